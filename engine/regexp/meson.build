@@ -1,0 +1,1 @@
+regexp_dep = declare_dependency(include_directories: root)

@@ -1,0 +1,1 @@
+syntax_dep = declare_dependency(include_directories: root)

@@ -1,0 +1,47 @@
+project('tercel', 'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'werror=true',
+                    'b_ndebug=true'])
+
+cpp = meson.get_compiler('cpp')
+if cpp.get_id() != 'clang' or cpp.version().version_compare('<19')
+  error('Tercel needs clang 19 or later, for musttail and preserve_none, but found @0@ @1@. '.format(
+    cpp.get_id(), cpp.version()) + 'Run ./dev build, or meson setup build --native-file clang.ini')
+endif
+
+add_project_arguments(
+  '-fvisibility=hidden', '-fno-strict-aliasing', '-fno-math-errno', '-ffp-contract=off',
+  '-ffunction-sections', '-fdata-sections',
+  # Builtins and operations share signatures, and generated code needs the offsets of cell fields.
+  '-Wno-unused-parameter', '-Wno-invalid-offsetof', '-Wno-missing-field-initializers',
+  '-DTERCEL_VERSION="@0@"'.format(meson.project_version()),
+  '-DTERCEL_ASSERTIONS=@0@'.format(get_option('assertions').to_int()),
+  '-DTERCEL_LARGE_HEAP=@0@'.format(get_option('large_heap').to_int()),
+  language: 'cpp')
+if get_option('b_sanitize').contains('address')
+  # Without the first, clang crashes on preserve_none; the second keeps locals where the collector scans.
+  add_project_arguments('-mllvm', '-asan-stack-dynamic-alloca=0', '-fsanitize-address-use-after-return=never',
+    language: 'cpp')
+endif
+add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
+
+root = include_directories('.')
+
+# Everything but libc is linked statically, which cuts the shell's start from 3 ms to under 1.
+threads_dep = dependency('threads')
+absl_dep = []
+foreach part : ['flat_hash_map', 'flat_hash_set', 'strings', 'str_format', 'synchronization', 'time']
+  absl_dep += dependency('absl_' + part, static: true, include_type: 'system')
+endforeach
+icu_dep = [dependency('icu-i18n', static: true), dependency('icu-uc', static: true)]
+gmp_dep = dependency('gmp', static: true)
+double_conversion_dep = cpp.find_library('double-conversion', static: true)
+asmjit_dep = dependency('asmjit', method: 'cmake', modules: ['asmjit::asmjit'], include_type: 'system')
+
+subdir('engine/syntax')
+subdir('engine/regexp')
+
+if get_option('tests')
+  subdir('tests/unit')
+endif
