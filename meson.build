@@ -42,6 +42,22 @@ asmjit_dep = dependency('asmjit', method: 'cmake', modules: ['asmjit::asmjit'], 
 subdir('engine/syntax')
 subdir('engine/regexp')
 
+engine_sources = []
+subdir('gc')
+subdir('engine/value')
+subdir('engine/object')
+subdir('engine/bytecode')
+subdir('engine/vm')
+subdir('engine/builtins')
+subdir('tiers')
+
+engine_libraries = [syntax_dep, regexp_dep, threads_dep, absl_dep, icu_dep, gmp_dep, double_conversion_dep, asmjit_dep]
+engine_lib = static_library('engine', engine_sources, include_directories: root, dependencies: engine_libraries)
+engine_dep = declare_dependency(link_with: engine_lib, include_directories: root, dependencies: engine_libraries)
+
+subdir('engine/api')
+subdir('engine/shell')
+
 if get_option('tests')
   subdir('tests/unit')
 endif

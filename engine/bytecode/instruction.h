@@ -1,0 +1,134 @@
+#pragma once
+
+// Everything here is derived from opcodes.def.
+
+#include <type_traits>
+
+#include "engine/bytecode/language_payloads.h"
+#include "engine/bytecode/payloads.h"
+
+namespace tercel {
+
+class Realm;
+
+// What an opcode may do besides computing its output.
+using Effects = uint16_t;
+constexpr Effects kPure = 0;
+constexpr Effects kReads = 1;      // Reads state that can change.
+constexpr Effects kWrites = 2;     // Changes state outside the frame.
+constexpr Effects kAllocates = 4;  // Makes something with an identity.
+constexpr Effects kThrows = 8;
+constexpr Effects kRunsCode = 16;    // May reach a getter, a trap or any other function.
+constexpr Effects kReadsFrame = 32;  // Reads its frame, as Runtime::top_frame, beyond its operands.
+constexpr Effects kEndsBlock = 64;   // Never falls through.
+constexpr Effects kTierOnly = 128;   // Has no op_ function.
+constexpr Effects kConverts = kThrows | kRunsCode;  // Pure on primitives.
+constexpr Effects kAnything = kReads | kWrites | kAllocates | kThrows | kRunsCode;
+
+enum class Opcode : uint8_t {
+#define OPCODE(Name, outputs, inputs, Payload, effects) k##Name,
+#include "engine/bytecode/opcodes.def"
+};
+
+// Bits of Instruction::seen, for arithmetic and comparisons. Int32 operands and results record nothing.
+constexpr uint8_t kSawDouble = 1;
+constexpr uint8_t kSawOverflow = 2;  // Int32 operands gave another result.
+constexpr uint8_t kSawString = 4;
+constexpr uint8_t kSawBigInt = 8;
+constexpr uint8_t kSawBoolean = 16;
+constexpr uint8_t kSawNullish = 32;
+constexpr uint8_t kSawObject = 64;
+constexpr uint8_t kSawSymbol = 128;
+
+// With the realm and the instruction, this many fill the registers of a native call. An opcode with a range
+// has at most three, and its op_ function receives a pointer to the range after them.
+constexpr int kMaxInputs = 4;
+
+struct OpcodeInfo {
+  const char* name;
+  Effects effects;
+  uint8_t outputs;
+  uint8_t inputs;
+  uint8_t size;
+  uint8_t payload_offset;
+  bool jumps;
+  bool branches;
+  bool has_range;
+};
+
+struct Instruction {
+  Opcode opcode;
+  uint8_t seen;
+
+  inline const OpcodeInfo& info() const;
+  Register output() const { return registers()[0]; }
+  Register input(int index) const { return registers()[info().outputs + index]; }
+  template <class Payload>
+  Payload& payload_as() const {
+    return *reinterpret_cast<Payload*>(shifted(info().payload_offset));
+  }
+  Instruction* shifted(ptrdiff_t bytes) const {
+    return reinterpret_cast<Instruction*>(reinterpret_cast<uintptr_t>(this) + bytes);
+  }
+  Instruction* next() const { return shifted(info().size); }
+  Instruction* jump_target() const { return shifted(payload_as<JumpPayload>().offset); }
+
+ private:
+  const Register* registers() const { return reinterpret_cast<const Register*>(this + 1); }
+};
+
+template <Opcode Code, int Outputs, int Inputs, class PayloadType, Effects OpcodeEffects>
+struct alignas(4) InstructionOf : Instruction {
+  using Payload = PayloadType;
+  static constexpr Opcode kOpcode = Code;
+  static constexpr int kOutputs = Outputs;
+  static constexpr int kInputs = Inputs;
+  static constexpr Effects kEffects = OpcodeEffects;
+  static constexpr bool kBranches = std::is_base_of_v<BranchPayload, Payload>;
+  static constexpr bool kHasRange = std::is_base_of_v<RangePayload, Payload>;
+  static_assert(Inputs + kHasRange <= kMaxInputs && Outputs <= 1 && alignof(Payload) <= 4);
+  static_assert(!(kBranches && Outputs));
+
+  Register operands[Outputs + Inputs > 0 ? Outputs + Inputs : 1];
+  [[no_unique_address]] Payload payload;
+};
+
+namespace op {
+#define OPCODE(Name, outputs, inputs, Payload, effects) \
+  using Name = InstructionOf<Opcode::k##Name, outputs, inputs, Payload, effects>;
+#include "engine/bytecode/opcodes.def"
+}  // namespace op
+
+inline constexpr OpcodeInfo kOpcodeInfo[] = {
+#define OPCODE(Name, outputs, inputs, Payload, effects) \
+  {#Name,                                               \
+   effects,                                             \
+   outputs,                                             \
+   inputs,                                              \
+   sizeof(op::Name),                                    \
+   offsetof(op::Name, payload),                         \
+   std::is_base_of_v<JumpPayload, Payload>,             \
+   op::Name::kBranches,                                 \
+   op::Name::kHasRange},
+#include "engine/bytecode/opcodes.def"
+};
+
+inline const OpcodeInfo& Instruction::info() const { return kOpcodeInfo[static_cast<size_t>(opcode)]; }
+
+namespace detail {
+template <class Op, int Remaining, class... Inputs>
+struct OperationType : OperationType<Op, Remaining - 1, Value, Inputs...> {};
+template <class Op, class... Inputs>
+struct OperationType<Op, 0, Inputs...> {
+  using Type = std::conditional_t<Op::kHasRange, Result<Value>(Realm&, Op&, Inputs..., const Value*),
+                                  Result<Value>(Realm&, Op&, Inputs...)>;
+};
+}  // namespace detail
+
+// The meaning of each opcode, such as `Result<Value> op_Add(Realm&, op::Add&, Value, Value)`. A branch
+// returns its test as a boolean, and an opcode without an output returns any value.
+#define OPCODE(Name, outputs, inputs, Payload, effects) \
+  detail::OperationType<op::Name, inputs>::Type op_##Name;
+#include "engine/bytecode/opcodes.def"
+
+}  // namespace tercel

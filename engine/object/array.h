@@ -1,0 +1,51 @@
+#pragma once
+
+#include "engine/object/object.h"
+
+namespace tercel {
+
+// An Array. In a dense mode, `elements->used <= length`, and indexes between the two are holes.
+class Array : public Object {
+ public:
+  static constexpr CellKind kKind = CellKind::kArray;
+
+  // An empty array with the realm's Array.prototype.
+  static Array* create(Realm& realm);
+  // ECMA-262, CreateArrayFromList
+  static Array* create(Realm& realm, Values values);
+  // ECMA-262, ArrayCreate. A null prototype means the realm's. Room for the elements is made if that is
+  // modest.
+  static Result<Array*> create_with_length(Realm& realm, uint64_t length, Object* prototype = nullptr,
+                                           ElementMode mode = ElementMode::kInt32);
+
+  // The array, if its elements are dense and writable, it may grow, and a hole reads as undefined because
+  // no prototype has elements. Builtins may then work on `elements` and `length` directly. Otherwise null.
+  static Array* if_plain(Value value);
+
+  // Appends to an array that no script has seen, or that if_plain accepts.
+  Result<void> push(Value value) {
+    if (is_writable_dense(element_mode()) && mode_for(value) <= element_mode()) {
+      Elements* dense = &*elements;
+      if (length == dense->used && length < dense->capacity()) [[likely]] {
+        dense->set(length, value);
+        dense->used = ++length;
+        return {};
+      }
+    }
+    return put_element(length, value);
+  }
+
+  // Sets a writable length, deleting elements. False if one that cannot be deleted stopped it.
+  bool set_length(uint32_t new_length);
+
+  uint32_t length = 0;
+  // The ArraySite that made this array and learns its mode, or null.
+  Ref<Cell> site;
+
+  void trace(Marker& marker) const {
+    Object::trace(marker);
+    marker.mark(site);
+  }
+};
+
+}  // namespace tercel

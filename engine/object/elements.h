@@ -1,0 +1,101 @@
+#pragma once
+
+#include "engine/value/value_array.h"
+
+namespace tercel {
+
+// Name, C++ type of one element.
+#define TERCEL_TYPED_ARRAYS(V) \
+  V(Int8, int8_t)              \
+  V(Uint8, uint8_t)            \
+  V(Uint8Clamped, uint8_t)     \
+  V(Int16, int16_t)            \
+  V(Uint16, uint16_t)          \
+  V(Int32, int32_t)            \
+  V(Uint32, uint32_t)          \
+  V(Float32, float)            \
+  V(Float64, double)           \
+  V(Float16, uint16_t)         \
+  V(BigInt64, int64_t)         \
+  V(BigUint64, uint64_t)
+
+// How an object holds its indexed properties. It is in the object's header and not in its shape, so an
+// element access tests one byte, and arrays of every kind share their shapes.
+enum class ElementMode : uint8_t {
+  kNone,   // It has none.
+  kInt32,  // These three are dense, and change only in this order.
+  kDouble,
+  kValue,   // May have holes.
+  kSealed,  // As kValue, but not configurable.
+  kFrozen,  // As kSealed, and not writable.
+  kSparse,  // In the object's dictionary, with its named properties.
+  kExotic,  // Only the object's ExoticMethods know. Includes typed arrays on resizable buffers.
+#define V(Name, Type) k##Name##Array,
+  TERCEL_TYPED_ARRAYS(V)
+#undef V
+};
+
+constexpr bool is_dense(ElementMode mode) {
+  return mode >= ElementMode::kInt32 && mode <= ElementMode::kFrozen;
+}
+constexpr bool is_writable_dense(ElementMode mode) {
+  return mode >= ElementMode::kInt32 && mode <= ElementMode::kValue;
+}
+constexpr bool is_typed(ElementMode mode) { return mode > ElementMode::kExotic; }
+
+// The narrowest dense mode that holds `value`.
+constexpr ElementMode mode_for(Value value) {
+  if (value.is_int32()) return ElementMode::kInt32;
+  return value.is_double() ? ElementMode::kDouble : ElementMode::kValue;
+}
+
+constexpr size_t element_size(ElementMode mode) {
+  switch (mode) {
+#define V(Name, Type) \
+  case ElementMode::k##Name##Array: return sizeof(Type);
+    TERCEL_TYPED_ARRAYS(V)
+#undef V
+    case ElementMode::kInt32: return sizeof(int32_t);
+    default: return sizeof(Value);
+  }
+}
+
+// Dense elements. Those below `used` are initialized; the rest read as holes. A double is also a value,
+// bit for bit, so only kInt32 needs its own code. An empty cell may be shared, and must not be written.
+class Elements : public Cell {
+ public:
+  static constexpr CellKind kKind = CellKind::kElements;
+  static constexpr uint32_t kDataOffset = 16;
+  // Keeps every dense index and length a positive int32.
+  static constexpr uint32_t kMaxCapacity = 1U << 30;
+
+  // Stops the script if the memory limit would be passed.
+  static Result<Elements*> create(ElementMode mode, uint32_t capacity);
+
+  uint32_t capacity() const { return word; }
+  bool holds_int32s() const { return mode == static_cast<uint8_t>(ElementMode::kInt32); }
+  bool holds_values() const { return mode >= static_cast<uint8_t>(ElementMode::kValue); }
+  int32_t* int32s() const { return at<int32_t>(kDataOffset); }
+  double* doubles() const { return at<double>(kDataOffset); }
+  // After writing references here in bulk, call barrier().
+  Value* values() const { return at<Value>(kDataOffset); }
+
+  Value get(uint32_t index) const { return holds_int32s() ? Value::int32(int32s()[index]) : values()[index]; }
+  // `value` fits this cell's mode.
+  void set(uint32_t index, Value value) {
+    if (holds_values()) {
+      at<Slot>(kDataOffset)[index].set(this, value);
+    } else if (holds_int32s()) {
+      int32s()[index] = value.as_int32();
+    } else {
+      doubles()[index] = value.as_number();
+    }
+  }
+
+  void trace(Marker& marker) const { trace_part(marker, 0, SIZE_MAX); }
+  void trace_part(Marker& marker, size_t begin, size_t end) const;
+
+  uint32_t used = 0;
+};
+
+}  // namespace tercel

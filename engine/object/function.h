@@ -1,0 +1,194 @@
+#pragma once
+
+#include "engine/object/environment.h"
+#include "engine/object/object.h"
+#include "engine/vm/frame.h"
+
+namespace tercel {
+
+class FunctionCode;
+class Layout;
+
+// What a call jumps to. All native functions of a runtime share one, and so do its bound functions.
+class Executable : public Cell {
+ public:
+  static constexpr CellKind kKind = CellKind::kExecutable;
+
+  Entry entry = nullptr;
+  // How many slots below its frame pointer a call of it may use.
+  uint32_t frame_size = 0;
+};
+
+// Every object with [[Call]].
+class Callable : public Object {
+ public:
+  void trace(Marker& marker) const {
+    Object::trace(marker);
+    marker.mark(executable);
+  }
+
+  Field<Executable> executable;
+};
+
+// A function written in JavaScript. Its `length`, `name` and `prototype` are made on first touch.
+class Function : public Callable {
+ public:
+  static constexpr CellKind kKind = CellKind::kFunction;
+
+  // A class constructor gets no `prototype` from here: whoever defines the class puts it.
+  static Function* create(FunctionCode* code, Ref<Environment> environment);
+
+  FunctionCode* code() const { return cell_at<FunctionCode>(executable.index()); }
+  void trace(Marker& marker) const {
+    Callable::trace(marker);
+    marker.mark_all(environment, layout);
+  }
+
+  Ref<Environment> environment;
+  // How objects are born when this is their `new.target`.
+  Field<Layout> layout;
+};
+
+// The receiver and arguments of a call to a native function.
+class CallArgs {
+ public:
+  explicit CallArgs(Frame* frame) : frame_(frame) {}
+
+  size_t size() const { return frame_->argument_count; }
+  // Undefined past the end.
+  Value operator[](size_t index) const { return index < size() ? frame_->arguments()[index] : Value(); }
+  Values from(size_t index) const {
+    return index < size() ? Values(frame_->arguments() + index, size() - index) : Values();
+  }
+  // In a construction this is the hole.
+  Value receiver() const { return frame_->receiver; }
+  // Undefined unless this is a construction.
+  Value new_target() const { return frame_->new_target; }
+  Object* callee() const { return frame_->callee.as_object(); }
+  // A value that the NativeFunction captured.
+  inline Value captured(size_t index = 0) const;
+
+ private:
+  Frame* frame_;
+};
+
+using NativeBody = Result<Value> (*)(Realm&, CallArgs);
+
+// The builtins that the tiers treat specially.
+enum class KnownBuiltin : uint8_t {
+  kNone,
+  kMathAbs,
+  kMathCeil,
+  kMathClz32,
+  kMathFloor,
+  kMathFround,
+  kMathImul,
+  kMathMax,
+  kMathMin,
+  kMathPow,
+  kMathRound,
+  kMathSqrt,
+  kMathTrunc,
+  kMathSin,
+  kMathCos,
+  kMathExp,
+  kMathLog,  // These are the C library's functions of the same names.
+  kArray,
+  kArrayIsArray,
+  kArrayPush,
+  kArrayPop,
+  kStringCharAt,
+  kStringCharCodeAt,
+  kStringFromCharCode,
+  kFunctionCall,
+  kFunctionApply,
+  kFunctionHasInstance,
+  kObjectHasOwnProperty,
+  kTypedArrayLength,
+  kDataViewGet,
+  kDataViewSet,  // captured(0) is the ElementMode, as an int32.
+  kMapGet,
+  kMapHas,
+  kSetHas,
+  kEval,
+  // Private to builtins written in JavaScript.
+  kPrivateCall,
+  kPrivateToObject,
+  kPrivateToLength,
+  kPrivateIsCallable,
+  kPrivateDefineElement,
+};
+
+// A function written in C++. Its `length` and `name` are made on first touch.
+class NativeFunction : public Callable {
+ public:
+  static constexpr CellKind kKind = CellKind::kNativeFunction;
+
+  // `name` is null for the empty name. The prototype is the realm's Function.prototype unless one is given.
+  static NativeFunction* create(Realm& realm, NativeBody body, uint32_t length, String* name = nullptr,
+                                Object* prototype = nullptr);
+  // An anonymous function that sees `first` and `second` through CallArgs::captured.
+  static NativeFunction* closure(Realm& realm, NativeBody body, uint32_t length, Value first,
+                                 Value second = {});
+
+  void trace(Marker& marker) const {
+    Callable::trace(marker);
+    marker.mark_all(realm, name, captured[0], captured[1]);
+  }
+
+  Field<Realm> realm;
+  NativeBody body = nullptr;
+  // For the `next` of a builtin iterator, optionally: does the same without making a result object,
+  // and gives the hole when the iterator is done.
+  Result<Value> (*step)(Realm&, Value iterator) = nullptr;
+  Slot captured[2];
+  Field<String> name;
+  uint16_t length = 0;
+  KnownBuiltin known = KnownBuiltin::kNone;
+};
+
+inline Value CallArgs::captured(size_t index) const {
+  return static_cast<NativeFunction*>(callee())->captured[index].get();
+}
+
+class BoundFunction : public Callable {
+ public:
+  static constexpr CellKind kKind = CellKind::kBoundFunction;
+
+  // ECMA-262, BoundFunctionCreate. The caller adds `length` and `name`.
+  static Result<BoundFunction*> create(Realm& realm, Object* target, Value receiver, Values arguments);
+
+  void trace(Marker& marker) const {
+    Callable::trace(marker);
+    marker.mark_all(target, receiver, arguments);
+  }
+
+  Field<Object> target;
+  Slot receiver;
+  Slot arguments;  // A List.
+};
+
+extern const ExoticMethods kProxyMethods;
+
+// ECMA-262, a Proxy's [[Call]], or its [[Construct]] when there is a new target.
+Result<Value> invoke_proxy(Realm& realm, CallArgs args);
+
+class Proxy : public Callable {
+ public:
+  static constexpr CellKind kKind = CellKind::kProxy;
+  static constexpr uint8_t kFlags = kExoticNames;
+  static constexpr const void* kClientData = &kProxyMethods;
+
+  static Proxy* create(Object* target, Object* handler);
+
+  bool is_revoked() const { return !handler; }
+  void trace(Marker& marker) const {
+    Callable::trace(marker);
+    marker.mark_all(target, handler);
+  }
+
+  Field<Object> target;
+  Field<Object> handler;
+};
+
+}  // namespace tercel

@@ -1,0 +1,71 @@
+#pragma once
+
+// The one frame layout of all three tiers. The VM stack grows downwards:
+//
+//    6...  arguments       the caller builds these, and the header, in its own lowest registers
+//    5     receiver
+//    4     callee
+//    3     new.target
+//    2     environment     written by the callee
+//    1     site            where this frame stands; written before it calls anything
+//    0     distance to the caller's frame, and the argument count       <- the frame pointer
+//   -1...  registers
+//
+// A bytecode operand is a signed slot number, so the header and the arguments are registers too.
+
+#include "engine/value/value.h"
+
+// No register is saved across a call, so an exit can drop an optimized frame without restoring any.
+#define TERCEL_ENTRY_ABI __attribute__((preserve_none))
+
+namespace tercel {
+
+class FunctionCode;
+struct Instruction;
+
+using Register = int16_t;
+constexpr Register kEnvironmentRegister = 2;
+constexpr Register kNewTargetRegister = 3;
+constexpr Register kCalleeRegister = 4;
+constexpr Register kReceiverRegister = 5;
+constexpr Register kFirstArgumentRegister = 6;
+
+// Where optimized code stands: an instruction, and the chain of inlined calls that leads to it.
+struct InlineSite {
+  FunctionCode* code;
+  const Instruction* instruction;
+  const InlineSite* caller;
+  // How many slots below the real frame pointer this function's own would be.
+  uint32_t depth;
+  // The optimized code that this belongs to, which must stay while a frame refers to it.
+  const void* owner;
+};
+
+struct Frame {
+  // In `site`: the rest is the address of an InlineSite rather than of an Instruction.
+  static constexpr uintptr_t kOptimizedSite = 1;
+
+  uint32_t caller_distance;  // In slots; 0 in the outermost frame.
+  uint32_t argument_count;   // As the caller gave them, without padding.
+  uintptr_t site;
+  Value environment;
+  Value new_target;
+  Value callee;
+  Value receiver;
+
+  Value* slots() { return reinterpret_cast<Value*>(this); }
+  Value& operator[](ptrdiff_t slot) { return slots()[slot]; }
+  Value* arguments() { return slots() + kFirstArgumentRegister; }
+  Frame* shifted(ptrdiff_t slot_count) { return reinterpret_cast<Frame*>(slots() + slot_count); }
+  Frame* caller() { return caller_distance ? shifted(caller_distance) : nullptr; }
+  const InlineSite* inline_site() const {
+    return site & kOptimizedSite ? reinterpret_cast<const InlineSite*>(site - kOptimizedSite) : nullptr;
+  }
+};
+static_assert(sizeof(Frame) == kFirstArgumentRegister * sizeof(Value));
+
+// Runs a function on a frame that the caller has built, in which `available` argument slots are filled.
+// It returns the result, or the exception sentinel.
+using Entry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, uint32_t available);
+
+}  // namespace tercel

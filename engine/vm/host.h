@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string_view>
+
+#include "engine/value/result.h"
+
+namespace tercel {
+
+class ModuleRequest;
+class Realm;
+struct TraceEvent;
+
+// What the engine asks of whoever embeds it. The engine itself does no I/O.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual void on_trace(const TraceEvent&) {}
+  // Receives the text of --dump.
+  virtual void on_dump(std::string_view) {}
+  // ECMA-262, HostLoadImportedModule. The host completes or fails the request, now or later.
+  virtual void load_module(Realm&, ModuleRequest*) = 0;
+  // ECMA-262, HostGetImportMetaProperties
+  virtual void initialize_import_meta(Realm&, Object* meta, String* module_name) {}
+  // Called once for each promise that is still rejected and unhandled when the jobs have drained.
+  virtual void on_unhandled_rejection(Realm&, Object* promise, Value reason) {}
+  // ECMA-262, AgentCanSuspend
+  virtual bool can_block() { return true; }
+};
+
+}  // namespace tercel

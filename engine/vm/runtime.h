@@ -1,0 +1,181 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "engine/value/value_array.h"
+#include "engine/vm/frame.h"
+#include "engine/vm/names.h"
+
+namespace tercel {
+
+class AtomTable;
+class Binding;
+class Executable;
+class Elements;
+class Host;
+class JobQueue;
+class MegamorphicCache;
+class Realm;
+class ShapeTable;
+class Tiers;
+class Watches;
+struct TraceEvent;
+
+enum class Tier : uint8_t { kInterpreter, kTemplate, kOptimizing };
+
+// The forms of code that --dump names, as bits.
+enum DumpKind : uint8_t { kDumpBytecode = 1, kDumpIr = 2, kDumpLlvm = 4, kDumpAsm = 8 };
+
+struct RuntimeOptions {
+  HeapOptions heap;
+  // The size of the VM stack, which sets the recursion limit: about 20,000 calls of a small function.
+  size_t stack_bytes = size_t{2} << 20;
+  Tier max_tier = Tier::kOptimizing;
+  bool eager = false;
+  bool stress_exits = false;
+  bool memoize = true;
+  bool allow_eval = true;
+  bool use_threads = true;
+  uint8_t trace_kinds = 0;  // Of TraceKind.
+  uint8_t dump_kinds = 0;   // Of DumpKind.
+  std::string dump_only;    // A function's name, or empty for all.
+};
+
+// Why a script is being stopped. No handler runs while it is.
+enum class StopReason : uint8_t { kNone, kInterrupt, kTimeout, kMemoryLimit };
+
+// Facts that hold in nearly every program. Each starts true, and once broken stays so.
+enum class Invariant : uint8_t {
+  // No realm's Array.prototype or Object.prototype has elements, and the first still inherits from the
+  // second.
+  kNoInheritedElements,
+  kNoDetachedBuffers,
+  kNoUndetectableObjects,
+  kCount,
+};
+
+// One heap with its stack, tables and realms. It lies at the start of its own region, so generated code
+// reaches its fields from the heap's base. One thread uses it at a time, inside a Runtime::Scope.
+class Runtime {
+ public:
+  // Null if no address space can be reserved. The caller sets `host` and `tiers`; the runtime owns `tiers`.
+  static Runtime* create(const RuntimeOptions& options);
+  static void destroy(Runtime* runtime);
+  static Runtime& current() { return at_base(heap_base); }
+  static Runtime& at_base(char* base) { return *reinterpret_cast<Runtime*>(base + kRegionBias); }
+
+  // Enters the runtime on this thread. Scopes nest, also across runtimes.
+  class Scope {
+   public:
+    explicit Scope(Runtime& runtime);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    Runtime& runtime_;
+    char* outer_base_;
+  };
+
+  // Makes `value` the pending exception.
+  Thrown throw_value(Value value) {
+    exception_ = value;
+    return {};
+  }
+  // After a throw: takes the exception, as `catch` does. It throws on if the script is being stopped.
+  Result<Value> catch_exception();
+
+  // Asks the running script to stop at its next poll. Any thread may call it.
+  void request_stop(StopReason reason);
+  // Stops the script now.
+  Thrown stop(StopReason reason);
+  bool is_stopping() const { return stopping_; }
+  // For the host, once no script is running: says why it stopped, if it did, and makes the runtime usable
+  // again.
+  StopReason clear_stop();
+  // Throws if a stop has been requested. Every loop whose length a script controls calls this.
+  Result<void> poll() {
+    if (stop_request.load(std::memory_order_relaxed) == StopReason::kNone) [[likely]]
+      return {};
+    return stop(stop_request.load());
+  }
+  // Throws RangeError if the native stack is nearly full. Every recursion that a script controls calls this.
+  Result<void> check_native_stack() {
+    if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > native_stack_limit) [[likely]]
+      return {};
+    return throw_stack_overflow();
+  }
+  Thrown throw_stack_overflow();
+
+  bool holds(Invariant invariant) const { return !broken_invariants[static_cast<size_t>(invariant)]; }
+  void break_invariant(Invariant invariant);
+
+  bool is_tracing(uint8_t kind) const { return options.trace_kinds & kind; }
+  // Stamps the event with the time, and hands it to the host.
+  void trace(TraceEvent& event) const;
+  uint64_t microseconds() const;
+
+  // The realm of the running function, or else `host_realm`.
+  Realm& current_realm() const;
+  // The lowest slot of the VM stack that is in use.
+  Value* stack_top() const;
+  Value* stack_end() const { return stack_end_; }
+
+  Heap heap;
+
+  // Generated code reads and writes these.
+  Frame* top_frame = nullptr;
+  // A frame must lie above this address. A stop request raises it, so that one comparison covers both.
+  std::atomic<uintptr_t> stack_limit = 0;
+  uintptr_t native_stack_limit = 0;
+  std::atomic<StopReason> stop_request = StopReason::kNone;
+  bool broken_invariants[static_cast<size_t>(Invariant::kCount)] = {};
+  Ref<String> single_characters[256];
+
+  const RuntimeOptions options;
+  Names names;
+  Ref<String> empty_string;
+  Ref<Elements> empty_elements;
+  Ref<Binding> unbound;  // What a site holds before it has found its binding.
+  Ref<Executable> native_executable;
+  Ref<Executable> bound_executable;
+  Ref<Executable> proxy_executable;
+  // The realm that the host last called into. The host keeps it alive.
+  Realm* host_realm = nullptr;
+
+  // Cells that a builtin makes on first need and keeps for the life of the runtime.
+  Value symbol_registry;
+  Value kept_objects;  // ECMA-262, [[KeptAlive]]; reset to undefined after each job.
+  Value regexp_cache;
+  Value number_strings;
+  Value join_stack;
+
+  Host* host = nullptr;
+  Tiers* tiers = nullptr;
+  AtomTable* atoms = nullptr;
+  ShapeTable* shapes = nullptr;
+  Watches* watches = nullptr;
+  MegamorphicCache* megamorphic = nullptr;
+  JobQueue* jobs = nullptr;
+
+ private:
+  class Collector;
+
+  Runtime(Region region, const RuntimeOptions& options, Collector* collector, Value* stack);
+  ~Runtime();
+  void create_roots();
+
+  Region region_;
+  Collector* collector_;
+  Value* stack_end_;
+  Value exception_;
+  bool stopping_ = false;
+  uint32_t scope_depth_ = 0;
+  uint64_t birth_us_ = 0;
+};
+
+inline Runtime& runtime() { return Runtime::current(); }
+inline const Names& names() { return runtime().names; }
+
+}  // namespace tercel

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/value/value_array.h"
+#include "engine/vm/frame.h"
+
+namespace tercel {
+
+// One call on the stack, inlined or not.
+struct Activation {
+  FunctionCode* code;              // Null for a native function.
+  const Instruction* instruction;  // Null for a native function, and before the first instruction.
+  Frame* frame;                    // Null for an inlined call.
+};
+
+// Visits the stack from the innermost call out. It sees the same calls in every tier.
+class StackWalker {
+ public:
+  StackWalker();
+  // False at the end.
+  bool next(Activation& activation);
+
+ private:
+  Frame* frame_;
+  const InlineSite* site_;
+};
+
+// A place in a script. Lines and columns count from 1; line 0 means a builtin.
+struct SourceLocation {
+  std::string function;
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+// Where an instruction came from; with null, where the function starts.
+SourceLocation locate(FunctionCode* code, const Instruction* instruction);
+
+// Records up to `limit` calls cheaply, as a List. With `below`, the calls down to and including that
+// function's innermost one are left out.
+Value capture_frames(size_t limit, Object* below = nullptr);
+std::vector<SourceLocation> locate_frames(Value frames);
+
+}  // namespace tercel

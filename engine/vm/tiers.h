@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+#include "engine/vm/frame.h"
+
+namespace tercel {
+
+class Marker;
+
+// All that the core knows of the tiers, apart from each function's entry pointer.
+class Tiers {
+ public:
+  virtual ~Tiers() = default;
+
+  // The entry of a function that has never been called.
+  virtual Entry first_entry() const = 0;
+  // Continues a frame that has been put back on the stack, at a jump target.
+  virtual Value resume(Frame* frame, const Instruction* instruction) = 0;
+  // Something that the optimized code with this id relies on has changed.
+  virtual void invalidate(uint32_t code_id, std::string_view reason) = 0;
+
+  virtual void trace_roots(Marker& marker) = 0;
+  // For a function that has `tier_data`.
+  virtual void trace_code(FunctionCode& code, Marker& marker) = 0;
+  virtual void release_code(FunctionCode& code) = 0;
+};
+
+}  // namespace tercel

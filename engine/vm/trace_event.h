@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tercel {
+
+// The groups that --trace names, as bits.
+enum TraceKind : uint8_t { kTraceTier = 1, kTraceExit = 2, kTraceCache = 4, kTraceMemo = 8, kTraceGc = 16 };
+
+// One decision of the engine. doc/tracing.md lists the events and their fields.
+struct TraceEvent {
+  struct Field {
+    const char* name;
+    std::variant<int64_t, std::string> value;
+  };
+
+  const char* event;
+  uint64_t time_us = 0;
+  // For events about code; line is 0 for the others.
+  std::string function;
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  std::vector<Field> fields;
+};
+
+}  // namespace tercel

@@ -1,0 +1,228 @@
+#pragma once
+
+// A non-moving generational heap. Marks are sticky: a marked cell is old, and a young collection marks
+// only what the roots and the remembered cells reach. doc/heap.md has the rules for code that uses it.
+
+#include <new>
+#include <vector>
+
+#include "gc/cell.h"
+#include "gc/marker.h"
+
+namespace tercel {
+
+class BlockSpace;
+
+constexpr size_t kMinCellSize = 16;
+// Up to this size there is a size class for each multiple of the alignment, and allocation is inline.
+constexpr size_t kMaxInlineCellSize = 256;
+constexpr size_t kSizeClassCount = 56;
+
+constexpr size_t round_cell_size(size_t size) {
+  return size < kMinCellSize ? kMinCellSize : (size + kCellAlignment - 1) & ~(kCellAlignment - 1);
+}
+
+// Reserved address space. Its first bytes hold the object that owns the heap, with the Heap at its start.
+struct Region {
+  static constexpr size_t kOwnerSize = size_t{256} << 10;
+
+  // Reserves room for a heap of `limit` bytes, or less if the address space is short. Null start on failure.
+  static Region reserve(size_t limit);
+  void release() const;
+
+  char* start = nullptr;
+  size_t size = 0;
+};
+
+struct CollectionReport {
+  bool full;
+  uint64_t pause_us;
+  size_t live_bytes;
+};
+
+// What the heap needs from the layer above.
+class HeapClient {
+ public:
+  // Passes words that may or may not be references to Heap::consider.
+  virtual void scan_ambiguous_roots(Heap&) = 0;
+  virtual void trace_roots(Marker&) = 0;
+  // Called in a full collection, after marking and before destructors.
+  virtual void sweep_weak_tables(Marker&) = 0;
+  virtual void on_collection(const CollectionReport&) = 0;
+  virtual void on_memory_limit() = 0;
+
+ protected:
+  ~HeapClient() = default;
+};
+
+// A root outside the heap, for as long as it exists. It must not outlive its heap.
+class Root {
+ public:
+  explicit Root(Heap& heap);
+  Root(const Root&) = delete;
+  Root& operator=(const Root&) = delete;
+  virtual ~Root();
+  virtual void trace(Marker&) = 0;
+
+ private:
+  friend class Heap;
+  Root* next_;
+  Root** link_;
+};
+
+struct HeapOptions {
+  size_t limit = SIZE_MAX;
+  bool stress = false;       // Collect very often, and verify the barrier.
+  size_t skipped_bytes = 0;  // Leaves the start of the region unused, to test high indexes.
+};
+
+class Heap {
+ public:
+  // The zeroed run that a size class allocates from. Generated code bumps it too.
+  struct FreeRun {
+    char* cursor = nullptr;
+    char* end = nullptr;
+  };
+
+  // `this` must be `region.start`.
+  Heap(Region region, HeapClient& client, const HeapOptions& options);
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap();
+
+  static Heap& current() { return *reinterpret_cast<Heap*>(heap_base + kRegionBias); }
+  char* base() { return reinterpret_cast<char*>(this) - kRegionBias; }
+
+  // Makes a T of `size` bytes. It never fails: past the limit it tells the client. Any call may collect.
+  template <class T>
+  T* make(size_t size = sizeof(T)) {
+    return construct<T>(allocate(size));
+  }
+
+  // The same for a size that a script controls: null, after telling the client, if the limit would be passed.
+  // Without `zeroed`, only the first 16 bytes are certain to be zero.
+  template <class T>
+  T* try_make(size_t size, bool zeroed = true) {
+    void* memory = size <= kMaxInlineCellSize ? allocate(size) : try_allocate(size, zeroed);
+    return memory ? construct<T>(memory) : nullptr;
+  }
+
+  // Zeroed memory, whose kind the caller sets.
+  void* allocate(size_t size) {
+    size = round_cell_size(size);
+    if (size <= kMaxInlineCellSize) {
+      FreeRun& run = runs_[size / 8];
+      char* cell = run.cursor;
+      if (cell != run.end) [[likely]] {
+        run.cursor = cell + size;
+        return cell;
+      }
+    }
+    return allocate_slowly(size);
+  }
+
+  template <class T>
+  void describe() {
+    kinds_[static_cast<uint8_t>(T::kKind)] = &kKindInfo<T>;
+  }
+  const KindInfo& kind_info(const Cell* cell) const { return *kinds_[cell->cell_kind]; }
+
+  // Keeps a cell until the next full collection, so that weak tables may hold it without a barrier.
+  void tenure(const Cell* cell) {
+    if (cell->barrier_state == BarrierState::kNone) tenure_young(cell);
+  }
+
+  // Counts memory held outside the region against the limit. try_charge may collect, and fails like try_make.
+  bool try_charge(size_t bytes);
+  void charge(size_t bytes);
+  void refund(size_t bytes) { external_bytes_ -= bytes; }
+  // Whether `bytes` more would fit without a collection. It tells the client nothing.
+  bool has_room_for(size_t bytes) const { return bytes <= limit_ && used_bytes() <= limit_ - bytes; }
+
+  void collect_young() { collect(false); }
+  void collect_all() { collect(true); }
+  // Runs every destructor. The heap cannot be used afterwards.
+  void destroy_cells();
+
+  // Makes a root of the cell with this index, if there is one. Only for scan_ambiguous_roots.
+  void consider(uint32_t index);
+  // The highest address of the native stack that may hold references; null when no thread has entered.
+  void set_stack_origin(const void* origin) { stack_origin_ = origin; }
+
+  // The bytes that the cell may use, which is at least what was asked for.
+  size_t size_of(const Cell* cell) const;
+  size_t used_bytes() const { return old_bytes_ + young_bytes_ + external_bytes_; }
+  uint64_t collection_count() const { return collection_count_; }
+
+  // Where the FreeRun for cells of `size` bytes lies, from the heap's base.
+  static size_t free_run_offset(size_t size) {
+    return kRegionBias + offsetof(Heap, runs_) + round_cell_size(size) / 8 * sizeof(FreeRun);
+  }
+
+ private:
+  friend struct Cell;
+  friend class Root;
+  friend class NoCollection;
+
+  template <class T>
+  T* construct(void* memory) {
+    describe<T>();
+    T* cell = new (memory) T;
+    cell->cell_kind = static_cast<uint8_t>(T::kKind);
+    if constexpr (!__is_trivially_destructible(T)) young_destructibles_.push_back(cell->index());
+    return cell;
+  }
+
+  void* allocate_slowly(size_t size);
+  void* try_allocate(size_t size, bool zeroed);
+  void* allocate_any(size_t size, bool zeroed);
+  bool make_room(size_t size);
+  void collect_if_due(size_t size);
+  void tenure_young(const Cell* cell);
+  void remember(Cell* cell, const void* address);
+
+  void collect(bool full);
+  void scan_native_stack();
+  void trace_remembered();
+  void drain();
+  void finish_weak();
+  void run_destructors(bool full);
+  void plan_next_collection(bool full, size_t survived);
+  void verify_barrier();
+
+  FreeRun runs_[kSizeClassCount];
+  const KindInfo* kinds_[256] = {};
+  BlockSpace* space_;
+  HeapClient& client_;
+  Marker marker_;
+  Root* roots_ = nullptr;
+  const void* stack_origin_ = nullptr;
+
+  std::vector<uint32_t> ambiguous_;
+  std::vector<uint32_t> tenured_;
+  std::vector<Cell*> remembered_;
+  std::vector<uint32_t> young_destructibles_;
+  std::vector<uint32_t> old_destructibles_;
+
+  size_t limit_;
+  size_t old_bytes_ = 0;
+  size_t young_bytes_ = 0;
+  size_t external_bytes_ = 0;
+  size_t young_external_bytes_ = 0;
+  size_t young_budget_ = 0;
+  size_t full_threshold_ = 0;
+  uint64_t collection_count_ = 0;
+  uint32_t collection_bans_ = 0;
+  bool stress_;
+};
+
+// While one exists nothing is collected, so references may sit in malloc memory. For short, bounded work.
+class NoCollection {
+ public:
+  NoCollection() { ++Heap::current().collection_bans_; }
+  NoCollection(const NoCollection&) = delete;
+  NoCollection& operator=(const NoCollection&) = delete;
+  ~NoCollection() { --Heap::current().collection_bans_; }
+};
+
+}  // namespace tercel

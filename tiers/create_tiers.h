@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/vm/runtime.h"
+
+namespace tercel {
+
+// Gives a new runtime, which the caller has entered, the tiers that its options allow.
+void install_tiers(Runtime& runtime);
+
+}  // namespace tercel
