@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/vm/realm.h"
+
+namespace tercel {
+
+// What an iterator over an array, a Map or a Set gives at each step.
+enum class IterationKind : uint8_t { kKeys, kValues, kEntries };
+
+// ECMA-262, CreateArrayIterator, for an array-like object or a typed array. It starts at index `start`.
+Object* create_array_iterator(Realm& realm, Object* array, IterationKind kind, int64_t start = 0);
+
+}  // namespace tercel
