@@ -26,6 +26,9 @@ class Host {
   virtual void on_unhandled_rejection(Realm&, Object* promise, Value reason) {}
   // ECMA-262, AgentCanSuspend
   virtual bool can_block() { return true; }
+  // Another thread has ended an Atomics.waitAsync of this runtime, so the event loop should wake and call
+  // settle_async_waits. It runs on that thread, under a lock, and may not call into the engine.
+  virtual void on_async_wait_notified() {}
 };
 
 }  // namespace tercel
