@@ -1,0 +1,122 @@
+#pragma once
+
+// The entry to the parser.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/syntax/arena.h"
+#include "engine/syntax/ast.h"
+#include "engine/syntax/names.h"
+#include "engine/syntax/summary.h"
+
+namespace tercel::syntax {
+
+// What a source is parsed as.
+enum class Goal : uint8_t {
+  Script,
+  Module,
+  Eval,
+  // The text that `new Function` assembles: one function, and nothing else. The tree is that of a script that
+  // evaluates to it.
+  Function,
+};
+
+// Gives the whole message for a bad regular expression, or nothing for a good one.
+using RegExpChecker = std::optional<std::string> (*)(std::u16string_view pattern, std::u16string_view flags,
+                                                     uintptr_t stack_limit);
+
+struct ParseOptions {
+  Goal goal = Goal::Script;
+  bool is_strict = false;
+  // The lowest address that the native stack may reach.
+  uintptr_t stack_limit = 0;
+  // If null, regular expressions are not checked.
+  RegExpChecker check_regexp = nullptr;
+  // For a direct eval: the calling code and its innermost environment. Their Program must outlive this one.
+  const FunctionSummary* caller = nullptr;
+  const ScopeInfo* caller_scope = nullptr;
+  // For Goal::Function: the offset of the parenthesis that must close the parameters.
+  uint32_t parameters_end = 0;
+};
+
+struct ParseError {
+  // TooDeep is nesting that the native stack cannot hold, which is a RangeError.
+  enum class Kind : uint8_t { Syntax, TooDeep };
+
+  Kind kind = Kind::Syntax;
+  uint32_t position = 0;
+  // UTF-8.
+  std::string message;
+};
+
+// The result of one parse: an error, or a tree that lives as long as this object and its Program.
+struct Tree {
+  std::optional<ParseError> error;
+  FunctionBody function;
+  Arena arena;
+};
+
+// What a module imports and exports, in the terms of the standard's Source Text Module Record.
+struct ModuleSummary {
+  struct Attribute {
+    Name* key;
+    Name* value;
+  };
+  struct Request {
+    Name* specifier;
+    // Ordered by key.
+    std::vector<Attribute> attributes;
+    uint32_t position;
+  };
+  struct Entry {
+    // An index in `requests`; unused for a local export.
+    uint32_t request = 0;
+    // Null for the whole namespace.
+    Name* import_name = nullptr;
+    // A binding of `environment`.
+    Name* local_name = nullptr;
+    Name* export_name = nullptr;
+    uint32_t position = 0;
+  };
+
+  // In source order, without repeats.
+  std::vector<Request> requests;
+  std::vector<Entry> imports;
+  std::vector<Entry> local_exports;
+  // Includes the exports of imported bindings.
+  std::vector<Entry> indirect_exports;
+  std::vector<Entry> star_exports;
+  // Holds every import and every export; null if nothing needs it.
+  const ScopeInfo* environment = nullptr;
+};
+
+// One source and the summaries of its functions. The characters are borrowed, and must outlive it.
+class Program {
+ public:
+  explicit Program(Text source) : source_(source), names_(arena_) {}
+
+  // Checks the whole source and returns the tree of its top level. Call it once.
+  std::unique_ptr<Tree> parse(const ParseOptions& options);
+  // Returns the tree of one of this program's functions. The only possible error is TooDeep.
+  std::unique_ptr<Tree> reparse(const FunctionSummary& function, uintptr_t stack_limit);
+
+  Text source() const { return source_; }
+  // Null unless the goal is Module.
+  const ModuleSummary* module() const { return module_.get(); }
+  // The bytes that the summaries and names take.
+  size_t size() const { return sizeof(Program) + arena_.size() + names_.size(); }
+
+ private:
+  friend class Parser;
+
+  Text source_;
+  Arena arena_;
+  NameTable names_;
+  std::unique_ptr<ModuleSummary> module_;
+};
+
+}  // namespace tercel::syntax

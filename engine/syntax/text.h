@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tercel::syntax {
+
+// A borrowed run of Latin-1 or UTF-16 code units. Equality and hash ignore the width.
+class Text {
+ public:
+  constexpr Text() = default;
+  constexpr Text(std::string_view latin1) : data_(latin1.data()), length_(latin1.size()) {}
+  constexpr Text(std::span<const uint8_t> latin1) : data_(latin1.data()), length_(latin1.size()) {}
+  constexpr Text(std::u16string_view units) : data_(units.data()), length_(units.size()), wide_(true) {}
+  constexpr Text(std::span<const char16_t> units) : data_(units.data()), length_(units.size()), wide_(true) {}
+
+  uint32_t length() const { return length_; }
+  bool is_wide() const { return wide_; }
+  std::span<const uint8_t> latin1() const { return {static_cast<const uint8_t*>(data_), length_}; }
+  std::u16string_view utf16() const { return {static_cast<const char16_t*>(data_), length_}; }
+  char16_t operator[](uint32_t index) const { return wide_ ? utf16()[index] : latin1()[index]; }
+
+  // The units from `start` up to, but not including, `end`.
+  Text slice(uint32_t start, uint32_t end) const {
+    return wide_ ? Text(utf16().substr(start, end - start)) : Text(latin1().subspan(start, end - start));
+  }
+
+  bool operator==(const Text& other) const;
+  uint32_t hash() const;
+  std::u16string to_utf16() const;
+  // For messages. A lone surrogate becomes U+FFFD.
+  std::string to_utf8() const;
+
+  // One step of `hash`, which starts from zero, so that the lexer can hash as it scans.
+  static constexpr uint32_t mix(uint32_t hash, char16_t unit) { return (hash + unit) * 0x9E3779B1U; }
+
+ private:
+  const void* data_ = "";
+  uint32_t length_ = 0;
+  bool wide_ = false;
+};
+
+// Whether the code point ends a line of source.
+constexpr bool is_line_terminator(int32_t c) { return c == '\n' || c == '\r' || c == 0x2028 || c == 0x2029; }
+
+}  // namespace tercel::syntax
