@@ -1,4 +1,4 @@
-engine_sources += files()
+engine_sources += files('builtin.cpp', 'private_names.cpp')
 
 subdir('binary')
 subdir('collections')

@@ -1,2 +1,3 @@
 engine_sources += files()
 subdir('language')
+engine_sources += files('errors.cpp')

@@ -1,1 +1,2 @@
-engine_sources += files()
+engine_sources += files('boolean.cpp', 'error.cpp', 'function.cpp', 'object.cpp', 'object_prototype.cpp',
+  'reflection.cpp', 'symbol.cpp')
