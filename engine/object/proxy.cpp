@@ -233,10 +233,8 @@ Result<void> check_own_keys(Realm& realm, const Trap& trap, Values claimed) {
   sorted.reserve(claimed.size());
   for (const Value key : claimed) sorted.push_back(key.bits());
   std::sort(sorted.begin(), sorted.end());
-  if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end()); twice != sorted.end()) {
-    return trap.reject(realm, "trap returned duplicate entries for '" +
-                                  PropertyKey::unpack(Value::from_bits(*twice)).describe() + "'");
-  }
+  if (std::adjacent_find(sorted.begin(), sorted.end()) != sorted.end())
+    return trap.reject(realm, "trap returned duplicate entries");
 
   const bool extensible = TRY(trap.target->is_extensible(realm));
   ValueVector actual;
