@@ -56,8 +56,7 @@ std::span<const Method> common_private_methods() { return kCommonMethods; }
 
 Value private_value(Realm& realm, PropertyKey name) {
   const std::string text = name.as_string()->to_utf8();
-  for (const auto table : {common_private_methods, collections_private_methods, binary_private_methods,
-                           control_private_methods}) {
+  for (const auto table : {common_private_methods, collections_private_methods, control_private_methods}) {
     for (const Method& method : table()) {
       if (text == method.name) return create_method(realm, method);
     }

@@ -10,7 +10,6 @@ namespace tercel {
 Value private_value(Realm& realm, PropertyKey name);
 
 // Each name in these tables starts with `$`.
-std::span<const Method> binary_private_methods();
 std::span<const Method> collections_private_methods();
 std::span<const Method> control_private_methods();
 

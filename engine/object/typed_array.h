@@ -41,6 +41,9 @@ class ArrayBuffer : public Object {
   bool is_shared = false;
 
  private:
+  // As adopt, with `charged_bytes` already charged to the heap.
+  static ArrayBuffer* create_on(Realm& realm, BufferStorage* storage, size_t charged_bytes,
+                                Object* prototype);
   size_t resizable_length() const;
   void release_storage();
 
@@ -93,6 +96,8 @@ class TypedArray : public BufferView {
   }
   // Converts a value to the number or BigInt that store_element takes.
   Result<Value> to_element(Realm& realm, Value value) const;
+  // ECMA-262, TypedArraySetElement: converts `value`, and stores it if `index` is then in bounds.
+  Result<void> set_element(Realm& realm, size_t index, Value value);
   // `index` is below length().
   Value load_element(size_t index) const;
   // `index` is below length(), and `value` is a number or a BigInt, as the type needs.

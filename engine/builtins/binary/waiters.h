@@ -24,22 +24,19 @@ Result<void> sleep_until_async_wait_ends(WaitClock::time_point deadline = kNoDea
 
 // For Atomics.
 
-enum class WaitOutcome : uint8_t { kOk, kNotEqual, kTimedOut };
-
 // The 32 or 64 bits of shared memory to wait on, and what they must hold for the wait to begin.
-struct WaitCondition {
+struct WaitRequest {
   ArrayBuffer* buffer;
   void* address;
   bool is_wide;
   int64_t expected;
+  double timeout_ms;  // Not negative; it may be infinite.
 };
 
-// "ok", "not-equal" or "timed-out".
-String* name_of(WaitOutcome outcome);
-// Blocks this thread. `timeout_ms` is not negative, and may be infinite.
-Result<WaitOutcome> wait_for_notification(const WaitCondition& condition, double timeout_ms);
-// A promise of the outcome's name, or the name itself if the outcome is known at once.
-Value begin_async_wait(Realm& realm, const WaitCondition& condition, double timeout_ms);
+// Blocks this thread, and gives "ok", "not-equal" or "timed-out".
+Result<String*> wait_for_notification(const WaitRequest& request);
+// A promise of such an outcome, or the outcome itself if it is known at once.
+Value begin_async_wait(Realm& realm, const WaitRequest& request);
 // Wakes up to `count` agents in the order in which they began to wait, and says how many.
 Result<size_t> notify_waiters(void* address, double count);
 

@@ -1,0 +1,82 @@
+#include "engine/object/buffer_storage.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace tercel {
+namespace {
+
+// From this maximum on, a resizable buffer maps its own pages, so that those beyond its length cost nothing.
+// Below it the allocator is faster, and does not use up the process's limited number of mappings.
+constexpr size_t kMinMappedLength = size_t{64} << 10;
+
+void free_memory(void* data, size_t, void*) { std::free(data); }
+void unmap_memory(void* data, size_t length, void*) { munmap(data, length); }
+
+// Zeroes the last used bytes of a mapping, and returns their whole pages to the system.
+void discard_pages(uint8_t* data, size_t begin, size_t end) {
+  const size_t page_size = getpagesize();
+  const size_t boundary = std::min(end, (begin + page_size - 1) / page_size * page_size);
+  std::memset(data + begin, 0, boundary - begin);
+  // The system refuses for pages that the host has locked.
+  if (boundary < end && madvise(data + boundary, end - boundary, MADV_DONTNEED) != 0) {
+    std::memset(data + boundary, 0, end - boundary);
+  }
+}
+
+}  // namespace
+
+BufferStorage* BufferStorage::allocate(size_t length, std::optional<size_t> max_length, bool shared) {
+  const size_t capacity = max_length.value_or(length);
+  const bool mapped = max_length && capacity >= kMinMappedLength;
+  void* data = mapped ? mmap(nullptr, capacity, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
+                      : std::calloc(std::max<size_t>(capacity, 1), 1);
+  if (data == (mapped ? MAP_FAILED : nullptr)) return nullptr;
+
+  BufferStorage* storage = wrap(data, length, mapped ? unmap_memory : free_memory, nullptr, shared);
+  storage->max_length_ = capacity;
+  storage->is_resizable_ = max_length.has_value();
+  storage->belongs_to_host_ = false;
+  return storage;
+}
+
+BufferStorage* BufferStorage::wrap(void* data, size_t length, Deleter deleter, void* context, bool shared) {
+  auto* storage = new BufferStorage;
+  storage->data_ = static_cast<uint8_t*>(data);
+  storage->length_.store(length, std::memory_order_relaxed);
+  storage->max_length_ = length;
+  storage->deleter_ = deleter;
+  storage->context_ = context;
+  storage->is_shared_ = shared;
+  storage->belongs_to_host_ = true;
+  return storage;
+}
+
+void BufferStorage::release() {
+  if (references_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  if (deleter_) deleter_(data_, max_length_, context_);
+  delete this;
+}
+
+// The bytes beyond the length are always zero, so growing only moves the length.
+bool BufferStorage::resize(size_t new_length) {
+  size_t old_length = length();
+  do {
+    if (is_shared_ && new_length < old_length) return false;
+  } while (!length_.compare_exchange_weak(old_length, new_length));
+
+  if (new_length >= old_length) return true;
+  if (deleter_ == unmap_memory) {
+    discard_pages(data_, new_length, old_length);
+  } else {
+    std::memset(data_ + new_length, 0, old_length - new_length);
+  }
+  return true;
+}
+
+}  // namespace tercel
