@@ -117,9 +117,10 @@ bool is_nan_bits(Bits bits) {
   return static_cast<Bits>(bits & ~kSignBit<Bits>) > kInfinityBits<Bits>;
 }
 
-// Up to this many elements a comparison sort beats the fixed cost of a radix sort's tables.
+// Up to this many elements a comparison sort beats the fixed cost of a radix sort's tables: 32 for
+// bytes, and four times as many each time the width doubles.
 template <class Bits>
-constexpr size_t kMaxComparisonSort = 32 * sizeof(Bits) * sizeof(Bits);
+constexpr size_t kMaxComparisonSort = size_t{32} << 2 * std::countr_zero(sizeof(Bits));
 
 // Sorts by each byte in turn from the lowest, skipping those in which all keys agree.
 template <class Bits>
