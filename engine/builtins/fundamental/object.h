@@ -15,4 +15,7 @@ Result<void> set_prototype_or_throw(Realm& realm, Object* object, Object* protot
 // Defines the methods of Object.prototype.
 void fill_object_prototype(Realm& realm, Object* prototype);
 
+// A function that does what the original Object.prototype.toString does.
+NativeFunction* create_object_to_string(Realm& realm);
+
 }  // namespace tercel

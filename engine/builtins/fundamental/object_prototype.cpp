@@ -145,11 +145,15 @@ constexpr Getter kGetters[] = {{"__proto__", get_proto, set_proto}};
 
 }  // namespace
 
-void fill_object_prototype(Realm& realm, Object* prototype) {
-  define_methods(realm, prototype, kMethods);
+NativeFunction* create_object_to_string(Realm& realm) {
   NativeFunction* to_string = create_method(realm, {"toString", 0, object_to_string});
   to_string->captured[0].set(to_string, Value::cell(ValueArray::create(std::size(kBuiltinTagTexts))));
-  prototype->put(names().toString, to_string, kMethodAttributes);
+  return to_string;
+}
+
+void fill_object_prototype(Realm& realm, Object* prototype) {
+  define_methods(realm, prototype, kMethods);
+  prototype->put(names().toString, create_object_to_string(realm), kMethodAttributes);
   define_getters(realm, prototype, kGetters);
 }
 

@@ -1,0 +1,369 @@
+// The methods of Array.prototype that search or copy their receiver, or make text of it.
+
+#include <cmath>
+
+#include "engine/builtins/collections/array_access.h"
+
+namespace tercel {
+namespace {
+
+// The index that `at` and `with` mean, or -1 if it is out of range.
+Result<int64_t> to_existing_index(Realm& realm, Value value, int64_t length) {
+  const double relative = value.is_int32() ? value.as_int32() : TRY(to_integer_or_infinity(realm, value));
+  const double index = relative < 0 ? length + relative : relative;
+  return index >= 0 && index < length ? static_cast<int64_t>(index) : -1;
+}
+
+// ECMA-262, Array.prototype.at
+Result<Value> at(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t index = TRY(to_existing_index(realm, args[0], TRY(length_of(realm, object))));
+  if (index < 0) return Value::undefined();
+  return get_index(realm, object, index);
+}
+
+// The first index from `from` towards `stop`, which is left out, whose item matches; or -1.
+template <int kStep, class Item, class Matches>
+int64_t scan(const Item* items, int64_t from, int64_t stop, Matches matches) {
+  for (int64_t i = from; (stop - i) * kStep > 0; i += kStep) {
+    if (matches(items[i])) return i;
+  }
+  return -1;
+}
+
+// Scans the dense elements of an array for one that is strictly equal to `wanted`.
+template <int kStep>
+int64_t find_element(const Array* array, int64_t from, int64_t stop, Value wanted) {
+  const Elements* elements = array->elements;
+  if (wanted.is_number()) {
+    const double number = wanted.as_number();
+    if (array->element_mode() != ElementMode::kInt32) {
+      return scan<kStep>(elements->values(), from, stop,
+                         [&](Value item) { return item.is_number() && item.as_number() == number; });
+    }
+    const int32_t integer = wrap_to_int32(number);
+    if (integer != number) return -1;
+    return scan<kStep>(elements->int32s(), from, stop, [&](int32_t item) { return item == integer; });
+  }
+  if (array->element_mode() < ElementMode::kValue) return -1;
+  if (wanted.is_string()) {
+    return scan<kStep>(elements->values(), from, stop, [&](Value item) {
+      return item.is_string() && item.as_string()->equals(wanted.as_string());
+    });
+  }
+  if (wanted.is_bigint()) {
+    return scan<kStep>(elements->values(), from, stop,
+                       [&](Value item) { return strictly_equal(item, wanted); });
+  }
+  return scan<kStep>(elements->values(), from, stop, [&](Value item) { return item == wanted; });
+}
+
+// The search of `indexOf` and `lastIndexOf`.
+template <int kStep>
+Result<Value> find_item(Realm& realm, Object* object, int64_t from, int64_t stop, Value wanted) {
+  if (const Array* array = Array::if_plain(object)) {
+    const int64_t used = array->elements->used;
+    if (kStep > 0) return Value::integer(find_element<kStep>(array, from, std::min(stop, used), wanted));
+    return Value::integer(find_element<kStep>(array, std::min(from, used - 1), stop, wanted));
+  }
+  for (int64_t i = from; (stop - i) * kStep > 0; i += kStep) {
+    const Value item = TRY(get_index_if_present(realm, object, i));
+    if (!item.is_hole() && strictly_equal(item, wanted)) return Value::integer(i);
+  }
+  return Value::int32(-1);
+}
+
+// ECMA-262, Array.prototype.indexOf
+Result<Value> index_of(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  if (length == 0) return Value::int32(-1);
+  return find_item<1>(realm, object, TRY(to_relative_index(realm, args[1], length, 0)), length, args[0]);
+}
+
+// ECMA-262, Array.prototype.lastIndexOf
+Result<Value> last_index_of(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  if (length == 0) return Value::int32(-1);
+  const double relative = args.size() > 1 ? TRY(to_integer_or_infinity(realm, args[1])) : -1;
+  const double from = std::clamp<double>(relative < 0 ? length + relative : relative, -1, length - 1);
+  return find_item<-1>(realm, object, static_cast<int64_t>(from), -1, args[0]);
+}
+
+// ECMA-262, Array.prototype.includes
+Result<Value> includes(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  if (length == 0) return Value::boolean(false);
+  const int64_t from = TRY(to_relative_index(realm, args[1], length, 0));
+  const Value wanted = args[0];
+  // Only for undefined, which matches holes, and for NaN does the answer differ from that of `indexOf`.
+  const bool is_special = wanted.is_undefined() || (wanted.is_double() && std::isnan(wanted.as_double()));
+  if (const Array* array = Array::if_plain(object); array && !is_special) {
+    const int64_t stop = std::min<int64_t>(length, array->elements->used);
+    return Value::boolean(find_element<1>(array, from, stop, wanted) >= 0);
+  }
+  for (int64_t i = from; i < length; ++i) {
+    if (same_value_zero(TRY(get_index(realm, object, i)), wanted)) return Value::boolean(true);
+  }
+  return Value::boolean(false);
+}
+
+// Defines the items of `source` in [begin, end) on `target`, from `index` on, and keeps the holes.
+Result<void> define_range(Realm& realm, Object* target, int64_t index, Object* source, int64_t begin,
+                          int64_t end) {
+  for (int64_t i = begin; i < end; ++i, ++index) {
+    const Value item = TRY(get_index_if_present(realm, source, i));
+    if (!item.is_hole()) TRY(define_index(realm, target, index, item));
+  }
+  return {};
+}
+
+// ECMA-262, Array.prototype.slice
+Result<Value> slice(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  const int64_t begin = TRY(to_relative_index(realm, args[0], length, 0));
+  const int64_t end = std::max(begin, TRY(to_relative_index(realm, args[1], length, length)));
+  if (const Array* array = if_filled(object, length); array && has_default_species(realm, array)) {
+    return copy_elements(realm, array, begin, end);
+  }
+  Object* result = TRY(array_species_create(realm, object, end - begin));
+  TRY(define_range(realm, result, 0, object, begin, end));
+  TRY(set_length(realm, result, end - begin));
+  return result;
+}
+
+// ECMA-262, IsConcatSpreadable
+Result<bool> is_concat_spreadable(Realm& realm, Value value) {
+  if (!value.is_object()) return false;
+  if (has_default_species(realm, value.as_object())) return true;
+  const Value spreadable = TRY(value.as_object()->get(realm, names().symbol_isConcatSpreadable));
+  if (!spreadable.is_undefined()) return to_boolean(spreadable);
+  return is_array(realm, value);
+}
+
+// The concatenation, if each part is a primitive or a filled array with the default species. Otherwise null.
+Result<Array*> concat_elements(Realm& realm, Object* first, Values rest) {
+  uint64_t length = 0;
+  ElementMode mode = ElementMode::kInt32;
+  const auto measure = [&](Value part) {
+    if (!part.is_object()) {
+      ++length;
+      mode = std::max(mode, mode_for(part));
+      return true;
+    }
+    const Array* array = Array::if_plain(part);
+    if (!array || array->length != array->elements->used || !has_default_species(realm, array)) return false;
+    length += array->length;
+    if (array->length > 0) mode = std::max(mode, array->element_mode());
+    return true;
+  };
+  if (!measure(first) || !std::all_of(rest.begin(), rest.end(), measure) || length > Elements::kMaxCapacity) {
+    return nullptr;
+  }
+  Array* result = TRY(create_dense_array(realm, mode, length));
+  append_elements(result, static_cast<Array*>(first), 0, static_cast<Array*>(first)->length);
+  for (const Value part : rest) {
+    if (part.is_object()) {
+      append_elements(result, part.as<Array>(), 0, part.as<Array>()->length);
+    } else {
+      TRY(result->push(part));
+    }
+  }
+  return result;
+}
+
+// ECMA-262, Array.prototype.concat
+Result<Value> concat(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  if (Array* result = TRY(concat_elements(realm, object, args.from(0)))) return result;
+  Object* result = TRY(array_species_create(realm, object, 0));
+  int64_t length = 0;
+  for (size_t i = 0; i <= args.size(); ++i) {
+    const Value part = i == 0 ? object : args[i - 1];
+    const bool spreads = TRY(is_concat_spreadable(realm, part));
+    const int64_t count = spreads ? TRY(length_of(realm, part.as_object())) : 1;
+    TRY(check_safe_length(realm, length + count));
+    TRY(spreads ? define_range(realm, result, length, part.as_object(), 0, count)
+                : define_index(realm, result, length, part));
+    length += count;
+  }
+  TRY(set_length(realm, result, length));
+  return result;
+}
+
+// ECMA-262, Array.prototype.flat
+Result<Value> flat(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  const double depth = args[0].is_undefined() ? 1 : TRY(to_integer_or_infinity(realm, args[0]));
+  Object* result = TRY(array_species_create(realm, object, 0));
+  int64_t count = 0;
+  for (int64_t i = 0; i < length; ++i) {
+    const Value item = TRY(get_index_if_present(realm, object, i));
+    if (!item.is_hole()) count = TRY(flatten_item(realm, result, count, item, depth));
+  }
+  return result;
+}
+
+// A new array whose element at each index is `item_at(index)`, and which is likely to need the mode of
+// `model`.
+template <class ItemAt>
+Result<Value> tabulate(Realm& realm, const Object* model, int64_t length, ItemAt item_at) {
+  const ElementMode mode =
+      is_writable_dense(model->element_mode()) ? model->element_mode() : ElementMode::kInt32;
+  Array* result = TRY(Array::create_with_length(realm, length, nullptr, mode));
+  // No script sees the array yet, so it can start empty and keep the room that was made.
+  result->length = 0;
+  for (int64_t i = 0; i < length; ++i) TRY(result->push(TRY(item_at(i))));
+  return result;
+}
+
+// ECMA-262, Array.prototype.toReversed
+Result<Value> to_reversed(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  return tabulate(realm, object, length, [&](int64_t i) { return get_index(realm, object, length - 1 - i); });
+}
+
+// ECMA-262, Array.prototype.toSpliced
+Result<Value> to_spliced(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  const SpliceRange range = TRY(to_splice_range(realm, args, length));
+  const Values items = args.from(2);
+  const int64_t growth = std::ssize(items) - range.count;
+  TRY(check_safe_length(realm, length + growth));
+  return tabulate(realm, object, length + growth, [&](int64_t i) -> Result<Value> {
+    if (i < range.start) return get_index(realm, object, i);
+    if (i < range.start + std::ssize(items)) return items[i - range.start];
+    return get_index(realm, object, i - growth);
+  });
+}
+
+// ECMA-262, Array.prototype.with
+Result<Value> with(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  const int64_t index = TRY(to_existing_index(realm, args[0], length));
+  if (index < 0) return throw_range_error(realm, "Invalid index : " + describe(args[0]));
+  return tabulate(realm, object, length, [&](int64_t i) -> Result<Value> {
+    if (i == index) return args[1];
+    return get_index(realm, object, i);
+  });
+}
+
+// Records that an object is being joined. An array that contains itself is empty text the second time, as in
+// every browser.
+class JoinScope {
+ public:
+  explicit JoinScope(Object* object) : outer_(runtime().join_stack) {
+    runtime().join_stack = Value::cell(ValueArray::of({object, outer_}));
+  }
+  JoinScope(const JoinScope&) = delete;
+  JoinScope& operator=(const JoinScope&) = delete;
+  ~JoinScope() { runtime().join_stack = outer_; }
+
+  static bool is_joining(Object* object) {
+    for (Value link = runtime().join_stack; link.is_cell(); link = link.as<ValueArray>()->get(1)) {
+      if (link.as<ValueArray>()->get(0) == object) return true;
+    }
+    return false;
+  }
+
+ private:
+  Value outer_;
+};
+
+// Joins the items of `object`, each of which passes through `convert` unless it is nullish.
+template <class Convert>
+Result<Value> join_items(Realm& realm, Object* object, int64_t length, StringView separator,
+                         Convert convert) {
+  if (length == 0 || JoinScope::is_joining(object)) return String::empty();
+  TRY(runtime().check_native_stack());
+  if (!separator.empty() && length - 1 > String::kMaxLength / separator.length()) {
+    return throw_range_error(realm, "Invalid string length");
+  }
+  const JoinScope scope(object);
+  StringBuilder builder;
+  for (int64_t i = 0; i < length && !builder.failed(); ++i) {
+    if (i > 0 && !separator.empty()) builder.append(separator);
+    const Value item = TRY(get_index(realm, object, i));
+    if (item.is_nullish()) continue;
+    const Value converted = TRY(convert(item));
+    if (converted.is_number()) {
+      append_number(builder, converted.as_number());
+    } else {
+      builder.append(TRY(to_string(realm, converted)));
+    }
+  }
+  return builder.finish();
+}
+
+// The joined text, written once into a string of the right size, if every element is a string. Otherwise
+// null.
+Result<String*> join_strings(Values items, StringView separator) {
+  size_t length = separator.length() * (items.size() - 1);
+  bool wide = separator.is_wide();
+  for (const Value item : items) {
+    if (!item.is_string()) return nullptr;
+    length += item.as_string()->length();
+    wide |= item.as_string()->is_wide();
+  }
+  if (items.size() == 1) return items[0].as_string();
+  String* result = TRY(String::allocate(length, wide));
+  char* cursor = result->chars<char>();
+  const auto write = [&](StringView text) {
+    text.copy_to(cursor, wide);
+    cursor += size_t{text.length()} << wide;
+  };
+  write(items[0].as_string()->view());
+  for (const Value item : items.subspan(1)) {
+    if (!separator.empty()) write(separator);
+    write(item.as_string()->view());
+  }
+  return result;
+}
+
+// ECMA-262, Array.prototype.join
+Result<Value> join(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  const StringView separator = args[0].is_undefined() ? "," : TRY(to_string(realm, args[0]))->view();
+  if (const Array* array = if_filled(object, length);
+      array && length > 0 && array->elements->holds_values()) {
+    if (String* text = TRY(join_strings(Values(array->elements->values(), length), separator))) return text;
+  }
+  return join_items(realm, object, length, separator, [](Value item) -> Result<Value> { return item; });
+}
+
+// ECMA-262, Array.prototype.toLocaleString
+Result<Value> to_locale_string(Realm& realm, CallArgs args) {
+  Object* object = TRY(array_receiver(realm, args));
+  const int64_t length = TRY(length_of(realm, object));
+  const PropertyKey key = "toLocaleString"_key;
+  return join_items(realm, object, length, ",", [&](Value item) { return invoke(realm, item, key); });
+}
+
+constexpr Method kMethods[] = {
+    {"at", 1, at},
+    {"concat", 1, concat},
+    {"flat", 0, flat},
+    {"includes", 1, includes},
+    {"indexOf", 1, index_of},
+    {"join", 1, join},
+    {"lastIndexOf", 1, last_index_of},
+    {"slice", 2, slice},
+    {"toLocaleString", 0, to_locale_string},
+    {"toReversed", 0, to_reversed},
+    {"toSpliced", 2, to_spliced},
+    {"with", 2, with},
+};
+
+}  // namespace
+
+std::span<const Method> array_reading_methods() { return kMethods; }
+
+}  // namespace tercel

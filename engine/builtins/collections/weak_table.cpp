@@ -1,0 +1,112 @@
+#include "engine/builtins/collections/weak_table.h"
+
+#include <algorithm>
+
+#include "engine/builtins/collections/hash_table.h"
+#include "engine/vm/runtime.h"
+
+namespace tercel {
+
+WeakTable::Entry* WeakTable::probe(uint32_t key) const {
+  const uint32_t mask = entries().size() - 1;
+  for (uint32_t i = seeded_hash(key);; ++i) {
+    Entry* entry = &entries()[i & mask];
+    if (entry->key == key || entry->key == 0) return entry;
+  }
+}
+
+// Moves later entries back into the gap, so that there are no tombstones.
+void WeakTable::erase(Entry* entry, bool needs_barrier) {
+  const uint32_t mask = entries().size() - 1;
+  uint32_t gap = entry - entries().data();
+  for (uint32_t i = (gap + 1) & mask; entries()[i].key != 0; i = (i + 1) & mask) {
+    if (((i - seeded_hash(entries()[i].key)) & mask) < ((i - gap) & mask)) continue;
+    entries()[gap].key = entries()[i].key;
+    static_cast<Value&>(entries()[gap].value) = entries()[i].value;
+    if (needs_barrier) barrier(&entries()[gap]);
+    gap = i;
+  }
+  entries()[gap].key = 0;
+  --count_;
+}
+
+void WeakTable::trace(Marker& marker) {
+  if (marker.is_full()) {
+    marker.add_weak(this);
+  } else {
+    trace_part(marker, 0, SIZE_MAX);
+  }
+}
+
+void WeakTable::trace_part(Marker& marker, size_t begin, size_t end) const {
+  // The header is as large as an entry, and so entries do not straddle the parts.
+  static_assert(sizeof(WeakTable) == sizeof(Entry));
+  const size_t last = std::min(entries().size(), end / sizeof(Entry));
+  for (size_t i = std::max<size_t>(begin / sizeof(Entry), 1) - 1; i < last; ++i) {
+    if (entries()[i].key == 0) continue;
+    marker.mark_index(entries()[i].key);
+    marker.mark(entries()[i].value);
+  }
+}
+
+void WeakTable::trace_ephemerons(Marker& marker) const {
+  for (const Entry& first : entries()) {
+    if (first.key == 0 || !marker.is_marked(first.key)) continue;
+    // A value may be the next key, as in a linked list. Following it now saves a whole pass for each link.
+    for (const Entry* entry = &first; entry->key != 0;) {
+      const uint32_t value = entry->value.cell_index_or_zero();
+      if (!marker.is_dead(value)) break;
+      marker.mark_index(value);
+      entry = probe(value);
+    }
+  }
+}
+
+void WeakTable::sweep_weak(Marker& marker) {
+  for (Entry& entry : entries()) {
+    while (marker.is_dead(entry.key)) erase(&entry, false);
+  }
+}
+
+Value WeakCollection::find(Value key) const {
+  if (!table_ || !key.is_cell()) return Value::hole();
+  const WeakTable::Entry* entry = table_->probe(key.payload());
+  return entry->key ? entry->value.get() : Value::hole();
+}
+
+Result<void> WeakCollection::put(Value key, Value value) {
+  if (!table_ || table_->count_ >= table_->entries().size() / 4 * 3) TRY(grow());
+  WeakTable* table = &*table_;
+  WeakTable::Entry* entry = table->probe(key.payload());
+  table->count_ += entry->key == 0;
+  entry->key = key.payload();
+  table->barrier(entry);
+  entry->value.set(table, value);
+  return {};
+}
+
+bool WeakCollection::remove(Value key) {
+  if (find(key).is_hole()) return false;
+  table_->erase(table_->probe(key.payload()), true);
+  return true;
+}
+
+Result<void> WeakCollection::grow() {
+  const size_t capacity = table_ ? table_->entries().size() * 2 : 4;
+  auto* fresh = Heap::current().try_make<WeakTable>(sizeof(WeakTable) + capacity * sizeof(WeakTable::Entry));
+  if (!fresh) return runtime().stop(StopReason::kMemoryLimit);
+  fresh->word = capacity;
+  if (table_) {
+    for (const WeakTable::Entry& from : table_->entries()) {
+      if (from.key == 0) continue;
+      WeakTable::Entry* to = fresh->probe(from.key);
+      to->key = from.key;
+      to->value.set(fresh, from.value);
+    }
+    fresh->count_ = table_->count_;
+  }
+  table_.set(this, fresh);
+  return {};
+}
+
+}  // namespace tercel
