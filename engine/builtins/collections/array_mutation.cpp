@@ -23,8 +23,10 @@ Result<void> replace_elements(Array* array, uint32_t start, uint32_t count, Valu
   if (count == 0 && items.empty()) return {};
   const uint32_t length = array->length - count + items.size();
   const ElementMode mode = widen_for(array->element_mode(), items);
-  if (mode != array->element_mode() || length > array->elements->capacity()) {
-    TRY(array->reserve_elements(mode, std::max(length, array->length)));
+  if (length > array->elements->capacity()) {
+    TRY(array->reserve_elements(mode, std::min(length + length / 2 + 2, Elements::kMaxCapacity)));
+  } else if (mode != array->element_mode()) {
+    TRY(array->reserve_elements(mode, length));
   }
   Elements* elements = array->elements;
   move_elements(elements, start + items.size(), start + count, array->length - start - count);
