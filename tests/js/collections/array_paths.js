@@ -94,7 +94,7 @@ test("limits are refused at once", () => {
 
 test("messages name the method", () => {
   assertThrows(TypeError, () => [].map.call(null), "Array.prototype.map called on null or undefined");
-  assertThrows(TypeError, () => [].slice.call(null), "Array.prototype.slice called on null or undefined");
+  assertThrows(TypeError, () => [].indexOf.call(null), "Array.prototype.indexOf called on null or undefined");
   assertThrows(TypeError, () => [].reduce(() => {}), "Reduce of empty array with no initial value");
   assertThrows(TypeError, () => [].forEach(3), "3 is not a function");
 });
