@@ -1,3 +1,3 @@
 engine_sources += files()
 subdir('language')
-engine_sources += files('errors.cpp')
+engine_sources += files('errors.cpp', 'json_parser.cpp')
