@@ -1,3 +1,5 @@
 engine_sources += files()
+subdir('coroutines')
 subdir('language')
-engine_sources += files('errors.cpp', 'json_parser.cpp')
+subdir('modules')
+engine_sources += files('errors.cpp', 'json_parser.cpp', 'promise.cpp')

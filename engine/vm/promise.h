@@ -19,6 +19,8 @@ class Promise : public Object {
 
   // A pending promise with the realm's Promise.prototype.
   static Promise* create(Realm& realm);
+  // The shape that such a promise is born with.
+  static Shape* initial_shape(Realm& realm);
 
   State state() const { return state_; }
   // The value or the reason of a promise that has settled.
@@ -32,7 +34,7 @@ class Promise : public Object {
   void reject(Realm& realm, Value reason);
   // Rejects with the pending exception, and clears it.
   Result<void> reject_with_exception(Realm& realm);
-  // ECMA-262, CreateResolvingFunctions
+  // Those two as functions.
   PromiseCapability create_resolving_functions(Realm& realm);
 
   // ECMA-262, PerformPromiseThen. `derived` is PromiseCapability::pack()'s, or undefined for none.
@@ -51,6 +53,7 @@ class Promise : public Object {
   static Result<void> adopt_thenable(Realm& realm, Value promise, Value thenable, Value then);
   static Result<void> adopt_result(Realm& realm, Value promise, Value result, Value is_rejected);
 
+  PromiseCapability create_resolving_functions(Realm& realm, uint32_t generation);
   bool claim(uint32_t generation);
   Result<void> resolve_claimed(Realm& realm, Value resolution);
   void settle(Realm& realm, State state, Value result);
@@ -76,7 +79,7 @@ struct PromiseCapability {
   Result<Value> reject(Realm& realm, Value reason) const;
   // ECMA-262, IfAbruptRejectPromise, after a throw: gives the promise.
   Result<Value> reject_with_exception(Realm& realm) const;
-  // Makes the functions, if they are missing. Nothing may have resolved the promise yet.
+  // Makes the functions, if they are missing.
   void expose_functions(Realm& realm);
 
   Value promise;

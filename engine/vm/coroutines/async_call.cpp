@@ -1,0 +1,20 @@
+#include "engine/vm/coroutines/async_call.h"
+
+namespace tercel {
+
+AsyncCall* AsyncCall::create(Realm& realm) {
+  // It never has a property, so any shape without inline slots serves, and this one needs no lookup.
+  return create_as<AsyncCall>(Promise::initial_shape(realm));
+}
+
+Result<void> AsyncCall::continue_with(Realm& realm, Value call, Value result, Value is_rejected) {
+  auto* self = call.as<AsyncCall>();
+  if (self->resume(is_rejected.is_true() ? ResumeMode::kThrow : ResumeMode::kNext, result).threw()) {
+    self->finish();
+    return self->promise->reject_with_exception(realm);
+  }
+  if (self->is_suspended()) return {};
+  return self->promise->resolve(realm, Value());
+}
+
+}  // namespace tercel

@@ -1,0 +1,7 @@
+engine_sources += files(
+  'evaluation.cpp',
+  'linking.cpp',
+  'loading.cpp',
+  'module.cpp',
+  'namespace.cpp',
+)
