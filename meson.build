@@ -57,6 +57,9 @@ engine_dep = declare_dependency(link_with: engine_lib, include_directories: root
 
 subdir('engine/api')
 subdir('engine/shell')
+# Declared here, so that it lands at the top of the build folder. At a fixed address it needs no relocation.
+tercel = executable('tercel', shell_sources, dependencies: shell_deps,
+  link_args: ['-static-libstdc++', '-static-libgcc', '-no-pie'])
 
 if get_option('tests')
   subdir('tests/unit')

@@ -1,0 +1,109 @@
+// The API's scripts and modules.
+
+#include "engine/api/embedding.h"
+#include "engine/bytecode/compiler.h"
+#include "engine/vm/modules/module.h"
+#include "engine/vm/operations.h"
+
+using namespace tercel;
+
+namespace {
+
+Result<String*> read_source(Embedding& embedding, Realm& realm, tercel_value handle) {
+  const Value source = TRY(embedding.read(realm, handle));
+  if (!source.is_string()) return throw_type_error(realm, "The source of a script must be a string");
+  return source.as_string();
+}
+
+// The cell behind an internal value, which must be of this kind.
+Result<Value> read_internal(Embedding& embedding, Realm& realm, tercel_value handle, CellKind kind,
+                            const std::string& expected) {
+  const Value value = embedding.handles.get(handle);
+  if (value.tag() == kCellTag && kind_of(value.as<Cell>()) == kind) return value;
+  return throw_type_error(realm, "The host gave something other than " + expected);
+}
+
+Result<Module*> read_module(Embedding& embedding, Realm& realm, tercel_value handle) {
+  return module_from_value(TRY(read_internal(embedding, realm, handle, CellKind::kModule, "a module")));
+}
+
+Result<ModuleRequest*> read_request(Embedding& embedding, Realm& realm, tercel_value handle) {
+  auto* request = TRY(read_internal(embedding, realm, handle, ModuleRequest::kKind, "an import request"))
+                      .as<ModuleRequest>();
+  if (is_answered(*request)) return throw_type_error(realm, "The import has been answered already");
+  return request;
+}
+
+Result<Value> run_script(Function* script) {
+  Realm& realm = script->code()->realm();
+  return call(realm, script, realm.global_object.get());
+}
+
+String* name_from_host(const char* name) { return String::from_utf8(name ? name : "<anonymous>"); }
+
+}  // namespace
+
+tercel_status tercel_eval(tercel_context* context, const char* source, size_t size, const char* name,
+                          tercel_value* result) {
+  return produce(context, result, [&](Embedding&, Realm& realm) -> Result<Value> {
+    String* text = TRY(string_from_host(realm, {source, size}));
+    return run_script(TRY(compile_script(realm, text, name_from_host(name))));
+  });
+}
+
+tercel_status tercel_compile_script(tercel_context* context, tercel_value source, const char* name,
+                                    tercel_value* script) {
+  return produce(context, script, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    String* text = TRY(read_source(embedding, realm, source));
+    // As an internal value, the function cannot reach a script.
+    return Value::cell(TRY(compile_script(realm, text, name_from_host(name))));
+  });
+}
+
+tercel_status tercel_run_script(tercel_context* context, tercel_value script, tercel_value* result) {
+  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    return run_script(
+        TRY(read_internal(embedding, realm, script, Function::kKind, "a script")).as<Function>());
+  });
+}
+
+tercel_status tercel_compile_module(tercel_context* context, tercel_value source, const char* name,
+                                    tercel_module_type type, tercel_value* module) {
+  return produce(context, module, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    const auto create = type == TERCEL_MODULE_JSON ? create_json_module : create_source_module;
+    String* text = TRY(read_source(embedding, realm, source));
+    return module_to_value(TRY(create(realm, text, name_from_host(name))));
+  });
+}
+
+bool tercel_find_module(tercel_context* context, const char* name, tercel_module_type type,
+                        tercel_value* module) {
+  return enter(context, [&](Embedding& embedding, Realm& realm) {
+    Module* found = find_module(realm, name_from_host(name),
+                                type == TERCEL_MODULE_JSON ? ModuleType::kJson : ModuleType::kJavaScript);
+    if (found) embedding.write(module_to_value(found), module);
+    return found != nullptr;
+  });
+}
+
+tercel_status tercel_run_module(tercel_context* context, tercel_value module, tercel_value* promise) {
+  return produce(context, promise, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    Promise* outcome = TRY(run_module(realm, TRY(read_module(embedding, realm, module))));
+    outcome->mark_handled();
+    return outcome;
+  });
+}
+
+tercel_status tercel_resolve_import(tercel_context* context, tercel_value request, tercel_value module) {
+  return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
+    TRY(read_request(embedding, realm, request))->complete(TRY(read_module(embedding, realm, module)));
+    return {};
+  });
+}
+
+tercel_status tercel_reject_import(tercel_context* context, tercel_value request, tercel_value error) {
+  return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
+    TRY(read_request(embedding, realm, request))->fail(TRY(embedding.read(realm, error)));
+    return {};
+  });
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/shell/output.h"
+#include "tercel/tercel.h"
+
+namespace tercel {
+
+// What the user asked for.
+struct CommandLine {
+  // The code of one -e or -p.
+  struct Snippet {
+    std::string code;
+    bool prints;
+  };
+
+  // All but the hooks and `dump_only`.
+  tercel_options engine{};
+  std::string dump_only;
+  double timeout_ms = 0;
+  bool trace_to_stderr = false;
+  std::string trace_file;
+  bool is_module = false;
+  bool test262 = false;
+
+  std::vector<std::string> includes;
+  std::vector<Snippet> snippets;
+  std::optional<std::string> file;  // "-" is standard input.
+  std::vector<std::string> arguments;
+};
+
+// Gives a status if the shell should exit at once, having printed help or a complaint.
+std::optional<ExitStatus> parse_command_line(int argc, char** argv, CommandLine& command);
+
+}  // namespace tercel

@@ -1,0 +1,85 @@
+#include "engine/shell/error_report.h"
+
+#include <sys/stat.h>
+
+namespace tercel {
+namespace {
+
+// Causes may form a cycle.
+constexpr int kMaxCauses = 8;
+
+std::string describe_place(const tercel_location& place) {
+  if (place.line == 0) return "<anonymous>";
+  return std::string(place.file) + ":" + std::to_string(place.line) + ":" + std::to_string(place.column);
+}
+
+std::string quote_place(const tercel_location& place, std::span<const Source> sources) {
+  for (const Source& source : sources) {
+    if (source.name == place.file) return quote_source(source.text, place.line, place.column);
+  }
+  // Reading a pipe for a second time could block.
+  struct stat status{};
+  std::string text;
+  const bool is_file = stat(place.file, &status) == 0 && S_ISREG(status.st_mode);
+  if (!is_file || !read_source_file(place.file, text).empty()) return "";
+  return quote_source(text, place.line, place.column);
+}
+
+std::string describe_stack(const tercel_error& error) {
+  std::string text;
+  for (const tercel_location& frame : std::span(error.frames, error.frame_count)) {
+    text += "    at ";
+    text += *frame.function ? std::string(frame.function) + " (" + describe_place(frame) + ")"
+                            : describe_place(frame);
+    text += '\n';
+  }
+  return text;
+}
+
+// An object with a `toString` of its own knows best how to read; anything else is inspected.
+std::string describe_other(tercel_context* context, tercel_value value, Console& console) {
+  std::string text;
+  tercel_value message;
+  const bool is_like_error = tercel_kind_of(context, value) == TERCEL_KIND_OBJECT &&
+                             tercel_get(context, value, "message", &message) == TERCEL_OK &&
+                             tercel_kind_of(context, message) == TERCEL_KIND_STRING;
+  if (is_like_error && append_text(context, value, text) == TERCEL_OK && !text.starts_with("[object ")) {
+    return text;
+  }
+  text.clear();
+  if (console.format(context, {&value, 1}, text) == TERCEL_OK) return text;
+  return tercel_describe_error(context, value)->message.data;
+}
+
+std::string describe_value(tercel_context* context, tercel_value value, Console& console) {
+  if (tercel_kind_of(context, value) != TERCEL_KIND_ERROR)
+    return describe_other(context, value, console) + "\n";
+  const tercel_error& error = *tercel_describe_error(context, value);
+  std::string text = error.name;
+  if (!text.empty() && error.message.size > 0) text += ": ";
+  return text.append(error.message.data, error.message.size) + "\n" + describe_stack(error);
+}
+
+}  // namespace
+
+std::string report_error(tercel_context* context, tercel_value thrown, Console& console,
+                         std::span<const Source> sources) {
+  std::string text;
+  const tercel_error& error = *tercel_describe_error(context, thrown);
+  for (const tercel_location& frame : std::span(error.frames, error.frame_count)) {
+    if (frame.line == 0) continue;
+    text = describe_place(frame) + "\n" + quote_place(frame, sources);
+    break;
+  }
+  if (tercel_kind_of(context, thrown) != TERCEL_KIND_ERROR) text += "Uncaught ";
+  text += describe_value(context, thrown, console);
+
+  for (int i = 0; i < kMaxCauses && tercel_kind_of(context, thrown) == TERCEL_KIND_ERROR; ++i) {
+    if (tercel_get(context, thrown, "cause", &thrown) != TERCEL_OK) break;
+    if (tercel_kind_of(context, thrown) == TERCEL_KIND_UNDEFINED) break;
+    text += "Caused by: " + describe_value(context, thrown, console);
+  }
+  return text;
+}
+
+}  // namespace tercel

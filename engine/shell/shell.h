@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/shell/command_line.h"
+#include "engine/shell/console.h"
+#include "engine/shell/event_loop.h"
+#include "engine/shell/source_file.h"
+#include "engine/shell/trace_log.h"
+
+namespace tercel {
+
+class Test262;
+
+// One run of the `tercel` command.
+class Shell {
+ public:
+  explicit Shell(const CommandLine& command);
+  ~Shell();
+
+  // Runs the scripts, then their jobs and timers, and reports how that ended.
+  ExitStatus run();
+
+ private:
+  // How a source is compiled.
+  enum class Goal : uint8_t { kScript, kModule, kScriptOrModule };
+
+  // Something to run. A file's text is dropped once it is compiled, and read again to quote an error.
+  struct Input {
+    Source source;
+    Goal goal;
+    bool is_file;
+    bool prints = false;
+  };
+
+  // These complain, and return false, on failure.
+  bool read_inputs();
+  bool add_file(const std::string& path, Goal goal);
+  bool create_runtime();
+
+  tercel_status install_globals();
+  tercel_status run_input(Input& input);
+  tercel_status compile_module(const Input& input, tercel_value source, tercel_value* module);
+  tercel_status compile_either(const Input& input, tercel_value source, tercel_value* code, bool* is_module);
+  tercel_status run_jobs();
+  tercel_status run_all();
+  ExitStatus report(tercel_status status);
+
+  const CommandLine& command_;
+  std::vector<Input> inputs_;
+  // The sources that cannot be read again.
+  std::vector<Source> kept_sources_;
+  TraceLog trace_log_;
+  Console console_;
+  EventLoop loop_;
+  std::unique_ptr<Test262> test262_;
+  tercel_runtime* runtime_ = nullptr;
+  tercel_context* context_ = nullptr;
+  // The promises of the modules that were run, and the reason of the first unhandled rejection.
+  std::vector<tercel_value> module_outcomes_;
+  std::optional<tercel_value> rejection_;
+};
+
+}  // namespace tercel

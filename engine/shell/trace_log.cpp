@@ -1,0 +1,111 @@
+#include "engine/shell/trace_log.h"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <span>
+
+namespace tercel {
+namespace {
+
+// Goes up when an event or a field changes its meaning.
+constexpr int64_t kFormatVersion = 1;
+
+std::shared_ptr<spdlog::logger> create_logger(std::FILE* file) {
+  using Sink = spdlog::sinks::stdout_sink_base<spdlog::details::console_nullmutex>;
+  auto logger = std::make_shared<spdlog::logger>("trace", std::make_shared<Sink>(file));
+  logger->set_pattern("%v");
+  return logger;
+}
+
+// Writes control characters as escapes, so that an event stays one line.
+std::string escape(std::string_view text, std::string_view also) {
+  std::string escaped;
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) < ' ') {
+      escaped += fmt::format("\\u{:04x}", static_cast<int>(c));
+      continue;
+    }
+    if (also.find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string json_string(std::string_view text) { return '"' + escape(text, "\"\\") + '"'; }
+
+std::string to_json(const tercel_trace_event& event) {
+  std::string line = fmt::format(R"({{"event":{},"time_us":{})", json_string(event.event), event.time_us);
+  if (const tercel_location& place = event.location; place.line != 0 || *place.function) {
+    line += fmt::format(R"(,"function":{},"file":{},"line":{},"column":{})", json_string(place.function),
+                        json_string(place.file), place.line, place.column);
+  }
+  for (const tercel_trace_field& field : std::span(event.fields, event.field_count)) {
+    line += fmt::format(",{}:{}", json_string(field.name),
+                        field.text ? json_string(field.text) : std::to_string(field.number));
+  }
+  return line + '}';
+}
+
+// "118 ops", "pause 40 us", "live 1.5 MiB"
+std::string describe_figure(std::string_view name, int64_t number) {
+  const std::string_view stem = name.substr(0, name.rfind('_'));
+  if (name.ends_with("_us")) return fmt::format("{} {} us", stem, number);
+  if (name.ends_with("_bytes")) return fmt::format("{} {:.1f} MiB", stem, number / double{1 << 20});
+  return fmt::format("{} {}", number, name);
+}
+
+// What happened, then why, then the figures: "template: called often (118 ops, compile 40 us)".
+std::string describe_fields(std::span<const tercel_trace_field> fields) {
+  std::string what;
+  std::string why;
+  std::string figures;
+  const auto add = [](std::string& list, std::string_view separator, std::string_view item) {
+    if (!item.empty()) list.append(list.empty() ? "" : separator).append(item);
+  };
+  for (const tercel_trace_field& field : fields) {
+    const std::string_view name = field.name;
+    if (!field.text) {
+      add(figures, ", ", describe_figure(name, field.number));
+    } else if (name == "reason") {
+      why = field.text;
+    } else if (name == "property") {
+      add(what, " ", fmt::format("`{}`", field.text));
+    } else {
+      add(what, name == "to" ? " -> " : " ", field.text);
+    }
+  }
+  add(what, ": ", why);
+  if (!figures.empty()) add(what, " ", "(" + figures + ")");
+  return what;
+}
+
+std::string to_readable(const tercel_trace_event& event) {
+  std::string line = fmt::format("{:7.1f} ms  {:<8} ", event.time_us / 1000.0, event.event);
+  if (const tercel_location& place = event.location; place.line != 0 || *place.function) {
+    const std::string position =
+        place.line ? fmt::format("{}:{}:{}", place.file, place.line, place.column) : "(builtin)";
+    line += fmt::format("{:<8}  {:<16}  ", *place.function ? place.function : "(anonymous)", position);
+  }
+  return escape(line + describe_fields({event.fields, event.field_count}), "");
+}
+
+}  // namespace
+
+void TraceLog::open_standard_error() { readable_ = create_logger(stderr); }
+
+bool TraceLog::open_file(const std::string& path) {
+  file_.reset(std::fopen(path.c_str(), "we"));
+  if (!file_) return false;
+  json_ = create_logger(file_.get());
+  const tercel_trace_field version{.name = "version", .number = kFormatVersion};
+  json_->info(to_json({.event = "start", .location = {"", ""}, .fields = &version, .field_count = 1}));
+  return true;
+}
+
+void TraceLog::write(const tercel_trace_event& event) {
+  if (readable_) readable_->info(to_readable(event));
+  if (json_) json_->info(to_json(event));
+}
+
+}  // namespace tercel
