@@ -36,8 +36,12 @@ std::optional<std::string> check_syntax(std::u16string_view pattern, std::u16str
                                         uintptr_t stack_limit) {
   const std::optional<Flags> parsed_flags = parse_flags(flags);
   if (!parsed_flags) return "Invalid regular expression flags";
-  Parser parser(pattern, *parsed_flags, Parser::Goal::kCheck, stack_limit);
-  if (const char* reason = parser.parse()) return describe_error(pattern, *parsed_flags, reason);
+  return check_syntax(pattern, *parsed_flags, stack_limit);
+}
+
+std::optional<std::string> check_syntax(std::u16string_view pattern, Flags flags, uintptr_t stack_limit) {
+  Parser parser(pattern, flags, Parser::Goal::kCheck, stack_limit);
+  if (const char* reason = parser.parse()) return describe_error(pattern, flags, reason);
   return std::nullopt;
 }
 

@@ -52,6 +52,7 @@ std::optional<Flags> parse_flags(std::u16string_view text);
 // `stack_limit` is the lowest address that the native stack may reach.
 std::optional<std::string> check_syntax(std::u16string_view pattern, std::u16string_view flags,
                                         uintptr_t stack_limit);
+std::optional<std::string> check_syntax(std::u16string_view pattern, Flags flags, uintptr_t stack_limit);
 
 // A group name and the groups that bear it. At most one of them takes part in a match.
 struct NamedGroup {

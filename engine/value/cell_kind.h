@@ -30,6 +30,7 @@ enum class CellKind : uint8_t {
   kHashTable,
   kWeakTable,
   kRegExpProgram,
+  kRegExpCache,
   kPromiseReaction,
   kAsyncRequest,
   kAsyncState,

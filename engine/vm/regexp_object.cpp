@@ -1,0 +1,166 @@
+#include "engine/vm/regexp_object.h"
+
+#include <algorithm>
+
+#include "engine/object/shape.h"
+#include "engine/vm/errors.h"
+
+namespace tercel {
+namespace {
+
+bool is_stop_requested(void*) {
+  return runtime().stop_request.load(std::memory_order_relaxed) != StopReason::kNone;
+}
+
+// What the regular expressions of a runtime share: the matcher, and the programs last asked for.
+class RegExpCache : public Cell {
+ public:
+  static constexpr CellKind kKind = CellKind::kRegExpCache;
+
+  static RegExpCache& current() {
+    Value& cache = runtime().regexp_cache;
+    if (cache.is_undefined()) [[unlikely]]
+      cache = Value::cell(Heap::current().make<RegExpCache>());
+    return *cache.as<RegExpCache>();
+  }
+
+  RegExpProgram* find(String* source, regexp::Flags flags) {
+    for (const Ref<RegExpProgram> program : set_for(source, flags)) {
+      if (program && program->pattern_flags == flags && program->source->equals(source)) return program;
+    }
+    return nullptr;
+  }
+
+  RegExpProgram* add(String* source, regexp::Flags flags) {
+    auto* program = Heap::current().make<RegExpProgram>();
+    program->source.set(program, source);
+    program->pattern_flags = flags;
+    const std::span<Ref<RegExpProgram>> set = set_for(source, flags);
+    std::shift_right(set.begin(), set.end(), 1);
+    set[0] = program;
+    barrier(set.data());
+    return program;
+  }
+
+  // The programs are weak in a full collection, so that the cache never holds memory that a script needs.
+  void trace(Marker& marker) {
+    if (marker.is_full()) return marker.add_weak(this);
+    for (const Ref<RegExpProgram> program : programs_) marker.mark(program);
+  }
+  void sweep_weak(Marker& marker) {
+    for (Ref<RegExpProgram>& program : programs_) {
+      if (marker.is_dead(program.index())) program = nullptr;
+    }
+  }
+
+  regexp::Matcher matcher{is_stop_requested};
+
+ private:
+  static constexpr size_t kSets = 128;
+  static constexpr size_t kWays = 4;
+
+  std::span<Ref<RegExpProgram>> set_for(String* source, regexp::Flags flags) {
+    return {programs_ + (source->hash() + flags.bits) % kSets * kWays, kWays};
+  }
+
+  Ref<RegExpProgram> programs_[kSets * kWays];
+};
+
+Result<regexp::Flags> parse_flags(Realm& realm, String* text) {
+  if (text->length() <= regexp::kFlagLetters.size()) {
+    char16_t letters[regexp::kFlagLetters.size()];
+    text->view().copy_to(letters, true);
+    if (const auto flags = regexp::parse_flags({letters, text->length()})) return *flags;
+  }
+  return throw_syntax_error(realm, "Invalid flags supplied to RegExp constructor '" + text->to_utf8() + "'");
+}
+
+// One unit past the limit is enough for the parser to refuse a pattern.
+std::u16string pattern_text(String* source) {
+  return source->view()
+      .substring(0, std::min<size_t>(source->length(), regexp::kMaxPatternLength + 1))
+      .to_utf16();
+}
+
+Shape* instance_shape(Object* prototype) {
+  return Object::root_shape(prototype, CellKind::kRegExp, sizeof(RegExpObject), RegExpObject::kInlineSlots)
+      ->add(names().lastIndex, kWritable);
+}
+
+}  // namespace
+
+Result<RegExpProgram*> RegExpProgram::get(Realm& realm, String* source, String* flags) {
+  return get(realm, source, TRY(parse_flags(realm, flags)));
+}
+
+Result<RegExpProgram*> RegExpProgram::get(Realm& realm, String* source, regexp::Flags flags) {
+  if (RegExpProgram* known = RegExpCache::current().find(source, flags)) return known;
+  if (const auto error = regexp::check_syntax(pattern_text(source), flags, runtime().native_stack_limit))
+    return throw_syntax_error(realm, *error);
+  return RegExpCache::current().add(source, flags);
+}
+
+RegExpProgram::~RegExpProgram() {
+  if (pattern_) Heap::current().refund(pattern_->info().memory_size);
+}
+
+Result<void> RegExpProgram::compile(Realm& realm) {
+  std::string error;
+  std::optional<regexp::Pattern> pattern =
+      regexp::Pattern::compile(pattern_text(source), pattern_flags, runtime().native_stack_limit, error);
+  if (!pattern) return throw_syntax_error(realm, error);
+  const std::vector<regexp::NamedGroup>& named = pattern->info().named_groups;
+  if (!named.empty()) {
+    ValueArray* keys = ValueArray::create(named.size());
+    for (size_t i = 0; i < named.size(); ++i)
+      keys->set(i, PropertyKey::from_text(std::u16string_view(named[i].name)).pack());
+    group_keys.set(this, keys);
+  }
+  if (!Heap::current().try_charge(pattern->info().memory_size))
+    return runtime().stop(StopReason::kMemoryLimit);
+  pattern_ = std::move(pattern);
+  return {};
+}
+
+Result<const int32_t*> RegExpProgram::match(Realm& realm, StringView subject, uint32_t start,
+                                            regexp::Search search) {
+  TRY(runtime().poll());
+  if (!pattern_) [[unlikely]]
+    TRY(compile(realm));
+  regexp::Matcher& matcher = RegExpCache::current().matcher;
+  switch (subject.visit([&](auto units) { return matcher.match(*pattern_, units, start, search); })) {
+    case regexp::MatchStatus::kMatch: return matcher.captures();
+    case regexp::MatchStatus::kNoMatch: return nullptr;
+    case regexp::MatchStatus::kInterrupted: return runtime().stop(runtime().stop_request.load());
+    case regexp::MatchStatus::kStackOverflow: return runtime().throw_stack_overflow();
+  }
+  TERCEL_UNREACHABLE();
+}
+
+RegExpObject* RegExpObject::create(Realm& realm, RegExpProgram* program) {
+  if (!realm.common_shape(CommonShape::kRegExp)) [[unlikely]]
+    realm.set_common_shape(CommonShape::kRegExp,
+                           instance_shape(realm.intrinsic(Intrinsic::kRegExpPrototype)));
+  auto* object = create_as<RegExpObject>(realm.common_shape(CommonShape::kRegExp));
+  object->program.set(object, program);
+  object->home_realm.set(object, &realm);
+  object->overwrite_last_index(0);
+  return object;
+}
+
+RegExpObject* RegExpObject::allocate(Object* prototype) {
+  return create_as<RegExpObject>(instance_shape(prototype));
+}
+
+Result<Value> create_regexp_literal(Realm& realm, String* source, String* flags, Ref<Cell>& cache,
+                                    Cell* cache_owner) {
+  if (!cache) [[unlikely]] {
+    const regexp::Flags parsed = TRY(parse_flags(realm, flags));
+    RegExpProgram* known = RegExpCache::current().find(source, parsed);
+    cache = known ? known : RegExpCache::current().add(source, parsed);
+    cache_owner->barrier(&cache);
+  }
+  return RegExpObject::create(realm, static_cast<RegExpProgram*>(cache.get()));
+}
+
+}  // namespace tercel
