@@ -173,6 +173,16 @@ Thrown throw_error(Realm& realm, Intrinsic prototype, std::string_view message) 
   return runtime().throw_value(create_error(realm, prototype, message));
 }
 
+Thrown throw_error_at(Realm& realm, Intrinsic prototype, std::string_view message,
+                      const SourceLocation& location) {
+  ErrorObject* error = create_error(realm, prototype, message);
+  StringBuilder stack;
+  TRY(append_header(realm, stack, error, error->name, error->message));
+  stack.append(String::from_utf8(format_frame(location)));
+  error->stack.set(error, TRY(stack.finish()));
+  return runtime().throw_value(error);
+}
+
 Thrown throw_type_error(Realm& realm, std::string_view message) {
   return throw_error(realm, Intrinsic::kTypeErrorPrototype, message);
 }

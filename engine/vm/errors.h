@@ -7,6 +7,8 @@
 
 namespace tercel {
 
+struct SourceLocation;
+
 // An object with [[ErrorData]].
 class ErrorObject : public Object {
  public:
@@ -38,6 +40,9 @@ Result<String*> error_to_string(Realm& realm, Object* error);
 ErrorObject* create_error(Realm& realm, Intrinsic prototype, std::string_view message);
 
 [[gnu::cold]] Thrown throw_error(Realm& realm, Intrinsic prototype, std::string_view message);
+// For a fault in source text that is not running: `stack` names that place alone.
+[[gnu::cold]] Thrown throw_error_at(Realm& realm, Intrinsic prototype, std::string_view message,
+                                    const SourceLocation& location);
 [[gnu::cold]] Thrown throw_type_error(Realm& realm, std::string_view message);
 [[gnu::cold]] Thrown throw_range_error(Realm& realm, std::string_view message);
 [[gnu::cold]] Thrown throw_reference_error(Realm& realm, std::string_view message);

@@ -92,9 +92,11 @@ void Module::trace(Marker& marker) const {
 }
 
 Thrown Module::throw_at(uint32_t position, Intrinsic prototype, std::string_view message) {
-  ErrorObject* error = create_error(*realm, prototype, message);
-  error->frames.set(error, frames_at(code->script, position));
-  return runtime().throw_value(error);
+  Script* script = code->script;
+  const auto [line, column] = script->locate(position);
+  return throw_error_at(
+      *realm, prototype, message,
+      {.file = script->name ? script->name->to_utf8() : "", .line = line, .column = column});
 }
 
 Result<Module*> create_source_module(Realm& realm, String* source, String* name) {
