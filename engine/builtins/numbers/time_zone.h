@@ -1,0 +1,18 @@
+#pragma once
+
+// The clock, and the time zone that TZ or the system names when a script first needs it.
+
+#include <cstdint>
+#include <string>
+
+namespace tercel {
+
+double current_time();
+// How many milliseconds local time is ahead of UTC at this instant.
+int64_t local_offset(int64_t time);
+// ECMA-262, UTC. A local time that is skipped or repeated takes the offset from before the change.
+double local_to_utc(double local);
+// In English and UTF-8: "Central European Summer Time".
+std::string local_zone_name(int64_t time);
+
+}  // namespace tercel
