@@ -87,6 +87,13 @@ Shape* instance_shape(Object* prototype) {
       ->add(names().lastIndex, kWritable);
 }
 
+RegExpObject* create_instance(Shape* shape, RegExpProgram* program) {
+  auto* object = Object::create_as<RegExpObject>(shape);
+  object->program.set(object, program);
+  object->overwrite_last_index(0);
+  return object;
+}
+
 }  // namespace
 
 Result<RegExpProgram*> RegExpProgram::get(Realm& realm, String* source, String* flags) {
@@ -141,15 +148,13 @@ RegExpObject* RegExpObject::create(Realm& realm, RegExpProgram* program) {
   if (!realm.common_shape(CommonShape::kRegExp)) [[unlikely]]
     realm.set_common_shape(CommonShape::kRegExp,
                            instance_shape(realm.intrinsic(Intrinsic::kRegExpPrototype)));
-  auto* object = create_as<RegExpObject>(realm.common_shape(CommonShape::kRegExp));
-  object->program.set(object, program);
+  RegExpObject* object = create_instance(realm.common_shape(CommonShape::kRegExp), program);
   object->home_realm.set(object, &realm);
-  object->overwrite_last_index(0);
   return object;
 }
 
-RegExpObject* RegExpObject::allocate(Object* prototype) {
-  return create_as<RegExpObject>(instance_shape(prototype));
+RegExpObject* RegExpObject::create_derived(Object* prototype, RegExpProgram* program) {
+  return create_instance(instance_shape(prototype), program);
 }
 
 Result<Value> create_regexp_literal(Realm& realm, String* source, String* flags, Ref<Cell>& cache,

@@ -47,8 +47,8 @@ class RegExpObject : public Object {
 
   // An instance of the realm's own RegExp.
   static RegExpObject* create(Realm& realm, RegExpProgram* program);
-  // ECMA-262, RegExpAlloc, for a subclass. The caller sets the program.
-  static RegExpObject* allocate(Object* prototype);
+  // An instance of a subclass.
+  static RegExpObject* create_derived(Object* prototype, RegExpProgram* program);
 
   Value last_index() const { return *at<Value>(sizeof(RegExpObject)); }
   // Only for an object whose `lastIndex` is known to be writable and unwatched.

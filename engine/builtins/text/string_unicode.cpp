@@ -1,0 +1,171 @@
+// ECMA-262, the methods of String.prototype that know Unicode: case, normalization and collation.
+
+#include <unicode/ucol.h>
+#include <unicode/unorm2.h>
+#include <unicode/ustring.h>
+
+#include <algorithm>
+
+#include "engine/builtins/text/strings.h"
+
+namespace tercel {
+namespace {
+
+// The code units of a string as ICU takes them.
+Result<std::span<const char16_t>> to_wide(String* string) {
+  if (string->is_wide()) return string->view().utf16();
+  String* wide = TRY(String::allocate(string->length(), true));
+  string->view().copy_to(wide->chars<char16_t>(), true);
+  return wide->view().utf16();
+}
+
+// Runs `convert(output, capacity, status)`, an ICU function that returns the length that it needs.
+template <class Convert>
+Result<Value> convert_with_icu(Realm& realm, uint32_t likely_length, Convert convert) {
+  for (uint32_t capacity = likely_length;;) {
+    String* output = TRY(String::allocate(capacity, true));
+    UErrorCode status = U_ZERO_ERROR;
+    const int32_t length = convert(output->chars<char16_t>(), capacity, &status);
+    if (U_SUCCESS(status)) return String::try_create(output->view().substring(0, length));
+    if (status != U_BUFFER_OVERFLOW_ERROR) return throw_invalid_string_length(realm);
+    capacity = length;
+  }
+}
+
+enum class Case : uint8_t { kLower, kUpper };
+
+// In Latin-1 the two cases of a letter differ in this bit.
+constexpr uint8_t kCaseBit = 0x20;
+
+template <Case kCase>
+bool flips_case_bit(uint8_t unit) {
+  const uint8_t as_upper = kCase == Case::kLower ? unit : unit ^ kCaseBit;
+  return (as_upper >= 'A' && as_upper <= 'Z') || (as_upper >= 0xC0 && as_upper <= 0xDE && as_upper != 0xD7);
+}
+
+// The upper cases of µ, ß and ÿ are not single Latin-1 characters.
+bool has_irregular_upper_case(uint8_t unit) { return unit == 0xB5 || unit == 0xDF || unit == 0xFF; }
+
+template <Case kCase>
+Result<Value> convert_case(Realm& realm, CallArgs args) {
+  String* string = TRY(receiver_string(realm, args));
+  if (!string->is_wide()) {
+    const std::span<const uint8_t> units = string->view().latin1();
+    uint8_t changes = 0;
+    uint8_t irregular = 0;
+    for (const uint8_t unit : units) {
+      changes |= flips_case_bit<kCase>(unit);
+      irregular |= kCase == Case::kUpper && has_irregular_upper_case(unit);
+    }
+    if (!irregular) {
+      if (!changes) return string;
+      if (units.size() == 1) return String::from_code_unit(units[0] ^ kCaseBit);
+      String* result = TRY(String::allocate(units.size(), false));
+      std::ranges::transform(units, result->chars<uint8_t>(), [](uint8_t unit) {
+        return flips_case_bit<kCase>(unit) ? unit ^ kCaseBit : unit;
+      });
+      return result;
+    }
+  }
+  const std::span<const char16_t> units = TRY(to_wide(string));
+  return convert_with_icu(realm, units.size(), [&](char16_t* output, int32_t capacity, UErrorCode* status) {
+    constexpr auto kConvert = kCase == Case::kLower ? u_strToLower : u_strToUpper;
+    return kConvert(output, capacity, units.data(), units.size(), "", status);
+  });
+}
+
+bool is_ascii(StringView text) {
+  return !text.is_wide() && std::ranges::all_of(text.latin1(), [](uint8_t unit) { return unit < 0x80; });
+}
+
+Result<const UNormalizer2*> find_normalizer(Realm& realm, Value form) {
+  const StringView name = form.is_undefined() ? "NFC" : TRY(to_string(realm, form))->view();
+  UErrorCode status = U_ZERO_ERROR;
+  const UNormalizer2* normalizer = name == "NFC"    ? unorm2_getNFCInstance(&status)
+                                   : name == "NFD"  ? unorm2_getNFDInstance(&status)
+                                   : name == "NFKC" ? unorm2_getNFKCInstance(&status)
+                                   : name == "NFKD" ? unorm2_getNFKDInstance(&status)
+                                                    : nullptr;
+  TERCEL_CHECK(U_SUCCESS(status));
+  if (!normalizer)
+    return throw_range_error(realm, "The normalization form should be one of NFC, NFD, NFKC, NFKD.");
+  return normalizer;
+}
+
+Result<Value> normalize(Realm& realm, CallArgs args) {
+  String* string = TRY(receiver_string(realm, args));
+  const UNormalizer2* normalizer = TRY(find_normalizer(realm, args[0]));
+  if (is_ascii(string->view())) return string;
+  const std::span<const char16_t> units = TRY(to_wide(string));
+  return convert_with_icu(realm, units.size(), [&](char16_t* output, int32_t capacity, UErrorCode* status) {
+    return unorm2_normalize(normalizer, units.data(), units.size(), output, capacity, status);
+  });
+}
+
+// Unicode's default order, which is also that of English. All threads share it, and none changes it.
+const UCollator* root_collator() {
+  static const UCollator* const collator = [] {
+    UErrorCode status = U_ZERO_ERROR;
+    UCollator* opened = ucol_open("", &status);
+    // The standard wants canonically equivalent strings to compare equal.
+    ucol_setAttribute(opened, UCOL_NORMALIZATION_MODE, UCOL_ON, &status);
+    TERCEL_CHECK(U_SUCCESS(status));
+    return opened;
+  }();
+  return collator;
+}
+
+Result<Value> locale_compare(Realm& realm, CallArgs args) {
+  String* left = TRY(receiver_string(realm, args));
+  String* right = TRY(to_string(realm, args[0]));
+  const std::span<const char16_t> a = TRY(to_wide(left));
+  const std::span<const char16_t> b = TRY(to_wide(right));
+  return Value::int32(ucol_strcoll(root_collator(), a.data(), a.size(), b.data(), b.size()));
+}
+
+// The text's length if there is none.
+uint32_t find_lone_surrogate(StringView text, uint32_t from) {
+  if (!text.is_wide()) return text.length();
+  while (from < text.length()) {
+    const char32_t code_point = code_point_at(text, from);
+    if (is_surrogate(code_point)) break;
+    from += code_unit_count(code_point);
+  }
+  return from;
+}
+
+Result<Value> is_well_formed(Realm& realm, CallArgs args) {
+  String* string = TRY(receiver_string(realm, args));
+  return Value::boolean(find_lone_surrogate(string->view(), 0) == string->length());
+}
+
+Result<Value> to_well_formed(Realm& realm, CallArgs args) {
+  String* string = TRY(receiver_string(realm, args));
+  const StringView text = string->view();
+  uint32_t lone = find_lone_surrogate(text, 0);
+  if (lone == text.length()) return string;
+  String* result = TRY(String::allocate(text.length(), true));
+  text.copy_to(result->chars<char16_t>(), true);
+  for (; lone < text.length(); lone = find_lone_surrogate(text, lone + 1))
+    result->chars<char16_t>()[lone] = 0xFFFD;
+  return result;
+}
+
+constexpr Method kMethods[] = {
+    {"isWellFormed", 0, is_well_formed},
+    {"localeCompare", 1, locale_compare},
+    {"normalize", 0, normalize},
+    {"toLocaleLowerCase", 0, convert_case<Case::kLower>},
+    {"toLocaleUpperCase", 0, convert_case<Case::kUpper>},
+    {"toLowerCase", 0, convert_case<Case::kLower>},
+    {"toUpperCase", 0, convert_case<Case::kUpper>},
+    {"toWellFormed", 0, to_well_formed},
+};
+
+}  // namespace
+
+void define_string_unicode_methods(Realm& realm, Object* prototype) {
+  define_methods(realm, prototype, kMethods);
+}
+
+}  // namespace tercel
