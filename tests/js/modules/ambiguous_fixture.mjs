@@ -1,0 +1,1 @@
+import { increment } from "./star_fixture.mjs";

@@ -1,0 +1,1 @@
+import "./throwing_fixture.mjs";

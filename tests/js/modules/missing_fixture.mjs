@@ -1,0 +1,2 @@
+// The error points at the next line.
+import { absent } from "./counter_fixture.mjs";

@@ -1,0 +1,2 @@
+export { count } from "./counter_fixture.mjs";
+export function increment() {}

@@ -1,0 +1,3 @@
+import { log } from "./log_fixture.mjs";
+
+log.push("sibling");
