@@ -1,1 +1,3 @@
-engine_sources += files()
+subdir('control')
+subdir('interpreter')
+subdir('template')

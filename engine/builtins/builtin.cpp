@@ -1,5 +1,6 @@
 #include "engine/builtins/builtin.h"
 
+#include "engine/builtins/collections/array_iterator.h"
 #include "engine/builtins/intrinsic_names.h"
 #include "engine/builtins/private_names.h"
 #include "engine/bytecode/compiler.h"
@@ -19,7 +20,11 @@ void install(Realm& realm, Intrinsic id) {
   }
 }
 
-constexpr Realm::Builtins kBuiltins = {install, private_value};
+Object* array_iterator_at(Realm& realm, Object* array, int64_t index) {
+  return create_array_iterator(realm, array, IterationKind::kValues, index);
+}
+
+constexpr Realm::Builtins kBuiltins = {install, private_value, array_iterator_at};
 
 PropertyKey key_for(std::string_view name) {
   if (!name.starts_with(kSymbolPrefix)) return PropertyKey::from_text(name);

@@ -10,6 +10,7 @@ namespace tercel {
 // What the compiler keeps of a source text, and of one function in it, in order to compile it later.
 struct ParsedSource;
 struct ParsedFunction;
+class Liveness;
 
 // One source text: a script, a module, an `eval`, or a builtin written in JavaScript.
 class Script : public Cell {
@@ -106,6 +107,9 @@ class FunctionCode : public Executable {
   // Takes the compiled body. Set parameter_count first.
   void set_bytecode(std::unique_ptr<Bytecode> compiled);
 
+  // Computed on first need.
+  const Liveness& liveness();
+
   void trace(Marker& marker);
   void sweep_weak(Marker& marker);
 
@@ -136,6 +140,8 @@ class FunctionCode : public Executable {
 
  private:
   Ref<Realm> realm_;
+  uint32_t charged_bytes_ = 0;
+  Liveness* liveness_ = nullptr;  // Owned.
 };
 
 }  // namespace tercel

@@ -1,1 +1,1 @@
-engine_sources += files()
+engine_sources += files('function_code.cpp', 'liveness.cpp', 'printer.cpp')

@@ -50,16 +50,18 @@ class Binding : public Cell {
   State state() const { return static_cast<State>(mode); }
   bool is_read_only() const { return flags != 0; }
   void set_read_only(bool read_only);
+  // The value, which is made now if it is lazy.
+  Value read();
   // Initializes or assigns, with no checks.
   void write(Value new_value);
   // Makes every site that holds this cell look its name up again.
   void retire();
-  void trace(Marker& marker) const { marker.mark_all(value, name); }
+  void trace(Marker& marker) const { marker.mark_all(value, name, lazy_realm); }
 
   Slot value;
   Field<Name> name;
-  // For a global that is made on first touch: 1 + its Intrinsic. Otherwise 0.
-  uint32_t lazy_intrinsic = 0;
+  // For a global that is made on first touch: its realm, with the Intrinsic in `word`.
+  Field<Cell> lazy_realm;
 };
 
 }  // namespace tercel

@@ -66,6 +66,6 @@ static_assert(sizeof(Frame) == kFirstArgumentRegister * sizeof(Value));
 
 // Runs a function on a frame that the caller has built, in which `available` argument slots are filled.
 // It returns the result, or the exception sentinel.
-using Entry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, uint32_t available);
+using Entry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, uintptr_t available);
 
 }  // namespace tercel

@@ -62,6 +62,8 @@ class Realm : public Cell {
     void (*install)(Realm&, Intrinsic);
     // The value of a free name in a builtin written in JavaScript.
     Value (*private_value)(Realm&, PropertyKey name);
+    // An iterator over the array's values that has reached `index`.
+    Object* (*array_iterator_at)(Realm&, Object* array, int64_t index);
   };
 
   static Realm* create(const Builtins& builtins);

@@ -107,6 +107,12 @@ class Runtime {
     return throw_stack_overflow();
   }
   Thrown throw_stack_overflow();
+  // Whether a frame that reaches down to `lowest` may run. If not, call throw_stack_overflow, which also
+  // serves a stop request.
+  bool has_stack_for(const void* lowest) const {
+    return reinterpret_cast<uintptr_t>(lowest) > stack_limit.load(std::memory_order_relaxed) &&
+           reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > native_stack_limit;
+  }
 
   bool holds(Invariant invariant) const { return !broken_invariants[static_cast<size_t>(invariant)]; }
   void break_invariant(Invariant invariant);

@@ -8,6 +8,8 @@
 
 namespace tercel {
 
+class Script;
+
 // One call on the stack, inlined or not.
 struct Activation {
   FunctionCode* code;              // Null for a native function.
@@ -27,6 +29,11 @@ class StackWalker {
   const InlineSite* site_;
 };
 
+// The function whose instruction is being run by an op_ function.
+FunctionCode* running_code();
+// The source text of what an error in this instruction is about, such as `config.load`; or nothing.
+std::string culprit_of(FunctionCode* code, const Instruction* instruction);
+
 // A place in a script. Lines and columns count from 1; line 0 means a builtin.
 struct SourceLocation {
   std::string function;
@@ -41,6 +48,8 @@ SourceLocation locate(FunctionCode* code, const Instruction* instruction);
 // Records up to `limit` calls cheaply, as a List. With `below`, the calls down to and including that
 // function's innermost one are left out.
 Value capture_frames(size_t limit, Object* below = nullptr);
+// The same for a place in a text that did not compile.
+Value frames_at(Script* script, uint32_t position);
 std::vector<SourceLocation> locate_frames(Value frames);
 
 }  // namespace tercel

@@ -7,6 +7,9 @@
 
 namespace tercel {
 
+class FunctionCode;
+struct Instruction;
+
 // The groups that --trace names, as bits.
 enum TraceKind : uint8_t { kTraceTier = 1, kTraceExit = 2, kTraceCache = 4, kTraceMemo = 8, kTraceGc = 16 };
 
@@ -26,5 +29,9 @@ struct TraceEvent {
   uint32_t column = 0;
   std::vector<Field> fields;
 };
+
+// Reports an event about a function, at one of its instructions or, with null, at its start.
+void trace_event(const char* name, FunctionCode* code, const Instruction* instruction,
+                 std::vector<TraceEvent::Field> fields);
 
 }  // namespace tercel

@@ -1,0 +1,75 @@
+#include "engine/bytecode/liveness.h"
+
+#include <algorithm>
+
+namespace tercel {
+
+// Calls `visit` with what is live after the block's last instruction, and then before each from last to
+// first.
+template <class Visit>
+RegisterSet Liveness::walk_back(const Block& block, Visit visit) const {
+  const Bytecode& bytecode = *code_.bytecode;
+  absl::InlinedVector<const Instruction*, 32> instructions;
+  for (const Instruction* instruction = block.begin; instruction != block.end;
+       instruction = instruction->next())
+    instructions.push_back(instruction);
+
+  RegisterSet live(code_);
+  const Instruction& last = *instructions.back();
+  if (!(last.info().effects & kEndsBlock) && block.end != bytecode.end()) live.add_all(at_block(block.end));
+  for_each_target(bytecode, last, [&](const Instruction* target) { live.add_all(at_block(target)); });
+  visit(live);
+  // Handlers begin and end at blocks, so one serves the whole block.
+  const Instruction* handler = bytecode.handler_for(block.begin);
+  for (auto next = instructions.rbegin(); next != instructions.rend(); ++next) {
+    const Instruction& instruction = **next;
+    if (instruction.info().outputs > 0) live.remove(instruction.output());
+    for_each_input(instruction, [&](Register slot) { live.add(slot); });
+    if (handler && (instruction.info().effects & kThrows)) live.add_all(at_block(handler));
+    visit(live);
+  }
+  return live;
+}
+
+Liveness::Liveness(const FunctionCode& code) : code_(code) {
+  const Bytecode& bytecode = *code.bytecode;
+  std::vector<const Instruction*> starts = {bytecode.begin(), bytecode.end()};
+  for (const Instruction* instruction = bytecode.begin(); instruction != bytecode.end();
+       instruction = instruction->next()) {
+    const size_t before = starts.size();
+    for_each_target(bytecode, *instruction, [&](const Instruction* target) { starts.push_back(target); });
+    if (starts.size() != before || (instruction->info().effects & kEndsBlock))
+      starts.push_back(instruction->next());
+  }
+  for (const auto [begin, end, target] : bytecode.handlers)
+    starts.insert(starts.end(), {bytecode.at(begin), bytecode.at(end), bytecode.at(target)});
+  std::sort(starts.begin(), starts.end());
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  for (size_t i = 0; i + 1 < starts.size(); ++i)
+    blocks_.push_back({starts[i], starts[i + 1], RegisterSet(code)});
+
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
+      RegisterSet live = walk_back(*block, [](const RegisterSet&) {});
+      if (live == block->live) continue;
+      block->live = std::move(live);
+      changed = true;
+    }
+  }
+}
+
+size_t Liveness::block_of(const Instruction* instruction) const {
+  return std::partition_point(blocks_.begin(), blocks_.end(),
+                              [&](const Block& block) { return block.end <= instruction; }) -
+         blocks_.begin();
+}
+
+std::vector<RegisterSet> Liveness::within(const Block& block) const {
+  std::vector<RegisterSet> sets;
+  walk_back(block, [&](const RegisterSet& live) { sets.push_back(live); });
+  std::reverse(sets.begin(), sets.end());
+  return sets;
+}
+
+}  // namespace tercel

@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include "engine/object/object_internal.h"
+#include "engine/vm/errors.h"
+#include "engine/vm/operations.h"
+
+namespace tercel {
+
+namespace {
+
+// `new Array(n)` makes room for up to this many elements. Longer ones are usually sparse, or never filled.
+constexpr uint64_t kMaxPresizedLength = 1 << 25;
+
+Shape* plain_array_shape(Realm& realm) {
+  if (!realm.common_shape(CommonShape::kArray)) [[unlikely]] {
+    realm.set_common_shape(CommonShape::kArray, array_shape(realm.intrinsic(Intrinsic::kArrayPrototype)));
+  }
+  return realm.common_shape(CommonShape::kArray);
+}
+
+Array* create_empty(Shape* shape, uint8_t flags) {
+  auto* array = Object::create_as<Array>(shape);
+  array->flags = flags;
+  array->set_element_mode(ElementMode::kInt32);
+  array->elements.set(array, runtime().empty_elements);
+  return array;
+}
+
+}  // namespace
+
+Shape* array_shape(Object* prototype) {
+  return Shape::root(prototype, CellKind::kArray, sizeof(Array), sizeof(Array))
+      ->add(names().length, {offsetof(Array, length), Storage::kArrayLength, kWritable});
+}
+
+Array* Array::create(Realm& realm) { return create_empty(plain_array_shape(realm), kPlainArray); }
+
+Array* Array::create(Realm& realm, Values values) {
+  Array* array = create(realm);
+  if (values.empty()) return array;
+  ElementMode mode = ElementMode::kInt32;
+  for (const Value value : values) mode = std::max(mode, mode_for(value));
+  auto* dense = Heap::current().make<Elements>(Elements::kDataOffset + values.size() * element_size(mode));
+  dense->mode = static_cast<uint8_t>(mode);
+  dense->word = dense->used = array->length = values.size();
+  for (size_t i = 0; i < values.size(); ++i) dense->set(i, values[i]);
+  array->elements.set(array, dense);
+  array->set_element_mode(mode);
+  return array;
+}
+
+Result<Array*> Array::create_with_length(Realm& realm, uint64_t length, Object* prototype, ElementMode mode) {
+  if (length > UINT32_MAX) return throw_range_error(realm, "Invalid array length");
+  const bool is_plain = !prototype || prototype == realm.intrinsic_if_made(Intrinsic::kArrayPrototype);
+  Array* array = is_plain ? create(realm) : create_empty(array_shape(prototype), 0);
+  array->length = length;
+  array->set_element_mode(mode);
+  if (length > 0 && length <= kMaxPresizedLength &&
+      length * element_size(mode) <= runtime().options.heap.limit / 2) {
+    array->elements.set(array, TRY(Elements::create(mode, length)));
+  }
+  return array;
+}
+
+Array* Array::if_plain(Value value) {
+  if (!value.is_object()) return nullptr;
+  Object* object = value.as_object();
+  const bool is_plain = (object->flags & kPlainArray) && is_writable_dense(object->element_mode()) &&
+                        runtime().holds(Invariant::kNoInheritedElements);
+  return is_plain ? static_cast<Array*>(object) : nullptr;
+}
+
+bool Array::set_length(uint32_t new_length) {
+  uint32_t kept = new_length;
+  if (is_writable_dense(element_mode())) {
+    if (new_length < elements->used) elements->used = new_length;
+    // Small stores stay, since an emptied array is usually filled again.
+    if (new_length == 0 && elements->capacity() > 1024) elements.set(this, runtime().empty_elements);
+  } else if (is_dense(element_mode())) {
+    for (kept = std::max(elements->used, new_length); kept > new_length && elements->get(kept - 1).is_hole();)
+      --kept;
+    if (kept < elements->used) elements->used = kept;
+  } else if (element_mode() == ElementMode::kSparse && new_length < length) {
+    std::vector<uint32_t> doomed;
+    if (length - new_length <= shape()->property_count) {
+      for (uint32_t index = new_length; index < length; ++index) doomed.push_back(index);
+    } else {
+      for (const PropertyTable::Entry& entry : shape()->table->entries()) {
+        if (entry.state == PropertyTable::Entry::State::kIndex && entry.id >= new_length)
+          doomed.push_back(entry.id);
+      }
+      std::sort(doomed.begin(), doomed.end());
+    }
+    while (!doomed.empty() && ordinary_delete_property(PropertyKey::from_index(doomed.back())))
+      doomed.pop_back();
+    if (!doomed.empty()) kept = doomed.back() + 1;
+  }
+  length = kept;
+  return kept == new_length;
+}
+
+Result<bool> define_array_length(Realm& realm, Array* array, const PropertyDescriptor& descriptor) {
+  PropertyDescriptor wanted = descriptor;
+  if (!descriptor.value.is_hole()) {
+    const uint32_t length = TRY(to_uint32(realm, descriptor.value));
+    if (length != TRY(to_number(realm, descriptor.value)))
+      return throw_range_error(realm, "Invalid array length");
+    wanted.value = Value::integer(length);
+  }
+  PropertyDescriptor current;
+  array->ordinary_get_own_property(names().length, current);
+  if (!is_compatible_descriptor(false, wanted, &current)) return false;
+  const bool deleted_all = wanted.value.is_hole() || array->set_length(wanted.value.as_number());
+  if (wanted.has(kWritable) && !wanted.is(kWritable))
+    array->put(names().length, Value::integer(array->length), kNoAttributes);
+  return deleted_all;
+}
+
+}  // namespace tercel

@@ -1,0 +1,151 @@
+// Dense and sparse elements, for arrays and for all other ordinary objects.
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "engine/object/layout.h"
+#include "engine/object/object_internal.h"
+
+#include "engine/vm/runtime.h"
+
+namespace tercel {
+
+namespace {
+
+// A write this far past the end still keeps the elements dense.
+constexpr uint32_t kMaxDenseGap = 1024;
+// Elements are worth keeping dense while one in this many is present.
+constexpr uint32_t kMinDensity = 8;
+
+size_t grown(size_t needed) {
+  return std::min<size_t>(needed + needed / 2 + (needed > 4 ? 8 : 3), Elements::kMaxCapacity);
+}
+
+// An array that was filled out of order becomes dense again.
+Result<void> make_dense_if_full_enough(Object* object) {
+  std::vector<std::pair<uint32_t, Property>> found;
+  uint32_t end = 0;
+  for (const PropertyTable::Entry& entry : object->shape()->table->entries()) {
+    if (entry.state != PropertyTable::Entry::State::kIndex) continue;
+    if (entry.property.attributes != kDefaultAttributes) return {};
+    found.emplace_back(entry.id, entry.property);
+    end = std::max(end, entry.id + 1);
+  }
+  if (end / (kMinDensity / 2) > found.size() || end > Elements::kMaxCapacity) return {};
+  Elements* dense = TRY(Elements::create(ElementMode::kValue, end));
+  std::fill_n(dense->values(), end, Value::hole());
+  dense->used = end;
+  for (const auto& [index, property] : found) {
+    dense->set(index, object->load(property));
+    remove_property(object, PropertyKey::from_index(index), property);
+  }
+  object->elements.set(object, dense);
+  object->set_element_mode(ElementMode::kValue);
+  return {};
+}
+
+}  // namespace
+
+Result<Elements*> Elements::create(ElementMode mode, uint32_t capacity) {
+  const size_t size = kDataOffset + size_t{capacity} * element_size(mode);
+  auto* elements = capacity <= kMaxCapacity ? Heap::current().try_make<Elements>(size, false) : nullptr;
+  if (!elements) return runtime().stop(StopReason::kMemoryLimit);
+  elements->word = capacity;
+  elements->mode = static_cast<uint8_t>(mode);
+  return elements;
+}
+
+void Elements::trace_part(Marker& marker, size_t begin, size_t end) const {
+  if (!holds_values()) return;
+  const size_t first = (std::max<size_t>(begin, kDataOffset) - kDataOffset) / sizeof(Value);
+  const size_t last = std::min<size_t>(used, (end - kDataOffset) / sizeof(Value));
+  for (size_t i = first; i < last; ++i) marker.mark(values()[i]);
+}
+
+Result<void> Object::reserve_elements(ElementMode wanted, size_t capacity) {
+  if (flags & kPacked) Layout::unpack(this);
+  const ElementMode old_mode = element_mode();
+  const ElementMode new_mode = std::max(old_mode, wanted);
+  Elements* old = old_mode == ElementMode::kNone ? &*runtime().empty_elements : &*elements;
+  Elements* result = old;
+  const bool changes_width = old_mode == ElementMode::kInt32 && new_mode != old_mode && old->capacity() > 0;
+  if (capacity > old->capacity() || changes_width) {
+    if (capacity > Elements::kMaxCapacity) return runtime().stop(StopReason::kMemoryLimit);
+    result = TRY(Elements::create(new_mode, std::max<size_t>(capacity, old->capacity())));
+    if (!changes_width) {
+      std::memcpy(result->values(), old->values(), old->used * element_size(old_mode));
+    } else if (new_mode == ElementMode::kDouble) {
+      std::copy_n(old->int32s(), old->used, result->doubles());
+    } else {
+      std::transform(old->int32s(), old->int32s() + old->used, result->values(), Value::int32);
+    }
+    result->used = old->used;
+  }
+  if (old_mode == ElementMode::kDouble && new_mode == ElementMode::kValue && result->capacity() > 0) {
+    std::transform(result->doubles(), result->doubles() + result->used, result->values(), Value::number);
+    result->mode = static_cast<uint8_t>(new_mode);
+  }
+  elements.set(this, result);
+  set_element_mode(new_mode);
+  if (auto* array = try_as<Array>(); array && array->site && new_mode != old_mode)
+    ArraySite::widen(array->site, new_mode);
+  return {};
+}
+
+void note_new_element(Object* object) {
+  if (object->kind() == CellKind::kImmutablePrototype ||
+      (object->kind() == CellKind::kArray && object->prototype() &&
+       object->prototype()->kind() == CellKind::kImmutablePrototype && object->shape()->is_watched())) {
+    runtime().break_invariant(Invariant::kNoInheritedElements);
+  }
+}
+
+void make_sparse(Object* object) {
+  make_dictionary(object);
+  const ElementMode mode = object->element_mode();
+  // An exotic object keeps its ordinary elements in the dictionary too.
+  if (mode >= ElementMode::kSparse) return;
+  if (is_dense(mode)) {
+    const Elements* dense = &*object->elements;
+    for (uint32_t i = 0; i < dense->used; ++i) {
+      if (!dense->get(i).is_hole())
+        add_property(object, PropertyKey::from_index(i), dense->get(i), dense_attributes(mode));
+    }
+  }
+  object->elements.set(object, runtime().empty_elements);
+  object->set_element_mode(ElementMode::kSparse);
+}
+
+Result<void> Object::put_element(uint32_t index, Value value) {
+  if (!(flags & kPlainArray)) note_new_element(this);
+  const bool is_open = element_mode() <= ElementMode::kValue;
+  const uint32_t used = is_dense(element_mode()) ? elements->used : 0;
+  const uint32_t capacity = is_dense(element_mode()) ? elements->capacity() : 0;
+  if (is_open && (index < capacity ||
+                  (index < Elements::kMaxCapacity && (index - used <= kMaxDenseGap || index / 2 <= used)))) {
+    if (element_mode() <= ElementMode::kInt32 && value.is_double()) value = Value::number(value.as_double());
+    const ElementMode wanted = index > used ? ElementMode::kValue : mode_for(value);
+    if (wanted > element_mode() || index >= capacity)
+      TRY(reserve_elements(wanted, index < capacity ? 0 : grown(index + 1)));
+    if (index >= used) {
+      std::fill(elements->values() + used, elements->values() + index, Value::hole());
+      elements->used = index + 1;
+    }
+    elements->set(index, value);
+  } else {
+    make_sparse(this);
+    const uint32_t count_before = shape()->property_count;
+    put(PropertyKey::from_index(index), value);
+    const uint32_t count = shape()->property_count;
+    // The table's size changes seldom enough that looking at all of it then costs little.
+    if (element_mode() == ElementMode::kSparse && count > count_before && count >= 64 &&
+        std::has_single_bit(shape()->table->entries().size())) {
+      TRY(make_dense_if_full_enough(this));
+    }
+  }
+  if (auto* array = try_as<Array>(); array && index >= array->length) array->length = index + 1;
+  return {};
+}
+
+}  // namespace tercel

@@ -1,0 +1,90 @@
+#pragma once
+
+// A layout decides what the objects of one constructor, or of all literals with the same keys, are born as.
+//
+// Its first objects are boxed and roomy, and are kept as samples. If they agree on their keys, the layout
+// makes a plan of raw fields, converts the samples, and later objects are born packed. A plan only reserves
+// space: a packed object still gains its properties by ordinary transitions.
+//
+// A value that does not fit widens the plan. The old shapes are then deprecated, and a cache that meets one
+// moves the object to the new plan if its cell is large enough.
+
+#include "engine/object/function.h"
+#include "engine/object/shape.h"
+
+namespace tercel {
+
+// Whether a field of this storage can hold the value.
+bool fits_storage(Storage storage, Value value);
+
+class Layout : public Cell {
+ public:
+  static constexpr CellKind kKind = CellKind::kLayout;
+  static constexpr uint32_t kSampleCount = 8;
+
+  enum class State : uint8_t { kSampling, kBoxed, kPacked };
+
+  // `keys` may be null.
+  static Layout* for_literal(Realm& realm, ValueArray* keys);
+  // Null if the function's `prototype` is not an object.
+  static Layout* for_constructor(Function* new_target);
+
+  State state() const { return static_cast<State>(mode); }
+  // A constructor's empty object.
+  Object* instantiate();
+  // A literal's object, with one value for each key.
+  Object* instantiate(const Value* values);
+
+  // Where a packed object keeps a new property. If there is no room it is converted, and is then boxed or
+  // packed to a wider plan.
+  static std::optional<Property> place(Object* object, PropertyKey key, Value value);
+  // Converts a packed object so that its existing property `key` can hold `value`.
+  static void make_room(Object* object, PropertyKey key, Value value);
+  // Makes a packed object boxed.
+  static void unpack(Object* object);
+  // Moves an object with a deprecated shape to its layout's present one, if that is possible.
+  static void migrate(Object* object);
+
+  void trace(Marker& marker);
+  void sweep_weak(Marker& marker);
+
+  // The shape of new objects: for a literal, with its keys.
+  Field<Shape> birth_shape;
+  // The same once sampling is over, and until then null. Generated code reads it.
+  Ref<Shape> settled_shape;
+  Field<Object> prototype;
+  // For a constructor, where its out-of-line array has `prototype`.
+  uint32_t prototype_offset = 0;
+  Field<ValueArray> keys;
+  // For a literal, the Property of each key in birth_shape.
+  Field<Bytes> fields;
+
+  const Property* literal_fields() const { return reinterpret_cast<const Property*>(fields->data()); }
+
+ private:
+  struct Plan;
+
+  static Layout* create(Object* prototype, ValueArray* keys, uint32_t sample_slots);
+  void set_root(Shape* root, State new_state);
+  void adopt(const Plan& new_plan);
+  void settle_boxed(uint32_t slots);
+  void settle();
+  Object* sample(Object* object);
+  Plan read_plan() const;
+  bool is_current(const Object* object) const;
+
+  // The key, then the offset and storage as an int32, for each planned field.
+  Field<ValueArray> plan_;
+  Ref<Object> samples_[kSampleCount];  // Weak.
+  uint8_t sample_count_ = 0;
+  uint8_t misfit_count_ = 0;
+};
+
+// Remembers the widest element mode that the arrays of one literal have needed.
+struct ArraySite {
+  static Cell* create();
+  static ElementMode mode(const Cell* site) { return static_cast<ElementMode>(site->mode); }
+  static void widen(Cell* site, ElementMode mode);
+};
+
+}  // namespace tercel

@@ -1,0 +1,174 @@
+// ECMA-262, operations on objects.
+
+#include <algorithm>
+
+#include "engine/object/object_internal.h"
+#include "engine/vm/errors.h"
+#include "engine/vm/operations.h"
+#include "engine/vm/property_errors.h"
+#include "engine/vm/watches.h"
+
+namespace tercel {
+
+namespace {
+
+Result<void> restrict_ordinary(Object* object, IntegrityLevel level) {
+  const bool freezes = level == IntegrityLevel::kFrozen;
+  if (is_dense(object->element_mode())) {
+    if (is_writable_dense(object->element_mode())) {
+      // This array's fate says nothing of the others from its site.
+      if (auto* array = object->try_as<Array>()) array->site = nullptr;
+      TRY(object->reserve_elements(ElementMode::kValue, 0));
+    }
+    object->set_element_mode(
+        std::max(object->element_mode(), freezes ? ElementMode::kFrozen : ElementMode::kSealed));
+  }
+  if (freezes && complete_shape(object)->is_watched()) runtime().watches->fire_all(object, "was frozen");
+  object->flags &= ~Object::kPlainArray;
+  object->set_shape(complete_shape(object)->restrict(freezes ? Shape::Step::kFreeze : Shape::Step::kSeal));
+  return {};
+}
+
+}  // namespace
+
+Result<Value> Object::get(Realm& realm, PropertyKey key) { return get(realm, key, this); }
+
+Result<void> Object::set_or_throw(Realm& realm, PropertyKey key, Value value) {
+  if (!TRY(set(realm, key, value, this))) return throw_cannot_set(realm, this, key);
+  return {};
+}
+
+Result<bool> Object::create_data_property(Realm& realm, PropertyKey key, Value value) {
+  if (!is_exotic() && ordinary_is_extensible()) {
+    if (key.is_index() && element_mode() <= ElementMode::kValue &&
+        (kind() != CellKind::kArray || (flags & kPlainArray))) {
+      TRY(put_element(key.as_index(), value));
+      return true;
+    }
+    if (!key.is_index() && !find_own(key)) {
+      add_property(this, key, value, kDefaultAttributes);
+      return true;
+    }
+  }
+  return define_own_property(realm, key, PropertyDescriptor::data(value));
+}
+
+Result<void> Object::create_data_property_or_throw(Realm& realm, PropertyKey key, Value value) {
+  if (!TRY(create_data_property(realm, key, value))) return throw_cannot_define(realm, this, key);
+  return {};
+}
+
+Result<void> Object::define_property_or_throw(Realm& realm, PropertyKey key,
+                                              const PropertyDescriptor& descriptor) {
+  if (!TRY(define_own_property(realm, key, descriptor))) return throw_cannot_define(realm, this, key);
+  return {};
+}
+
+Result<void> Object::delete_property_or_throw(Realm& realm, PropertyKey key) {
+  if (TRY(delete_property(realm, key))) return {};
+  return throw_type_error(realm, "Cannot delete property '" + key.describe() + "' of " + describe(this));
+}
+
+Result<bool> Object::has_own_property(Realm& realm, PropertyKey key) {
+  if (is_exotic_for(key)) {
+    PropertyDescriptor descriptor;
+    return get_own_property(realm, key, descriptor);
+  }
+  if (key.is_index() && element_mode() != ElementMode::kSparse)
+    return !dense_element(key.as_index()).is_hole();
+  return find_own(key).has_value();
+}
+
+Result<bool> Object::set_integrity_level(Realm& realm, IntegrityLevel level) {
+  if (!is_exotic() && !(shape()->flags & Shape::kGlobal)) {
+    TRY(restrict_ordinary(this, level));
+    return true;
+  }
+  if (!TRY(prevent_extensions(realm))) return false;
+  ValueVector keys;
+  TRY(own_keys(realm, keys));
+  for (const Value packed : keys) {
+    TRY(runtime().poll());
+    const PropertyKey key = PropertyKey::unpack(packed);
+    PropertyDescriptor wanted{.present = kConfigurable};
+    if (level == IntegrityLevel::kFrozen) {
+      PropertyDescriptor current;
+      if (!TRY(get_own_property(realm, key, current))) continue;
+      if (!current.is_accessor()) wanted.set(kWritable, false);
+    }
+    TRY(define_property_or_throw(realm, key, wanted));
+  }
+  return true;
+}
+
+Result<bool> Object::test_integrity_level(Realm& realm, IntegrityLevel level) {
+  if (TRY(is_extensible(realm))) return false;
+  if (!is_exotic() && shape()->step() == Shape::Step::kFreeze) return true;
+  ValueVector keys;
+  TRY(own_keys(realm, keys));
+  for (const Value packed : keys) {
+    TRY(runtime().poll());
+    PropertyDescriptor current;
+    if (!TRY(get_own_property(realm, PropertyKey::unpack(packed), current))) continue;
+    if (current.is(kConfigurable) ||
+        (level == IntegrityLevel::kFrozen && current.is_data() && current.is(kWritable)))
+      return false;
+  }
+  return true;
+}
+
+Value cached_enumerable_keys(Object* object) {
+  const ElementMode mode = object->element_mode();
+  if (mode != ElementMode::kNone && !(is_dense(mode) && object->elements->used == 0)) return Value::hole();
+  Shape* shape = complete_shape(object);
+  if (shape->enumerable_keys.is_undefined()) {
+    ValueVector keys;
+    for (const PropertyTable::Entry& entry : shape->properties()->entries()) {
+      if (entry.state == PropertyTable::Entry::State::kName && (entry.property.attributes & kEnumerable) &&
+          entry.key().is_string()) {
+        keys.push_back(entry.key().pack());
+      }
+    }
+    shape->enumerable_keys.set(shape, List::create(keys).value());
+  }
+  return shape->enumerable_keys.get();
+}
+
+Result<void> copy_data_properties(Realm& realm, Object* target, Value source, Values excluded) {
+  if (source.is_nullish()) return {};
+  Object* from = TRY(to_object(realm, source));
+  const auto is_excluded = [&](PropertyKey key) {
+    return std::find(excluded.begin(), excluded.end(), key.pack()) != excluded.end();
+  };
+
+  if (from->element_mode() == ElementMode::kNone &&
+      !(complete_shape(from)->flags & (Shape::kHasAccessors | Shape::kGlobal)) && from != target) {
+    // No code can run, so the shape's table can be read in order; but strings come before symbols only in the
+    // listing of keys, where the target sorts them again.
+    PropertyTable* table = from->shape()->properties();
+    const size_t count = table->entries().size();
+    for (size_t i = 0; i < count; ++i) {
+      const PropertyTable::Entry entry = table->entries()[i];
+      if (entry.state != PropertyTable::Entry::State::kName || !(entry.property.attributes & kEnumerable))
+        continue;
+      if (entry.key().is_private() || is_excluded(entry.key())) continue;
+      TRY(target->create_data_property_or_throw(realm, entry.key(), from->load(entry.property)));
+    }
+    return {};
+  }
+
+  ValueVector keys;
+  TRY(from->own_keys(realm, keys));
+  for (const Value packed : keys) {
+    TRY(runtime().poll());
+    const PropertyKey key = PropertyKey::unpack(packed);
+    PropertyDescriptor descriptor;
+    if (is_excluded(key) || !TRY(from->get_own_property(realm, key, descriptor)) ||
+        !descriptor.is(kEnumerable))
+      continue;
+    TRY(target->create_data_property_or_throw(realm, key, TRY(from->get(realm, key))));
+  }
+  return {};
+}
+
+}  // namespace tercel

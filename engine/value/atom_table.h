@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/value/string.h"
+
+namespace tercel {
+
+// The interned strings of a runtime, held weakly.
+class AtomTable {
+ public:
+  AtomTable();
+
+  String* find(StringView text, uint32_t hash) const;
+  // `string` is flat, and its text is not in the table.
+  void add(String* string, uint32_t hash);
+  void sweep(const Marker& marker);
+
+ private:
+  struct Bucket {
+    uint32_t hash = 0;
+    Ref<String> atom;
+  };
+
+  void insert(Bucket bucket);
+  void rebuild(const Marker* marker);
+
+  std::vector<Bucket> buckets_;
+  size_t count_ = 0;
+};
+
+}  // namespace tercel

@@ -1,0 +1,51 @@
+#include "engine/value/property_key.h"
+
+#include <optional>
+
+#include "engine/value/number.h"
+
+namespace tercel {
+
+namespace {
+
+std::optional<uint32_t> parse_array_index(StringView text) {
+  if (text.empty() || text.length() > 10 || (text[0] == '0' && text.length() > 1)) return std::nullopt;
+  uint64_t index = 0;
+  for (uint32_t i = 0; i < text.length(); ++i) {
+    const unsigned digit = text[i] - '0';
+    if (digit > 9) return std::nullopt;
+    index = index * 10 + digit;
+  }
+  if (index > PropertyKey::kMaxArrayIndex) return std::nullopt;
+  return index;
+}
+
+}  // namespace
+
+PropertyKey PropertyKey::classify(String* string) {
+  if (!string->atom || string->atom->mode != kKnownNotIndex) {
+    if (const auto index = parse_array_index(string->view())) return from_index(*index);
+    string->to_atom()->mode = kKnownNotIndex;
+  }
+  return PropertyKey(Value(string->to_atom()));
+}
+
+PropertyKey PropertyKey::from_text(StringView text) {
+  if (const auto index = parse_array_index(text)) return from_index(*index);
+  String* atom = String::intern(text);
+  atom->mode = kKnownNotIndex;
+  return PropertyKey(Value(atom));
+}
+
+PropertyKey PropertyKey::from_large_index(uint64_t index) { return from_string(number_to_string(index)); }
+
+Value PropertyKey::to_value() const { return is_index() ? number_to_string(as_index()) : bits_; }
+
+std::string PropertyKey::describe() const {
+  if (is_index()) return std::to_string(as_index());
+  if (is_string()) return as_string()->to_utf8();
+  const std::string text = as_symbol()->description ? as_symbol()->description->to_utf8() : "";
+  return is_private() ? text : "Symbol(" + text + ")";
+}
+
+}  // namespace tercel

@@ -1,0 +1,256 @@
+#include "engine/value/string.h"
+
+#include <unicode/ustring.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "engine/value/atom_table.h"
+#include "engine/vm/errors.h"
+
+namespace tercel {
+
+namespace {
+
+// Below these lengths a copy is no larger than a rope or a slice, and is quicker to read.
+constexpr uint32_t kMinRopeLength = 17;
+constexpr uint32_t kMinSliceLength = 17;
+
+bool needs_wide(StringView text) {
+  if (!text.is_wide()) return false;
+  char16_t all = 0;
+  for (const char16_t unit : text.utf16()) all |= unit;
+  return all > 0xFF;
+}
+
+size_t cell_size(size_t length, bool wide) { return String::kCharsOffset + (length << wide); }
+
+String* label(String* string, size_t length, bool wide) {
+  string->word = length;
+  string->flags = wide ? String::kWide : 0;
+  return string;
+}
+
+String* make_flat(size_t length, bool wide) {
+  return label(Heap::current().make<String>(cell_size(length, wide)), length, wide);
+}
+
+String* copy_flat(StringView text) {
+  const bool wide = needs_wide(text);
+  String* string = make_flat(text.length(), wide);
+  text.copy_to(string->chars<char>(), wide);
+  return string;
+}
+
+Thrown throw_too_long() { return throw_range_error(runtime().current_realm(), "Invalid string length"); }
+
+}  // namespace
+
+String* String::empty() { return &*runtime().empty_string; }
+
+String* String::from_code_unit(char16_t unit) {
+  if (unit > 0xFF) return copy_flat(std::u16string_view(&unit, 1));
+  Ref<String>& cached = runtime().single_characters[unit];
+  if (!cached) cached = intern(std::u16string_view(&unit, 1));
+  return &*cached;
+}
+
+String* String::create(StringView text) {
+  if (text.length() <= 1) return text.empty() ? empty() : from_code_unit(text[0]);
+  return copy_flat(text);
+}
+
+String* String::from_utf8(std::string_view text) {
+  text = text.substr(0, kMaxLength);
+  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; }))
+    return create(text);
+  std::u16string units(text.size(), 0);
+  int32_t length = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8WithSub(units.data(), units.size(), &length, text.data(), text.size(), 0xFFFD, nullptr,
+                       &status);
+  return create(std::u16string_view(units.data(), length));
+}
+
+String* String::intern(StringView text) {
+  const uint32_t hash = text.hash();
+  String* atom = runtime().atoms->find(text, hash);
+  if (!atom) runtime().atoms->add(atom = copy_flat(text), hash);
+  return atom;
+}
+
+String* String::find_atom() {
+  String* found = runtime().atoms->find(view(), hash());
+  if (!found) {
+    // A slice would keep its whole base alive.
+    found = flags & kSlice ? copy_flat(view()) : this;
+    runtime().atoms->add(found, hash());
+  }
+  atom = found;  // Atoms are tenured, so this needs no barrier.
+  return found;
+}
+
+Result<String*> String::allocate(size_t length, bool wide) {
+  if (length > kMaxLength) return throw_too_long();
+  auto* string = Heap::current().try_make<String>(cell_size(length, wide), false);
+  if (!string) return runtime().stop(StopReason::kMemoryLimit);
+  return label(string, length, wide);
+}
+
+Result<String*> String::try_create(StringView text) {
+  if (text.length() <= 1) return create(text);
+  const bool wide = needs_wide(text);
+  String* string = TRY(allocate(text.length(), wide));
+  text.copy_to(string->chars<char>(), wide);
+  return string;
+}
+
+String* String::create_pair(uint8_t flags, uint32_t length, uint32_t first, uint32_t second) {
+  auto* string = Heap::current().make<String>(kSecondOffset + sizeof(uint32_t));
+  string->word = length;
+  string->flags = flags;
+  string->first() = first;
+  string->second() = second;
+  return string;
+}
+
+Result<String*> String::concat(String* left, String* right) {
+  if (left->length() == 0) return right;
+  if (right->length() == 0) return left;
+  const uint32_t length = left->length() + right->length();
+  const bool wide = left->is_wide() || right->is_wide();
+  if (length < kMinRopeLength) {
+    String* string = make_flat(length, wide);
+    left->view().copy_to(string->chars<char>(), wide);
+    right->view().copy_to(string->chars<char>() + (left->length() << wide), wide);
+    return string;
+  }
+  if (length > kMaxInlineCellSize) {
+    if (length > kMaxLength) return throw_too_long();
+    // Flattening cannot fail, so a rope that could never fit is refused here.
+    if (cell_size(length, wide) > runtime().options.heap.limit)
+      return runtime().stop(StopReason::kMemoryLimit);
+  }
+  return create_pair(kRope | (wide ? kWide : 0), length, left->index(), right->index());
+}
+
+// The rope becomes a slice of a buffer. When its leftmost part already ends such a buffer, the rest is
+// appended in place, so that building a string while reading it takes linear time.
+void String::flatten() {
+  const bool wide = is_wide();
+  String* leftmost = this;
+  while (leftmost->flags & kRope) leftmost = cell_at<String>(leftmost->first());
+
+  String* buffer = nullptr;
+  uint32_t present = 0;
+  size_t capacity = length();
+  if (leftmost->flags & kSlice) {
+    auto* base = cell_at<String>(leftmost->first());
+    if ((base->flags & kAppendable) && leftmost->length() == base->length()) {
+      if (base->is_wide() == wide && Heap::current().size_of(base) >= cell_size(length(), wide)) {
+        buffer = base;
+        present = base->length();
+      } else {
+        capacity += capacity / 2;
+      }
+    }
+  }
+  if (!buffer) buffer = make_flat(capacity, wide);
+  buffer->flags |= kAppendable;
+  buffer->word = length();
+
+  // From right to left, so that the usual rope, which leans left, needs no stack.
+  std::vector<String*> waiting;
+  String* part = this;
+  for (uint32_t end = length(); end > present;) {
+    if (part->flags & kRope) {
+      auto* right = cell_at<String>(part->second());
+      auto* left = cell_at<String>(part->first());
+      if (right->flags & kRope) {
+        waiting.push_back(left);
+        part = right;
+        continue;
+      }
+      end -= right->length();
+      right->view().copy_to(buffer->chars<char>() + (size_t{end} << wide), wide);
+      part = left;
+      continue;
+    }
+    end -= part->length();
+    part->view().copy_to(buffer->chars<char>() + (size_t{end} << wide), wide);
+    if (waiting.empty()) break;
+    part = waiting.back();
+    waiting.pop_back();
+  }
+
+  flags = kSlice | (flags & kWide);
+  first() = buffer->index();
+  second() = 0;
+  barrier();
+}
+
+String* String::substring(uint32_t begin, uint32_t end) {
+  if (end - begin == length()) return this;
+  const StringView text = view().substring(begin, end);
+  if (text.length() < kMinSliceLength) return create(text);
+  const uint8_t slice_flags = kSlice | (flags & kWide);
+  if (flags & kSlice) return create_pair(slice_flags, text.length(), first(), second() + begin);
+  return create_pair(slice_flags, text.length(), index(), begin);
+}
+
+bool String::equals_slowly(String* other) {
+  if (atom && other->atom) return atom.index() == other->atom.index();
+  const StringView text = view();
+  return text == other->view();
+}
+
+Symbol* Symbol::create(String* description, uint8_t flags) {
+  auto* symbol = Heap::current().make<Symbol>();
+  symbol->flags = flags;
+  symbol->atom = symbol;
+  symbol->cached_hash = symbol->index() * 0x9E3779B1;
+  symbol->description.set(symbol, description);
+  return symbol;
+}
+
+bool StringBuilder::reserve(size_t extra, bool wide) {
+  if (failed_) return false;
+  wide |= wide_;
+  const size_t needed = length_ + extra;
+  size_t capacity =
+      std::min<size_t>(std::max(needed, capacity_ * (needed > capacity_ ? 2 : 1)), String::kMaxLength);
+  auto* buffer = needed <= capacity
+                     ? Heap::current().try_make<Bytes>(sizeof(Cell) + (capacity << wide), false)
+                     : nullptr;
+  if (!buffer) {
+    failed_ = true;
+    capacity_ = length_;
+    return false;
+  }
+  view().copy_to(buffer->data(), wide);
+  data_ = buffer->data();
+  capacity_ = capacity;
+  wide_ = wide;
+  return true;
+}
+
+void StringBuilder::append(StringView text) {
+  const bool widens = !wide_ && needs_wide(text);
+  if ((widens || text.length() > capacity_ - length_) && !reserve(text.length(), widens)) return;
+  text.copy_to(static_cast<char*>(data_) + (length_ << wide_), wide_);
+  length_ += text.length();
+}
+
+void StringBuilder::append_code_point(char32_t code_point) {
+  if (code_point <= 0xFFFF) return append(static_cast<char16_t>(code_point));
+  append(static_cast<char16_t>(U16_LEAD(code_point)));
+  append(static_cast<char16_t>(U16_TRAIL(code_point)));
+}
+
+Result<String*> StringBuilder::finish() {
+  if (!failed_) return String::try_create(view());
+  TRY(runtime().poll());
+  return throw_too_long();
+}
+
+}  // namespace tercel

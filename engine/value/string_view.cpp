@@ -1,0 +1,107 @@
+#include <sys/auxv.h>
+#include <unicode/ustring.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/value/string.h"
+
+namespace tercel {
+
+namespace {
+
+// Differs between processes, so that keys cannot be chosen to collide.
+uint64_t hash_seed() {
+  static const uint64_t seed = [] {
+    uint64_t words[2];
+    std::memcpy(words, reinterpret_cast<const void*>(getauxval(AT_RANDOM)), sizeof words);
+    return words[0] * 0x9E3779B97F4A7C15 ^ words[1];
+  }();
+  return seed;
+}
+
+uint64_t mix(uint64_t state, uint64_t word) {
+  const __uint128_t product = static_cast<__uint128_t>(state ^ word) * 0x9E3779B97F4A7C15;
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+// Hashes the low bytes of eight units at a time, and their high bytes only if any is set.
+template <class Char>
+uint64_t hash_units(std::span<const Char> units) {
+  uint64_t state = hash_seed() + units.size();
+  for (size_t i = 0; i < units.size(); i += 8) {
+    const size_t count = std::min<size_t>(8, units.size() - i);
+    uint64_t low = 0;
+    uint64_t high = 0;
+    if (sizeof(Char) == 1 && count == 8) {
+      std::memcpy(&low, &units[i], 8);
+    } else {
+#pragma clang loop vectorize(disable) unroll(disable)
+      for (size_t j = 0; j < count; ++j) {
+        low |= static_cast<uint64_t>(units[i + j] & 0xFF) << (8 * j);
+        high |= static_cast<uint64_t>(units[i + j] >> 8) << (8 * j);
+      }
+    }
+    state = mix(state, low);
+    if (high != 0) state = mix(state, high);
+  }
+  return state;
+}
+
+}  // namespace
+
+bool StringView::operator==(const StringView& other) const {
+  if (length_ != other.length_) return false;
+  if (wide_ == other.wide_) return std::memcmp(data_, other.data_, size_t{length_} << wide_) == 0;
+  return compare(other) == 0;
+}
+
+int StringView::compare(StringView other) const {
+  const size_t common = std::min(length_, other.length_);
+  const int order = !wide_ && !other.wide_ ? std::memcmp(data_, other.data_, common) : visit([&](auto left) {
+    return other.visit([&](auto right) {
+      const auto [a, b] = std::mismatch(left.begin(), left.begin() + common, right.begin());
+      return a == left.begin() + common ? 0 : *a - *b;
+    });
+  });
+  return order != 0 ? order : (length_ > other.length_) - (length_ < other.length_);
+}
+
+uint32_t StringView::hash() const {
+  const uint64_t state = visit([](auto units) { return hash_units(units); });
+  return std::max<uint32_t>(state ^ state >> 32, 1);
+}
+
+void StringView::copy_to(void* destination, bool wide) const {
+  if (wide == wide_) {
+    std::memcpy(destination, data_, size_t{length_} << wide);
+  } else if (wide) {
+    std::copy_n(latin1().data(), length_, static_cast<char16_t*>(destination));
+  } else {
+    std::copy_n(utf16().data(), length_, static_cast<uint8_t*>(destination));
+  }
+}
+
+std::u16string StringView::to_utf16() const {
+  std::u16string text(length_, 0);
+  copy_to(text.data(), true);
+  return text;
+}
+
+std::string StringView::to_utf8() const {
+  std::string text;
+  text.reserve(length_);
+  visit([&](auto units) {
+    for (size_t i = 0; i < units.size();) {
+      UChar32 code_point = 0;
+      U16_NEXT_OR_FFFD(units.data(), i, units.size(), code_point);
+      char bytes[U8_MAX_LENGTH];
+      size_t count = 0;
+      U8_APPEND_UNSAFE(bytes, count, code_point);
+      text.append(bytes, count);
+    }
+  });
+  return text;
+}
+
+}  // namespace tercel

@@ -1,0 +1,159 @@
+#pragma once
+
+// Property caches. A case is a CacheEntry: a shape to compare, then an action. A site keeps its first case in
+// its instruction and a few more in a CacheList; past that it uses the runtime's MegamorphicCache. The
+// interpreter runs these entries, template code reads them, and the optimizer turns them into nodes.
+
+#include "engine/bytecode/instruction.h"
+#include "engine/object/layout.h"
+#include "engine/object/object_internal.h"
+#include "engine/vm/realm.h"
+
+namespace tercel {
+
+// The further cases of a polymorphic site. Unused entries have no shape, and come last.
+class CacheList : public Cell {
+ public:
+  static constexpr CellKind kKind = CellKind::kCacheList;
+  static constexpr size_t kSize = 5;
+
+  CacheEntry entries[kSize];
+};
+
+class MegamorphicCache {
+ public:
+  struct Line {
+    uint32_t name;
+    CacheEntry entry;
+  };
+  static constexpr uint32_t kReadLines = 4096;
+  static constexpr uint32_t kWriteLines = 2048;
+
+  Line& for_read(uint32_t shape, uint32_t name) { return reads_[mix(shape, name) % kReadLines]; }
+  Line& for_write(uint32_t shape, uint32_t name) { return writes_[mix(shape, name) % kWriteLines]; }
+  void forget(uint32_t name);
+  void sweep(const Marker& marker);
+
+ private:
+  static uint32_t mix(uint32_t shape, uint32_t name) { return (shape * 31 + name) * 0x9E3779B1U >> 20; }
+
+  Line reads_[kReadLines];
+  Line writes_[kWriteLines];
+};
+
+inline const CacheEntry* find_entry(const PropertyCache& cache, uint32_t shape) {
+  if (cache.first.shape.index() == shape) return &cache.first;
+  if (!cache.more) return nullptr;
+  for (const CacheEntry& entry : cache.more->entries) {
+    if (entry.shape.index() == shape) return &entry;
+  }
+  return nullptr;
+}
+
+// Calls `visit(entry)` for each case of a site.
+template <class Visit>
+void for_each_entry(const PropertyCache& cache, Visit visit) {
+  if (cache.first.shape) visit(cache.first);
+  if (!cache.more) return;
+  for (const CacheEntry& entry : cache.more->entries) {
+    if (entry.shape) visit(entry);
+  }
+}
+
+// Reads a field, without a call. The hole for a Binding that has yet to be made.
+[[gnu::always_inline]] inline Value read_field(const Object* object, Storage storage, uint32_t offset) {
+  switch (storage) {
+    case Storage::kInline:
+    case Storage::kDouble: return *object->at<Value>(offset);
+    case Storage::kSpilled: return *object->spilled->at<Value>(offset);
+    case Storage::kInt32: return Value::int32(*object->at<int32_t>(offset));
+    case Storage::kObjectRef:
+    case Storage::kStringRef: {
+      const uint32_t index = *object->at<uint32_t>(offset);
+      return index ? Value::tagged(storage == Storage::kObjectRef ? kObjectTag : kStringTag, index)
+                   : Value::null();
+    }
+    case Storage::kArrayLength: return Value::integer(*object->at<uint32_t>(offset));
+    case Storage::kBinding: return object->spilled->at<Value>(offset)->as<Binding>()->value.get();
+  }
+  TERCEL_UNREACHABLE();
+}
+
+// The result of a read whose guard has passed, or the hole if it takes a call.
+[[gnu::always_inline]] inline Value read_cached(const CacheEntry& entry, Value base) {
+  if (entry.action <= CacheAction::kBinding) return read_field(base.as_object(), entry.storage, entry.offset);
+  switch (entry.action) {
+    case CacheAction::kConstant: return Value::tagged(kObjectTag, entry.target.index());
+    case CacheAction::kStringLength: return Value::int32(base.as_string()->length());
+    case CacheAction::kHolderField:
+      return read_field(cell_at<Object>(entry.target.index()), entry.storage, entry.offset);
+    case CacheAction::kAbsent: return Value::undefined();
+    default: return Value::hole();
+  }
+}
+
+// Does a write whose guard has passed. False, with nothing changed, if it takes a call or an allocation, or
+// the value does not fit. It never collects.
+[[gnu::always_inline]] inline bool write_cached(const CacheEntry& entry, Object* object, Value value) {
+  if (entry.action > CacheAction::kStringRef && entry.action != CacheAction::kAdd) return false;
+  const uint32_t offset = entry.offset;
+  switch (entry.storage) {
+    case Storage::kInline: object->at<Slot>(offset)->set(object, value); break;
+    case Storage::kSpilled:
+      if (!object->spilled || offset / sizeof(Value) > object->spilled->size()) return false;
+      object->spilled->at<Slot>(offset)->set(&*object->spilled, value);
+      break;
+    case Storage::kInt32:
+      if (!value.is_int32()) return false;
+      *object->at<int32_t>(offset) = value.as_int32();
+      break;
+    case Storage::kDouble:
+      if (!value.is_number()) return false;
+      *object->at<double>(offset) = value.as_number();
+      break;
+    default:
+      if (value.tag() != (entry.storage == Storage::kObjectRef ? kObjectTag : kStringTag) && !value.is_null())
+        return false;
+      *object->at<uint32_t>(offset) = value.is_null() ? 0 : value.payload();
+      object->barrier();
+  }
+  if (entry.action == CacheAction::kAdd) object->word = entry.target.index();
+  return true;
+}
+
+// What a site does with its property.
+enum class Access : uint8_t { kRead, kWrite, kDefine };
+
+// A site's cache, with its instruction; or, with both null, the MegamorphicCache.
+struct CacheSite {
+  Instruction* instruction = nullptr;
+  PropertyCache* cache = nullptr;
+};
+
+// The shape that stands for a primitive in caches. It is neither undefined nor null.
+Shape* primitive_shape(Realm& realm, Value value);
+// Works out how to read `name` from things of base's shape, and teaches the site.
+CacheEntry learn_read(Realm& realm, CacheSite site, Value base, Name* name);
+// The same for a write or a definition, before it happens. The action is kAdd, with no target, if the
+// property is to be added: then add it, and call learn_addition.
+CacheEntry learn_write(CacheSite site, Access access, Object* object, Name* name);
+void learn_addition(CacheSite site, Access access, Shape* old_shape, Object* object, Name* name);
+void make_megamorphic(CacheSite site, std::string_view why);
+
+// Empties the cache of an instruction, because a fact that it relied on has changed.
+void clear_cache(Instruction* instruction);
+// In a full collection: marks what the instruction's feedback owns, and drops what it has outlived.
+void trace_feedback(Instruction* instruction, Marker& marker);
+void sweep_feedback(Instruction* instruction, const Marker& marker);
+
+// Records the callee of a Call or Construct.
+void learn_callee(CallPayload& call, Object* callee);
+inline void note_callee(CallPayload& call, Object* callee) {
+  const uint32_t seen = call.state == CallPayload::State::kOneCode
+                            ? static_cast<Callable*>(callee)->executable.index()
+                            : callee->index();
+  if (call.target.index() != seen && call.state != CallPayload::State::kMany) [[unlikely]]
+    learn_callee(call, callee);
+}
+
+}  // namespace tercel

@@ -1,0 +1,38 @@
+#pragma once
+
+// The steps of a call that the tiers and the runtime share.
+
+#include <cstring>
+
+#include "engine/vm/realm.h"
+
+namespace tercel {
+
+// The entries of the functions that have no bytecode.
+TERCEL_ENTRY_ABI Value enter_native(Frame* frame, char* base, uintptr_t available);
+TERCEL_ENTRY_ABI Value enter_bound(Frame* frame, char* base, uintptr_t available);
+TERCEL_ENTRY_ABI Value enter_proxy(Frame* frame, char* base, uintptr_t available);
+
+// A copy of a frame that has too few arguments, below it and padded with undefined. The original stays, since
+// its caller may read the receiver there.
+inline Frame* pad_frame(Frame* frame, size_t available, size_t parameter_count) {
+  const size_t size = kFirstArgumentRegister + parameter_count;
+  Frame* padded = frame->shifted(-size);
+  padded->argument_count = frame->argument_count;
+  padded->caller_distance = frame->caller_distance ? frame->caller_distance + size : 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t i = kNewTargetRegister; i < size; ++i)
+    (*padded)[i] = i < kFirstArgumentRegister + available ? (*frame)[i] : Value();
+  return padded;
+}
+
+// What a construction passes as the receiver: a new object for a base constructor, and otherwise the hole.
+// It throws TypeError if `callee` is not a constructor.
+Result<Value> create_receiver(Realm& realm, Value callee, Value new_target);
+// The result of a construction whose callee returned something other than an object.
+Result<Value> finish_construction(Realm& realm, Value result, Value receiver);
+
+// Makes room below the running function for a frame with this many argument slots, and links it.
+Result<Frame*> push_frame(size_t argument_count);
+
+}  // namespace tercel

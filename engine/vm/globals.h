@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/vm/realm.h"
+
+namespace tercel {
+
+// Makes the sites that are bound to a property of the global object look the name up again. Call it when a
+// top-level let, const or class takes that name.
+void shadow_global(Realm& realm, PropertyKey name);
+
+}  // namespace tercel

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/bytecode/instruction.h"
+#include "engine/vm/realm.h"
+
+namespace tercel {
+
+// Bits of Instruction::seen, for IteratorOpen.
+constexpr uint8_t kSawArray = 1;
+constexpr uint8_t kSawIterator = 2;
+
+// Whether a loop over this value may count through its indexes, in place of making an iterator.
+inline bool iterates_by_index(Realm& realm, Value value) {
+  return value.is_object() && value.as_object()->shape() == realm.common_shape(CommonShape::kArray) &&
+         realm.is_pristine(Protocol::kArrayIteration);
+}
+
+}  // namespace tercel

@@ -1,0 +1,75 @@
+#include "engine/vm/realm.h"
+
+#include <limits>
+
+#include "engine/object/object_internal.h"
+#include "engine/vm/watches.h"
+
+namespace tercel {
+
+namespace {
+
+struct LazyGlobal {
+  const char* name;
+  Intrinsic id;
+};
+
+constexpr LazyGlobal kLazyGlobals[] = {
+#define INTRINSIC(Name, installer)
+#define GLOBAL(Name, installer, text) {text, Intrinsic::k##Name},
+#include "engine/vm/intrinsics.def"
+};
+
+Object* create_table() {
+  Object* table = Object::create(static_cast<Object*>(nullptr));
+  make_dictionary(table);
+  return table;
+}
+
+Object* create_global_object(Realm& realm) {
+  Object* global = Object::create(Shape::root(realm.intrinsic(Intrinsic::kObjectPrototype), CellKind::kObject,
+                                              sizeof(Object), sizeof(Object)));
+  global->make_watched();
+  global->shape()->flags |= Shape::kGlobal;
+  global->put("globalThis"_key, global, kMethodAttributes);
+  global->put("Infinity"_key, Value::number(std::numeric_limits<double>::infinity()), kNoAttributes);
+  global->put("NaN"_key, Value::nan(), kNoAttributes);
+  global->put(names().undefined, Value::undefined(), kNoAttributes);
+  for (const auto [name, id] : kLazyGlobals) {
+    const PropertyKey key = PropertyKey::from_text(name);
+    add_property(global, key, Value::hole(), kMethodAttributes);
+    auto* binding =
+        global->spilled->at<Value>(global->find_own(key).value_or(Property{}).offset)->as<Binding>();
+    binding->word = static_cast<uint32_t>(id);
+    binding->lazy_realm.set(binding, &realm);
+  }
+  return global;
+}
+
+}  // namespace
+
+Realm* Realm::create(const Builtins& builtins) {
+  auto* realm = Heap::current().make<Realm>();
+  realm->builtins = &builtins;
+  realm->lexical_bindings.set(realm, create_table());
+  realm->private_bindings.set(realm, create_table());
+  realm->global_object.set(realm, create_global_object(*realm));
+  return realm;
+}
+
+void Realm::guard(Protocol protocol, Object* object, PropertyKey key) {
+  object->make_watched();
+  runtime().watches->add(Fact::property(object, key),
+                         {Dependent::Kind::kProtocol, index(), static_cast<uint32_t>(protocol)});
+  // Writes to such a property are no longer reported.
+  if (object->find_own(key).value_or(Property{}).is_volatile)
+    runtime().watches->fire(Fact::property(object, key), "was overwritten");
+}
+
+void Realm::trace(Marker& marker) const {
+  marker.mark_all(global_object, lexical_bindings, private_bindings, regexp_statics, modules);
+  for (const Field<Object>& object : intrinsics_) marker.mark(object);
+  for (const Field<Shape>& shape : shapes_) marker.mark(shape);
+}
+
+}  // namespace tercel

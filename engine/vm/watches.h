@@ -1,0 +1,58 @@
+#pragma once
+
+// Things that rarely change are watched instead of checked. A watch is one-shot: when its fact changes, the
+// caches that rely on it are emptied and the optimized code that relies on it is invalidated.
+
+#include <memory>
+#include <string_view>
+
+#include "engine/vm/realm.h"
+
+namespace tercel {
+
+// Something that can be watched: one property of a watched object, or the state of some other cell.
+struct Fact {
+  uint32_t subject;
+  uint32_t detail;
+
+  static Fact property(const Object* object, PropertyKey key) {
+    return {object->index(), key.as_name()->index()};
+  }
+  // A Binding's value, a Layout's shape, an array site's mode, that a FunctionCode has one closure,
+  // or a watched object's prototype.
+  static Fact state_of(const Cell* cell) { return {cell->index(), 0}; }
+  // These use numbers that no cell has.
+  static Fact invariant(Invariant invariant) { return {1, static_cast<uint32_t>(invariant)}; }
+  static Fact protocol(const Realm& realm, Protocol protocol) {
+    return {realm.index(), 1 + static_cast<uint32_t>(protocol)};
+  }
+};
+
+struct Dependent {
+  enum class Kind : uint8_t { kCache, kMegamorphicCache, kOptimizedCode, kProtocol };
+
+  Kind kind;
+  uint32_t cell;    // The FunctionCode, or for kProtocol the Realm.
+  uint32_t detail;  // The instruction's offset, the optimized code's id, or the Protocol.
+
+  auto operator<=>(const Dependent&) const = default;
+};
+
+class Watches {
+ public:
+  Watches();
+  ~Watches();
+
+  void add(Fact fact, Dependent dependent);
+  // Returns whether anything was watching. `what` completes a sentence whose subject is the fact's
+  // name, if it has one: "was overwritten".
+  bool fire(Fact fact, std::string_view what);
+  void fire_all(const Cell* subject, std::string_view what);
+  void sweep(const Marker& marker);
+
+ private:
+  struct Table;
+  std::unique_ptr<Table> table_;
+};
+
+}  // namespace tercel

@@ -1,0 +1,226 @@
+#include "gc/block_space.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace tercel {
+
+namespace {
+
+constexpr size_t kFirstCoarseClass = kMaxInlineCellSize / 8 + 1;
+// Each is the largest size of which a whole number fit a block, in steps of about a fifth.
+constexpr uint16_t kCoarseSizes[] = {288,  336,  384,  448,  528,  624,  736,  848,  1024, 1168,
+                                     1360, 1632, 2048, 2336, 2720, 3264, 4096, 5456, 8192};
+static_assert(kFirstCoarseClass + std::size(kCoarseSizes) <= kSizeClassCount);
+
+constexpr size_t kMarkBytesPerBlock = (kBlockSize >> kCellShift) / 8;
+// A heap this small stays in ordinary pages, so that an idle runtime is small.
+constexpr size_t kHugePagesFrom = size_t{2} << 20;
+
+}  // namespace
+
+BlockSpace::BlockSpace(Region region, size_t skipped_bytes)
+    : start_(region.start),
+      first_((Region::kOwnerSize + skipped_bytes) / kBlockSize),
+      top_(first_),
+      block_count_(region.size / kBlockSize) {
+  const size_t mark_bytes = ((kRegionBias + region.size) >> kCellShift) / 8;
+  tables_size_ = mark_bytes + block_count_ * sizeof(Block);
+  void* tables =
+      mmap(nullptr, tables_size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  TERCEL_CHECK(tables != MAP_FAILED);
+  marks_ = static_cast<uint64_t*>(tables);
+  blocks_ = reinterpret_cast<Block*>(static_cast<char*>(tables) + mark_bytes);
+  madvise(start_ + kHugePagesFrom, region.size - kHugePagesFrom, MADV_HUGEPAGE);
+}
+
+BlockSpace::~BlockSpace() { munmap(marks_, tables_size_); }
+
+size_t BlockSpace::size_class_of(size_t size) {
+  if (size <= kMaxInlineCellSize) return size / 8;
+  return kFirstCoarseClass +
+         (std::lower_bound(std::begin(kCoarseSizes), std::end(kCoarseSizes), size) - kCoarseSizes);
+}
+
+size_t BlockSpace::cell_size_of(size_t size_class) {
+  return size_class < kFirstCoarseClass ? size_class * 8 : kCoarseSizes[size_class - kFirstCoarseClass];
+}
+
+Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
+  const size_t size = block.extent;
+  char* const base = address_of(block);
+  char* const limit = base + kBlockSize / size * size;
+  char* begin = base + block.walked;
+  char* end = limit;
+  if (block.live_cells != 0) {
+    while (begin < limit && is_marked(begin)) begin += size;
+    end = begin;
+    while (end < limit && !is_marked(end)) end += size;
+  }
+  end = begin + std::min<size_t>(end - begin, max_cells * size);
+  block.walked = end - base;
+  if (block.is_dirty) std::memset(begin, 0, end - begin);
+  return {begin, end};
+}
+
+Heap::FreeRun BlockSpace::next_run(size_t size_class, size_t max_cells) {
+  SizeClass& sizes = classes_[size_class];
+  for (;;) {
+    if (sizes.current) {
+      const Heap::FreeRun run = walk(*sizes.current, max_cells);
+      if (run.cursor != run.end) return run;
+    }
+    if (sizes.with_gaps.empty()) {
+      if (spare_.empty()) {
+        sizes.current = take_blocks(1);
+        if (!sizes.current) return {};
+      } else {
+        sizes.current = spare_.back();
+        spare_.pop_back();
+      }
+      sizes.current->use = Block::Use::kSmall;
+      sizes.current->extent = cell_size_of(size_class);
+      sizes.current->size_class = size_class;
+    } else {
+      sizes.current = sizes.with_gaps.back();
+      sizes.with_gaps.pop_back();
+    }
+    young_.push_back(sizes.current);
+  }
+}
+
+void* BlockSpace::allocate_large(size_t size, bool zeroed) {
+  if (size / kBlockSize >= block_count_) return nullptr;
+  const uint32_t count = (size + kBlockSize - 1) / kBlockSize;
+  Block* head = take_blocks(count);
+  if (!head) return nullptr;
+  char* const cell = address_of(*head);
+  for (uint32_t i = 0; i < count; ++i) {
+    if (zeroed && head[i].is_dirty)
+      std::memset(cell + i * kBlockSize, 0, std::min(kBlockSize, size - i * kBlockSize));
+    head[i] = {.extent = i, .use = Block::Use::kLargeTail, .is_dirty = true};
+  }
+  std::memset(cell, 0, kMinCellSize);
+  *head = {.extent = count, .walked = 1, .use = Block::Use::kLargeHead, .is_dirty = true};
+  young_.push_back(head);
+  return cell;
+}
+
+Block* BlockSpace::take_blocks(uint32_t count) {
+  const auto fit = free_by_length_.lower_bound({count, 0});
+  if (fit == free_by_length_.end()) {
+    if (count > block_count_ - top_) return nullptr;
+    top_ += count;
+    return blocks_ + top_ - count;
+  }
+  const auto [length, first] = *fit;
+  free_by_length_.erase(fit);
+  free_by_start_.erase(first);
+  if (length > count) free_blocks(first + count, length - count);
+  return blocks_ + first;
+}
+
+void BlockSpace::free_blocks(uint32_t first, uint32_t count) {
+  const auto absorb = [&](auto extent) {
+    first = std::min(first, extent->first);
+    count += extent->second;
+    free_by_length_.erase({extent->second, extent->first});
+    return free_by_start_.erase(extent);
+  };
+  auto next = free_by_start_.lower_bound(first);
+  if (next != free_by_start_.end() && next->first == first + count) next = absorb(next);
+  if (next != free_by_start_.begin() && (--next)->first + next->second == first) absorb(next);
+  free_by_start_.emplace(first, count);
+  free_by_length_.emplace(count, first);
+}
+
+Cell* BlockSpace::find_cell(uintptr_t address) const {
+  const uintptr_t offset = address - reinterpret_cast<uintptr_t>(start_);
+  if (offset >= top_ * kBlockSize) return nullptr;
+  const Block* block = blocks_ + offset / kBlockSize;
+  size_t position = 0;
+  switch (block->use) {
+    case Block::Use::kFree: return nullptr;
+    case Block::Use::kSmall: position = offset % kBlockSize / block->extent * block->extent; break;
+    case Block::Use::kLargeTail: block -= block->extent; break;
+    case Block::Use::kLargeHead: break;
+  }
+  auto* cell = reinterpret_cast<Cell*>(address_of(*block) + position);
+  return is_marked(cell) || (position < block->walked && cell->cell_kind != 0) ? cell : nullptr;
+}
+
+void BlockSpace::clear_marks() {
+  std::memset(marks_ + index_of(start_ + first_ * kBlockSize) / 64, 0, (top_ - first_) * kMarkBytesPerBlock);
+  for (uint32_t i = first_; i < top_; ++i) blocks_[i].live_cells = blocks_[i].dirty_cards = 0;
+}
+
+void BlockSpace::offer_if_roomy(Block& block) {
+  // Walking a block that is nearly full costs more than its gaps are worth.
+  if (block.live_cells * block.extent <= kBlockSize * 3 / 4)
+    classes_[block.size_class].with_gaps.push_back(&block);
+}
+
+void BlockSpace::reclaim_young() {
+  for (SizeClass& sizes : classes_) sizes.current = nullptr;
+  for (Block* block : young_) {
+    block->walked = 0;
+    block->is_dirty = true;
+    if (block->use == Block::Use::kLargeHead) {
+      if (block->live_cells != 0) continue;
+      for (uint32_t i = 0; i < block->extent; ++i) block[i].use = Block::Use::kFree;
+      free_blocks(block - blocks_, block->extent);
+    } else if (block->live_cells == 0) {
+      block->use = Block::Use::kFree;
+      spare_.push_back(block);
+    } else {
+      offer_if_roomy(*block);
+    }
+  }
+  young_.clear();
+}
+
+void BlockSpace::reclaim_all(size_t bytes_to_keep) {
+  for (Block* block : young_) {
+    block->walked = 0;
+    block->is_dirty = true;
+  }
+  young_.clear();
+  spare_.clear();
+  free_by_start_.clear();
+  free_by_length_.clear();
+  for (SizeClass& sizes : classes_) sizes = {};
+
+  uint32_t free_from = first_;
+  for (uint32_t i = first_; i < top_;) {
+    Block& block = blocks_[i];
+    const uint32_t count = block.use == Block::Use::kLargeHead ? block.extent : 1;
+    if (block.live_cells == 0) {
+      for (uint32_t j = 0; j < count; ++j) blocks_[i + j].use = Block::Use::kFree;
+    } else {
+      if (free_from < i) free_blocks(free_from, i - free_from);
+      free_from = i + count;
+      if (block.use == Block::Use::kSmall) offer_if_roomy(block);
+    }
+    i += count;
+  }
+  if (free_from < top_) free_blocks(free_from, top_ - free_from);
+  give_back(bytes_to_keep);
+}
+
+void BlockSpace::give_back(size_t bytes_to_keep) {
+  // The shortest extents are used first, so they are the ones to keep.
+  size_t blocks_to_keep = bytes_to_keep / kBlockSize;
+  for (auto [count, first] : free_by_length_) {
+    const uint32_t kept = std::min<size_t>(count, blocks_to_keep);
+    blocks_to_keep -= kept;
+    Block* const begin = blocks_ + first + kept;
+    Block* const end = blocks_ + first + count;
+    if (std::none_of(begin, end, [](const Block& block) { return block.is_dirty; })) continue;
+    if (madvise(address_of(*begin), (end - begin) * kBlockSize, MADV_DONTNEED) != 0) continue;
+    for (Block* block = begin; block != end; ++block) block->is_dirty = false;
+  }
+}
+
+}  // namespace tercel

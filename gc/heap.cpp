@@ -1,0 +1,131 @@
+// Allocation, accounting and the write barrier. collector.cpp has the collection itself.
+
+#include "gc/heap.h"
+
+#include <algorithm>
+
+#include "gc/block_space.h"
+
+namespace tercel {
+
+namespace {
+
+// Under stress a run is short, so that a collection can fall between any few allocations.
+constexpr size_t kStressRunCells = 3;
+
+}  // namespace
+
+Root::Root(Heap& heap) : next_(heap.roots_), link_(&heap.roots_) {
+  if (next_) next_->link_ = &next_;
+  heap.roots_ = this;
+}
+
+Root::~Root() {
+  *link_ = next_;
+  if (next_) next_->link_ = link_;
+}
+
+void Cell::remember(const void* address) { Heap::current().remember(this, address); }
+
+Heap::Heap(Region region, HeapClient& client, const HeapOptions& options)
+    : space_(new BlockSpace(region, options.skipped_bytes)),
+      client_(client),
+      limit_(std::min(options.limit, (region.size - options.skipped_bytes) / 4 * 3)),
+      stress_(options.stress) {
+  marker_.marks_ = space_->marks();
+  plan_next_collection(true, 0);
+}
+
+Heap::~Heap() { delete space_; }
+
+void Heap::collect_if_due(size_t size) {
+  if (young_bytes_ + young_external_bytes_ + size <= young_budget_ ||
+      young_bytes_ + young_external_bytes_ == 0)
+    return;
+  collect(old_bytes_ + external_bytes_ - std::min(external_bytes_, young_external_bytes_) >=
+              full_threshold_ ||
+          (stress_ && collection_count_ % 4 == 3));
+}
+
+bool Heap::make_room(size_t size) {
+  collect_if_due(size);
+  if (has_room_for(size)) return true;
+  if (collection_bans_ > 0) return size <= limit_;
+  // With less to spare than this, the script would do little but collect.
+  const size_t margin = limit_ / 32;
+  // Once over the limit, the script is on its way to a poll: collect again only after real growth.
+  if (size <= limit_ && (old_bytes_ + external_bytes_ + margin <= limit_ || young_bytes_ + size > margin))
+    collect(true);
+  if (has_room_for(size + margin)) return true;
+  client_.on_memory_limit();
+  return false;
+}
+
+void* Heap::allocate_any(size_t size, bool zeroed) {
+  if (size > kMaxSmallCellSize) {
+    void* cell = space_->allocate_large(size, zeroed);
+    if (cell) young_bytes_ += BlockSpace::cell_size(space_->block_of(cell));
+    return cell;
+  }
+  const size_t size_class = BlockSpace::size_class_of(size);
+  FreeRun& run = runs_[size_class];
+  if (run.cursor == run.end) {
+    run = space_->next_run(size_class, stress_ ? kStressRunCells : kBlockSize);
+    if (!run.cursor) return nullptr;
+    young_bytes_ += run.end - run.cursor;
+  }
+  void* cell = run.cursor;
+  run.cursor += BlockSpace::cell_size_of(size_class);
+  return cell;
+}
+
+void* Heap::allocate_slowly(size_t size) {
+  make_room(size);
+  void* cell = allocate_any(size, true);
+  if (!cell) {
+    collect(true);
+    cell = allocate_any(size, true);
+  }
+  TERCEL_CHECK(cell != nullptr);
+  return cell;
+}
+
+void* Heap::try_allocate(size_t size, bool zeroed) {
+  if (!make_room(size)) return nullptr;
+  void* cell = allocate_any(round_cell_size(size), zeroed);
+  if (!cell) client_.on_memory_limit();
+  return cell;
+}
+
+bool Heap::try_charge(size_t bytes) {
+  if (!make_room(bytes)) return false;
+  charge(bytes);
+  return true;
+}
+
+void Heap::charge(size_t bytes) {
+  external_bytes_ += bytes;
+  young_external_bytes_ += bytes;
+}
+
+size_t Heap::size_of(const Cell* cell) const { return BlockSpace::cell_size(space_->block_of(cell)); }
+
+void Heap::tenure_young(const Cell* cell) {
+  const_cast<Cell*>(cell)->barrier_state = BarrierState::kOld;
+  tenured_.push_back(cell->index());
+}
+
+void Heap::remember(Cell* cell, const void* address) {
+  if (cell->barrier_state == BarrierState::kCards && address) {
+    // The list then holds an address inside the cell, with its low bit set, once for each block.
+    Block& block = space_->block_of(address);
+    char* const start = space_->address_of(block);
+    if (block.dirty_cards == 0) remembered_.push_back(reinterpret_cast<Cell*>(start + 1));
+    block.dirty_cards |= 1U << ((static_cast<const char*>(address) - start) / kCardSize);
+    return;
+  }
+  cell->barrier_state = BarrierState::kNone;
+  remembered_.push_back(cell);
+}
+
+}  // namespace tercel

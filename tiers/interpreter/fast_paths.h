@@ -1,0 +1,205 @@
+#pragma once
+
+// The cases that the interpreter does without a call. Each `quick` takes what the opcode's op_ function
+// takes, but for the realm; records the same feedback; and gives kSlow for all that it leaves to that
+// function.
+
+#include "engine/object/typed_array.h"
+#include "engine/vm/arithmetic.h"
+#include "engine/vm/caches.h"
+
+namespace tercel::interpreter {
+
+constexpr Value kSlow = Value::exception();
+
+inline bool both_int32(Value left, Value right) { return left.is_int32() && right.is_int32(); }
+
+template <class Compute>
+[[gnu::always_inline]] inline Value on_doubles(Instruction& op, Value left, Value right, Compute compute) {
+  if (!left.is_number() || !right.is_number() || both_int32(left, right)) return kSlow;
+  op.seen |= kSawDouble;
+  const auto result = compute(left.as_number(), right.as_number());
+  if constexpr (std::is_same_v<decltype(result), const bool>) {
+    return Value::boolean(result);
+  } else {
+    return Value::raw_double(result);
+  }
+}
+
+inline Value quick(op::Add& op, Value left, Value right) {
+  int32_t sum = 0;
+  if (both_int32(left, right) && !__builtin_add_overflow(left.as_int32(), right.as_int32(), &sum)) [[likely]]
+    return Value::int32(sum);
+  return on_doubles(op, left, right, std::plus());
+}
+
+inline Value quick(op::Subtract& op, Value left, Value right) {
+  int32_t difference = 0;
+  if (both_int32(left, right) && !__builtin_sub_overflow(left.as_int32(), right.as_int32(), &difference))
+      [[likely]]
+    return Value::int32(difference);
+  return on_doubles(op, left, right, std::minus());
+}
+
+inline Value quick(op::Multiply& op, Value left, Value right) {
+  int32_t product = 0;
+  if (both_int32(left, right) && !__builtin_mul_overflow(left.as_int32(), right.as_int32(), &product) &&
+      (product != 0 || (left.as_int32() | right.as_int32()) >= 0)) [[likely]]
+    return Value::int32(product);
+  return on_doubles(op, left, right, std::multiplies());
+}
+
+inline Value quick(op::Divide& op, Value left, Value right) {
+  return on_doubles(op, left, right, std::divides());
+}
+
+inline Value quick(op::Remainder&, Value left, Value right) {
+  if (!both_int32(left, right) || left.as_int32() < 0 || right.as_int32() <= 0) return kSlow;
+  return Value::int32(left.payload() % right.payload());
+}
+
+#define TERCEL_QUICK_BITWISE(Name, expression)             \
+  inline Value quick(op::Name&, Value left, Value right) { \
+    if (!both_int32(left, right)) [[unlikely]]             \
+      return kSlow;                                        \
+    const int32_t a = left.as_int32();                     \
+    const int32_t b = right.as_int32();                    \
+    return Value::int32(expression);                       \
+  }
+TERCEL_QUICK_BITWISE(BitAnd, (a & b))
+TERCEL_QUICK_BITWISE(BitOr, (a | b))
+TERCEL_QUICK_BITWISE(BitXor, (a ^ b))
+TERCEL_QUICK_BITWISE(ShiftLeft, (a << (b & 31)))
+TERCEL_QUICK_BITWISE(ShiftRight, (a >> (b & 31)))
+#undef TERCEL_QUICK_BITWISE
+
+inline Value quick(op::ShiftRightUnsigned& op, Value left, Value right) {
+  if (!both_int32(left, right)) return kSlow;
+  const Value result = Value::integer(left.payload() >> (right.payload() & 31));
+  if (!result.is_int32()) op.seen |= kSawOverflow;
+  return result;
+}
+
+inline Value quick(op::BitNot&, Value value) {
+  return value.is_int32() ? Value::int32(~value.as_int32()) : kSlow;
+}
+
+inline Value quick(op::Increment&, Value value) {
+  return value.is_int32() && value.as_int32() != INT32_MAX ? Value::int32(value.as_int32() + 1) : kSlow;
+}
+
+inline Value quick(op::Decrement&, Value value) {
+  return value.is_int32() && value.as_int32() != INT32_MIN ? Value::int32(value.as_int32() - 1) : kSlow;
+}
+
+inline Value quick(op::ToNumeric&, Value value) { return value.is_int32() ? value : kSlow; }
+inline Value quick(op::ToNumber&, Value value) { return value.is_int32() ? value : kSlow; }
+inline Value quick(op::ToPropertyKey&, Value value) { return value.is_int32() ? value : kSlow; }
+
+#define TERCEL_QUICK_COMPARISON(Name, Compare)                             \
+  inline Value quick(op::Name& op, Value left, Value right) {              \
+    if (both_int32(left, right)) [[likely]]                                \
+      return Value::boolean(Compare()(left.as_int32(), right.as_int32())); \
+    return on_doubles(op, left, right, Compare());                         \
+  }
+TERCEL_QUICK_COMPARISON(JumpIfLess, std::less)
+TERCEL_QUICK_COMPARISON(JumpIfLessEqual, std::less_equal)
+TERCEL_QUICK_COMPARISON(JumpIfGreater, std::greater)
+TERCEL_QUICK_COMPARISON(JumpIfGreaterEqual, std::greater_equal)
+TERCEL_QUICK_COMPARISON(JumpIfEqual, std::equal_to)
+#undef TERCEL_QUICK_COMPARISON
+
+inline Value quick(op::JumpIfStrictEqual& op, Value left, Value right) {
+  if (both_int32(left, right)) return Value::boolean(left == right);
+  if (left.is_double() || right.is_double()) return on_doubles(op, left, right, std::equal_to());
+  if (left != right && left.tag() == right.tag() && (left.is_string() || left.is_bigint())) return kSlow;
+  op.seen |= feedback_for(left) | feedback_for(right);
+  return Value::boolean(left == right);
+}
+
+inline Value quick(op::JumpIfTruthy&, Value value) {
+  if (value.tag() == kSpecialTag) return Value::boolean(value.is_true());
+  if (value.is_object()) return Value::boolean(!(value.as_object()->flags & Object::kUndetectable));
+  return value.is_int32() ? Value::boolean(value.as_int32() != 0) : kSlow;
+}
+
+inline Value quick(op::JumpIfUndefined&, Value value) { return Value::boolean(value.is_undefined()); }
+inline Value quick(op::JumpIfNullish&, Value value) { return Value::boolean(value.is_nullish()); }
+inline Value quick(op::JumpIfHole&, Value value) { return Value::boolean(value.is_hole()); }
+inline Value quick(op::JumpIfObject&, Value value) { return Value::boolean(value.is_object()); }
+inline Value quick(op::JumpIfLooselyNull&, Value value) {
+  return Value::boolean(value.is_nullish() ||
+                        (value.is_object() && (value.as_object()->flags & Object::kUndetectable)));
+}
+
+inline Value unless_hole(Value value) { return value.is_hole() ? kSlow : value; }
+
+inline Value quick(op::Move&, Value value) { return value; }
+inline Value quick(op::LoadConstant& op) { return op.payload.value(); }
+inline Value quick(op::Nop&) { return {}; }
+inline Value quick(op::CheckInitialized&, Value value) { return unless_hole(value); }
+inline Value quick(op::CoerceThis&, Value value) { return value.is_object() ? value : kSlow; }
+inline Value quick(op::LoadGlobal& op) { return unless_hole(op.payload.binding->value.get()); }
+
+inline Value quick(op::StoreGlobal& op, Value value) {
+  Binding* binding = &*op.payload.binding;
+  if (binding->state() != Binding::State::kMutable) return kSlow;
+  binding->value.set(binding, value);
+  return {};
+}
+
+inline Value quick(op::LoadCaptured& op, Value environment) {
+  return environment.as<Environment>()->ancestor(op.payload.depth)->slot(op.payload.slot).get();
+}
+
+inline Value quick(op::StoreCaptured& op, Value environment, Value value) {
+  Environment* owner = environment.as<Environment>()->ancestor(op.payload.depth);
+  owner->slot(op.payload.slot).set(owner, value);
+  return {};
+}
+
+[[gnu::always_inline]] inline Value quick(op::GetProperty& op, Value base) {
+  const CacheEntry* entry = base.is_object() ? find_entry(op.payload, base.as_object()->word) : nullptr;
+  return entry ? unless_hole(read_cached(*entry, base)) : kSlow;
+}
+
+[[gnu::always_inline]] inline Value write_property(const PropertyCache& cache, Value base, Value value) {
+  const CacheEntry* entry = base.is_object() ? find_entry(cache, base.as_object()->word) : nullptr;
+  return entry && write_cached(*entry, base.as_object(), value) ? Value() : kSlow;
+}
+
+inline Value quick(op::SetProperty& op, Value base, Value value) {
+  return write_property(op.payload, base, value);
+}
+inline Value quick(op::DefineProperty& op, Value base, Value value) {
+  return write_property(op.payload, base, value);
+}
+
+inline Value quick(op::GetElement& op, Value base, Value key) {
+  if (!base.is_object() || !key.is_int32()) return kSlow;
+  op.payload.elements.seen |= 1U << base.as_object()->mode;
+  return unless_hole(base.as_object()->dense_element(key.payload()));
+}
+
+inline Value quick(op::SetElement& op, Value base, Value key, Value value) {
+  if (!base.is_object() || !key.is_int32()) return kSlow;
+  Object* object = base.as_object();
+  const ElementMode mode = object->element_mode();
+  if (!is_writable_dense(mode) || mode_for(value) > mode || object->dense_element(key.payload()).is_hole())
+    return kSlow;
+  op.payload.elements.seen |= 1U << object->mode;
+  object->elements->set(key.payload(), value);
+  return {};
+}
+
+inline Value quick(op::IteratorStep& op, Value iterable, Value iterator, Value cursor) {
+  if (!iterator.is_hole() || !cursor.is_int32()) return kSlow;
+  op.payload.seen |= 1U << iterable.as_object()->mode;
+  return unless_hole(iterable.as_object()->dense_element(cursor.payload()));
+}
+
+inline Value quick(op::IteratorAdvance&, Value cursor) {
+  return cursor.is_int32() && cursor.as_int32() != INT32_MAX ? Value::int32(cursor.as_int32() + 1) : kSlow;
+}
+
+}  // namespace tercel::interpreter
