@@ -90,7 +90,7 @@
     return text.replaceAll("\n", "\n" + " ".repeat(indent));
   }
 
-  const isIndex = (key) => typeof key === "string" && String(key >>> 0) === key && key !== "4294967295";
+  const isIndex = (key) => typeof key === "string" && String(Number(key) >>> 0) === key && key !== "4294967295";
   const isEnumerable = (object, key) => Object.prototype.propertyIsEnumerable.call(object, key);
 
   // Puts many short array items in aligned columns.
