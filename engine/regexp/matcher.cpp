@@ -1,73 +1,79 @@
-// The bytecode matcher: one threaded loop for each width of subject. program.h describes the machine.
+// The matcher: one threaded loop for each width of subject, and the way from there into machine code.
+// program.h describes the machine.
 #include <cstdlib>
 
-#include "engine/regexp/program.h"
-#include "engine/regexp/regexp.h"
+#include "engine/regexp/native.h"
 #include "engine/regexp/subject.h"
 
 namespace tercel::regexp {
 namespace {
 
-// How much work passes between polls, in choices resumed, rounds of loops and units scanned: about a
-// millisecond.
+// Work is counted in choices resumed, rounds of loops and units scanned. This much takes about a millisecond.
 constexpr ptrdiff_t kWorkBetweenPolls = 1 << 17;
+constexpr ptrdiff_t kWorkOfAMatch = 16;
+
+// A program is translated once it has done about as much work as the translation takes.
+size_t translation_cost(const Program& program) { return 8192 + 512 * program.code.size(); }
 
 constexpr size_t kInitialChoices = 256;
 
 // A stack that has grown past this is given back after the match, so that one deep match does not pin it.
 constexpr size_t kRetainedChoices = 1 << 16;
 
+constinit const InterruptFlag kNeverInterrupted = 0;
+
 }  // namespace
 
-struct Matcher::Choice {
-  uint32_t address;
-  // For kUndo, the old value of the register.
-  int32_t position;
-  // For kUndo, the register. For kGiveBack, the position at which the run is shortest.
-  int32_t extra;
-};
-
-Matcher::Matcher(InterruptCallback interrupted, void* context, size_t max_stack_bytes)
-    : interrupted_(interrupted),
-      context_(context),
-      max_choices_(std::min<size_t>(max_stack_bytes / sizeof(Choice), INT32_MAX)) {}
+Matcher::Matcher(const MatcherOptions& options)
+    : interrupt_(options.interrupt != nullptr ? options.interrupt : &kNeverInterrupted),
+      native_policy_(kHasNativeCompiler ? options.native : NativePolicy::kNever),
+      max_choices_(std::min<size_t>(options.max_stack_bytes, INT32_MAX) / sizeof(Choice)) {}
 
 Matcher::~Matcher() { std::free(stack_); }
 
-// Enlarges a full stack and returns its new top, or null if it may not grow.
-[[gnu::noinline, gnu::cold]] Matcher::Choice* Matcher::grow_stack() {
+// Enlarges the stack to hold at least this many choices, if it may.
+[[gnu::noinline, gnu::cold]] bool Matcher::reserve_stack(size_t choices) {
   const size_t size = stack_end_ - stack_;
-  const size_t new_size = std::min(std::max(2 * size, kInitialChoices), max_choices_);
-  void* memory = new_size > size ? std::realloc(stack_, new_size * sizeof(Choice)) : nullptr;
-  if (memory == nullptr) return nullptr;
+  const size_t new_size = std::min(std::max({2 * size, choices, kInitialChoices}), max_choices_);
+  void* memory = new_size >= choices ? std::realloc(stack_, new_size * sizeof(Choice)) : nullptr;
+  if (memory == nullptr) return false;
   stack_ = static_cast<Choice*>(memory);
   stack_end_ = stack_ + new_size;
-  return stack_ + size;
+  return true;
+}
+
+// Enlarges a full stack and returns its new top, or null if it may not grow.
+[[gnu::noinline, gnu::cold]] Choice* Matcher::grow_stack() {
+  const size_t size = stack_end_ - stack_;
+  return reserve_stack(size + 1) ? stack_ + size : nullptr;
+}
+
+Choice* Matcher::grow_native_stack(NativeCall* call, const void*, uint32_t, Choice* top) {
+  Matcher& matcher = *call->matcher;
+  const size_t height = top - matcher.stack_;
+  if (!matcher.reserve_stack(height + call->unchecked_choices)) return nullptr;
+  call->stack = matcher.stack_;
+  call->stack_limit = matcher.stack_end_ - call->unchecked_choices;
+  return matcher.stack_ + height;
 }
 
 void Matcher::trim_stack() {
-  if (static_cast<size_t>(stack_end_ - stack_) <= kRetainedChoices) return;
+  if (static_cast<size_t>(stack_end_ - stack_) <= kRetainedChoices) [[likely]]
+    return;
   std::free(stack_);
   stack_ = stack_end_ = nullptr;
 }
 
+// Takes its work from `allowance`, and gives no answer if it finds that used up.
 template <typename Char>
-MatchStatus Matcher::run(const Program& program, std::span<const Char> units, uint32_t start, Search search) {
-  // Null means "no position", so an empty subject needs an address too.
-  static constexpr Char kNothing = 0;
-  const Char* const begin = units.empty() ? &kNothing : units.data();
+std::optional<MatchStatus> Matcher::interpret(const Program& program, std::span<const Char> units,
+                                              Attempts attempts, ptrdiff_t& allowance) {
+  const Char* const begin = units.data();
   const Char* const end = begin + units.size();
   const Subject<Char> subject{begin, end};
   const StartFilter& filter = program.start;
   const bool by_code_point = Subject<Char>::kIsWide && program.flags.full_unicode();
-
-  const Char* attempt = begin + start;
-  if (by_code_point && subject.splits_pair(attempt)) --attempt;
-  if (static_cast<size_t>(end - attempt) < filter.min_length) return MatchStatus::kNoMatch;
-  const Char* last_attempt = search == Search::kOnlyAtStart ? attempt : end - filter.min_length;
-  if (filter.only_at_input_start) last_attempt = begin;
-  if (static_cast<size_t>(end - attempt) > filter.max_distance_to_end)
-    attempt = end - filter.max_distance_to_end;
+  const Char* const last_attempt = begin + attempts.last;
 
   const auto find_attempt = [&](const Char* from) __attribute__((always_inline)) -> const Char* {
     for (; from <= last_attempt; ++from) {
@@ -76,10 +82,9 @@ MatchStatus Matcher::run(const Program& program, std::span<const Char> units, ui
     }
     return nullptr;
   };
-  attempt = find_attempt(attempt);
+  const Char* attempt = find_attempt(begin + attempts.first);
   if (attempt == nullptr) return MatchStatus::kNoMatch;
 
-  if (registers_.size() < program.register_count) registers_.resize(program.register_count);
   int32_t* const registers = registers_.data();
   // A failed attempt undoes its writes, so this serves all attempts.
   for (size_t group = 1; group < program.group_count; ++group) {
@@ -120,12 +125,18 @@ MatchStatus Matcher::run(const Program& program, std::span<const Char> units, ui
     PUSH(kUndoAddress, registers[index], index); \
     registers[index] = (value);                  \
   } while (false)
-#define POLL()                                                                                 \
-  do {                                                                                         \
-    if (--fuel < 0) [[unlikely]] {                                                             \
-      if (interrupted_ != nullptr && interrupted_(context_)) return MatchStatus::kInterrupted; \
-      fuel = kWorkBetweenPolls;                                                                \
-    }                                                                                          \
+#define POLL()                                                                                \
+  do {                                                                                        \
+    if (--fuel < 0) [[unlikely]] {                                                            \
+      if (interrupt_->load(std::memory_order_relaxed) != 0) return MatchStatus::kInterrupted; \
+      if ((allowance -= kWorkBetweenPolls) < 0) return std::nullopt;                          \
+      fuel = kWorkBetweenPolls;                                                               \
+    }                                                                                         \
+  } while (false)
+#define FINISH(status)                     \
+  do {                                     \
+    allowance -= kWorkBetweenPolls - fuel; \
+    return status;                         \
   } while (false)
 
   PUSH(kNextStartAddress, 0, 0);
@@ -291,29 +302,20 @@ WordBoundary:
   REQUIRE(subject.is_word_boundary(at, static_cast<CaseMode>(pc->b)) != (pc->a != 0));
   NEXT();
 
-BackReference: {
-  const int32_t from = registers[2 * pc->a];
-  const int32_t to = registers[2 * pc->a + 1];
-  if (from < 0 || to < 0) NEXT();
-  const ptrdiff_t length = to - from;
-  const bool backward = pc->c != 0;
-  REQUIRE(length <= (backward ? at - begin : end - at));
-  const Char* const other_end = backward ? at - length : at + length;
-  REQUIRE(!by_code_point || !subject.splits_pair(other_end));
-  fuel -= length;
-  REQUIRE(subject.has_same_text(begin + from, std::min(at, other_end), length, static_cast<CaseMode>(pc->b)));
-  at = other_end;
+BackReference:
+  fuel -= std::max(registers[2 * pc->a + 1] - registers[2 * pc->a], 0);
+  at = subject.take_reference(at, *pc, registers, by_code_point);
+  REQUIRE(at != nullptr);
   NEXT();
-}
 
 NextStart:
-  if (attempt == last_attempt) return MatchStatus::kNoMatch;
+  if (attempt == last_attempt) FINISH(MatchStatus::kNoMatch);
   if (filter.leading_class != StartFilter::kNone) {
     const Char* shortest = nullptr;
     attempt = subject.take_run(attempt, classes[filter.leading_class], 0, UINT32_MAX, shortest);
   }
   at = attempt = find_attempt(attempt + 1);
-  if (attempt == nullptr) return MatchStatus::kNoMatch;
+  if (attempt == nullptr) FINISH(MatchStatus::kNoMatch);
   ++top;
   GO_TO(code + kEntryAddress);
 
@@ -328,7 +330,7 @@ Fail:
 Accept:
   registers[0] = attempt - begin;
   registers[1] = at - begin;
-  return MatchStatus::kMatch;
+  FINISH(MatchStatus::kMatch);
 
 #undef GO_TO
 #undef NEXT
@@ -336,20 +338,88 @@ Accept:
 #undef PUSH
 #undef SET_REGISTER
 #undef POLL
+#undef FINISH
+}
+
+[[gnu::always_inline]] inline MatchStatus Matcher::execute(const NativeCode& code, const void* subject,
+                                                           uint32_t length, Attempts attempts) {
+  if (stack_end_ - stack_ < code.unchecked_choices && !reserve_stack(code.unchecked_choices)) [[unlikely]]
+    return MatchStatus::kStackOverflow;
+  NativeCall call{.subject = subject,
+                  .registers = registers_.data(),
+                  .stack = stack_,
+                  .stack_limit = stack_end_ - code.unchecked_choices,
+                  .interrupt = interrupt_,
+                  .grow_stack = grow_native_stack,
+                  .matcher = this,
+                  .unchecked_choices = code.unchecked_choices,
+                  .length = length,
+                  .first_attempt = attempts.first,
+                  .last_attempt = attempts.last};
+  return run_native(code, call);
+}
+
+// Runs a program that has no machine code. If it turns hot on the way, the match starts again in machine
+// code.
+template <typename Char>
+[[gnu::noinline]] MatchStatus Matcher::warm_up(Program& program, std::span<const Char> subject,
+                                               Attempts attempts) {
+  NativeCode& code = program.native[Subject<Char>::kIsWide];
+  if constexpr (kHasNativeCompiler) {
+    if (native_policy_ != NativePolicy::kNever && !code.was_tried) {
+      const size_t cost = translation_cost(program);
+      if (native_policy_ == NativePolicy::kWhenHot && code.heat < cost) {
+        ptrdiff_t allowance = cost - code.heat;
+        const std::optional<MatchStatus> status = interpret(program, subject, attempts, allowance);
+        const uint32_t reached = status == MatchStatus::kMatch ? registers_[0] : attempts.last;
+        code.heat = cost - allowance + kWorkOfAMatch + (reached - attempts.first);
+        if (status) return *status;
+      }
+      code.was_tried = true;
+      compile_native(program, Subject<Char>::kIsWide, code);
+      program.memory_size += code.memory.size();
+      if (code.memory) return execute(code, subject.data(), subject.size(), attempts);
+    }
+  }
+  ptrdiff_t unlimited = PTRDIFF_MAX;
+  return interpret(program, subject, attempts, unlimited).value_or(MatchStatus::kInterrupted);
+}
+
+template <typename Char>
+[[gnu::always_inline]] inline MatchStatus Matcher::find(Program& program, std::span<const Char> subject,
+                                                        uint32_t start, Search search) {
+  // Null means "no position", so an empty subject needs an address too.
+  static constexpr Char kNothing = 0;
+  if (subject.empty()) subject = {&kNothing, 0};
+  const StartFilter& filter = program.start;
+  const uint32_t length = subject.size();
+  if (Subject<Char>::kIsWide && program.flags.full_unicode() &&
+      Subject<Char>{subject.data(), subject.data() + length}.splits_pair(subject.data() + start)) {
+    --start;
+  }
+  if (length - start < filter.min_length) return MatchStatus::kNoMatch;
+  Attempts attempts{start, search == Search::kOnlyAtStart ? start : length - filter.min_length};
+  if (filter.only_at_input_start) attempts.last = 0;
+  if (length - start > filter.max_distance_to_end) attempts.first = length - filter.max_distance_to_end;
+  if (attempts.first > attempts.last) return MatchStatus::kNoMatch;
+
+  if (registers_.size() < program.register_count) [[unlikely]]
+    registers_.resize(program.register_count);
+  const NativeCode& code = program.native[Subject<Char>::kIsWide];
+  const MatchStatus status =
+      code.memory ? execute(code, subject.data(), length, attempts) : warm_up(program, subject, attempts);
+  trim_stack();
+  return status;
 }
 
 MatchStatus Matcher::match(const Pattern& pattern, std::span<const uint8_t> subject, uint32_t start,
                            Search search) {
-  const MatchStatus status = run(static_cast<const Program&>(*pattern.program_), subject, start, search);
-  trim_stack();
-  return status;
+  return find(static_cast<Program&>(*pattern.program_), subject, start, search);
 }
 
 MatchStatus Matcher::match(const Pattern& pattern, std::span<const char16_t> subject, uint32_t start,
                            Search search) {
-  const MatchStatus status = run(static_cast<const Program&>(*pattern.program_), subject, start, search);
-  trim_stack();
-  return status;
+  return find(static_cast<Program&>(*pattern.program_), subject, start, search);
 }
 
 }  // namespace tercel::regexp

@@ -14,6 +14,7 @@
 
 #include "engine/regexp/char_set.h"
 #include "engine/regexp/regexp.h"
+#include "gc/code_memory.h"
 
 namespace tercel::regexp {
 
@@ -75,6 +76,14 @@ inline constexpr uint32_t kNextStartAddress = 1;
 inline constexpr uint32_t kFailAddress = 2;
 inline constexpr uint32_t kEntryAddress = 3;
 
+struct Choice {
+  uint32_t address;
+  // For kUndo, the old value of the register.
+  int32_t position;
+  // For kUndo, the register. For kGiveBack, the position at which the run is shortest.
+  int32_t extra;
+};
+
 // Tables that look at the next code unit have a slot for each Latin-1 unit, and these two.
 inline constexpr uint32_t kWideSlot = 256;
 inline constexpr uint32_t kEndSlot = 257;
@@ -119,6 +128,16 @@ struct StartFilter {
   bool only_at_input_start = false;
 };
 
+// A program's machine code for subjects of one width, or its progress towards getting some.
+struct NativeCode {
+  CodeMemory memory;
+  // The most choices that the code leaves between two tests for room.
+  uint32_t unchecked_choices = 0;
+  bool was_tried = false;
+  // The work that the bytecode has done.
+  size_t heat = 0;
+};
+
 struct Program : PatternInfo {
   std::vector<Instruction> code;
   std::u16string text;
@@ -127,6 +146,8 @@ struct Program : PatternInfo {
   std::vector<std::array<uint32_t, kSlotCount>> jump_tables;
   uint32_t register_count = 0;
   StartFilter start;
+  // For Latin-1 subjects, and for UTF-16 ones.
+  NativeCode native[2];
 };
 
 }  // namespace tercel::regexp

@@ -1,6 +1,7 @@
 // ECMAScript regular expressions: check a pattern, compile it, and match it against Latin-1 or UTF-16 text.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -67,13 +68,16 @@ struct PatternInfo {
   uint32_t group_count = 1;
   // In order of first appearance.
   std::vector<NamedGroup> named_groups;
-  // About how many bytes the compiled pattern holds.
+  // About how many bytes the compiled pattern holds. It grows when a match makes machine code.
   size_t memory_size = 0;
 };
 
+struct Choice;
+struct NativeCall;
+struct NativeCode;
 struct Program;
 
-// A compiled pattern. It is immutable and cheap to copy.
+// A compiled pattern. Copies share it, and one thread matches with it at a time.
 class Pattern {
  public:
   // Compiles a pattern, or leaves the message of a SyntaxError in `error`.
@@ -85,9 +89,9 @@ class Pattern {
  private:
   friend class Matcher;
 
-  explicit Pattern(std::shared_ptr<const PatternInfo> program) : program_(std::move(program)) {}
+  explicit Pattern(std::shared_ptr<PatternInfo> program) : program_(std::move(program)) {}
 
-  std::shared_ptr<const PatternInfo> program_;
+  std::shared_ptr<PatternInfo> program_;
 };
 
 // How a match ended.
@@ -96,18 +100,24 @@ enum class MatchStatus : uint8_t { kNoMatch, kMatch, kStackOverflow, kInterrupte
 // Where a match may begin.
 enum class Search : uint8_t { kFromStart, kOnlyAtStart };
 
+// A match is abandoned soon after any thread makes this other than zero.
+using InterruptFlag = std::atomic<uint8_t>;
+
+// When a pattern is translated to machine code, on a processor for which that is possible.
+enum class NativePolicy : uint8_t { kNever, kWhenHot, kAtOnce };
+
+struct MatcherOptions {
+  const InterruptFlag* interrupt = nullptr;
+  NativePolicy native = NativePolicy::kNever;
+  // Room for eight million open choices, enough to run `(a|b)*` over a subject of megabytes.
+  size_t max_stack_bytes = size_t{96} << 20;
+};
+
 // Runs patterns. It keeps its registers and backtrack stack between matches, so a match allocates nothing.
 // One thread uses it at a time.
 class Matcher {
  public:
-  // Called now and then during a long match; true abandons the match. It must not use this matcher.
-  using InterruptCallback = bool (*)(void* context);
-
-  // Room for eight million open choices, enough to run `(a|b)*` over a subject of megabytes.
-  static constexpr size_t kDefaultStackBytes = size_t{96} << 20;
-
-  explicit Matcher(InterruptCallback interrupted = nullptr, void* context = nullptr,
-                   size_t max_stack_bytes = kDefaultStackBytes);
+  explicit Matcher(const MatcherOptions& options = {});
   ~Matcher();
   Matcher(const Matcher&) = delete;
   Matcher& operator=(const Matcher&) = delete;
@@ -121,15 +131,27 @@ class Matcher {
   const int32_t* captures() const { return registers_.data(); }
 
  private:
-  struct Choice;
+  // The places where a match may begin.
+  struct Attempts {
+    uint32_t first;
+    uint32_t last;
+  };
 
   template <typename Char>
-  MatchStatus run(const Program& program, std::span<const Char> subject, uint32_t start, Search search);
+  MatchStatus find(Program& program, std::span<const Char> subject, uint32_t start, Search search);
+  template <typename Char>
+  MatchStatus warm_up(Program& program, std::span<const Char> subject, Attempts attempts);
+  template <typename Char>
+  std::optional<MatchStatus> interpret(const Program& program, std::span<const Char> subject,
+                                       Attempts attempts, ptrdiff_t& allowance);
+  MatchStatus execute(const NativeCode& code, const void* subject, uint32_t length, Attempts attempts);
+  static Choice* grow_native_stack(NativeCall* call, const void* subject, uint32_t position, Choice* top);
+  bool reserve_stack(size_t choices);
   Choice* grow_stack();
   void trim_stack();
 
-  InterruptCallback interrupted_;
-  void* context_;
+  const InterruptFlag* interrupt_;
+  NativePolicy native_policy_;
   size_t max_choices_;
   std::vector<int32_t> registers_;
   Choice* stack_ = nullptr;

@@ -91,6 +91,21 @@ struct Subject {
     return true;
   }
 
+  // Consumes the text of the group that a BackReference names.
+  const Char* take_reference(const Char* at, const Instruction& reference, const int32_t* registers,
+                             bool by_code_point) const {
+    const int32_t from = registers[size_t{2} * reference.a];
+    const int32_t to = registers[size_t{2} * reference.a + 1];
+    if (from < 0 || to < 0) return at;
+    const ptrdiff_t length = to - from;
+    const bool backward = reference.c != 0;
+    if (length > (backward ? at - begin : end - at)) return nullptr;
+    const Char* const other_end = backward ? at - length : at + length;
+    if (by_code_point && splits_pair(other_end)) return nullptr;
+    const auto mode = static_cast<CaseMode>(reference.b);
+    return has_same_text(begin + from, std::min(at, other_end), length, mode) ? other_end : nullptr;
+  }
+
   // Whether a match may begin at a position that has at least the filter's width after it.
   static bool passes(const StartFilter& filter, const Char* at) {
     for (uint32_t offset = 0; offset < filter.width; ++offset) {

@@ -13,6 +13,8 @@ namespace tercel::regexp {
 
 inline constexpr char32_t kFirstSurrogate = 0xD800;
 inline constexpr char32_t kLastSurrogate = 0xDFFF;
+inline constexpr Range kLeadSurrogates = {kFirstSurrogate, 0xDBFF};
+inline constexpr Range kTrailSurrogates = {0xDC00, kLastSurrogate};
 
 // The only characters outside ASCII that fold into it, and so are word characters under `iu`.
 inline constexpr char32_t kLongS = 0x17F;

@@ -1,6 +1,7 @@
 #include "engine/vm/regexp_object.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/object/shape.h"
 #include "engine/vm/errors.h"
@@ -8,8 +9,16 @@
 namespace tercel {
 namespace {
 
-bool is_stop_requested(void*) {
-  return runtime().stop_request.load(std::memory_order_relaxed) != StopReason::kNone;
+regexp::MatcherOptions matcher_options() {
+  static_assert(sizeof(StopReason) == 1 && static_cast<uint8_t>(StopReason::kNone) == 0);
+  const RuntimeOptions& options = runtime().options;
+  regexp::MatcherOptions result{.interrupt =
+                                    reinterpret_cast<const regexp::InterruptFlag*>(&runtime().stop_request)};
+  if (options.max_tier != Tier::kInterpreter)
+    result.native = options.eager ? regexp::NativePolicy::kAtOnce : regexp::NativePolicy::kWhenHot;
+  // The stack is given back after the match that needed it, so it is bounded instead of charged.
+  result.max_stack_bytes = std::min(result.max_stack_bytes, options.heap.limit / 2);
+  return result;
 }
 
 // What the regular expressions of a runtime share: the matcher, and the programs last asked for.
@@ -53,7 +62,7 @@ class RegExpCache : public Cell {
     }
   }
 
-  regexp::Matcher matcher{is_stop_requested};
+  regexp::Matcher matcher{matcher_options()};
 
  private:
   static constexpr size_t kSets = 128;
@@ -107,9 +116,7 @@ Result<RegExpProgram*> RegExpProgram::get(Realm& realm, String* source, regexp::
   return RegExpCache::current().add(source, flags);
 }
 
-RegExpProgram::~RegExpProgram() {
-  if (pattern_) Heap::current().refund(pattern_->info().memory_size);
-}
+RegExpProgram::~RegExpProgram() { Heap::current().refund(charged_); }
 
 Result<void> RegExpProgram::compile(Realm& realm) {
   std::string error;
@@ -125,6 +132,7 @@ Result<void> RegExpProgram::compile(Realm& realm) {
   }
   if (!Heap::current().try_charge(pattern->info().memory_size))
     return runtime().stop(StopReason::kMemoryLimit);
+  charged_ = pattern->info().memory_size;
   pattern_ = std::move(pattern);
   return {};
 }
@@ -135,7 +143,11 @@ Result<const int32_t*> RegExpProgram::match(Realm& realm, StringView subject, ui
   if (!pattern_) [[unlikely]]
     TRY(compile(realm));
   regexp::Matcher& matcher = RegExpCache::current().matcher;
-  switch (subject.visit([&](auto units) { return matcher.match(*pattern_, units, start, search); })) {
+  const regexp::MatchStatus status =
+      subject.visit([&](auto units) { return matcher.match(*pattern_, units, start, search); });
+  if (info().memory_size != charged_) [[unlikely]]
+    Heap::current().charge(info().memory_size - std::exchange(charged_, info().memory_size));
+  switch (status) {
     case regexp::MatchStatus::kMatch: return matcher.captures();
     case regexp::MatchStatus::kNoMatch: return nullptr;
     case regexp::MatchStatus::kInterrupted: return runtime().stop(runtime().stop_request.load());

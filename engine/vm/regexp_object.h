@@ -36,6 +36,7 @@ class RegExpProgram : public Cell {
  private:
   Result<void> compile(Realm& realm);
 
+  uint32_t charged_ = 0;
   std::optional<regexp::Pattern> pattern_;
 };
 

@@ -36,16 +36,21 @@ struct MatchCase {
   uint32_t start = 0;
 };
 
-// Runs each case on a UTF-16 subject and, if it fits, on a Latin-1 one.
-void expect_matches(std::initializer_list<MatchCase> cases, Matcher&& matcher = Matcher()) {
-  for (const MatchCase& test : cases) {
-    SCOPED_TRACE(to_utf8(test.pattern));
-    std::string error;
-    const auto pattern = Pattern::compile(test.pattern, parse_flags(test.flags).value_or(Flags{}), 0, error);
-    if (!pattern) FAIL() << error;
-    EXPECT_EQ(run<char16_t>(matcher, *pattern, test.subject, test.start), test.expected);
-    if (std::all_of(test.subject.begin(), test.subject.end(), [](char16_t c) { return c <= kMaxLatin1; })) {
-      EXPECT_EQ(run<uint8_t>(matcher, *pattern, test.subject, test.start), test.expected);
+// Runs each case as bytecode and as machine code, on a UTF-16 subject and, if it fits, on a Latin-1 one.
+void expect_matches(std::initializer_list<MatchCase> cases, MatcherOptions options = {}) {
+  for (const NativePolicy policy : {NativePolicy::kNever, NativePolicy::kWhenHot, NativePolicy::kAtOnce}) {
+    options.native = policy;
+    Matcher matcher(options);
+    for (const MatchCase& test : cases) {
+      SCOPED_TRACE(to_utf8(test.pattern) + " under policy " + std::to_string(static_cast<int>(policy)));
+      std::string error;
+      const auto pattern =
+          Pattern::compile(test.pattern, parse_flags(test.flags).value_or(Flags{}), 0, error);
+      if (!pattern) FAIL() << error;
+      EXPECT_EQ(run<char16_t>(matcher, *pattern, test.subject, test.start), test.expected);
+      if (std::ranges::all_of(test.subject, [](char16_t c) { return c <= kMaxLatin1; })) {
+        EXPECT_EQ(run<uint8_t>(matcher, *pattern, test.subject, test.start), test.expected);
+      }
     }
   }
 }
@@ -133,20 +138,21 @@ TEST(RegExpMatch, Case) {
 TEST(RegExpMatch, StackOverflowIsItsOwnResult) {
   expect_matches(
       {{u"(a|ab)*c", u"", std::u16string(1000, 'a'), "overflow"}, {u"(a|ab)*c", u"", u"ac", "0:ac,a"}},
-      Matcher(nullptr, nullptr, 1024));
+      {.max_stack_bytes = 1024});
 }
 
 TEST(RegExpMatch, RunsAndUnambiguousLoopsNeedNoStack) {
   expect_matches({{u"^.*b", u"", std::u16string(1000, 'a'), "none"},
                   {u"^(?:aa|b)*c", u"", std::u16string(1000, 'a'), "none"}},
-                 Matcher(nullptr, nullptr, 64));
+                 {.max_stack_bytes = 64});
 }
 
 TEST(RegExpMatch, LongMatchesAreInterrupted) {
+  const InterruptFlag interrupt = 1;
   expect_matches({{u"(a*)*b", u"", std::u16string(64, 'a'), "interrupted"},
                   {u"^(?:(?=a*)a)*b", u"", std::u16string(10'000, 'a'), "interrupted"},
                   {u"a", u"", u"a", "0:a"}},
-                 Matcher([](void*) { return true; }));
+                 {.interrupt = &interrupt});
 }
 
 }  // namespace

@@ -1,0 +1,63 @@
+test("a result past the limit throws at once", () => {
+  assertThrows(RangeError, () => "ab".repeat(2 ** 29), "Invalid string length");
+  assertThrows(RangeError, () => "a".repeat(2 ** 60), "Invalid string length");
+  assertThrows(RangeError, () => "a".padStart(2 ** 30), "Invalid string length");
+  assertThrows(RangeError, () => "a".padEnd(Infinity, "xy"), "Invalid string length");
+  assertEqual("".repeat(2 ** 60), "");
+  assertEqual("a".padEnd(2 ** 40, ""), "a");
+});
+
+test("repeat and pad cut the last copy", () => {
+  assertEqual("aβc".repeat(3), "aβcaβcaβc");
+  assertEqual("x".padStart(9, "abc"), "abcabcabx");
+  assertEqual("x".padEnd(3, "βγδ"), "xβγ");
+});
+
+test("Latin-1 changes case as UTF-16 does", () => {
+  for (let code = 0; code < 256; code++) {
+    const text = String.fromCharCode(code, code);
+    assertEqual(text.toLowerCase() + "中", (text + "中").toLowerCase(), code);
+    assertEqual(text.toUpperCase() + "中", (text + "中").toUpperCase(), code);
+    assertEqual(text[0].toUpperCase().repeat(2), text.toUpperCase(), code);
+  }
+  assertEqual("ßµÿé".toUpperCase(), "SS\u039c\u0178É");
+  assertEqual("ΟΔΟΣ İ".toLowerCase(), "οδος i\u0307");
+});
+
+test("trim knows every space", () => {
+  for (let code = 0; code < 0x100; code++) {
+    const character = String.fromCharCode(code);
+    assertEqual((character + "x" + character).trim() === "x", /\s/.test(character), code);
+  }
+  assertEqual("\ufeff\u2028\u3000x\u180e".trim(), "x\u180e");
+});
+
+test("normalize may grow a string", () => {
+  assertEqual("é".repeat(50).normalize("NFD"), "e\u0301".repeat(50));
+  assertEqual("e\u0301".normalize(), "é");
+  assertEqual("\ufdfa".normalize("NFKC").length, 18);
+});
+
+test("localeCompare collates", () => {
+  const sorted = ["b", "A", "é", "a", "Z", "e", "f", "_", "10", "9"].sort((a, b) => a.localeCompare(b));
+  assertEqual(sorted, ["_", "10", "9", "a", "A", "b", "e", "é", "f", "Z"]);
+  assertEqual("a\u0323\u0307".localeCompare("a\u0307\u0323"), 0);
+});
+
+test("replace and split with a string", () => {
+  assertEqual("a.b.c".replace(".", "[$`|$&|$'|$$|$1|$<x>|$]"), "a[a|.|b.c|$|$1|$<x>|$]b.c");
+  assertEqual("ab".replaceAll("", "-"), "-a-b-");
+  assertEqual("aaaa".replaceAll("aa", (text, index) => index), "02");
+  assertEqual("a,,β,".split(","), ["a", "", "β", ""]);
+  assertEqual("abc".split("", 2), ["a", "b"]);
+  assertEqual("".split(""), []);
+  assertEqual("".split(","), [""]);
+  assertEqual("xundefinedy".split(undefined), ["xundefinedy"]);
+});
+
+test("messages name the method", () => {
+  assertThrows(TypeError, () => "".trim.call(null), "String.prototype.trim called on null or undefined");
+  assertThrows(TypeError, () => "a".includes(/a/), "First argument to String.prototype.includes must not be");
+  assertThrows(RangeError, () => "a".repeat(-1), "Invalid count value: -1");
+  assertThrows(RangeError, () => String.fromCodePoint(1.5), "Invalid code point 1.5");
+});
