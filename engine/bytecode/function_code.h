@@ -9,7 +9,10 @@ namespace tercel {
 
 // What the compiler keeps of a source text, and of one function in it, in order to compile it later.
 struct ParsedSource;
-struct ParsedFunction;
+namespace syntax {
+struct FunctionSummary;
+}
+using ParsedFunction = syntax::FunctionSummary;
 class Liveness;
 
 // One source text: a script, a module, an `eval`, or a builtin written in JavaScript.

@@ -1,1 +1,2 @@
 engine_sources += files('function_code.cpp', 'liveness.cpp', 'printer.cpp')
+subdir('compile')

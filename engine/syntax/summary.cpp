@@ -5,10 +5,13 @@
 namespace tercel::syntax {
 
 const Binding* ScopeInfo::find(Text name, uint32_t hash) const {
-  auto binding = std::partition_point(bindings.begin(), bindings.end(),
-                                      [&](const Binding& other) { return other.name->hash < hash; });
-  for (; binding != bindings.end() && binding->name->hash == hash; ++binding) {
-    if (binding->name->text == name) return &*binding;
+  for (const std::span<const Binding> part :
+       {bindings.first(lexical_count), bindings.subspan(lexical_count)}) {
+    auto binding = std::partition_point(part.begin(), part.end(),
+                                        [&](const Binding& other) { return other.name->hash < hash; });
+    for (; binding != part.end() && binding->name->hash == hash; ++binding) {
+      if (binding->name->text == name) return &*binding;
+    }
   }
   return nullptr;
 }

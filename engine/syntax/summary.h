@@ -90,8 +90,9 @@ struct ScopeInfo {
   // The environment around this one; null for the global scope.
   const ScopeInfo* outer = nullptr;
   const FunctionSummary* owner = nullptr;
-  // The index is the slot. Ordered by the hash of the name.
+  // The index is the slot. Those that start uninitialized come first; each part is ordered by hash of name.
   std::span<const Binding> bindings;
+  uint32_t lexical_count = 0;
   uint32_t start = 0;
   ScopeKind kind = ScopeKind::Block;
   // Whether Word::DynamicObject holds an object whose properties are variables: that of a `with`, or the one

@@ -1,1 +1,2 @@
-engine_sources += files()
+engine_sources += files(
+  'calls.cpp', 'coroutines.cpp', 'declarations.cpp', 'disposal.cpp', 'literals.cpp', 'mapped_arguments.cpp')
