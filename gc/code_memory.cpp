@@ -37,7 +37,7 @@ CodeMemory::~CodeMemory() {
   if (executable_) allocator().release(executable_);
 }
 
-void CodeMemory::swap(CodeMemory& other) {
+void CodeMemory::swap(CodeMemory& other) noexcept {
   std::swap(executable_, other.executable_);
   std::swap(writable_, other.writable_);
   std::swap(size_, other.size_);

@@ -25,7 +25,7 @@ class CodeMemory {
   size_t size() const { return size_; }
 
  private:
-  void swap(CodeMemory& other);
+  void swap(CodeMemory& other) noexcept;
 
   uint8_t* executable_ = nullptr;
   uint8_t* writable_ = nullptr;

@@ -129,7 +129,8 @@ std::optional<MatchStatus> Matcher::interpret(const Program& program, std::span<
   do {                                                                                        \
     if (--fuel < 0) [[unlikely]] {                                                            \
       if (interrupt_->load(std::memory_order_relaxed) != 0) return MatchStatus::kInterrupted; \
-      if ((allowance -= kWorkBetweenPolls) < 0) return std::nullopt;                          \
+      allowance -= kWorkBetweenPolls;                                                         \
+      if (allowance < 0) return std::nullopt;                                                 \
       fuel = kWorkBetweenPolls;                                                               \
     }                                                                                         \
   } while (false)

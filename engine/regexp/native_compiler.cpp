@@ -34,7 +34,7 @@ constexpr Gpq kSavedRegisters[] = {rbx, rbp, r12, r13, r14};
 // With the return address and the registers above, these keep the native stack aligned for a call.
 constexpr Gpq kRegistersSavedForCalls[] = {rdi, rsi, rdx, r8, r9, r10, r11};
 
-#define CALL_FIELD(name) ptr(kCall, offsetof(NativeCall, name), sizeof(NativeCall::name))
+#define CALL_FIELD(name) ptr(kCall, offsetof(NativeCall, name))
 #define CHOICE_FIELD(name) dword_ptr(kTop, offsetof(Choice, name))
 
 Mem register_at(uint32_t index) {
@@ -151,8 +151,9 @@ class NativeCompiler : private Emitter {
   uint32_t find_choiceless_end() const {
     const std::vector<Instruction>& code = program_.code;
     uint32_t end = kEntryAddress;
-    while (end < code.size() && choices_left_by(program_, code[end++]) == 0) {
-    }
+    while (end + 1 < code.size() && choices_left_by(program_, code[end]) == 0) ++end;
+    // The first to leave a choice fails, if it does, without one.
+    ++end;
     for (uint32_t address = code.size(); address-- > end;) {
       if (code[address].op == Op::kLoop) end = std::min(end, code[address].b);
     }
@@ -174,7 +175,7 @@ class NativeCompiler : private Emitter {
   }
 
   void emit_exits() {
-    const auto exit_with = [this](Label label, MatchStatus status) {
+    const auto exit_with = [this](const Label& label, MatchStatus status) {
       bind(label);
       mov(eax, static_cast<uint32_t>(status));
       for (size_t i = std::size(kSavedRegisters); i-- > 0;) pop(kSavedRegisters[i]);
@@ -282,7 +283,7 @@ class NativeCompiler : private Emitter {
   }
 
   // Looks at a vector of places at a time, for as long as all of them are allowed.
-  void emit_start_scan(const std::vector<Probe>& probes, Label found, Label exhausted) {
+  void emit_start_scan(const std::vector<Probe>& probes, const Label& found, const Label& exhausted) {
     const Label step = newLabel();
     const Label hit = newLabel();
     mov(kLimit, CALL_FIELD(last_attempt));
@@ -308,7 +309,7 @@ class NativeCompiler : private Emitter {
 
   // Moves kAt towards `limit` by vectors, if that is likely to pay. It goes to `found` at a member of
   // `stops`, and falls through when less than a vector is left.
-  void emit_scan(const CharSet& stops, Gpd limit, Label found) {
+  void emit_scan(const CharSet& stops, const Gpd& limit, const Label& found) {
     if (likely_share(stops) > kMaxScanStopShare || !has_exact_lanes(stops)) return;
     const Label step = newLabel();
     const Label check = newLabel();
@@ -343,7 +344,7 @@ class NativeCompiler : private Emitter {
   }
 
   // Consumes one character of a class, or jumps with the position unchanged.
-  void emit_take(uint32_t class_index, Label otherwise) {
+  void emit_take(uint32_t class_index, const Label& otherwise) {
     const CharSet& members = classes_[class_index];
     const Label single = newLabel();
     const Label done = newLabel();
@@ -390,7 +391,7 @@ class NativeCompiler : private Emitter {
   }
 
   // Consumes `count` characters, or any number if that is kUnbounded, and jumps if they run out.
-  void emit_takes(uint32_t class_index, uint32_t count, Label otherwise) {
+  void emit_takes(uint32_t class_index, uint32_t count, const Label& otherwise) {
     if (count <= kMaxUnrolledRun) {
       for (uint32_t i = 0; i < count; ++i) emit_take(class_index, otherwise);
       return;
@@ -484,7 +485,7 @@ class NativeCompiler : private Emitter {
     push_choice(take_more);
   }
 
-  void push_choice(Label resume) {
+  void push_choice(const Label& resume) {
     store_address(CHOICE_FIELD(address), resume);
     mov(CHOICE_FIELD(position), kAt);
     add(kTop, sizeof(Choice));
@@ -521,7 +522,7 @@ class NativeCompiler : private Emitter {
     jump_through_table(targets);
   }
 
-  void emit_loop(Label head) {
+  void emit_loop(const Label& head) {
     poll();
     cmp(kTop, CALL_FIELD(stack_limit));
     jbe(head);
@@ -562,7 +563,7 @@ class NativeCompiler : private Emitter {
   }
 
   // Jumps unless the unit before the position is in the set. At the start it goes to `at_start`.
-  void jump_unless_after(const CharSet& set, Label target, Label at_start) {
+  void jump_unless_after(const CharSet& set, const Label& target, const Label& at_start) {
     test(kAt, kAt);
     jz(at_start);
     load_unit(kAt, -1);

@@ -42,12 +42,12 @@ double likely_share(const CharSet& set) {
 Emitter::Emitter(asmjit::CodeHolder& holder, bool wide)
     : Assembler(&holder), wide_(wide), tables_(newLabel()) {}
 
-Mem Emitter::unit_at(Gpd position, int32_t offset, uint32_t size) const {
+Mem Emitter::unit_at(const Gpd& position, int32_t offset, uint32_t size) const {
   const int32_t unit_size = wide_ ? 2 : 1;
   return ptr(kSubject, position.r64(), wide_, offset * unit_size, size != 0 ? size : unit_size);
 }
 
-void Emitter::jump_on_range(When when, Range range, Label target) {
+void Emitter::jump_on_range(When when, Range range, const Label& target) {
   if (range.first == range.last) {
     cmp(eax, uint32_t{range.first});
     j(when == When::kIn ? CondCode::kE : CondCode::kNE, target);
@@ -58,7 +58,7 @@ void Emitter::jump_on_range(When when, Range range, Label target) {
   j(when == When::kIn ? CondCode::kBE : CondCode::kA, target);
 }
 
-void Emitter::jump_by_bitmap(When when, const CharSet& members, Label target) {
+void Emitter::jump_by_bitmap(When when, const CharSet& members, const Label& target) {
   std::bitset<256> bits;
   for (const Range range : members.ranges()) {
     for (char32_t c = range.first; c <= std::min(range.last, kMaxLatin1); ++c) bits[c] = true;
@@ -77,7 +77,7 @@ void Emitter::jump_by_bitmap(When when, const CharSet& members, Label target) {
 }
 
 // A binary search among the points where membership changes. A member has an odd number at or below it.
-void Emitter::jump_by_search(When when, const CharSet& members, Label target) {
+void Emitter::jump_by_search(When when, const CharSet& members, const Label& target) {
   const size_t size = std::bit_ceil(2 * members.ranges().size() + 1) * sizeof(uint32_t);
   const auto [entry, is_new] = boundaries_.try_emplace(members);
   if (is_new) {
@@ -107,7 +107,7 @@ void Emitter::jump_by_search(When when, const CharSet& members, Label target) {
   j(when == When::kIn ? CondCode::kNZ : CondCode::kZ, target);
 }
 
-void Emitter::jump(When when, const CharSet& set, Range domain, Label target) {
+void Emitter::jump(When when, const CharSet& set, Range domain, const Label& target) {
   const CharSet members = set.intersect({domain.first, domain.last});
   const CharSet others = members.complement().intersect({domain.first, domain.last});
   const CharSet& jumping = when == When::kIn ? members : others;
@@ -138,7 +138,7 @@ void Emitter::jump(When when, const CharSet& set, Range domain, Label target) {
   }
 }
 
-void Emitter::jump(When when, const Lookahead& next, Label target) {
+void Emitter::jump(When when, const Lookahead& next, const Label& target) {
   const bool jumps_at_end = next.at_end == (when == When::kIn);
   const bool has_none = !next.units.overlaps(0, all_units().last);
   if (has_none || other_units(next.units).ranges().empty()) {
@@ -159,7 +159,7 @@ void Emitter::jump(When when, const Lookahead& next, Label target) {
   bind(stay);
 }
 
-void Emitter::jump_if_splits_pair(Gpd position, Label target) {
+void Emitter::jump_if_splits_pair(const Gpd& position, const Label& target) {
   const Label whole = newLabel();
   cmp(position, kLength);
   jae(whole);
@@ -178,7 +178,7 @@ bool Emitter::has_exact_lanes(const CharSet& set) const {
 }
 
 // The lanes are as wide as the subject's units.
-void Emitter::match_ranges(Xmm result, const CharSet& set, const Mem& units) {
+void Emitter::match_ranges(const Xmm& result, const CharSet& set, const Mem& units) {
   const size_t lane_size = wide_ ? 2 : 1;
   movdqu(xmm3, units);
   if (set.ranges().empty()) pxor(result, result);
@@ -197,7 +197,7 @@ void Emitter::match_ranges(Xmm result, const CharSet& set, const Mem& units) {
 
 // A byte's low half picks a row of the set's bitmap, and its high half a bit of the row. A row has only
 // eight bits, so a set that reaches past ASCII has its two halves laid over each other.
-void Emitter::match_nibbles(Xmm result, const CharSet& set, Gpd position, int32_t offset) {
+void Emitter::match_nibbles(const Xmm& result, const CharSet& set, const Gpd& position, int32_t offset) {
   std::array<uint8_t, 16> rows{};
   std::array<uint8_t, 16> columns{};
   const auto add_byte = [&](uint8_t byte) { rows[byte & 15] |= columns[byte >> 4] = 1 << (byte >> 4 & 7); };
@@ -227,7 +227,7 @@ void Emitter::match_nibbles(Xmm result, const CharSet& set, Gpd position, int32_
   pcmpeqb(result, splat(0, 1));
 }
 
-void Emitter::match_lanes(Xmm result, const CharSet& set, Gpd position, int32_t offset) {
+void Emitter::match_lanes(const Xmm& result, const CharSet& set, const Gpd& position, int32_t offset) {
   if (set.ranges().size() > kMaxVectorRanges) return match_nibbles(result, set, position, offset);
   match_ranges(result, set, unit_at(position, offset, 16));
   if (wide_) {
@@ -257,7 +257,7 @@ Mem Emitter::splat(uint32_t value, size_t lane_size) {
   return vector_constant(bytes);
 }
 
-void Emitter::store_address(const Mem& destination, Label label) {
+void Emitter::store_address(const Mem& destination, const Label& label) {
   mov(destination, 0);
   addresses_in_code_.push_back({offset() - sizeof(int32_t), label});
 }

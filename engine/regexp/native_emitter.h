@@ -56,25 +56,25 @@ class Emitter : public x86::Assembler {
   CharSet other_units(const CharSet& set) const { return set.complement().intersect({0, all_units().last}); }
 
   // The memory at `offset` units from a position.
-  x86::Mem unit_at(x86::Gpd position, int32_t offset = 0, uint32_t size = 0) const;
+  x86::Mem unit_at(const x86::Gpd& position, int32_t offset = 0, uint32_t size = 0) const;
   // Reads a unit into eax.
-  void load_unit(x86::Gpd position, int32_t offset = 0) { movzx(x86::eax, unit_at(position, offset)); }
+  void load_unit(const x86::Gpd& position, int32_t offset = 0) { movzx(x86::eax, unit_at(position, offset)); }
 
   // Tests the character in eax, which lies in `domain` and is preserved.
-  void jump(When when, const CharSet& set, Range domain, Label target);
-  void jump(When when, const CharSet& set, Label target) { jump(when, set, all_units(), target); }
+  void jump(When when, const CharSet& set, Range domain, const Label& target);
+  void jump(When when, const CharSet& set, const Label& target) { jump(when, set, all_units(), target); }
   // Tests what comes at kAt.
-  void jump(When when, const Lookahead& next, Label target);
-  void jump_if_splits_pair(x86::Gpd position, Label target);
+  void jump(When when, const Lookahead& next, const Label& target);
+  void jump_if_splits_pair(const x86::Gpd& position, const Label& target);
 
   // Whether match_lanes reports nothing but members of this set.
   bool has_exact_lanes(const CharSet& set) const;
   // Sets byte n of `result` to all ones if unit `offset + n` from the position may be a member, else to zero.
   // It overwrites xmm2 to xmm5.
-  void match_lanes(x86::Xmm result, const CharSet& set, x86::Gpd position, int32_t offset);
+  void match_lanes(const x86::Xmm& result, const CharSet& set, const x86::Gpd& position, int32_t offset);
 
   // Stores a label's address in the form that jump_to_address takes. It is never zero.
-  void store_address(const x86::Mem& destination, Label label);
+  void store_address(const x86::Mem& destination, const Label& label);
   void jump_to_address(const x86::Mem& address);
   // Jumps to the target whose index is in rax.
   void jump_through_table(std::span<const Label> targets);
@@ -91,11 +91,11 @@ class Emitter : public x86::Assembler {
     Label label;
   };
 
-  void jump_on_range(When when, Range range, Label target);
-  void jump_by_bitmap(When when, const CharSet& members, Label target);
-  void jump_by_search(When when, const CharSet& members, Label target);
-  void match_ranges(x86::Xmm result, const CharSet& set, const x86::Mem& units);
-  void match_nibbles(x86::Xmm result, const CharSet& set, x86::Gpd position, int32_t offset);
+  void jump_on_range(When when, Range range, const Label& target);
+  void jump_by_bitmap(When when, const CharSet& members, const Label& target);
+  void jump_by_search(When when, const CharSet& members, const Label& target);
+  void match_ranges(const x86::Xmm& result, const CharSet& set, const x86::Mem& units);
+  void match_nibbles(const x86::Xmm& result, const CharSet& set, const x86::Gpd& position, int32_t offset);
   int32_t add_table(size_t size);
   x86::Mem vector_constant(const std::array<uint8_t, 16>& bytes);
   x86::Mem splat(uint32_t value, size_t lane_size);

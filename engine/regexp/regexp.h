@@ -84,6 +84,10 @@ class Pattern {
   static std::optional<Pattern> compile(std::u16string_view source, Flags flags, uintptr_t stack_limit,
                                         std::string& error);
 
+  // No pattern yet.
+  Pattern() = default;
+  explicit operator bool() const { return program_ != nullptr; }
+
   const PatternInfo& info() const { return *program_; }
 
  private:

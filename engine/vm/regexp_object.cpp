@@ -133,7 +133,7 @@ Result<void> RegExpProgram::compile(Realm& realm) {
   if (!Heap::current().try_charge(pattern->info().memory_size))
     return runtime().stop(StopReason::kMemoryLimit);
   charged_ = pattern->info().memory_size;
-  pattern_ = std::move(pattern);
+  pattern_ = std::move(*pattern);
   return {};
 }
 
@@ -144,7 +144,7 @@ Result<const int32_t*> RegExpProgram::match(Realm& realm, StringView subject, ui
     TRY(compile(realm));
   regexp::Matcher& matcher = RegExpCache::current().matcher;
   const regexp::MatchStatus status =
-      subject.visit([&](auto units) { return matcher.match(*pattern_, units, start, search); });
+      subject.visit([&](auto units) { return matcher.match(pattern_, units, start, search); });
   if (info().memory_size != charged_) [[unlikely]]
     Heap::current().charge(info().memory_size - std::exchange(charged_, info().memory_size));
   switch (status) {

@@ -24,7 +24,7 @@ class RegExpProgram : public Cell {
 
   bool has(regexp::Flag flag) const { return pattern_flags.has(flag); }
   // Only after a call of match().
-  const regexp::PatternInfo& info() const { return pattern_->info(); }
+  const regexp::PatternInfo& info() const { return pattern_.info(); }
 
   void trace(Marker& marker) const { marker.mark_all(source, group_keys); }
 
@@ -37,7 +37,7 @@ class RegExpProgram : public Cell {
   Result<void> compile(Realm& realm);
 
   uint32_t charged_ = 0;
-  std::optional<regexp::Pattern> pattern_;
+  regexp::Pattern pattern_;
 };
 
 // An object with [[RegExpMatcher]]. Its first inline slot is always `lastIndex`.

@@ -29,7 +29,8 @@ uint16_t lanes_equal(const Char* units, Char wanted) {
 
 // The offset of the first occurrence, in the direction of the iterators.
 template <class Text, class Needle>
-[[gnu::noinline]] int32_t knuth_morris_pratt(Text text, size_t length, Needle needle, size_t needle_length) {
+[[gnu::noinline]] int32_t knuth_morris_pratt(const Text& text, size_t length, const Needle& needle,
+                                             size_t needle_length) {
   std::vector<uint32_t> border(needle_length);
   const auto extend = [&](uint32_t matched, char16_t unit) {
     while (matched > 0 && needle[matched] != unit) matched = border[matched - 1];

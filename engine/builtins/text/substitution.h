@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "engine/builtins/text/search.h"
 #include "engine/builtins/text/strings.h"
 
@@ -80,8 +82,22 @@ Result<void> append_substitution(Realm& realm, StringBuilder& out, const Replace
 
 // The result of replacing the one range [begin, end) of `string`. Long parts are shared, not copied.
 inline Result<String*> splice(String* string, uint32_t begin, uint32_t end, String* inserted) {
-  String* head = TRY(String::concat(string->substring(0, begin), inserted));
-  return String::concat(head, string->substring(end, string->length()));
+  // Up to here one copy costs less than the slices and ropes, which the next reader would flatten anyway.
+  constexpr uint32_t kMaxCopiedLength = 240;
+  const uint32_t length = string->length() - (end - begin) + inserted->length();
+  if (inserted->length() == 0 && end == string->length()) return string->substring(0, begin);
+  if (inserted->length() == 0 && begin == 0) return string->substring(end, string->length());
+  if (length < 2 || length > kMaxCopiedLength || string->is_wide() || inserted->is_wide()) {
+    String* head = TRY(String::concat(string->substring(0, begin), inserted));
+    return String::concat(head, string->substring(end, string->length()));
+  }
+  const std::span<const uint8_t> text = string->view().latin1();
+  const std::span<const uint8_t> middle = inserted->view().latin1();
+  String* result = TRY(String::allocate(length, false));
+  uint8_t* out = result->chars<uint8_t>();
+  for (const std::span<const uint8_t> part : {text.first(begin), middle, text.subspan(end)})
+    out = std::copy(part.begin(), part.end(), out);
+  return result;
 }
 
 }  // namespace tercel
