@@ -107,6 +107,17 @@ class Heap {
     return memory ? construct<T>(memory) : nullptr;
   }
 
+  // Null if that would take a new run. `size` is at most kMaxInlineCellSize.
+  template <class T>
+  T* make_without_collecting(size_t size = sizeof(T)) {
+    size = round_cell_size(size);
+    FreeRun& run = runs_[size / 8];
+    char* cell = run.cursor;
+    if (cell == run.end) return nullptr;
+    run.cursor = cell + size;
+    return construct<T>(cell);
+  }
+
   // Zeroed memory, whose kind the caller sets.
   void* allocate(size_t size) {
     size = round_cell_size(size);

@@ -174,6 +174,7 @@ struct KeyedCache : PropertyCache {
 struct InstanceOfCache {
   // A constructor that has the default Symbol.hasInstance.
   Ref<Object> constructor;
+  Ref<Object> prototype;  // Its `prototype`, which is watched.
   CacheState state;
 };
 

@@ -139,12 +139,10 @@ Layout* Layout::for_literal(Realm& realm, ValueArray* keys) {
 }
 
 Layout* Layout::for_constructor(Function* new_target) {
-  Layout* layout = new_target->layout;
-  if (layout && *new_target->spilled->at<Value>(layout->prototype_offset) == Value(&*layout->prototype))
-    return layout;
+  if (Layout* current = if_current(new_target)) return current;
   const std::optional<Property> property = new_target->find_own(names().prototype);
   if (!property || !new_target->load(*property).is_object()) return nullptr;
-  layout = create(new_target->load(*property).as_object(), nullptr, kMaxSlots);
+  Layout* layout = create(new_target->load(*property).as_object(), nullptr, kMaxSlots);
   layout->prototype_offset = property->offset;
   new_target->layout.set(new_target, layout);
   return layout;
@@ -165,6 +163,7 @@ void Layout::set_root(Shape* root, State new_state) {
   }
   mode = static_cast<uint8_t>(new_state);
   birth_shape.set(this, shape);
+  ++word;
   settled_shape = new_state == State::kSampling ? nullptr : shape;
   runtime().watches->fire(Fact::state_of(this), "the objects made here needed another layout");
 }

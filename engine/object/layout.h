@@ -28,7 +28,16 @@ class Layout : public Cell {
   static Layout* for_literal(Realm& realm, ValueArray* keys);
   // Null if the function's `prototype` is not an object.
   static Layout* for_constructor(Function* new_target);
+  // The same without making one: null if the function has none for its present `prototype`.
+  static Layout* if_current(const Function* new_target) {
+    Layout* layout = new_target->layout;
+    return layout && *new_target->spilled->at<Value>(layout->prototype_offset) == Value(&*layout->prototype)
+               ? layout
+               : nullptr;
+  }
 
+  // Changes whenever birth_shape does.
+  uint32_t generation() const { return word; }
   State state() const { return static_cast<State>(mode); }
   // A constructor's empty object.
   Object* instantiate();

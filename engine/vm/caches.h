@@ -31,11 +31,21 @@ class MegamorphicCache {
 
   Line& for_read(uint32_t shape, uint32_t name) { return reads_[mix(shape, name) % kReadLines]; }
   Line& for_write(uint32_t shape, uint32_t name) { return writes_[mix(shape, name) % kWriteLines]; }
+  // Null if the table has no such entry.
+  const CacheEntry* find_read(uint32_t shape, uint32_t name) {
+    return match(for_read(shape, name), shape, name);
+  }
+  const CacheEntry* find_write(uint32_t shape, uint32_t name) {
+    return match(for_write(shape, name), shape, name);
+  }
   void forget(uint32_t name);
   void sweep(const Marker& marker);
 
  private:
   static uint32_t mix(uint32_t shape, uint32_t name) { return (shape * 31 + name) * 0x9E3779B1U >> 20; }
+  static const CacheEntry* match(const Line& line, uint32_t shape, uint32_t name) {
+    return line.name == name && line.entry.shape.index() == shape ? &line.entry : nullptr;
+  }
 
   Line reads_[kReadLines];
   Line writes_[kWriteLines];
@@ -148,11 +158,14 @@ void sweep_feedback(Instruction* instruction, const Marker& marker);
 
 // Records the callee of a Call or Construct.
 void learn_callee(CallPayload& call, Object* callee);
-inline void note_callee(CallPayload& call, Object* callee) {
+inline bool is_noted(const CallPayload& call, Object* callee) {
   const uint32_t seen = call.state == CallPayload::State::kOneCode
                             ? static_cast<Callable*>(callee)->executable.index()
                             : callee->index();
-  if (call.target.index() != seen && call.state != CallPayload::State::kMany) [[unlikely]]
+  return call.target.index() == seen || call.state == CallPayload::State::kMany;
+}
+inline void note_callee(CallPayload& call, Object* callee) {
+  if (!is_noted(call, callee)) [[unlikely]]
     learn_callee(call, callee);
 }
 

@@ -23,6 +23,9 @@ class TemplateCode {
 
  private:
   CodeMemory memory_;
+  uint32_t continuation_offset_ = 0;
+  // In order, with their offsets in the code.
+  std::vector<std::pair<const Instruction*, uint32_t>> entrances_;
 };
 
 }  // namespace tercel

@@ -1,0 +1,144 @@
+// The templates that make cells. They bump the heap's free runs, which are zeroed, and so never collect.
+
+#include "engine/object/array.h"
+#include "engine/object/layout.h"
+#include "tiers/template/templates.h"
+
+namespace tercel::templates {
+
+namespace {
+
+// Longer literals and larger scopes gain little from being unrolled.
+constexpr uint32_t kMaxUnrolledValues = 16;
+
+// Loads the address of the next free cell of this size into rax, without taking it.
+void peek_cell(Emitter& a, size_t size) {
+  const auto run = static_cast<int32_t>(Heap::free_run_offset(size));
+  a.mov(rax, ptr(kBase, run + static_cast<int32_t>(offsetof(Heap::FreeRun, cursor))));
+  a.cmp(rax, ptr(kBase, run + static_cast<int32_t>(offsetof(Heap::FreeRun, end))));
+  a.je(a.slow());
+  a.forget_rax();
+}
+
+// Makes a T, and leaves its address in rax. The rest of it is zero, which the collector can trace.
+template <class T>
+void allocate(Emitter& a, size_t size, uint32_t word, uint8_t flags = 0, ElementMode mode = {}) {
+  Heap::current().describe<T>();
+  peek_cell(a, size);
+  a.lea(rdx, ptr(rax, static_cast<int32_t>(round_cell_size(size))));
+  a.mov(ptr(kBase, static_cast<int32_t>(Heap::free_run_offset(size) + offsetof(Heap::FreeRun, cursor))), rdx);
+  const auto at = [](uint64_t byte, size_t offset) { return byte << (8 * offset); };
+  a.mov(rdx, word | at(static_cast<uint8_t>(T::kKind), offsetof(Cell, cell_kind)) |
+                 at(flags, offsetof(Cell, flags)) | at(static_cast<uint8_t>(mode), offsetof(Cell, mode)));
+  a.mov(ptr(rax), rdx);
+}
+
+Mem in_new_cell(size_t offset, uint32_t size) { return ptr(rax, static_cast<int32_t>(offset), size); }
+
+void store_index(Emitter& a, size_t offset, uint32_t index) {
+  a.mov(in_new_cell(offset, sizeof(index)), static_cast<int32_t>(index));
+}
+
+void address_to_index(Emitter& a) {
+  a.sub(rax, kBase);
+  a.shr(rax, kCellShift);
+}
+
+void finish(Emitter& a, uint32_t tag) {
+  address_to_index(a);
+  a.box(rax, tag);
+  a.set_result_tag(tag);
+}
+
+void initialize(Emitter& a, size_t offset, Register value, Storage storage) {
+  const Gp bits = load_for_storage(a, rdx, value, storage);
+  a.mov(in_new_cell(offset, bits.size()), bits);
+}
+
+}  // namespace
+
+void emit_new_object(Emitter& a, Instruction& op) {
+  const auto& literal = op.payload_as<ObjectLiteralPayload>();
+  const Layout* layout = literal.layout;
+  const Shape* shape = layout ? layout->settled_shape.get() : nullptr;
+  a.set_result_tag(kObjectTag);
+  if (!shape || shape->spilled_count > 0) return a.run_handler();
+  a.pin(kObjectTag);
+  // While this holds, the layout keeps the shape alive.
+  a.cmp(a.fixed(layout->word), static_cast<int32_t>(layout->generation()));
+  a.jne(a.slow());
+  allocate<Object>(a, shape->inline_end, shape->index(), shape->is_packed() ? Object::kPacked : 0);
+  for (uint16_t i = 0; i < literal.count; ++i) {
+    const Property field = layout->literal_fields()[i];
+    initialize(a, field.offset, static_cast<Register>(literal.first + i), field.storage);
+  }
+  finish(a, kObjectTag);
+}
+
+void emit_new_array(Emitter& a, Instruction& op) {
+  const auto& literal = op.payload_as<ArrayLiteralPayload>();
+  const Shape* shape = a.realm().common_shape(CommonShape::kArray);
+  a.set_result_tag(kObjectTag);
+  if (!literal.site || !shape || literal.count > kMaxUnrolledValues) return a.run_handler();
+  const ElementMode mode = ArraySite::mode(literal.site);
+  a.pin(kObjectTag);
+  if (literal.count == 0) {
+    a.mov(ecx, runtime().empty_elements.index());
+  } else {
+    if (mode != ElementMode::kValue) {
+      a.cmp(a.fixed(literal.site->mode), static_cast<uint8_t>(mode));
+      a.jne(a.slow());
+    }
+    const size_t size = element_size(mode);
+    allocate<Elements>(a, Elements::kDataOffset + literal.count * size, literal.count, 0, mode);
+    store_index(a, offsetof(Elements, used), literal.count);
+    for (uint16_t i = 0; i < literal.count; ++i)
+      initialize(a, Elements::kDataOffset + i * size, static_cast<Register>(literal.first + i),
+                 storage_for(mode));
+    address_to_index(a);
+    a.mov(ecx, eax);
+  }
+  allocate<Array>(a, sizeof(Array), shape->index(), Object::kPlainArray, mode);
+  a.mov(in_new_cell(offsetof(Array, elements), sizeof(uint32_t)), ecx);
+  store_index(a, offsetof(Array, site), literal.site.index());
+  if (literal.count > 0) {
+    store_index(a, offsetof(Array, length), literal.count);
+  } else if (mode != ElementMode::kValue) {
+    a.movzx(edx, a.fixed(literal.site->mode));
+    a.mov(in_new_cell(offsetof(Cell, mode), 1), dl);
+  }
+  finish(a, kObjectTag);
+}
+
+void emit_new_closure(Emitter& a, Instruction& op) {
+  const FunctionCode& code = *op.payload_as<ClosurePayload>().code;
+  const Shape* shape = code.realm().common_shape(CommonShape::kFunction);
+  a.set_result_tag(kObjectTag);
+  if (!shape || code.is_async || code.is_generator) return a.run_handler();
+  a.pin(kObjectTag);
+  if (code.closure_count < 2) {
+    a.cmp(a.fixed(code.closure_count), 2);
+    a.jb(a.slow());
+  }
+  a.load_payload(ecx, op.input(0));
+  allocate<Function>(a, sizeof(Function), shape->index(),
+                     Object::kCallable | (code.is_constructor() ? Object::kConstructor : 0));
+  store_index(a, offsetof(Function, executable), code.index());
+  a.mov(in_new_cell(offsetof(Function, environment), sizeof(uint32_t)), ecx);
+  finish(a, kObjectTag);
+}
+
+void emit_new_environment(Emitter& a, Instruction& op) {
+  const auto& scope = op.payload_as<EnvironmentPayload>();
+  if (scope.size > kMaxUnrolledValues) return a.run_handler();
+  a.load_payload(ecx, op.input(0));
+  allocate<Environment>(a, Environment::kSlotsOffset + scope.size * sizeof(Value), scope.size);
+  a.mov(in_new_cell(offsetof(Environment, parent), sizeof(uint32_t)), ecx);
+  for (uint32_t i = 0; i < scope.size; ++i) {
+    a.store(in_new_cell(Environment::kSlotsOffset + i * sizeof(Value), sizeof(Value)),
+            i < scope.lexical_count ? Value::hole() : Value::undefined());
+  }
+  finish(a, kCellTag);
+}
+
+}  // namespace tercel::templates

@@ -1,0 +1,24 @@
+#pragma once
+
+// The C++ that template code calls. All of it is shared by all functions.
+
+#include "engine/bytecode/instruction.h"
+#include "tiers/control/heat.h"
+
+namespace tercel::templates {
+
+// A function `Value (Frame*, Instruction&, inputs...)` that does a whole instruction, feedback included, and
+// returns what its op_ function would. Null for control flow.
+const void* handler_for(Opcode opcode);
+
+// Records the callee of a Call, or throws if it is not one.
+Value check_callee(Frame* frame, op::Call& op);
+// Records the callee of a Construct, and returns its receiver.
+Value begin_construction(Frame* frame, op::Construct& op);
+// For a callee that returned no object.
+Value end_construction(Frame* frame, op::Construct& op, Value result);
+
+Continuation on_back_edge(Frame* frame, op::Loop& op);
+void remember_write(Cell* cell, const void* address);
+
+}  // namespace tercel::templates
