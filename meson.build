@@ -30,9 +30,11 @@ root = include_directories('.')
 
 # Everything but libc is linked statically, which cuts the shell's start from 3 ms to under 1.
 threads_dep = dependency('threads')
+absl_parts = ['absl_flat_hash_map', 'absl_flat_hash_set', 'absl_strings', 'absl_str_format',
+  'absl_synchronization', 'absl_time']
 absl_dep = []
-foreach part : ['flat_hash_map', 'flat_hash_set', 'strings', 'str_format', 'synchronization', 'time']
-  absl_dep += dependency('absl_' + part, static: true, include_type: 'system')
+foreach part : absl_parts
+  absl_dep += dependency(part, static: true, include_type: 'system')
 endforeach
 icu_dep = [dependency('icu-i18n', static: true), dependency('icu-uc', static: true)]
 gmp_dep = dependency('gmp', static: true)
@@ -57,10 +59,19 @@ engine_dep = declare_dependency(link_with: engine_lib, include_directories: root
 
 subdir('engine/api')
 subdir('engine/shell')
-# Declared here, so that it lands at the top of the build folder. At a fixed address it needs no relocation.
-tercel = executable('tercel', shell_sources, dependencies: shell_deps,
-  link_args: ['-static-libstdc++', '-static-libgcc', '-no-pie'])
+subdir('engine/api/package')
 
-if get_option('tests')
+# These are declared here, so that they land at the top of the build folder, beside the plugin. At a fixed
+# address the shell needs no relocation.
+tercel = executable('tercel', shell_sources, dependencies: shell_deps,
+  link_args: ['-static-libstdc++', '-static-libgcc', '-no-pie'], install: true, install_dir: get_option('libdir'))
+shared_tercel = shared_library('tercel', kwargs: shared_library_arguments)
+static_library('tercel', objects: library_objects, install: true)
+
+tercel_dep = declare_dependency(link_with: shared_tercel, include_directories: api_include)
+meson.override_dependency('tercel', tercel_dep)
+
+if get_option('tests') and not meson.is_subproject()
   subdir('tests/unit')
+  subdir('perf/embedding')
 endif

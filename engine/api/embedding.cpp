@@ -2,31 +2,34 @@
 
 #include <utility>
 
-#include "engine/api/watchdog.h"
 #include "engine/vm/job_queue.h"
 #include "engine/vm/modules/module.h"
 #include "engine/vm/trace_event.h"
 
 namespace tercel {
 
-Embedding::Embedding(Runtime& engine, const tercel_options& options) : engine(engine), options_(options) {
+Result<void> require_room(size_t bytes) {
+  if (!Heap::current().try_charge(bytes)) return runtime().stop(StopReason::kMemoryLimit);
+  Heap::current().refund(bytes);
+  return {};
+}
+
+Embedding::Embedding(Runtime& engine, const tercel_options& options)
+    : engine(engine), options(options), timeout(engine) {
   root.emplace(*this);
 }
 
-Embedding::~Embedding() = default;
-
 void Embedding::HeldValues::trace(Marker& marker) {
   embedding_.handles.trace(marker);
+  embedding_.timers.trace(marker);
   marker.mark(embedding_.exception);
-  for (Realm* realm : embedding_.contexts) marker.mark(realm);
+  for (const auto& [purpose, key] : embedding_.context_keys) marker.mark(key);
+  for (const auto& [realm, count] : embedding_.contexts) marker.mark(realm);
 }
 
-Result<Value> Embedding::read(Realm& realm, tercel_value handle) const {
-  const Value value = handles.get(handle);
-  if (value.is_hole()) return throw_type_error(realm, "The host used a value that it has released");
-  if (value.tag() == kCellTag)
-    return throw_type_error(realm, "The host used an internal value as a script's");
-  return value;
+Thrown Embedding::refuse(Realm& realm, Value value) {
+  return throw_type_error(realm, value.is_hole() ? "The host used a value that it has released"
+                                                 : "The host used an internal value as a script's");
 }
 
 Result<Object*> Embedding::read_object(Realm& realm, tercel_value handle) const {
@@ -41,6 +44,19 @@ Result<void> Embedding::read_all(Realm& realm, const tercel_value* items, size_t
   return {};
 }
 
+Value Embedding::context_value(Realm& realm, const void* purpose) const {
+  const auto key = context_keys.find(purpose);
+  const auto property =
+      key == context_keys.end() ? std::nullopt : realm.global_object->find_own(key->second.get());
+  return property ? realm.global_object->load(*property) : Value();
+}
+
+void Embedding::set_context_value(Realm& realm, const void* purpose, Value value) {
+  Ref<Symbol>& key = context_keys[purpose];
+  if (!key) key = Symbol::create(nullptr, Symbol::kPrivate);
+  realm.global_object->put(key.get(), value);
+}
+
 tercel_status Embedding::catch_failure() {
   if (!engine.is_stopping()) {
     exception = engine.catch_exception().value();
@@ -51,15 +67,15 @@ tercel_status Embedding::catch_failure() {
   if (call_depth == 1) {
     reason = engine.clear_stop();
     engine.jobs->clear();
+    timers.clear();
   }
   if (reason == StopReason::kTimeout) return TERCEL_TIMEOUT;
   return reason == StopReason::kMemoryLimit ? TERCEL_MEMORY_LIMIT : TERCEL_INTERRUPTED;
 }
 
-Result<void> Embedding::raise(tercel_status status) {
+Thrown Embedding::raise(tercel_status status) {
   if (engine.is_stopping()) return Thrown{};
   switch (status) {
-    case TERCEL_OK: return {};
     case TERCEL_EXCEPTION: return engine.throw_value(std::exchange(exception, {}));
     case TERCEL_TIMEOUT: return engine.stop(StopReason::kTimeout);
     case TERCEL_MEMORY_LIMIT: return engine.stop(StopReason::kMemoryLimit);
@@ -68,7 +84,7 @@ Result<void> Embedding::raise(tercel_status status) {
 }
 
 void Embedding::on_trace(const TraceEvent& event) {
-  if (!options_.on_trace) return;
+  if (!options.on_trace) return;
   std::vector<tercel_trace_field> fields;
   fields.reserve(event.fields.size());
   for (const auto& [name, value] : event.fields) {
@@ -81,18 +97,20 @@ void Embedding::on_trace(const TraceEvent& event) {
       .location = {event.function.c_str(), event.file.c_str(), event.line, event.column},
       .fields = fields.data(),
       .field_count = fields.size()};
-  options_.on_trace(options_.hook_data, &view);
+  options.on_trace(options.hook_data, &view);
 }
 
 void Embedding::on_dump(std::string_view text) {
-  if (options_.on_dump) options_.on_dump(options_.hook_data, text.data(), text.size());
+  if (options.on_dump) options.on_dump(options.hook_data, text.data(), text.size());
 }
 
 void Embedding::load_module(Realm& realm, ModuleRequest* request) {
   const std::string specifier = request->specifier->to_utf8();
-  if (!options_.on_import) {
-    return request->fail(create_error(realm, Intrinsic::kTypeErrorPrototype,
-                                      "Cannot import '" + specifier + "': the host loads no modules"));
+  if (!options.on_import) {
+    if (Module* known = find_module(realm, request->specifier, request->type))
+      return request->complete(known);
+    return request->fail(create_error(realm, Intrinsic::kErrorPrototype,
+                                      "Cannot import '" + specifier + "': the host has no such module"));
   }
   const Handles::Scope scope(handles);
   const std::string referrer = request->referrer ? request->referrer->to_utf8() : "";
@@ -101,22 +119,22 @@ void Embedding::load_module(Realm& realm, ModuleRequest* request) {
       .specifier = {specifier.c_str(), specifier.size()},
       .referrer = referrer.c_str(),
       .type = request->type == ModuleType::kJson ? TERCEL_MODULE_JSON : TERCEL_MODULE_JAVASCRIPT};
-  const tercel_status status = options_.on_import(options_.hook_data, context_of(realm), &import);
+  const tercel_status status = options.on_import(options.hook_data, context_of(realm), &import);
   if (status != TERCEL_OK && !is_answered(*request)) request->fail(std::exchange(exception, {}));
 }
 
 void Embedding::initialize_import_meta(Realm& realm, Object* meta, String* module_name) {
-  if (!options_.on_import_meta) return;
+  if (!options.on_import_meta) return;
   const Handles::Scope scope(handles);
-  options_.on_import_meta(options_.hook_data, context_of(realm), handles.add(meta),
-                          module_name->to_utf8().c_str());
+  options.on_import_meta(options.hook_data, context_of(realm), handles.add(meta),
+                         module_name->to_utf8().c_str());
 }
 
 void Embedding::on_unhandled_rejection(Realm& realm, Object* promise, Value reason) {
-  if (!options_.on_unhandled_rejection) return;
+  if (!options.on_unhandled_rejection) return;
   const Handles::Scope scope(handles);
-  options_.on_unhandled_rejection(options_.hook_data, context_of(realm), handles.add(promise),
-                                  handles.add(reason));
+  options.on_unhandled_rejection(options.hook_data, context_of(realm), handles.add(promise),
+                                 handles.add(reason));
 }
 
 bool is_answered(const ModuleRequest& request) { return request.has_failed || request.answer.is_cell(); }
@@ -127,10 +145,28 @@ Result<String*> string_from_host(Realm& realm, std::string_view text) {
   if (all_bits < 0x80 && text.size() <= String::kMaxLength) return String::try_create(text);
   if (text.size() > String::kMaxLength) return throw_range_error(realm, "Invalid string length");
   // Decoding cannot fail, so ask first for the most that it may take.
-  const size_t most_bytes = text.size() * sizeof(char16_t);
-  if (!Heap::current().try_charge(most_bytes)) return runtime().stop(StopReason::kMemoryLimit);
-  Heap::current().refund(most_bytes);
+  TRY(require_room(text.size() * sizeof(char16_t)));
   return String::from_utf8(text);
+}
+
+Result<std::string> string_to_host(String* string) {
+  if (string->flags & String::kRope) TRY(require_room(size_t{string->length()} << string->is_wide()));
+  return string->to_utf8();
+}
+
+Result<void> list_enumerable_keys(Realm& realm, Object* object, ValueVector& keys) {
+  ValueVector all;
+  TRY(object->own_keys(realm, all));
+  for (const Value packed : all) {
+    TRY(runtime().poll());
+    const PropertyKey key = PropertyKey::unpack(packed);
+    PropertyDescriptor descriptor;
+    if (!key.is_symbol() && TRY(object->get_own_property(realm, key, descriptor)) &&
+        descriptor.is(kEnumerable)) {
+      keys.push_back(packed);
+    }
+  }
+  return {};
 }
 
 }  // namespace tercel

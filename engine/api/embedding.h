@@ -2,18 +2,17 @@
 
 // What lies behind the API's opaque types, and the way in that every API function takes.
 
-#include <memory>
 #include <optional>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "engine/api/handles.h"
+#include "engine/api/library/timers.h"
+#include "engine/api/watchdog.h"
 #include "engine/vm/errors.h"
 #include "engine/vm/host.h"
 #include "engine/vm/stack_trace.h"
 
 namespace tercel {
-
-class Watchdog;
 
 // A tercel_runtime: the engine's Host and all that the embedder holds.
 class Embedding final : public Host {
@@ -31,24 +30,42 @@ class Embedding final : public Host {
 
   // The caller has entered `engine`.
   Embedding(Runtime& engine, const tercel_options& options);
-  ~Embedding() override;
 
   static Embedding& of(tercel_runtime* runtime) { return *reinterpret_cast<Embedding*>(runtime); }
   static Embedding& of(Realm& realm) { return *static_cast<Embedding*>(realm.host_data); }
 
   // A value that scripts may see. Throws TypeError for a released or internal one.
-  Result<Value> read(Realm& realm, tercel_value handle) const;
+  Result<Value> read(Realm& realm, tercel_value handle) const {
+    const Value value = handles.get(handle);
+    if (value.is_hole() || value.tag() == kCellTag) [[unlikely]]
+      return refuse(realm, value);
+    return value;
+  }
   Result<Object*> read_object(Realm& realm, tercel_value handle) const;
   Result<void> read_all(Realm& realm, const tercel_value* items, size_t count, ValueVector& values) const;
   // Hands a value to the host, if it wants it.
   void write(Value value, tercel_value* result) {
     if (result) *result = handles.add(value);
   }
+  void write(std::string text, tercel_text* result) {
+    last_text_ = std::move(text);
+    *result = {last_text_.c_str(), last_text_.size()};
+  }
+
+  // What the API keeps for a context, by an address that stands for the purpose; at first undefined. It lives
+  // and dies with the global object, where no script sees it.
+  Value context_value(Realm& realm, const void* purpose) const;
+  void set_context_value(Realm& realm, const void* purpose, Value value);
 
   // Turns the pending exception or stop into a status.
   tercel_status catch_failure();
   // The reverse, for the status that a callback has returned.
-  Result<void> raise(tercel_status status);
+  Thrown raise(tercel_status status);
+  // Small allocations only ask for a stop. One that no poll has seen belongs to the call that is ending.
+  Result<void> check_memory() {
+    const bool is_over = engine.stop_request.load(std::memory_order_relaxed) == StopReason::kMemoryLimit;
+    return is_over ? engine.poll() : Result<void>();
+  }
 
   void on_trace(const TraceEvent& event) override;
   void on_dump(std::string_view text) override;
@@ -57,17 +74,21 @@ class Embedding final : public Host {
   void on_unhandled_rejection(Realm& realm, Object* promise, Value reason) override;
 
   Runtime& engine;
+  const tercel_options options;
   std::optional<HeldValues> root;
   Handles handles;
-  std::unordered_set<Realm*> contexts;
-  std::unique_ptr<Watchdog> watchdog;  // Made for the first timeout.
+  // The contexts that the host holds, each with its count.
+  std::unordered_map<Realm*, size_t> contexts;
+  Timeout timeout;
+  Timers timers;
+  // The private names behind context_value.
+  std::unordered_map<const void*, Ref<Symbol>> context_keys;
   // How many API calls are in progress.
   uint32_t call_depth = 0;
   // For tercel_take_exception.
   Value exception;
 
-  // The storage behind tercel_to_text and tercel_describe_error.
-  std::string last_text;
+  // The storage behind tercel_describe_error.
   struct {
     tercel_error view{};
     std::string name;
@@ -77,7 +98,9 @@ class Embedding final : public Host {
   } last_error;
 
  private:
-  const tercel_options options_;
+  [[gnu::cold]] static Thrown refuse(Realm& realm, Value value);
+
+  std::string last_text_;
 };
 
 // A tercel_context is its realm, so callbacks from a released context still have one.
@@ -137,15 +160,40 @@ tercel_status attempt(tercel_context* context, Body body) {
 template <class Body>
 tercel_status produce(tercel_context* context, tercel_value* result, Body body) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
-    embedding.write(TRY(body(embedding, realm)), result);
+    const Value value = TRY(body(embedding, realm));
+    TRY(embedding.check_memory());
+    embedding.write(value, result);
     return {};
   });
 }
 
+// The same for a body that cannot fail, and returns a Value.
+template <class Body>
+tercel_value create(tercel_context* context, Body body) {
+  return enter(context,
+               [&](Embedding& embedding, Realm& realm) { return embedding.handles.add(body(realm)); });
+}
+
+// Throws TypeError inside a callback, where running jobs would break into the script that is running.
+Result<void> require_outermost(Embedding& embedding, Realm& realm);
+// As tercel_await.
+Result<Value> await_value(Embedding& embedding, Realm& realm, Value value);
+
+// The memory of a buffer or a view, which is empty if that is detached. Nothing for any other value.
+std::optional<tercel_bytes> bytes_of(Value value);
+
 // Whether the host has completed or failed the request.
 bool is_answered(const ModuleRequest& request);
 
+// Stops the script unless this many more bytes would fit, for memory that is held only briefly.
+Result<void> require_room(size_t bytes);
+
 // A string from UTF-8 of any length. It fails like String::try_create.
 Result<String*> string_from_host(Realm& realm, std::string_view text);
+// The reverse. It stops the script if flattening a rope would pass the memory limit.
+Result<std::string> string_to_host(String* string);
+
+// The object's own enumerable keys that are not symbols, packed.
+Result<void> list_enumerable_keys(Realm& realm, Object* object, ValueVector& keys);
 
 }  // namespace tercel

@@ -2,46 +2,45 @@
 
 namespace tercel {
 
-Handles::Scope::~Scope() {
-  --handles_.scope_depth_;
-  while (handles_.scoped_.size() > first_) {
-    handles_.release(handles_.scoped_.back());
-    handles_.scoped_.pop_back();
-  }
-}
-
-tercel_value Handles::add(Value value) {
-  const tercel_value handle = add_lasting(value);
-  if (scope_depth_ > 0 && value.is_cell()) scoped_.push_back(handle);
-  return handle;
-}
-
-tercel_value Handles::add_lasting(Value value) {
-  if (!value.is_cell()) return immediate(value);
+tercel_value Handles::add_cell(Value value, bool may_be_scoped) {
   if (vacant_.empty()) {
     vacant_.push_back(entries_.size());
     entries_.emplace_back();
   }
   const uint32_t index = vacant_.back();
   vacant_.pop_back();
-  entries_[index].value = value;
-  return immediate(Value::tagged(kHandleTag | entries_[index].generation, index));
+  Entry& entry = entries_[index];
+  entry.value = value;
+  if (may_be_scoped && scope_start_ != kNone) {
+    entry.place_in_scoped = scoped_.size();
+    scoped_.push_back(index);
+  }
+  return immediate(Value::tagged(kHandleTag | entry.generation, index));
+}
+
+void Handles::vacate(uint32_t index) {
+  Entry& entry = entries_[index];
+  entry.value = Value::hole();
+  entry.place_in_scoped = kNone;
+  ++entry.generation;
+  vacant_.push_back(index);
 }
 
 void Handles::release(tercel_value handle) {
   if (!get(handle).is_cell()) return;
   const uint32_t index = decode(handle).payload();
-  entries_[index].value = Value::hole();
-  ++entries_[index].generation;
-  vacant_.push_back(index);
+  if (const uint32_t place = entries_[index].place_in_scoped; place != kNone) {
+    scoped_[place] = kNone;
+    // A callback that loops, and releases what it makes, needs no more room as it goes.
+    while (scoped_.size() > scope_start_ && scoped_.back() == kNone) scoped_.pop_back();
+  }
+  vacate(index);
 }
 
-Value Handles::get(tercel_value handle) const {
-  const Value bits = decode(handle);
-  if (bits.is_number() || bits.is_nullish() || bits.is_boolean()) return bits;
-  if (bits.payload() >= entries_.size()) return Value::hole();
-  const Entry& entry = entries_[bits.payload()];
-  return bits.tag() == (kHandleTag | entry.generation) ? entry.value : Value::hole();
+void Handles::release_scope() {
+  for (; scoped_.size() > scope_start_; scoped_.pop_back()) {
+    if (scoped_.back() != kNone) vacate(scoped_.back());
+  }
 }
 
 void Handles::trace(Marker& marker) const {

@@ -15,47 +15,66 @@ class Handles {
   // The handles made while one of these exists are released with it.
   class Scope {
    public:
-    explicit Scope(Handles& handles) : handles_(handles), first_(handles.scoped_.size()) {
-      ++handles.scope_depth_;
+    explicit Scope(Handles& handles) : handles_(handles), outer_start_(handles.scope_start_) {
+      handles.scope_start_ = handles.scoped_.size();
     }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
-    ~Scope();
+    ~Scope() {
+      if (handles_.scoped_.size() > handles_.scope_start_) handles_.release_scope();
+      handles_.scope_start_ = outer_start_;
+    }
 
    private:
     Handles& handles_;
-    size_t first_;
+    uint32_t outer_start_;
   };
 
   // The handle of a value that refers to no cell.
   static tercel_value immediate(Value value) { return {value.bits() ^ Value::undefined().bits()}; }
+  // The reverse. For any other handle it gives something that is no number, boolean, null or undefined.
+  static Value decode(tercel_value handle) {
+    return Value::from_bits(handle.opaque ^ Value::undefined().bits());
+  }
 
   // A handle that belongs to the innermost Scope, if there is one.
-  tercel_value add(Value value);
-  tercel_value add_lasting(Value value);
+  tercel_value add(Value value) { return value.is_cell() ? add_cell(value, true) : immediate(value); }
+  tercel_value add_lasting(Value value) {
+    return value.is_cell() ? add_cell(value, false) : immediate(value);
+  }
   void release(tercel_value handle);
+
   // The hole, if the handle has been released.
-  Value get(tercel_value handle) const;
+  Value get(tercel_value handle) const {
+    const Value bits = decode(handle);
+    if (bits.is_number() || bits.is_nullish() || bits.is_boolean()) return bits;
+    if (bits.payload() >= entries_.size()) return Value::hole();
+    const Entry& entry = entries_[bits.payload()];
+    return bits.tag() == (kHandleTag | entry.generation) ? entry.value : Value::hole();
+  }
 
   void trace(Marker& marker) const;
 
  private:
   // No value has a tag in this range. The low 16 bits are the generation.
   static constexpr uint32_t kHandleTag = 0xFFFC0000;
+  static constexpr uint32_t kNone = UINT32_MAX;
 
   struct Entry {
     Value value;
+    uint32_t place_in_scoped = kNone;
     uint16_t generation = 0;
   };
 
-  static Value decode(tercel_value handle) {
-    return Value::from_bits(handle.opaque ^ Value::undefined().bits());
-  }
+  tercel_value add_cell(Value value, bool may_be_scoped);
+  void vacate(uint32_t index);
+  void release_scope();
 
   std::vector<Entry> entries_;
   std::vector<uint32_t> vacant_;
-  std::vector<tercel_value> scoped_;
-  size_t scope_depth_ = 0;
+  // The slots that open scopes own, with kNone for those that were released early.
+  std::vector<uint32_t> scoped_;
+  uint32_t scope_start_ = kNone;
 };
 
 }  // namespace tercel

@@ -1,12 +1,10 @@
-// The API's runtimes, contexts and jobs.
+// The API's runtimes and contexts.
 
 #include <algorithm>
 #include <cstring>
 
 #include "engine/api/embedding.h"
-#include "engine/api/watchdog.h"
 #include "engine/builtins/builtin.h"
-#include "engine/vm/promise.h"
 #include "engine/vm/trace_event.h"
 #include "tiers/create_tiers.h"
 
@@ -21,8 +19,6 @@ static_assert(+TERCEL_DUMP_BYTECODE == kDumpBytecode && +TERCEL_DUMP_IR == kDump
               +TERCEL_DUMP_LLVM == kDumpLlvm && +TERCEL_DUMP_ASM == kDumpAsm);
 static_assert(TERCEL_TIER_TEMPLATE == static_cast<int>(Tier::kTemplate) &&
               TERCEL_TIER_OPTIMIZING == static_cast<int>(Tier::kOptimizing));
-static_assert(TERCEL_FULFILLED == static_cast<int>(Promise::State::kFulfilled) &&
-              TERCEL_REJECTED == static_cast<int>(Promise::State::kRejected));
 
 // Below the first, builtins cannot call back into scripts; the second is far past any native stack.
 constexpr size_t kMinStackSize = size_t{16} << 10;
@@ -55,11 +51,6 @@ RuntimeOptions to_engine_options(const tercel_options& options) {
   };
 }
 
-Result<void> call_as_job(Realm& realm, Value function, Value, Value) {
-  TRY(call(realm, function, Value::undefined()));
-  return {};
-}
-
 }  // namespace
 
 const char* tercel_version() { return TERCEL_VERSION; }
@@ -88,23 +79,32 @@ void tercel_runtime_destroy(tercel_runtime* runtime) {
   Embedding* embedding = &Embedding::of(runtime);
   Runtime* engine = &embedding->engine;
   // The engine may call its host until it is gone, but no root may outlive the heap.
-  embedding->watchdog.reset();
+  embedding->timeout.set(kNoDeadline);
   embedding->root.reset();
   Runtime::destroy(engine);
   delete embedding;
 }
 
+void* tercel_runtime_data(tercel_runtime* runtime) { return Embedding::of(runtime).options.hook_data; }
+
 tercel_context* tercel_context_create(tercel_runtime* runtime) {
   return enter(runtime, [](Embedding& embedding) {
     Realm* realm = create_realm();
     realm->host_data = &embedding;
-    embedding.contexts.insert(realm);
-    return context_of(*realm);
+    return tercel_context_retain(context_of(*realm));
   });
 }
 
+tercel_context* tercel_context_retain(tercel_context* context) {
+  ++Embedding::of(realm_of(context)).contexts[&realm_of(context)];
+  return context;
+}
+
 void tercel_context_release(tercel_context* context) {
-  if (context) Embedding::of(realm_of(context)).contexts.erase(&realm_of(context));
+  if (!context) return;
+  auto& contexts = Embedding::of(realm_of(context)).contexts;
+  const auto found = contexts.find(&realm_of(context));
+  if (found != contexts.end() && --found->second == 0) contexts.erase(found);
 }
 
 tercel_runtime* tercel_context_runtime(tercel_context* context) {
@@ -112,23 +112,20 @@ tercel_runtime* tercel_context_runtime(tercel_context* context) {
 }
 
 tercel_value tercel_global(tercel_context* context) {
-  return enter(context, [](Embedding& embedding, Realm& realm) {
-    return embedding.handles.add(realm.global_object.get());
-  });
+  return create(context, [](Realm& realm) { return realm.global_object.get(); });
 }
 
 void tercel_interrupt(tercel_runtime* runtime) {
   Embedding::of(runtime).engine.request_stop(StopReason::kInterrupt);
 }
 
-void tercel_set_timeout(tercel_runtime* runtime, double milliseconds) {
-  enter(runtime, [&](Embedding& embedding) {
-    const bool cancels = !(milliseconds > 0);
-    if (!embedding.watchdog) {
-      if (cancels) return;
-      embedding.watchdog = std::make_unique<Watchdog>(embedding.engine);
-    }
-    embedding.watchdog->set_deadline(cancels ? kNoDeadline : deadline_after(milliseconds));
+bool tercel_set_timeout(tercel_runtime* runtime, double milliseconds) {
+  return enter(runtime, [&](Embedding& embedding) {
+    // The old deadline may have passed with no script there to stop.
+    embedding.timeout.set(kNoDeadline);
+    Runtime& engine = embedding.engine;
+    if (!engine.is_stopping() && engine.stop_request == StopReason::kTimeout) engine.clear_stop();
+    return !(milliseconds > 0) || embedding.timeout.set(deadline_after(milliseconds));
   });
 }
 
@@ -136,37 +133,4 @@ void tercel_collect_garbage(tercel_runtime* runtime) {
   enter(runtime, [](Embedding& embedding) { embedding.engine.heap.collect_all(); });
 }
 
-tercel_status tercel_run_jobs(tercel_context* context) {
-  return attempt(context, [](Embedding& embedding, Realm&) { return embedding.engine.jobs->run(); });
-}
-
-tercel_status tercel_enqueue_job(tercel_context* context, tercel_value function) {
-  return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
-    Object* callee = TRY(require_callable(realm, TRY(embedding.read(realm, function))));
-    embedding.engine.jobs->enqueue(realm, call_as_job, callee);
-    return {};
-  });
-}
-
-bool tercel_has_async_waits(tercel_runtime* runtime) {
-  return enter(runtime, [](Embedding&) { return has_async_waits(); });
-}
-
-tercel_status tercel_wait(tercel_context* context, double milliseconds) {
-  return attempt(context, [&](Embedding& embedding, Realm&) -> Result<void> {
-    TRY(embedding.engine.poll());
-    TRY(sleep_until_async_wait_ends(deadline_after(milliseconds)));
-    return settle_async_waits();
-  });
-}
-
-tercel_status tercel_get_promise_state(tercel_context* context, tercel_value promise,
-                                       tercel_promise_state* state, tercel_value* result) {
-  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
-    const Value value = TRY(embedding.read(realm, promise));
-    const Promise* object = value.try_as<Promise>();
-    if (!object) return throw_type_error(realm, describe(value) + " is not a promise");
-    *state = static_cast<tercel_promise_state>(object->state());
-    return *state == TERCEL_PENDING ? Value::undefined() : object->result();
-  });
-}
+size_t tercel_memory_used(tercel_runtime* runtime) { return Embedding::of(runtime).engine.heap.used_bytes(); }

@@ -2,7 +2,7 @@
 
 #include "engine/api/embedding.h"
 #include "engine/bytecode/compiler.h"
-#include "engine/vm/modules/module.h"
+#include "engine/vm/modules/module_record.h"
 #include "engine/vm/operations.h"
 
 using namespace tercel;
@@ -76,6 +76,14 @@ tercel_status tercel_compile_module(tercel_context* context, tercel_value source
   });
 }
 
+tercel_status tercel_new_module(tercel_context* context, const char* name, tercel_value exports,
+                                tercel_value* module) {
+  return produce(context, module, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    Object* object = TRY(embedding.read_object(realm, exports));
+    return module_to_value(TRY(create_synthetic_module(realm, object, name_from_host(name))));
+  });
+}
+
 bool tercel_find_module(tercel_context* context, const char* name, tercel_module_type type,
                         tercel_value* module) {
   return enter(context, [&](Embedding& embedding, Realm& realm) {
@@ -91,6 +99,15 @@ tercel_status tercel_run_module(tercel_context* context, tercel_value module, te
     Promise* outcome = TRY(run_module(realm, TRY(read_module(embedding, realm, module))));
     outcome->mark_handled();
     return outcome;
+  });
+}
+
+tercel_status tercel_module_exports(tercel_context* context, tercel_value module, tercel_value* result) {
+  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    Module* record = TRY(read_module(embedding, realm, module));
+    if (record->status == Module::Status::kUnlinked)
+      return throw_type_error(realm, "The module has not been run");
+    return module_namespace(record);
   });
 }
 

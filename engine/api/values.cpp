@@ -1,94 +1,106 @@
-// The API's values, functions and errors.
-
-#include <utility>
+// The API's values and their properties.
 
 #include "engine/api/embedding.h"
+#include "engine/builtins/numbers/json.h"
+#include "engine/value/bigint.h"
+#include "engine/vm/json_parser.h"
 #include "engine/vm/operations.h"
-#include "engine/vm/promise.h"
 
 using namespace tercel;
 
 namespace {
 
-// What a host function captures, in a Bytes cell.
-struct HostCallback {
-  tercel_function function;
-  void* data;
-};
-
-Result<Value> call_host(Realm& realm, CallArgs args) {
-  Embedding& embedding = Embedding::of(realm);
-  const HostCallback callback = *args.captured().as<Bytes>()->at<HostCallback>(sizeof(Cell));
-  const size_t readable = std::max<size_t>(args.size(), static_cast<NativeFunction*>(args.callee())->length);
-
-  // Nearly every call fits here, and allocates nothing.
-  tercel_value few[8];
-  std::vector<tercel_value> many(readable > std::size(few) ? readable : 0);
-  tercel_value* arguments = many.empty() ? few : many.data();
-
-  const Handles::Scope scope(embedding.handles);
-  for (size_t i = 0; i < readable; ++i) arguments[i] = embedding.handles.add(args[i]);
-  const tercel_call_info info{callback.data, embedding.handles.add(args.receiver()), arguments, args.size()};
-  tercel_value result{};
-  TRY(embedding.raise(callback.function(context_of(realm), &info, &result)));
-  return embedding.read(realm, result);
+Result<PropertyKey> read_key(Embedding&, Realm& realm, const char* name) {
+  return PropertyKey::from_string(TRY(string_from_host(realm, name)));
 }
 
-Result<PropertyKey> key_from_host(Realm& realm, const char* name) {
-  return PropertyKey::from_string(TRY(string_from_host(realm, name)));
+Result<PropertyKey> read_key(Embedding& embedding, Realm& realm, tercel_value key) {
+  return to_property_key(realm, TRY(embedding.read(realm, key)));
+}
+
+template <class Key>
+tercel_status get(tercel_context* context, tercel_value object, Key key, tercel_value* result) {
+  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    // A host's loop over a length that a script chose comes by here.
+    TRY(embedding.engine.poll());
+    return get_property(realm, TRY(embedding.read(realm, object)), TRY(read_key(embedding, realm, key)));
+  });
+}
+
+// Calls `store(realm, object, key, value)`.
+template <class Key, class Store>
+tercel_status write_property(tercel_context* context, tercel_value object, Key key, tercel_value value,
+                             Store store) {
+  return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
+    Object* target = TRY(embedding.read_object(realm, object));
+    return store(realm, target, TRY(read_key(embedding, realm, key)), TRY(embedding.read(realm, value)));
+  });
+}
+
+Result<void> assign(Realm& realm, Object* object, PropertyKey key, Value value) {
+  return object->set_or_throw(realm, key, value);
 }
 
 tercel_kind kind_of_object(Object* object) {
   if (object->is_callable()) return TERCEL_KIND_FUNCTION;
-  if (object->try_as<ErrorObject>()) return TERCEL_KIND_ERROR;
-  return object->try_as<Promise>() ? TERCEL_KIND_PROMISE : TERCEL_KIND_OBJECT;
-}
-
-std::string peek_text(Object* object, PropertyKey key, const char* fallback) {
-  const Value value = object->peek(key);
-  if (value.is_hole() || value.is_undefined()) return fallback;
-  return value.is_string() ? value.as_string()->to_utf8() : describe(value);
-}
-
-Intrinsic prototype_of(tercel_error_type type) {
-  switch (type) {
-    case TERCEL_TYPE_ERROR: return Intrinsic::kTypeErrorPrototype;
-    case TERCEL_RANGE_ERROR: return Intrinsic::kRangeErrorPrototype;
-    case TERCEL_SYNTAX_ERROR: return Intrinsic::kSyntaxErrorPrototype;
-    default: return Intrinsic::kErrorPrototype;
+  switch (object->kind()) {
+    case CellKind::kArray: return TERCEL_KIND_ARRAY;
+    case CellKind::kError: return TERCEL_KIND_ERROR;
+    case CellKind::kPromise: return TERCEL_KIND_PROMISE;
+    case CellKind::kArrayBuffer:
+    case CellKind::kTypedArray:
+    case CellKind::kDataView: return TERCEL_KIND_BYTES;
+    default: return TERCEL_KIND_OBJECT;
   }
 }
+
+bool is_for_scripts(Value value) { return !value.is_hole() && value.tag() != kCellTag; }
+
+Handles& handles_of(tercel_context* context) { return Embedding::of(realm_of(context)).handles; }
 
 }  // namespace
 
 tercel_kind tercel_kind_of(tercel_context* context, tercel_value handle) {
-  return enter(context, [&](Embedding& embedding, Realm&) {
-    const Value value = embedding.handles.get(handle);
-    if (value.is_object()) return kind_of_object(value.as_object());
-    if (value.is_string()) return TERCEL_KIND_STRING;
-    if (value.is_number()) return TERCEL_KIND_NUMBER;
-    if (value.is_boolean()) return TERCEL_KIND_BOOLEAN;
-    if (value.is_undefined()) return TERCEL_KIND_UNDEFINED;
-    if (value.is_null()) return TERCEL_KIND_NULL;
-    if (value.is_bigint()) return TERCEL_KIND_BIGINT;
-    if (value.is_symbol()) return TERCEL_KIND_SYMBOL;
-    return value.is_hole() ? TERCEL_KIND_RELEASED : TERCEL_KIND_INTERNAL;
-  });
+  if (Handles::decode(handle).is_number()) return TERCEL_KIND_NUMBER;
+  const Value value = handles_of(context).get(handle);
+  if (value.is_string()) return TERCEL_KIND_STRING;
+  if (value.is_boolean()) return TERCEL_KIND_BOOLEAN;
+  if (value.is_undefined()) return TERCEL_KIND_UNDEFINED;
+  if (value.is_null()) return TERCEL_KIND_NULL;
+  if (value.is_bigint()) return TERCEL_KIND_BIGINT;
+  if (value.is_symbol()) return TERCEL_KIND_SYMBOL;
+  if (!value.is_object()) return value.is_hole() ? TERCEL_KIND_RELEASED : TERCEL_KIND_INTERNAL;
+  return enter(context, [&](Embedding&, Realm&) { return kind_of_object(value.as_object()); });
 }
 
 tercel_value tercel_retain(tercel_context* context, tercel_value value) {
-  Handles& handles = Embedding::of(realm_of(context)).handles;
+  Handles& handles = handles_of(context);
   return handles.add_lasting(handles.get(value));
 }
 
-void tercel_release(tercel_context* context, tercel_value value) {
-  Embedding::of(realm_of(context)).handles.release(value);
+tercel_value tercel_copy_handle(tercel_context* context, tercel_value value) {
+  Handles& handles = handles_of(context);
+  return handles.add(handles.get(value));
+}
+
+void tercel_release(tercel_context* context, tercel_value value) { handles_of(context).release(value); }
+
+bool tercel_same_value(tercel_context* context, tercel_value left, tercel_value right) {
+  return enter(context, [&](Embedding& embedding, Realm&) {
+    const Value first = embedding.handles.get(left);
+    const Value second = embedding.handles.get(right);
+    return is_for_scripts(first) && is_for_scripts(second) && same_value(first, second);
+  });
 }
 
 tercel_value tercel_undefined() { return Handles::immediate(Value::undefined()); }
 tercel_value tercel_null() { return Handles::immediate(Value::null()); }
 tercel_value tercel_boolean(bool value) { return Handles::immediate(Value::boolean(value)); }
 tercel_value tercel_number(double value) { return Handles::immediate(Value::number(value)); }
+
+tercel_value tercel_new_bigint(tercel_context* context, int64_t value) {
+  return create(context, [&](Realm&) { return BigInt::from_int64(value); });
+}
 
 tercel_status tercel_new_string(tercel_context* context, const char* text, size_t size,
                                 tercel_value* result) {
@@ -97,22 +109,31 @@ tercel_status tercel_new_string(tercel_context* context, const char* text, size_
 }
 
 tercel_value tercel_new_object(tercel_context* context) {
-  return enter(context, [](Embedding& embedding, Realm& realm) {
-    return embedding.handles.add(Object::create(realm));
-  });
+  return create(context, [](Realm& realm) { return Object::create(realm); });
 }
 
 tercel_status tercel_new_array(tercel_context* context, const tercel_value* items, size_t count,
                                tercel_value* result) {
   return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     Array* array = Array::create(realm);
-    for (const tercel_value item : std::span(items, count))
+    for (const tercel_value item : std::span(items, count)) {
       TRY(array->push(TRY(embedding.read(realm, item))));
+    }
     return array;
   });
 }
 
+bool tercel_to_boolean(tercel_context* context, tercel_value handle) {
+  const Value value = handles_of(context).get(handle);
+  if (value.is_boolean()) return value.is_true();
+  return is_for_scripts(value) && enter(context, [&](Embedding&, Realm&) { return to_boolean(value); });
+}
+
 tercel_status tercel_to_number(tercel_context* context, tercel_value value, double* result) {
+  if (const Value number = Handles::decode(value); number.is_number()) [[likely]] {
+    *result = number.as_number();
+    return TERCEL_OK;
+  }
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
     *result = TRY(to_number(realm, TRY(embedding.read(realm, value))));
     return {};
@@ -122,93 +143,83 @@ tercel_status tercel_to_number(tercel_context* context, tercel_value value, doub
 tercel_status tercel_to_text(tercel_context* context, tercel_value handle, tercel_text* result) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
     const Value value = TRY(embedding.read(realm, handle));
-    embedding.last_text = value.is_symbol() ? PropertyKey(value.as_symbol()).describe()
-                                            : TRY(to_string(realm, value))->to_utf8();
-    *result = {embedding.last_text.c_str(), embedding.last_text.size()};
+    embedding.write(value.is_symbol() ? PropertyKey(value.as_symbol()).describe()
+                                      : TRY(string_to_host(TRY(to_string(realm, value)))),
+                    result);
+    return {};
+  });
+}
+
+tercel_status tercel_from_json(tercel_context* context, const char* text, size_t size, tercel_value* result) {
+  return produce(context, result, [&](Embedding&, Realm& realm) -> Result<Value> {
+    return parse_json(realm, TRY(string_from_host(realm, {text, size})));
+  });
+}
+
+tercel_status tercel_to_json(tercel_context* context, tercel_value handle, tercel_text* result) {
+  return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
+    const Value value = TRY(embedding.read(realm, handle));
+    const Value text = TRY(stringify_json(realm, value, {}, {}));
+    if (!text.is_string()) return throw_type_error(realm, describe(value) + " cannot be written as JSON");
+    embedding.write(TRY(string_to_host(text.as_string())), result);
     return {};
   });
 }
 
 tercel_status tercel_get(tercel_context* context, tercel_value object, const char* name,
                          tercel_value* result) {
-  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
-    return get_property(realm, TRY(embedding.read(realm, object)), TRY(key_from_host(realm, name)));
-  });
+  return get(context, object, name, result);
+}
+
+tercel_status tercel_get_at(tercel_context* context, tercel_value object, tercel_value key,
+                            tercel_value* result) {
+  return get(context, object, key, result);
 }
 
 tercel_status tercel_set(tercel_context* context, tercel_value object, const char* name, tercel_value value) {
-  return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
-    Object* target = TRY(embedding.read_object(realm, object));
-    return target->set_or_throw(realm, TRY(key_from_host(realm, name)), TRY(embedding.read(realm, value)));
-  });
+  return write_property(context, object, name, value, assign);
+}
+
+tercel_status tercel_set_at(tercel_context* context, tercel_value object, tercel_value key,
+                            tercel_value value) {
+  return write_property(context, object, key, value, assign);
+}
+
+tercel_status tercel_put_at(tercel_context* context, tercel_value object, tercel_value key,
+                            tercel_value value) {
+  return write_property(context, object, key, value,
+                        [](Realm& realm, Object* target, PropertyKey at, Value item) {
+                          return target->create_data_property_or_throw(realm, at, item);
+                        });
 }
 
 tercel_status tercel_define(tercel_context* context, tercel_value object, const char* name,
                             tercel_value value) {
+  return write_property(
+      context, object, name, value, [](Realm& realm, Object* target, PropertyKey at, Value item) {
+        return target->define_property_or_throw(realm, at, PropertyDescriptor::data(item, kMethodAttributes));
+      });
+}
+
+tercel_status tercel_define_accessor(tercel_context* context, tercel_value object, const char* name,
+                                     tercel_value getter, tercel_value setter) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
     Object* target = TRY(embedding.read_object(realm, object));
-    const auto descriptor = PropertyDescriptor::data(TRY(embedding.read(realm, value)), kMethodAttributes);
-    return target->define_property_or_throw(realm, TRY(key_from_host(realm, name)), descriptor);
+    const auto descriptor = PropertyDescriptor::accessor(TRY(embedding.read(realm, getter)),
+                                                         TRY(embedding.read(realm, setter)), kConfigurable);
+    for (const Value function : {descriptor.getter, descriptor.setter}) {
+      if (!function.is_undefined()) TRY(require_callable(realm, function));
+    }
+    return target->define_property_or_throw(realm, TRY(read_key(embedding, realm, name)), descriptor);
   });
 }
 
-tercel_value tercel_new_function(tercel_context* context, const char* name, uint16_t length,
-                                 tercel_function function, void* data) {
-  return enter(context, [&](Embedding& embedding, Realm& realm) {
-    auto* callback = Heap::current().make<Bytes>(sizeof(Cell) + sizeof(HostCallback));
-    *callback->at<HostCallback>(sizeof(Cell)) = {function, data};
-    NativeFunction* native =
-        NativeFunction::create(realm, call_host, length, name ? String::from_utf8(name) : nullptr);
-    native->captured[0].set(native, Value::cell(callback));
-    return embedding.handles.add(native);
-  });
-}
-
-tercel_status tercel_call(tercel_context* context, tercel_value function, tercel_value receiver,
-                          const tercel_value* arguments, size_t count, tercel_value* result) {
+tercel_status tercel_keys(tercel_context* context, tercel_value object, tercel_value* result) {
   return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
-    ValueVector values;
-    TRY(embedding.read_all(realm, arguments, count, values));
-    return call(realm, TRY(embedding.read(realm, function)), TRY(embedding.read(realm, receiver)), values);
-  });
-}
-
-tercel_status tercel_throw(tercel_context* context, tercel_value value) {
-  return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
-    return embedding.engine.throw_value(TRY(embedding.read(realm, value)));
-  });
-}
-
-tercel_status tercel_throw_error(tercel_context* context, tercel_error_type type, const char* message) {
-  return attempt(context, [&](Embedding&, Realm& realm) -> Result<void> {
-    return throw_error(realm, prototype_of(type), message);
-  });
-}
-
-tercel_value tercel_take_exception(tercel_context* context) {
-  Embedding& embedding = Embedding::of(realm_of(context));
-  return embedding.handles.add(std::exchange(embedding.exception, {}));
-}
-
-const tercel_error* tercel_describe_error(tercel_context* context, tercel_value handle) {
-  return enter(context, [&](Embedding& embedding, Realm&) {
-    auto& error = embedding.last_error;
-    error = {};
-    const Value value = embedding.handles.get(handle);
-    if (auto* object = value.try_as<ErrorObject>()) {
-      error.name = peek_text(object, names().name, "Error");
-      error.message = peek_text(object, names().message, "");
-      if (!object->frames.is_undefined()) error.locations = locate_frames(object->frames.get());
-    } else if (!value.is_hole() && value.tag() != kCellTag) {
-      error.message = describe(value);
-    }
-    for (const SourceLocation& place : error.locations) {
-      error.frames.push_back({place.function.c_str(), place.file.c_str(), place.line, place.column});
-    }
-    error.view = {error.name.c_str(),
-                  {error.message.c_str(), error.message.size()},
-                  error.frames.data(),
-                  error.frames.size()};
-    return &error.view;
+    ValueVector keys;
+    TRY(list_enumerable_keys(realm, TRY(embedding.read_object(realm, object)), keys));
+    Array* array = Array::create(realm);
+    for (const Value key : keys) TRY(array->push(PropertyKey::unpack(key).to_value()));
+    return array;
   });
 }

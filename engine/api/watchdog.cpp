@@ -1,8 +1,87 @@
 #include "engine/api/watchdog.h"
 
+#include <pthread.h>
+
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
+#include <set>
+#include <utility>
+
 #include "engine/vm/runtime.h"
 
 namespace tercel {
+namespace {
+
+class Watchdog {
+ public:
+  // It is never destroyed, so that a host may call exit() at any time.
+  static Watchdog& instance() {
+    static auto* watchdog = new Watchdog;
+    return *watchdog;
+  }
+
+  bool replace(Runtime& runtime, WaitClock::time_point old_deadline, WaitClock::time_point deadline) {
+    const std::lock_guard lock(mutex_);
+    deadlines_.erase({old_deadline, &runtime});
+    if (deadline == kNoDeadline) return true;
+    if (!has_thread_ && !start_thread()) return false;
+    deadlines_.emplace(deadline, &runtime);
+    // A host that sets a timeout for each request would otherwise wake the thread each time.
+    if (deadline < wake_time_) changed_.notify_one();
+    return true;
+  }
+
+ private:
+  Watchdog() {
+    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                   [] { instance().resume_in_child(); });
+  }
+
+  void resume_in_child() {
+    // The old one counts a waiter that does not exist here.
+    new (&changed_) std::condition_variable;
+    has_thread_ = false;
+    if (!deadlines_.empty()) start_thread();
+    mutex_.unlock();
+  }
+
+  bool start_thread() {
+    // The host's signals are for the host's threads.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread{};
+    has_thread_ = pthread_create(&thread, nullptr, [](void*) -> void* { instance().watch(); }, nullptr) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    if (has_thread_) pthread_detach(thread);
+    return has_thread_;
+  }
+
+  [[noreturn]] void watch() {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+      wake_time_ = deadlines_.empty() ? kNoDeadline : deadlines_.begin()->first;
+      if (wake_time_ == kNoDeadline) {
+        changed_.wait(lock);
+      } else if (WaitClock::now() < wake_time_) {
+        changed_.wait_until(lock, wake_time_);
+      } else {
+        deadlines_.begin()->second->request_stop(StopReason::kTimeout);
+        deadlines_.erase(deadlines_.begin());
+      }
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::set<std::pair<WaitClock::time_point, Runtime*>> deadlines_;
+  WaitClock::time_point wake_time_ = kNoDeadline;
+  bool has_thread_ = false;
+};
+
+}  // namespace
 
 WaitClock::time_point deadline_after(double milliseconds) {
   // About thirty years. The clock overflows after three hundred.
@@ -12,34 +91,9 @@ WaitClock::time_point deadline_after(double milliseconds) {
   return WaitClock::now() + std::chrono::ceil<WaitClock::duration>(wait);
 }
 
-Watchdog::~Watchdog() {
-  {
-    const std::lock_guard lock(mutex_);
-    is_closing_ = true;
-  }
-  changed_.notify_one();
-  thread_.join();
-}
-
-void Watchdog::set_deadline(WaitClock::time_point deadline) {
-  const std::lock_guard lock(mutex_);
-  if (!runtime_.is_stopping() && runtime_.stop_request == StopReason::kTimeout) runtime_.clear_stop();
-  deadline_ = deadline;
-  changed_.notify_one();
-}
-
-void Watchdog::watch() {
-  std::unique_lock lock(mutex_);
-  while (!is_closing_) {
-    if (deadline_ == kNoDeadline) {
-      changed_.wait(lock);
-    } else if (WaitClock::now() < deadline_) {
-      changed_.wait_until(lock, WaitClock::time_point(deadline_));
-    } else {
-      deadline_ = kNoDeadline;
-      runtime_.request_stop(StopReason::kTimeout);
-    }
-  }
+bool Timeout::set(WaitClock::time_point deadline) {
+  if (deadline == deadline_) return true;
+  return Watchdog::instance().replace(runtime_, std::exchange(deadline_, deadline), deadline);
 }
 
 }  // namespace tercel

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
-#include <thread>
+// One thread for the whole process, which stops scripts at their deadlines. A child of fork gets its own.
 
 #include "engine/builtins/binary/waiters.h"
 
@@ -13,24 +11,20 @@ class Runtime;
 // The time this many milliseconds from now, or kNoDeadline if that is too far off to matter.
 WaitClock::time_point deadline_after(double milliseconds);
 
-// A thread that stops a runtime's script at a deadline.
-class Watchdog {
+// A runtime's place on the watchdog's list.
+class Timeout {
  public:
-  explicit Watchdog(Runtime& runtime) : runtime_(runtime), thread_([this] { watch(); }) {}
-  ~Watchdog();
+  explicit Timeout(Runtime& runtime) : runtime_(runtime) {}
+  Timeout(const Timeout&) = delete;
+  Timeout& operator=(const Timeout&) = delete;
 
-  // Replaces the deadline, and withdraws a stop that the old one has requested in vain.
-  void set_deadline(WaitClock::time_point deadline);
+  // Replaces the deadline, which must be kNoDeadline before the runtime is destroyed. False if there is no
+  // thread to be had.
+  bool set(WaitClock::time_point deadline);
 
  private:
-  void watch();
-
   Runtime& runtime_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
   WaitClock::time_point deadline_ = kNoDeadline;
-  bool is_closing_ = false;
-  std::thread thread_;
 };
 
 }  // namespace tercel

@@ -1,12 +1,30 @@
 #include "engine/shell/bindings.h"
 
-namespace tercel {
+#include <vector>
+
+#include "engine/shell/output.h"
+
+namespace tercel::shell {
+namespace {
+
+// A line of the arguments, each converted as String() does.
+tercel_status print(tercel_context* context, const tercel_call_info* call, tercel_value*) {
+  std::string line;
+  for (size_t i = 0; i < call->count; ++i) {
+    if (i > 0) line += ' ';
+    TRY_STATUS(append_text(context, call->arguments[i], line));
+  }
+  write_output(line += '\n');
+  return TERCEL_OK;
+}
+
+}  // namespace
 
 tercel_status define_functions(tercel_context* context, tercel_value object,
                                std::span<const HostFunction> functions, void* data) {
   for (const auto& [name, length, function] : functions) {
-    TRY_STATUS(
-        tercel_define(context, object, name, tercel_new_function(context, name, length, function, data)));
+    TRY_STATUS(tercel_define(context, object, name,
+                             tercel_new_function(context, name, length, function, data, nullptr)));
   }
   return TERCEL_OK;
 }
@@ -30,4 +48,29 @@ tercel_status append_text(tercel_context* context, tercel_value value, std::stri
   return TERCEL_OK;
 }
 
-}  // namespace tercel
+tercel_status new_strings(tercel_context* context, std::span<const std::string> texts, tercel_value* array) {
+  std::vector<tercel_value> items;
+  for (const std::string& text : texts) TRY_STATUS(new_string(context, text, &items.emplace_back()));
+  return tercel_new_array(context, items.data(), items.size(), array);
+}
+
+tercel_status append_shown(tercel_context* context, tercel_value value, bool color, std::string& text) {
+  if (tercel_kind_of(context, value) == TERCEL_KIND_STRING) return append_text(context, value, text);
+  tercel_text piece;
+  TRY_STATUS(tercel_inspect(context, value, color, &piece));
+  text.append(piece.data, piece.size);
+  return TERCEL_OK;
+}
+
+tercel_status install_common_globals(tercel_context* context) {
+  static constexpr HostFunction kGlobals[] = {{"print", 0, print}};
+  TRY_STATUS(define_functions(context, tercel_global(context), kGlobals, nullptr));
+  return tercel_install_library(context,
+                                TERCEL_LIBRARY_ALL | (output_has_color() ? TERCEL_LIBRARY_COLOR : 0));
+}
+
+void write_log(void*, tercel_log_level level, const char* text, size_t size) {
+  (level < TERCEL_LOG_WARNING ? write_output : write_error)(std::string(text, size) + '\n');
+}
+
+}  // namespace tercel::shell

@@ -14,7 +14,7 @@
     if (const tercel_status try_status = (__VA_ARGS__); try_status != TERCEL_OK) return try_status; \
   } while (false)
 
-namespace tercel {
+namespace tercel::shell {
 
 // A row of a table of host functions.
 struct HostFunction {
@@ -37,7 +37,43 @@ tercel_status define_namespace(tercel_context* context, tercel_value parent, con
                                tercel_value* result = nullptr);
 
 tercel_status new_string(tercel_context* context, std::string_view text, tercel_value* result);
+tercel_status new_strings(tercel_context* context, std::span<const std::string> texts, tercel_value* array);
 // Appends `String(value)`.
 tercel_status append_text(tercel_context* context, tercel_value value, std::string& text);
 
-}  // namespace tercel
+// Appends a string as it is, and anything else as the console shows it.
+tercel_status append_shown(tercel_context* context, tercel_value value, bool color, std::string& text);
+
+// Calls `visit(element)`, which returns a status, for each element of an array.
+template <class Visit>
+tercel_status for_each_element(tercel_context* context, tercel_value array, Visit visit) {
+  tercel_value item;
+  double length = 0;
+  TRY_STATUS(tercel_get(context, array, "length", &item));
+  TRY_STATUS(tercel_to_number(context, item, &length));
+  for (size_t i = 0; i < length; ++i) {
+    TRY_STATUS(tercel_get_at(context, array, tercel_number(i), &item));
+    const tercel_status status = visit(item);
+    tercel_release(context, item);
+    TRY_STATUS(status);
+  }
+  return TERCEL_OK;
+}
+
+// Defines `print` and the whole library in a context.
+tercel_status install_common_globals(tercel_context* context);
+// The hook that writes what `console` gives: warnings and errors to standard error.
+void write_log(void* data, tercel_log_level level, const char* text, size_t size);
+
+// Runs tasks as they come due, and `after_each` after each, until none is left.
+template <class After>
+tercel_status run_tasks(tercel_context* context, After after_each) {
+  for (double due = 0; (due = tercel_time_to_next_task(tercel_context_runtime(context))) >= 0;) {
+    TRY_STATUS(tercel_wait(context, due));
+    TRY_STATUS(tercel_run_task(context));
+    TRY_STATUS(after_each());
+  }
+  return TERCEL_OK;
+}
+
+}  // namespace tercel::shell

@@ -7,13 +7,14 @@
 #include <numeric>
 #include <span>
 
-namespace tercel {
+namespace tercel::shell {
 namespace {
 
 constexpr const char* kExamples = R"(Examples:
   tercel app.js one two                 run a script, with scriptArgs = ["one", "two"]
   tercel -p '[1, 2].map(x => x * 2)'    print a value
   tercel --trace=tier,exit app.js       see what is compiled, and why optimized code gives up
+  tercel --report=run.html app.js       find out why it is slow
   tercel --dump=ir --only=step app.js   print one function's optimized graph
   tercel --timeout=2s --memory-limit=64M untrusted.js
 
@@ -155,8 +156,19 @@ void declare_options(CLI::App& app, CommandLine& command) {
         command.trace_to_stderr = true;
         engine.trace |= parse_words("--trace", list, kTraceKinds);
       });
-  option("--trace-file", "FILE", "Write the same events as JSON Lines",
-         [&](const std::string& path) { command.trace_file = path; });
+  option("--trace-file", "FILE", "Write the same events as JSON Lines", [&](const std::string& path) {
+    if (path.ends_with(".js") || path.ends_with(".mjs")) {
+      throw CLI::ValidationError("--trace-file", "will not write over the script " + path);
+    }
+    command.trace_file = path;
+  });
+  option("--report", "FILE.html", "Write a page about the run, with advice", [&](const std::string& path) {
+    // In `tercel --report app.js`, the script would be lost.
+    if (!path.ends_with(".html") && !path.ends_with(".htm")) {
+      throw CLI::ValidationError("--report", "'" + path + "' does not end in .html");
+    }
+    command.report_file = path;
+  });
   option("--dump", "KINDS", "Print compiled code: bytecode, ir, llvm, asm",
          [&](const std::string& list) { engine.dump |= parse_words("--dump", list, kDumpKinds); });
   option("--only", "NAME", "Dump only functions of this name",
@@ -179,7 +191,8 @@ void take_file_and_arguments(const CLI::App& app, CommandLine& command) {
 
 std::optional<ExitStatus> parse_command_line(int argc, char** argv, CommandLine& command) {
   tercel_options_init(&command.engine, sizeof command.engine);
-  CLI::App app("Tercel runs JavaScript: FILE, or else a script piped to standard input.", "tercel");
+  CLI::App app("Tercel runs JavaScript: FILE, or a script piped to it, or else what you type at its prompt.",
+               "tercel");
   app.prefix_command()->footer(kExamples)->formatter(std::make_shared<HelpFormatter>());
   app.set_version_flag("-v,--version", std::string("tercel ") + tercel_version(),
                        "Print the version and exit");
@@ -199,14 +212,11 @@ std::optional<ExitStatus> parse_command_line(int argc, char** argv, CommandLine&
   }
 
   if (!command.file && command.snippets.empty()) {
-    if (isatty(STDIN_FILENO)) {
-      write_error(app.help());
-      return kExitUsage;
-    }
-    command.file = "-";
+    command.opens_repl = isatty(STDIN_FILENO);
+    if (!command.opens_repl) command.file = "-";
   }
   if (!command.trace_file.empty() && !command.trace_to_stderr) command.engine.trace = TERCEL_TRACE_ALL;
   return std::nullopt;
 }
 
-}  // namespace tercel
+}  // namespace tercel::shell

@@ -7,7 +7,7 @@
 #include "engine/shell/output.h"
 #include "tercel/tercel.h"
 
-namespace tercel {
+namespace tercel::shell {
 
 // What the user asked for.
 struct CommandLine {
@@ -23,8 +23,10 @@ struct CommandLine {
   double timeout_ms = 0;
   bool trace_to_stderr = false;
   std::string trace_file;
+  std::string report_file;
   bool is_module = false;
   bool test262 = false;
+  bool opens_repl = false;
 
   std::vector<std::string> includes;
   std::vector<Snippet> snippets;
@@ -35,4 +37,4 @@ struct CommandLine {
 // Gives a status if the shell should exit at once, having printed help or a complaint.
 std::optional<ExitStatus> parse_command_line(int argc, char** argv, CommandLine& command);
 
-}  // namespace tercel
+}  // namespace tercel::shell

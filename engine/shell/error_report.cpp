@@ -1,8 +1,8 @@
 #include "engine/shell/error_report.h"
 
-#include <sys/stat.h>
+#include <vector>
 
-namespace tercel {
+namespace tercel::shell {
 namespace {
 
 // Causes may form a cycle.
@@ -14,15 +14,11 @@ std::string describe_place(const tercel_location& place) {
 }
 
 std::string quote_place(const tercel_location& place, std::span<const Source> sources) {
-  for (const Source& source : sources) {
-    if (source.name == place.file) return quote_source(source.text, place.line, place.column);
-  }
-  // Reading a pipe for a second time could block.
-  struct stat status{};
-  std::string text;
-  const bool is_file = stat(place.file, &status) == 0 && S_ISREG(status.st_mode);
-  if (!is_file || !read_source_file(place.file, text).empty()) return "";
-  return quote_source(text, place.line, place.column);
+  const std::string text = find_source(place.file, sources);
+  const std::vector<std::string_view> lines = split_lines(text);
+  if (place.line > lines.size()) return "";
+  const Quote quote = quote_line(lines[place.line - 1], place.column);
+  return quote.text + "\n" + quote.indent + "^\n";
 }
 
 std::string describe_stack(const tercel_error& error) {
@@ -37,7 +33,7 @@ std::string describe_stack(const tercel_error& error) {
 }
 
 // An object with a `toString` of its own knows best how to read; anything else is inspected.
-std::string describe_other(tercel_context* context, tercel_value value, Console& console) {
+std::string describe_other(tercel_context* context, tercel_value value) {
   std::string text;
   tercel_value message;
   const bool is_like_error = tercel_kind_of(context, value) == TERCEL_KIND_OBJECT &&
@@ -47,13 +43,12 @@ std::string describe_other(tercel_context* context, tercel_value value, Console&
     return text;
   }
   text.clear();
-  if (console.format(context, {&value, 1}, text) == TERCEL_OK) return text;
+  if (append_shown(context, value, false, text) == TERCEL_OK) return text;
   return tercel_describe_error(context, value)->message.data;
 }
 
-std::string describe_value(tercel_context* context, tercel_value value, Console& console) {
-  if (tercel_kind_of(context, value) != TERCEL_KIND_ERROR)
-    return describe_other(context, value, console) + "\n";
+std::string describe_value(tercel_context* context, tercel_value value) {
+  if (tercel_kind_of(context, value) != TERCEL_KIND_ERROR) return describe_other(context, value) + "\n";
   const tercel_error& error = *tercel_describe_error(context, value);
   std::string text = error.name;
   if (!text.empty() && error.message.size > 0) text += ": ";
@@ -62,8 +57,7 @@ std::string describe_value(tercel_context* context, tercel_value value, Console&
 
 }  // namespace
 
-std::string report_error(tercel_context* context, tercel_value thrown, Console& console,
-                         std::span<const Source> sources) {
+std::string report_error(tercel_context* context, tercel_value thrown, std::span<const Source> sources) {
   std::string text;
   const tercel_error& error = *tercel_describe_error(context, thrown);
   for (const tercel_location& frame : std::span(error.frames, error.frame_count)) {
@@ -72,14 +66,17 @@ std::string report_error(tercel_context* context, tercel_value thrown, Console& 
     break;
   }
   if (tercel_kind_of(context, thrown) != TERCEL_KIND_ERROR) text += "Uncaught ";
-  text += describe_value(context, thrown, console);
+  text += describe_value(context, thrown);
 
+  std::vector<tercel_value> held;
   for (int i = 0; i < kMaxCauses && tercel_kind_of(context, thrown) == TERCEL_KIND_ERROR; ++i) {
     if (tercel_get(context, thrown, "cause", &thrown) != TERCEL_OK) break;
+    held.push_back(thrown);
     if (tercel_kind_of(context, thrown) == TERCEL_KIND_UNDEFINED) break;
-    text += "Caused by: " + describe_value(context, thrown, console);
+    text += "Caused by: " + describe_value(context, thrown);
   }
+  for (const tercel_value cause : held) tercel_release(context, cause);
   return text;
 }
 
-}  // namespace tercel
+}  // namespace tercel::shell

@@ -2,14 +2,13 @@
 
 #include <span>
 
-#include "engine/shell/console.h"
+#include "engine/shell/bindings.h"
 #include "engine/shell/source_file.h"
 
-namespace tercel {
+namespace tercel::shell {
 
 // The text for an uncaught value: its place, the source line with a caret, its message, its stack and its
 // causes. The line comes from `sources` if one has the file's name, and else from the file.
-std::string report_error(tercel_context* context, tercel_value thrown, Console& console,
-                         std::span<const Source> sources);
+std::string report_error(tercel_context* context, tercel_value thrown, std::span<const Source> sources);
 
-}  // namespace tercel
+}  // namespace tercel::shell

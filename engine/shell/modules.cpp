@@ -3,9 +3,10 @@
 #include <charconv>
 #include <filesystem>
 
+#include "engine/shell/packages.h"
 #include "engine/shell/source_file.h"
 
-namespace tercel {
+namespace tercel::shell {
 namespace {
 
 namespace fs = std::filesystem;
@@ -52,26 +53,41 @@ std::string module_name_of(const std::string& path) {
   return error ? path : name.string();
 }
 
-tercel_status import_file(void*, tercel_context* context, const tercel_import* import) {
+tercel_status import_file(tercel_context* context, const tercel_import* import) {
   std::string path(import->specifier.data, import->specifier.size);
   if (path.starts_with(kFileScheme)) path = from_file_url(path);
-  const bool is_path = path.starts_with("/") || path.starts_with("./") || path.starts_with("../");
-  if (!is_path || path.find('\0') != std::string::npos) {
-    return refuse_import(context, *import, "a module is named by a path that starts with ./, ../ or /");
+  if (path.find('\0') != std::string::npos) return refuse_import(context, *import, "a path cannot hold NUL");
+  // Code that is in no file imports from the working folder.
+  const fs::path folder = fs::path(module_name_of(*import->referrer ? import->referrer : "-")).parent_path();
+  Resolution resolution;
+  if (path.starts_with("/") || path.starts_with("./") || path.starts_with("../")) {
+    resolution.file = folder / path;
+  } else if (path.find(':') != std::string::npos) {
+    resolution.problem = "Tercel loads files, packages, and its own JavaScript module tercel:sys";
+  } else {
+    TRY_STATUS(resolve_package(context, path, folder, resolution));
   }
-  const std::string name = module_name_of(fs::path(import->referrer).parent_path() / path);
+  if (!resolution.problem.empty()) return refuse_import(context, *import, resolution.problem);
+  const std::string name = module_name_of(resolution.file);
 
   tercel_value module;
   if (!tercel_find_module(context, name.c_str(), import->type, &module)) {
     std::string text;
-    const std::string problem = read_source_file(name, text);
+    const std::string problem = read_file(name, text);
     if (!problem.empty()) return refuse_import(context, *import, "cannot read " + name + ": " + problem);
     if (import->type != TERCEL_MODULE_JSON && name.ends_with(".json")) {
       return refuse_import(context, *import, "a JSON file needs `with { type: \"json\" }`");
     }
     tercel_value source;
     TRY_STATUS(new_string(context, text, &source));
-    TRY_STATUS(tercel_compile_module(context, source, name.c_str(), import->type, &module));
+    const tercel_status status = tercel_compile_module(context, source, name.c_str(), import->type, &module);
+    if (status == TERCEL_EXCEPTION && import->type == TERCEL_MODULE_JSON) {
+      // JSON's errors give a line, but no file.
+      const std::string message =
+          name + ": " + tercel_describe_error(context, tercel_take_exception(context))->message.data;
+      return tercel_throw_error(context, TERCEL_SYNTAX_ERROR, message.c_str());
+    }
+    TRY_STATUS(status);
   }
   return tercel_resolve_import(context, import->request, module);
 }
@@ -86,4 +102,4 @@ void fill_import_meta(void*, tercel_context* context, tercel_value meta, const c
   }
 }
 
-}  // namespace tercel
+}  // namespace tercel::shell

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
-namespace tercel {
+namespace tercel::shell {
 
 // The shell's exit statuses.
 enum ExitStatus : int {
@@ -21,4 +22,13 @@ void write_error(std::string_view text);
 // Writes "tercel: MESSAGE" as a line of standard error.
 void complain(std::string_view message);
 
-}  // namespace tercel
+// How many times the functions above have been called.
+size_t write_count();
+
+// Whether standard output is a terminal that takes colour, and NO_COLOR is not set.
+bool output_has_color();
+
+// Creates or replaces a file. Returns why that failed, or else "".
+std::string write_file(const std::string& path, std::string_view data);
+
+}  // namespace tercel::shell

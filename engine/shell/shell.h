@@ -1,14 +1,15 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 
 #include "engine/shell/command_line.h"
-#include "engine/shell/console.h"
-#include "engine/shell/event_loop.h"
+#include "engine/shell/report.h"
 #include "engine/shell/source_file.h"
+#include "engine/shell/system_module.h"
 #include "engine/shell/trace_log.h"
 
-namespace tercel {
+namespace tercel::shell {
 
 class Test262;
 
@@ -19,7 +20,7 @@ class Shell {
   ~Shell();
 
   // Runs the scripts, then their jobs and timers, and reports how that ended.
-  ExitStatus run();
+  int run();
 
  private:
   // How a source is compiled.
@@ -36,29 +37,34 @@ class Shell {
   // These complain, and return false, on failure.
   bool read_inputs();
   bool add_file(const std::string& path, Goal goal);
+  bool open_outputs();
   bool create_runtime();
+  bool write_report(const std::string& page) const;
 
+  void trace(const tercel_trace_event& event);
+  tercel_status import(tercel_context* context, const tercel_import* import);
   tercel_status install_globals();
   tercel_status run_input(Input& input);
   tercel_status compile_module(const Input& input, tercel_value source, tercel_value* module);
   tercel_status compile_either(const Input& input, tercel_value source, tercel_value* code, bool* is_module);
   tercel_status run_jobs();
   tercel_status run_all();
-  ExitStatus report(tercel_status status);
+  // Says what went wrong, and gives the exit status.
+  int report(tercel_status status);
 
   const CommandLine& command_;
   std::vector<Input> inputs_;
   // The sources that cannot be read again.
   std::vector<Source> kept_sources_;
   TraceLog trace_log_;
-  Console console_;
-  EventLoop loop_;
+  RunSummary summary_;
+  SystemModule system_{command_.arguments};
   std::unique_ptr<Test262> test262_;
   tercel_runtime* runtime_ = nullptr;
   tercel_context* context_ = nullptr;
-  // The promises of the modules that were run, and the reason of the first unhandled rejection.
+  // The promises of the modules that were run, and the reasons of unhandled rejections.
   std::vector<tercel_value> module_outcomes_;
-  std::optional<tercel_value> rejection_;
+  std::deque<tercel_value> rejections_;
 };
 
-}  // namespace tercel
+}  // namespace tercel::shell

@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <cstring>
 
-namespace tercel {
+namespace tercel::shell {
 namespace {
 
 // No longer text fits a string. The limit also ends the reading of an endless device.
@@ -40,7 +40,7 @@ std::string check_encoding(std::string_view text) {
   return "";
 }
 
-std::string read_source(int descriptor, std::string& text) {
+std::string read_all(int descriptor, std::string& text, Content content) {
   constexpr const char* kTooLarge = "it is larger than 1 GiB";
   struct stat status{};
   if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
@@ -54,6 +54,7 @@ std::string read_source(int descriptor, std::string& text) {
     if (text.size() + size > kMaxSourceBytes) return kTooLarge;
     text.append(chunk, size);
   }
+  if (content == Content::kBytes) return "";
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return check_encoding(text);
 }
@@ -71,44 +72,62 @@ const char* blank_for(UChar32 c) {
 
 }  // namespace
 
-std::string read_source_file(const std::string& path, std::string& text) {
+std::string read_file(const std::string& path, std::string& data, Content content) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return std::strerror(errno);
-  std::string problem = read_source(descriptor, text);
+  std::string problem = read_all(descriptor, data, content);
   close(descriptor);
   return problem;
 }
 
-std::string read_standard_input(std::string& text) { return read_source(STDIN_FILENO, text); }
+std::string read_standard_input(std::string& data, Content content) {
+  return read_all(STDIN_FILENO, data, content);
+}
 
-std::string quote_source(std::string_view text, size_t line, size_t column) {
-  size_t offset = 0;
-  while (line > 1 && offset < text.size()) {
-    const UChar32 c = next_code_point(text, offset);
-    if (ends_line(c) && !(c == '\r' && text.substr(offset).starts_with('\n'))) --line;
+std::string find_source(const std::string& name, std::span<const Source> sources) {
+  for (const Source& source : sources) {
+    if (source.name == name) return source.text;
   }
-  if (line > 1) return "";
+  // Reading a pipe for a second time could block.
+  struct stat status{};
+  std::string text;
+  const bool is_file = stat(name.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  return is_file && read_file(name, text).empty() ? text : "";
+}
 
-  const size_t first = column > kQuoteReach ? column - kQuoteReach : 1;
-  std::string quote = first > 1 ? "..." : "";
-  std::string indent(quote.size(), ' ');
-  size_t at = 1;
-  while (offset < text.size()) {
-    const size_t start = offset;
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  size_t start = 0;
+  for (size_t offset = 0; offset < text.size();) {
+    const size_t end = offset;
     const UChar32 c = next_code_point(text, offset);
-    if (ends_line(c)) break;
+    if (!ends_line(c)) continue;
+    if (c == '\r' && text.substr(offset).starts_with('\n')) ++offset;
+    lines.push_back(text.substr(start, end - start));
+    start = offset;
+  }
+  if (start < text.size()) lines.push_back(text.substr(start));
+  return lines;
+}
+
+Quote quote_line(std::string_view line, size_t column) {
+  const size_t first = column > kQuoteReach ? column - kQuoteReach : 1;
+  Quote quote = first > 1 ? Quote{"...", "   "} : Quote{};
+  for (size_t offset = 0, at = 1; offset < line.size();) {
     if (at > first + 2 * kQuoteReach) {
-      quote += "...";
+      quote.text += "...";
       break;
     }
+    const size_t start = offset;
+    const UChar32 c = next_code_point(line, offset);
     if (at >= first) {
       // A control character would act on the terminal.
-      quote += c != '\t' && u_charType(c) == U_CONTROL_CHAR ? " " : text.substr(start, offset - start);
-      if (at < column) indent += blank_for(c);
+      quote.text += c != '\t' && u_charType(c) == U_CONTROL_CHAR ? " " : line.substr(start, offset - start);
+      if (at < column) quote.indent += blank_for(c);
     }
     at += c > 0xFFFF ? 2 : 1;
   }
-  return at < column ? "" : quote + "\n" + indent + "^\n";
+  return quote;
 }
 
-}  // namespace tercel
+}  // namespace tercel::shell

@@ -3,14 +3,29 @@
 #include <algorithm>
 
 #include "engine/shell/error_report.h"
-#include "engine/shell/event_loop.h"
 #include "engine/shell/output.h"
 
-namespace tercel {
+namespace tercel::shell {
 namespace {
 
 // How often a blocked agent looks for a request to stop.
 constexpr std::chrono::milliseconds kStopCheckInterval(10);
+
+double monotonic_now() {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch())
+      .count();
+}
+
+tercel_status read_clock(tercel_context*, const tercel_call_info*, tercel_value* result) {
+  *result = tercel_number(monotonic_now());
+  return TERCEL_OK;
+}
+
+// The object is made when it is first read, since it slows the whole runtime.
+tercel_status get_html_dda(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
+  *result = tercel_new_html_dda(context);
+  return tercel_define(context, call->receiver, "IsHTMLDDA", *result);
+}
 
 tercel_status eval_script(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
   tercel_value script;
@@ -19,7 +34,7 @@ tercel_status eval_script(tercel_context* context, const tercel_call_info* call,
 }
 
 tercel_status detach_array_buffer(tercel_context* context, const tercel_call_info* call, tercel_value*) {
-  return detach_buffer(context, call->arguments[0]);
+  return tercel_detach_bytes(context, call->arguments[0]);
 }
 
 tercel_status gc(tercel_context* context, const tercel_call_info*, tercel_value*) {
@@ -44,6 +59,7 @@ tercel_status leaving(tercel_context*, const tercel_call_info*, tercel_value*) {
 Test262::Test262(const tercel_options& options) : options_(options) {
   options_.on_trace = nullptr;
   options_.on_dump = nullptr;
+  options_.on_import = nullptr;
   options_.on_unhandled_rejection = nullptr;
 }
 
@@ -76,14 +92,14 @@ tercel_status Test262::install(tercel_context* context, tercel_value* result) {
   TRY_STATUS(define_namespace(context, global, "$262", kFunctions, this, &object));
   if (result) *result = object;
   TRY_STATUS(tercel_define(context, object, "global", global));
-  TRY_STATUS(define_html_dda(context, object));
+  const tercel_value getter = tercel_new_function(context, "IsHTMLDDA", 0, get_html_dda, nullptr, nullptr);
+  TRY_STATUS(tercel_define_accessor(context, object, "IsHTMLDDA", getter, tercel_undefined()));
   return define_namespace(context, object, "agent", kAgentFunctions, this);
 }
 
 tercel_status Test262::create_realm(tercel_context* context, const tercel_call_info&, tercel_value* result) {
-  static constexpr HostFunction kGlobals[] = {{"print", 0, print}};
   tercel_context* realm = tercel_context_create(tercel_context_runtime(context));
-  tercel_status status = define_functions(realm, tercel_global(realm), kGlobals, nullptr);
+  tercel_status status = install_common_globals(realm);
   if (status == TERCEL_OK) status = install(realm, result);
   tercel_context_release(realm);
   return status;
@@ -120,26 +136,20 @@ void Test262::run_agent(Agent& agent, const std::string& source) {
       {"receiveBroadcast", 1, call_member<Agent, &Agent::receive_broadcast>}};
   tercel_runtime* runtime = agent.runtime;
   tercel_context* context = tercel_context_create(runtime);
-  Console console;
-  EventLoop loop;
   const auto run = [&] {
     const tercel_value global = tercel_global(context);
-    TRY_STATUS(console.install(context, global));
-    TRY_STATUS(loop.install(context, global));
+    TRY_STATUS(install_common_globals(context));
     tercel_value object;
     TRY_STATUS(define_namespace(context, global, "$262", {}, nullptr, &object));
     TRY_STATUS(define_namespace(context, object, "agent", kFunctions, this, &object));
     TRY_STATUS(define_functions(context, object, kOwnFunctions, &agent));
     TRY_STATUS(tercel_eval(context, source.data(), source.size(), "[agent]", nullptr));
-    for (;;) {
-      TRY_STATUS(tercel_run_jobs(context));
-      if (!loop.has_work(context)) return TERCEL_OK;
-      TRY_STATUS(loop.run_once(context));
-    }
+    TRY_STATUS(tercel_run_jobs(context));
+    return run_tasks(context, [] { return TERCEL_OK; });
   };
   if (run() == TERCEL_EXCEPTION) {
     const Source script{"[agent]", source};
-    write_error(report_error(context, tercel_take_exception(context), console, {&script, 1}));
+    write_error(report_error(context, tercel_take_exception(context), {&script, 1}));
   }
   {
     const std::lock_guard lock(mutex_);
@@ -151,7 +161,11 @@ void Test262::run_agent(Agent& agent, const std::string& source) {
 
 tercel_status Test262::broadcast(tercel_context* context, const tercel_call_info& call, tercel_value*) {
   Broadcast message;
-  TRY_STATUS(share_buffer(context, call.arguments[0], &message.memory));
+  TRY_STATUS(tercel_get_bytes(context, call.arguments[0], &message.memory));
+  if (!message.memory.is_shared) {
+    return tercel_throw_error(context, TERCEL_TYPE_ERROR, "Only a SharedArrayBuffer can be broadcast");
+  }
+  tercel_retain(context, call.arguments[0]);
   tercel_value number = call.arguments[1];
   const tercel_kind kind = tercel_kind_of(context, number);
   if (kind != TERCEL_KIND_BIGINT && kind != TERCEL_KIND_NUMBER) number = tercel_number(0);
@@ -177,7 +191,10 @@ tercel_status Test262::Agent::receive_broadcast(tercel_context* context, const t
     return true;
   }));
   owner.changed_.notify_all();
-  tercel_value arguments[] = {new_shared_buffer(context, message.memory), {}};
+  tercel_value view;
+  tercel_value arguments[2];
+  TRY_STATUS(tercel_wrap_bytes(context, &message.memory, nullptr, nullptr, &view));
+  TRY_STATUS(tercel_get(context, view, "buffer", &arguments[0]));
   TRY_STATUS(tercel_eval(context, message.number.data(), message.number.size(), "[agent]", &arguments[1]));
   return tercel_call(context, call.arguments[0], tercel_undefined(), arguments, std::size(arguments),
                      nullptr);
@@ -200,4 +217,4 @@ tercel_status Test262::get_report(tercel_context* context, const tercel_call_inf
   return new_string(context, text, result);
 }
 
-}  // namespace tercel
+}  // namespace tercel::shell

@@ -7,10 +7,9 @@
 #include <optional>
 #include <thread>
 
-#include "engine/api/testing.h"
 #include "engine/shell/bindings.h"
 
-namespace tercel {
+namespace tercel::shell {
 
 // The `$262` objects of a process, as test262's INTERPRETING.md defines them, and the agents that they start.
 class Test262 {
@@ -24,9 +23,10 @@ class Test262 {
   tercel_status install(tercel_context* context, tercel_value* result = nullptr);
 
  private:
-  // A SharedArrayBuffer and an integer, which is a BigInt if its text ends in `n`.
+  // The memory of a SharedArrayBuffer, which the main runtime keeps, and an integer, which is a BigInt if its
+  // text ends in `n`.
   struct Broadcast {
-    SharedMemory memory;
+    tercel_bytes memory;
     std::string number;
   };
 
@@ -59,4 +59,4 @@ class Test262 {
   std::deque<std::string> reports_;
 };
 
-}  // namespace tercel
+}  // namespace tercel::shell

@@ -5,7 +5,7 @@
 
 #include <span>
 
-namespace tercel {
+namespace tercel::shell {
 namespace {
 
 // Goes up when an event or a field changes its meaning.
@@ -108,4 +108,4 @@ void TraceLog::write(const tercel_trace_event& event) {
   if (json_) json_->info(to_json(event));
 }
 
-}  // namespace tercel
+}  // namespace tercel::shell

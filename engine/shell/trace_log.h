@@ -10,7 +10,7 @@ namespace spdlog {
 class logger;
 }
 
-namespace tercel {
+namespace tercel::shell {
 
 // Writes trace events as readable lines, as JSON Lines, or both.
 class TraceLog {
@@ -26,4 +26,4 @@ class TraceLog {
   std::shared_ptr<spdlog::logger> json_;
 };
 
-}  // namespace tercel
+}  // namespace tercel::shell

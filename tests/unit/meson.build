@@ -2,3 +2,4 @@ gtest_dep = dependency('gtest', main: true, include_type: 'system')
 
 subdir('syntax')
 subdir('regexp')
+subdir('api')

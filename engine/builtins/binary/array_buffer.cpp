@@ -132,8 +132,9 @@ Result<Value> transfer(Realm& realm, CallArgs args) {
   if (length > max_length.value_or(length)) return throw_range_error(realm, kInvalidLength);
 
   if (max_length) TRY(buffer->resize(length));
-  const bool keeps_storage =
-      max_length || (buffer->storage && !buffer->is_resizable && length == buffer->byte_length());
+  // The host's memory is copied, so that the host can always take it back from the buffer that it made.
+  const bool can_move = buffer->storage && !buffer->storage->belongs_to_host() && !buffer->is_resizable;
+  const bool keeps_storage = max_length || (can_move && length == buffer->byte_length());
   if (!keeps_storage) {
     ArrayBuffer* copy = TRY(ArrayBuffer::create(realm, length));
     TRY(move_bytes(copy->data, buffer->data, std::min(length, buffer->byte_length())));

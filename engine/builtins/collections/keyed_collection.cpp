@@ -75,6 +75,20 @@ Object* create_collection_iterator(Realm& realm, Collection* collection, Iterati
   return iterator;
 }
 
+Result<IterationKind> preview_collection_iterator(Realm& realm, Object* iterator, Array* items) {
+  const auto* original = static_cast<CollectionIterator*>(iterator);
+  if (!original->collection) return original->iteration;
+  auto* copy = static_cast<CollectionIterator*>(
+      create_collection_iterator(realm, original->collection, original->iteration));
+  copy->cursor = original->cursor;
+  const auto next = copy->kind() == MapIterator::kKind ? step<MapIterator> : step<SetIterator>;
+  for (Value item; !(item = TRY(next(realm, copy))).is_hole();) {
+    TRY(runtime().poll());
+    TRY(items->push(item));
+  }
+  return original->iteration;
+}
+
 Collection* take_whole_collection(const IteratorRecord& record, CellKind kind) {
   const bool is_map = kind == CellKind::kMap;
   const auto* next = record.next.try_as<NativeFunction>();

@@ -12,6 +12,9 @@ namespace tercel {
 // An iterator over a Map or a Set.
 Object* create_collection_iterator(Realm& realm, Collection* collection, IterationKind iteration);
 
+// Appends to `items` what such an iterator has still to give, and leaves it where it is.
+Result<IterationKind> preview_collection_iterator(Realm& realm, Object* iterator, Array* items);
+
 // If this iterator has yet to start, and all that it will do is to give the entries of a collection of
 // `kind`: finishes it, and returns that collection. Otherwise null.
 Collection* take_whole_collection(const IteratorRecord& record, CellKind kind);

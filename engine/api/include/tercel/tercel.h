@@ -1,12 +1,13 @@
-// Tercel's C API.
+// Tercel's C API. doc/embedding.md is the guide.
 //
 // Runtimes. A runtime has one heap and any number of contexts, each with its own global object. One thread
 // uses a runtime at a time; only tercel_interrupt may be called from another.
 //
-// Values. A tercel_value is a small handle, passed by value, that keeps what it names alive. One that you
-// are given inside a callback is released when the callback returns. Any other lasts until tercel_release,
-// or until the runtime is destroyed. Numbers, booleans, null and undefined need no release. Releasing twice
-// does nothing, and using a released value is a TypeError.
+// Values. A tercel_value is a small handle, passed by value, that keeps what it names alive. It works in
+// every context of its runtime, and in no other runtime. One that you get inside a callback is released when
+// the callback returns. Any other lasts until tercel_release, or until the runtime is destroyed. Numbers,
+// booleans, null and undefined need no release. Releasing twice does nothing, and using a released value is a
+// TypeError.
 //
 // Failure. A function that can fail returns a tercel_status, and writes its result only with TERCEL_OK. Pass
 // NULL for a tercel_value result that you do not want.
@@ -37,17 +38,23 @@ typedef enum tercel_status {
   TERCEL_OK,
   // Something was thrown. tercel_take_exception gives it.
   TERCEL_EXCEPTION,
-  // The rest are stops. No script can catch one, pending jobs are dropped, and the runtime stays usable.
+  // The rest are stops. No script can catch one, pending jobs and timers are dropped, and the runtime stays
+  // usable.
   TERCEL_INTERRUPTED,
   TERCEL_TIMEOUT,
   TERCEL_MEMORY_LIMIT,
 } tercel_status;
 
-// Text that the engine owns. It ends in a NUL, which `size` does not count, and may hold others.
+// Text that the engine owns. It ends in a NUL, which `size` does not count, and may hold others. As a result,
+// it lasts until the runtime next gives a tercel_text as a result.
 typedef struct tercel_text {
   const char* data;
   size_t size;
 } tercel_text;
+
+// Frees the host's data. It runs exactly once: in a collection, or at the latest when the runtime is
+// destroyed. Of the API it may call only tercel_release and tercel_context_release. It may be NULL.
+typedef void (*tercel_finalizer)(void* data);
 
 // Such as "0.1.0".
 TERCEL_API const char* tercel_version(void);
@@ -111,6 +118,14 @@ typedef struct tercel_import {
   tercel_module_type type;
 } tercel_import;
 
+// Which method of `console` wrote a line. `assert` and `trace` count as errors, and the rest as `log`.
+typedef enum tercel_log_level {
+  TERCEL_LOG_DEBUG,
+  TERCEL_LOG_INFO,
+  TERCEL_LOG_WARNING,
+  TERCEL_LOG_ERROR,
+} tercel_log_level;
+
 // Start from tercel_options_init. Every hook may be NULL, and what its pointer arguments refer to lasts
 // until it returns.
 typedef struct tercel_options {
@@ -123,7 +138,7 @@ typedef struct tercel_options {
   size_t stack_size;
 
   tercel_tier max_tier;
-  // Compiles at once and on the calling thread, so that runs repeat exactly.
+  // Compiles early and on the calling thread, so that runs repeat exactly.
   bool eager;
   // Remembers the results of pure recursive functions.
   bool memoize;
@@ -139,10 +154,13 @@ typedef struct tercel_options {
 
   // The first argument of every hook.
   void* hook_data;
-  // These two may not call the API.
+  // These three may not call the API.
   void (*on_trace)(void* data, const tercel_trace_event* event);
   void (*on_dump)(void* data, const char* text, size_t size);
-  // Answers an import, now or later. TERCEL_EXCEPTION rejects it. Without this hook every import fails.
+  // Receives what `console` writes, without a final newline.
+  void (*on_log)(void* data, tercel_log_level level, const char* text, size_t size);
+  // Answers an import, now or later. TERCEL_EXCEPTION rejects it. Without this hook, a specifier must be the
+  // name of a module that the context knows.
   tercel_status (*on_import)(void* data, tercel_context* context, const tercel_import* import);
   // Fills a module's `import.meta` when it is first read.
   void (*on_import_meta)(void* data, tercel_context* context, tercel_value meta, const char* module_name);
@@ -160,20 +178,28 @@ TERCEL_API void tercel_options_init(tercel_options* options, size_t size);
 TERCEL_API tercel_runtime* tercel_runtime_create(const tercel_options* options);
 // Frees the runtime with all its contexts and values. Not from one of its own callbacks.
 TERCEL_API void tercel_runtime_destroy(tercel_runtime* runtime);
+// The `hook_data` of its options.
+TERCEL_API void* tercel_runtime_data(tercel_runtime* runtime);
 
 // A global object with the standard builtins and nothing else.
 TERCEL_API tercel_context* tercel_context_create(tercel_runtime* runtime);
-// Lets the context be collected once no value refers to it.
+// Lets you use a context until one more release, such as one that a callback was given. Returns it.
+TERCEL_API tercel_context* tercel_context_retain(tercel_context* context);
+// Ends your use of the pointer. The context is collected once no value refers to it.
 TERCEL_API void tercel_context_release(tercel_context* context);
 TERCEL_API tercel_runtime* tercel_context_runtime(tercel_context* context);
 TERCEL_API tercel_value tercel_global(tercel_context* context);
 
-// Stops the running script, or else the next one to run, with TERCEL_INTERRUPTED. Any thread may call it.
+// Stops the running script, or else the next one to run, with TERCEL_INTERRUPTED. Any thread or signal
+// handler may call it.
 TERCEL_API void tercel_interrupt(tercel_runtime* runtime);
 // Does the same once, with TERCEL_TIMEOUT, after this much time. It replaces an earlier timeout; 0 cancels.
-TERCEL_API void tercel_set_timeout(tercel_runtime* runtime, double milliseconds);
+// The first timeout of a process starts one sleeping thread. Returns false if that cannot be started.
+TERCEL_API bool tercel_set_timeout(tercel_runtime* runtime, double milliseconds);
 // Collects all garbage now.
 TERCEL_API void tercel_collect_garbage(tercel_runtime* runtime);
+// The bytes that count against the memory limit, with garbage that has not been collected yet.
+TERCEL_API size_t tercel_memory_used(tercel_runtime* runtime);
 
 // ---- Values
 
@@ -188,63 +214,138 @@ typedef enum tercel_kind {
   // Compiled code, or an import request. Scripts cannot be given one.
   TERCEL_KIND_INTERNAL,
   TERCEL_KIND_RELEASED,
-  // From here on they are objects.
+  // From here on they are objects. Later versions may add kinds at the end.
   TERCEL_KIND_OBJECT,
+  TERCEL_KIND_ARRAY,
   TERCEL_KIND_FUNCTION,
   TERCEL_KIND_ERROR,
   TERCEL_KIND_PROMISE,
+  // A buffer, a typed array or a DataView.
+  TERCEL_KIND_BYTES,
 } tercel_kind;
 
 TERCEL_API tercel_kind tercel_kind_of(tercel_context* context, tercel_value value);
 // A second handle for the value, which outlives any callback and lasts until it is released.
 TERCEL_API tercel_value tercel_retain(tercel_context* context, tercel_value value);
+// A second handle that lasts as a new value's would: inside a callback, until that returns.
+TERCEL_API tercel_value tercel_copy_handle(tercel_context* context, tercel_value value);
 TERCEL_API void tercel_release(tercel_context* context, tercel_value value);
+// `Object.is(left, right)`
+TERCEL_API bool tercel_same_value(tercel_context* context, tercel_value left, tercel_value right);
 
 TERCEL_API tercel_value tercel_undefined(void);
 TERCEL_API tercel_value tercel_null(void);
 TERCEL_API tercel_value tercel_boolean(bool value);
 TERCEL_API tercel_value tercel_number(double value);
+TERCEL_API tercel_value tercel_new_bigint(tercel_context* context, int64_t value);
 TERCEL_API tercel_status tercel_new_string(tercel_context* context, const char* text, size_t size,
                                            tercel_value* result);
 TERCEL_API tercel_value tercel_new_object(tercel_context* context);
 TERCEL_API tercel_status tercel_new_array(tercel_context* context, const tercel_value* items, size_t count,
                                           tercel_value* result);
 
+// Converts as `if` does.
+TERCEL_API bool tercel_to_boolean(tercel_context* context, tercel_value value);
 // Converts as unary `+` does.
 TERCEL_API tercel_status tercel_to_number(tercel_context* context, tercel_value value, double* result);
-// Converts as `String(value)` does. The text lasts until the runtime's next call of this function.
+// Converts as `String(value)` does.
 TERCEL_API tercel_status tercel_to_text(tercel_context* context, tercel_value value, tercel_text* result);
+
+// `JSON.parse` and `JSON.stringify`, whatever scripts have done to those. A value that has no JSON, such as
+// undefined, is a TypeError.
+TERCEL_API tercel_status tercel_from_json(tercel_context* context, const char* text, size_t size,
+                                          tercel_value* result);
+TERCEL_API tercel_status tercel_to_json(tercel_context* context, tercel_value value, tercel_text* result);
+
+// ---- Properties. A `key` is any value, converted as in `object[key]`.
 
 // `object[name]`
 TERCEL_API tercel_status tercel_get(tercel_context* context, tercel_value object, const char* name,
                                     tercel_value* result);
+TERCEL_API tercel_status tercel_get_at(tercel_context* context, tercel_value object, tercel_value key,
+                                       tercel_value* result);
 // `object[name] = value`, in strict mode.
 TERCEL_API tercel_status tercel_set(tercel_context* context, tercel_value object, const char* name,
                                     tercel_value value);
-// Defines a property like those of builtins: writable and configurable, but not enumerable.
+TERCEL_API tercel_status tercel_set_at(tercel_context* context, tercel_value object, tercel_value key,
+                                       tercel_value value);
+// Makes an own property, as `{[key]: value}` does. No setter runs, so any key is safe, even "__proto__".
+TERCEL_API tercel_status tercel_put_at(tercel_context* context, tercel_value object, tercel_value key,
+                                       tercel_value value);
+// These make properties like those of builtins: configurable, but not enumerable. The getter or the setter
+// may be undefined.
 TERCEL_API tercel_status tercel_define(tercel_context* context, tercel_value object, const char* name,
                                        tercel_value value);
+TERCEL_API tercel_status tercel_define_accessor(tercel_context* context, tercel_value object,
+                                                const char* name, tercel_value getter, tercel_value setter);
+// `Object.keys(object)`
+TERCEL_API tercel_status tercel_keys(tercel_context* context, tercel_value object, tercel_value* result);
 
-// ---- Functions
+// ---- Bytes
+
+typedef struct tercel_bytes {
+  uint8_t* data;
+  size_t size;
+  // Whether it is a SharedArrayBuffer's memory, which other threads may change.
+  bool is_shared;
+} tercel_bytes;
+
+// A Uint8Array with a copy of the bytes, or of zeros if `data` is NULL.
+TERCEL_API tercel_status tercel_new_bytes(tercel_context* context, const void* data, size_t size,
+                                          tercel_value* result);
+// A Uint8Array over the host's memory, which is aligned to 8 bytes and does not count against the limit.
+// Runtimes that wrap the same shared bytes can use Atomics on them. `finalize(owner)` runs when the memory is
+// no longer used, and at once if this fails.
+TERCEL_API tercel_status tercel_wrap_bytes(tercel_context* context, const tercel_bytes* bytes,
+                                           tercel_finalizer finalize, void* owner, tercel_value* result);
+// The memory of a TERCEL_KIND_BYTES, without a copy. It stays in place while you hold the value, unless a
+// script or tercel_detach_bytes detaches or shrinks the buffer.
+TERCEL_API tercel_status tercel_get_bytes(tercel_context* context, tercel_value value, tercel_bytes* result);
+// Takes the memory away from the buffer and all its views, which become empty. A shared one is a TypeError.
+TERCEL_API tercel_status tercel_detach_bytes(tercel_context* context, tercel_value value);
+
+// ---- Functions and host objects
 
 // What a host function was called with.
 typedef struct tercel_call_info {
   void* data;
+  // `this`. A constructor gets instead the prototype for its new object, which may be that of a subclass.
   tercel_value receiver;
   // Reads undefined from `count` up to the function's `length`.
   const tercel_value* arguments;
   size_t count;
 } tercel_call_info;
 
-// `*result` starts as undefined. To throw, return what tercel_throw or a failed call returned.
+// `*result` starts as undefined. To throw, return what tercel_throw or a failed call returned. Neither a C++
+// exception nor a longjmp may leave it.
 typedef tercel_status (*tercel_function)(tercel_context* context, const tercel_call_info* call,
                                          tercel_value* result);
 
-// A function for scripts to call. It is not a constructor.
+// A function for scripts to call.
 TERCEL_API tercel_value tercel_new_function(tercel_context* context, const char* name, uint16_t length,
-                                            tercel_function function, void* data);
+                                            tercel_function function, void* data, tercel_finalizer finalize);
+// A class, with an empty `prototype`. Scripts must call it with `new`, and `function` must give an object.
+// It becomes the context's class for host objects of this `type`.
+TERCEL_API tercel_value tercel_new_constructor(tercel_context* context, const char* name, uint16_t length,
+                                               const void* type, tercel_function function, void* data,
+                                               tercel_finalizer finalize);
 TERCEL_API tercel_status tercel_call(tercel_context* context, tercel_value function, tercel_value receiver,
                                      const tercel_value* arguments, size_t count, tercel_value* result);
+// `new constructor(...arguments)`
+TERCEL_API tercel_status tercel_construct(tercel_context* context, tercel_value constructor,
+                                          const tercel_value* arguments, size_t count, tercel_value* result);
+
+// An object that holds the host's `data`. `type` is any address that stands for its type, and `size` bytes
+// count against the memory limit while it lives. Unless `prototype` is an object, it is that of the
+// context's class for the type, or else Object.prototype.
+TERCEL_API tercel_value tercel_new_host_object(tercel_context* context, tercel_value prototype,
+                                               const void* type, void* data, size_t size,
+                                               tercel_finalizer finalize);
+// NULL unless the value is a host object of this type.
+TERCEL_API void* tercel_host_data(tercel_context* context, tercel_value value, const void* type);
+// The standard's [[IsHTMLDDA]] object, as for `document.all`: a function that gives null, and that `typeof`,
+// `if` and `==` take for undefined. Making one slows those operators in the whole runtime.
+TERCEL_API tercel_value tercel_new_html_dda(tercel_context* context);
 
 // ---- Errors
 
@@ -266,6 +367,8 @@ typedef struct tercel_error {
   size_t frame_count;
 } tercel_error;
 
+TERCEL_API tercel_value tercel_new_error(tercel_context* context, tercel_error_type type,
+                                         const char* message);
 // These two return TERCEL_EXCEPTION, for a callback to return in turn.
 TERCEL_API tercel_status tercel_throw(tercel_context* context, tercel_value value);
 TERCEL_API tercel_status tercel_throw_error(tercel_context* context, tercel_error_type type,
@@ -282,7 +385,8 @@ TERCEL_API const tercel_error* tercel_describe_error(tercel_context* context, te
 TERCEL_API tercel_status tercel_eval(tercel_context* context, const char* source, size_t size,
                                      const char* name, tercel_value* result);
 
-// Checks a classic script's syntax and runs nothing. `source` is a string.
+// Checks a classic script's syntax and runs nothing. `source` is a string. The script runs in the context
+// that compiled it.
 TERCEL_API tercel_status tercel_compile_script(tercel_context* context, tercel_value source, const char* name,
                                                tercel_value* script);
 TERCEL_API tercel_status tercel_run_script(tercel_context* context, tercel_value script,
@@ -291,13 +395,19 @@ TERCEL_API tercel_status tercel_run_script(tercel_context* context, tercel_value
 // The same for a module, which the context then knows by its name and type.
 TERCEL_API tercel_status tercel_compile_module(tercel_context* context, tercel_value source, const char* name,
                                                tercel_module_type type, tercel_value* module);
-// False if the context has compiled no such module.
+// The same for a module whose exports are the present properties of an object.
+TERCEL_API tercel_status tercel_new_module(tercel_context* context, const char* name, tercel_value exports,
+                                           tercel_value* module);
+// False if the context knows no such module.
 TERCEL_API bool tercel_find_module(tercel_context* context, const char* name, tercel_module_type type,
                                    tercel_value* module);
 // Starts to load, link and evaluate a module; jobs carry it on. The promise settles with the outcome, and is
 // never reported as an unhandled rejection.
 TERCEL_API tercel_status tercel_run_module(tercel_context* context, tercel_value module,
                                            tercel_value* promise);
+// The namespace of a module that has been run.
+TERCEL_API tercel_status tercel_module_exports(tercel_context* context, tercel_value module,
+                                               tercel_value* result);
 
 // Answer an import, once. Loading goes on in a job.
 TERCEL_API tercel_status tercel_resolve_import(tercel_context* context, tercel_value request,
@@ -305,24 +415,63 @@ TERCEL_API tercel_status tercel_resolve_import(tercel_context* context, tercel_v
 TERCEL_API tercel_status tercel_reject_import(tercel_context* context, tercel_value request,
                                               tercel_value error);
 
-// ---- Jobs and promises. The host owns the event loop.
-
-// Runs jobs until none is left, then reports unhandled rejections. A job that throws leaves the rest queued.
-TERCEL_API tercel_status tercel_run_jobs(tercel_context* context);
-// Queues a call of `function`, as `queueMicrotask` does.
-TERCEL_API tercel_status tercel_enqueue_job(tercel_context* context, tercel_value function);
-
-// Whether an `Atomics.waitAsync` is pending, which another thread or the passing of time may end.
-TERCEL_API bool tercel_has_async_waits(tercel_runtime* runtime);
-// Sleeps for this long, which may be infinite, or until such a wait ends or the runtime is stopped. Run the
-// jobs afterwards.
-TERCEL_API tercel_status tercel_wait(tercel_context* context, double milliseconds);
+// ---- Promises, jobs and tasks. The host owns the event loop, and a runtime's contexts share its queues.
 
 typedef enum tercel_promise_state { TERCEL_PENDING, TERCEL_FULFILLED, TERCEL_REJECTED } tercel_promise_state;
 
+// A pending promise. Only the first resolution or rejection has an effect.
+TERCEL_API tercel_value tercel_new_promise(tercel_context* context);
+TERCEL_API tercel_status tercel_resolve_promise(tercel_context* context, tercel_value promise,
+                                                tercel_value value);
+TERCEL_API tercel_status tercel_reject_promise(tercel_context* context, tercel_value promise,
+                                               tercel_value reason);
 // `result` receives the value or the reason, or undefined while the promise is pending.
 TERCEL_API tercel_status tercel_get_promise_state(tercel_context* context, tercel_value promise,
                                                   tercel_promise_state* state, tercel_value* result);
+// As `await`: runs jobs and tasks until the value has settled, and gives or throws its result. It throws an
+// Error if they run out first. Like the two functions that run jobs, it refuses to run inside a callback.
+TERCEL_API tercel_status tercel_await(tercel_context* context, tercel_value value, tercel_value* result);
+
+// Runs jobs until none is left, then reports unhandled rejections. A job that throws leaves the rest queued.
+TERCEL_API tercel_status tercel_run_jobs(tercel_context* context);
+
+// A task is a timer, or the end of an `Atomics.waitAsync`. This gives the milliseconds until the next is due:
+// infinity if only another thread can bring one, and a negative number if none is pending.
+TERCEL_API double tercel_time_to_next_task(tercel_runtime* runtime);
+// Runs the next task if it is due, and then the jobs.
+TERCEL_API tercel_status tercel_run_task(tercel_context* context);
+// Sleeps for this long, which may be infinite, or until an `Atomics.waitAsync` ends or the runtime is
+// stopped.
+TERCEL_API tercel_status tercel_wait(tercel_context* context, double milliseconds);
+
+// ---- The optional library, and help for consoles
+
+// Bits for tercel_install_library.
+enum {
+  // `console`, which writes to tercel_options.on_log.
+  TERCEL_LIBRARY_CONSOLE = 1,
+  // setTimeout, setInterval, clearTimeout, clearInterval, queueMicrotask and performance.now.
+  TERCEL_LIBRARY_TIMERS = 2,
+  // TextEncoder, TextDecoder, atob and btoa.
+  TERCEL_LIBRARY_TEXT = 4,
+  // structuredClone.
+  TERCEL_LIBRARY_CLONE = 8,
+  TERCEL_LIBRARY_ALL = 15,
+  // Not a part: makes `console` colour values for a terminal, at the levels below a warning.
+  TERCEL_LIBRARY_COLOR = 0x10000,
+};
+
+TERCEL_API tercel_status tercel_install_library(tercel_context* context, uint32_t parts);
+// A value written out for a person to read, as Node.js does it.
+TERCEL_API tercel_status tercel_inspect(tercel_context* context, tercel_value value, bool color,
+                                        tercel_text* result);
+
+// Runs what was typed at a prompt, as an indirect `eval` whose declarations stay, and may be made again. The
+// input may use `await`; then this waits as tercel_await does.
+TERCEL_API tercel_status tercel_eval_input(tercel_context* context, const char* source, size_t size,
+                                           tercel_value* result);
+// Whether such input fails to parse only because it ends too early.
+TERCEL_API bool tercel_is_input_incomplete(tercel_context* context, const char* source, size_t size);
 
 #ifdef __cplusplus
 }

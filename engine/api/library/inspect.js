@@ -1,12 +1,13 @@
-// Formats values as Node's console does. It runs in a context of its own, so it tells the kind of an object by
-// what builtins accept it, never by `instanceof`.
-(function createFormatter(promiseDetails) {
+// Formats values as Node's console does. It runs in a realm of its own, so it tells the kind of an object by
+// `lookInside`, which library.cpp provides, and never by `instanceof`.
+(function createInspector(lookInside) {
   "use strict";
 
   // Node's defaults.
   const MAX_DEPTH = 2;
   const MAX_ITEMS = 100;
   const MAX_BYTES = 50;
+  const MAX_CHARACTERS = 10000;
   const LINE_WIDTH = 80;
   const LEVELS_ON_A_LINE = 3;
 
@@ -17,15 +18,26 @@
   const typedArrayLength = getter(typedArrayPrototype, "length");
   const ESCAPES = { "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", "\\": "\\\\" };
 
-  // Whether a builtin method takes `value` as its receiver.
-  function accepts(method, value) {
-    try {
-      method.call(value);
-      return true;
-    } catch {
-      return false;
-    }
+  // The terminal's codes that begin and end the style of each kind of text.
+  const STYLES = {
+    bigint: [33, 39], boolean: [33, 39], number: [33, 39], string: [32, 39], symbol: [32, 39], null: [1, 22],
+    undefined: [90, 39], date: [35, 39], regexp: [31, 39], special: [36, 39],
+  };
+  const ESCAPE = "\x1b";
+  const STYLE_CODE = new RegExp(ESCAPE + "\\[\\d+m", "g");
+  const TWO_COLUMNS = /[\p{Script=Han}\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60\p{Emoji_Presentation}]/gu;
+
+  // Whether the call in progress wants colour.
+  let color = false;
+  const paint = (text, style) => (color ? `${ESCAPE}[${STYLES[style][0]}m${text}${ESCAPE}[${STYLES[style][1]}m` : text);
+  const lengthOf = (text) => (color ? text.replace(STYLE_CODE, "") : text).length;
+  // The columns that a text takes on a terminal.
+  function widthOf(text) {
+    const plain = color ? text.replace(STYLE_CODE, "") : text;
+    if (!/[^ -~]/.test(plain)) return plain.length;
+    return [...plain.replace(/\p{Mn}/gu, "").replace(TWO_COLUMNS, "  ")].length;
   }
+  const padding = (text, width) => " ".repeat(width - widthOf(text));
 
   const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -44,16 +56,25 @@
     return quoted + mark;
   }
 
-  function formatPrimitive(value) {
+  function spellPrimitive(value) {
     if (typeof value === "string") return quote(value);
     if (typeof value === "bigint") return value + "n";
     return Object.is(value, -0) ? "-0" : String(value);
   }
 
+  // A long string is cut, and broken after its newlines.
+  function formatPrimitive(value, indent = 0) {
+    if (typeof value !== "string") return paint(spellPrimitive(value), value === null ? "null" : typeof value);
+    const shown = value.slice(0, MAX_CHARACTERS);
+    const more = shown === value ? "" : `... ${plural(value.length - shown.length, "more character")}`;
+    const lines = shown.length > Math.max(16, LINE_WIDTH - indent - 4) ? shown.split(/(?<=\n)/) : [shown];
+    return lines.map((line) => paint(quote(line), "string")).join(` +\n${" ".repeat(indent + 2)}`) + more;
+  }
+
   function formatKey(key) {
-    if (typeof key === "symbol") return String(key);
+    if (typeof key === "symbol") return paint(String(key), "symbol");
     if (key === "__proto__") return "['__proto__']";
-    return /^[a-zA-Z_]\w*$/.test(key) ? key : quote(key);
+    return /^[a-zA-Z_]\w*$/.test(key) ? key : paint(quote(key), "string");
   }
 
   // Null for an object without a prototype.
@@ -96,7 +117,7 @@
   // Puts many short array items in aligned columns.
   function groupItems(items, hasMore, indent, alignRight) {
     const count = items.length - (hasMore ? 1 : 0);
-    const widths = items.slice(0, count).map((item) => item.length + 2);
+    const widths = items.slice(0, count).map((item) => widthOf(item) + 2);
     const total = widths.reduce((sum, width) => sum + width, 0);
     const widest = Math.max(...widths);
     if (widest * 3 + indent >= LINE_WIDTH || (total / widest <= 5 && widest > 8)) return items;
@@ -111,7 +132,8 @@
     const rows = [];
     for (let start = 0; start < count; start += columns) {
       const cells = items.slice(start, Math.min(start + columns, count)).map((item, i) => {
-        return alignRight ? (item + ", ").padStart(columnWidths[i]) : (item + ", ").padEnd(columnWidths[i]);
+        const blanks = padding(item, columnWidths[i] - 2);
+        return alignRight ? `${blanks}${item}, ` : `${item}, ${blanks}`;
       });
       rows.push(cells.join("").trimEnd().slice(0, -1));
     }
@@ -132,18 +154,23 @@
     }
 
     format(value) {
-      if (Object(value) !== value) return formatPrimitive(value);
+      if (Object(value) !== value) return formatPrimitive(value, this.#indent);
+      // A proxy is shown as its target, so that no trap runs.
+      const [kind, target] = lookInside(value);
+      if (kind === "Proxy") return target === null ? paint("<Revoked Proxy>", "special") : this.format(target);
       if (this.#path.includes(value)) {
         if (!this.#cycles.has(value)) this.#cycles.set(value, this.#cycles.size + 1);
-        return `[Circular *${this.#cycles.get(value)}]`;
+        return paint(`[Circular *${this.#cycles.get(value)}]`, "special");
       }
       const form = this.#classify(value);
       const keys = this.#keysOf(value, form);
-      if (!form.items && keys.length === 0) return form.base ?? form.open + form.close;
+      if (!form.items && keys.length === 0) {
+        return form.style ? paint(form.base, form.style) : (form.base ?? form.open + form.close);
+      }
       const depth = this.#path.length;
       if (depth > this.#maxDepth) {
         const prefix = prefixOf(value, Array.isArray(value) ? "Array" : "Object");
-        return constructorName(value) === null ? prefix : `[${prefix}]`;
+        return paint(constructorName(value) === null ? prefix : `[${prefix}]`, "special");
       }
 
       this.#path.push(value);
@@ -157,7 +184,7 @@
       this.#indent -= 2;
       this.#path.pop();
 
-      const mark = this.#cycles.has(value) ? `<ref *${this.#cycles.get(value)}> ` : "";
+      const mark = this.#cycles.has(value) ? paint(`<ref *${this.#cycles.get(value)}>`, "special") + " " : "";
       const open = mark + (form.base === undefined ? form.open : form.base + " {");
       return this.#layOut(value, form, open, entries, depth);
     }
@@ -171,7 +198,7 @@
       }
       if (rows === entries && this.#lastDepth - depth < LEVELS_ON_A_LINE) {
         const line = entries.join(", ");
-        const fits = line.length + this.#indent + open.length + 12 <= LINE_WIDTH;
+        const fits = lengthOf(line) + this.#indent + lengthOf(open) + 12 <= LINE_WIDTH;
         if (fits && !line.includes("\n") && !open.includes("\n")) return `${open} ${line} ${close}`;
       }
       const newline = "\n" + " ".repeat(this.#indent);
@@ -188,8 +215,8 @@
 
     #formatProperty(object, key) {
       const descriptor = getOwnPropertyDescriptor(object, key) ?? {};
-      if (descriptor.get) return descriptor.set ? "[Getter/Setter]" : "[Getter]";
-      return descriptor.set ? "[Setter]" : this.format(descriptor.value);
+      if (descriptor.get) return paint(descriptor.set ? "[Getter/Setter]" : "[Getter]", "special");
+      return descriptor.set ? paint("[Setter]", "special") : this.format(descriptor.value);
     }
 
     #formatElements(array, length) {
@@ -203,7 +230,7 @@
         }
         sparseIndexes ??= Object.keys(array).filter(isIndex).map(Number);
         const next = sparseIndexes.find((candidate) => candidate > index) ?? length;
-        items.push(`<${plural(next - index, "empty item")}>`);
+        items.push(paint(`<${plural(next - index, "empty item")}>`, "undefined"));
         index = next;
       }
       if (index < length) items.push(`... ${plural(length - index, "more item")}`);
@@ -217,13 +244,19 @@
       return { open, close: "]", length, items, skips: isIndex };
     }
 
-    #collectionForm(value, type, formatEntry) {
-      const size = getter(type.prototype, "size").call(value);
+    // `iterator` gives `size` entries.
+    #entriesForm(prefix, iterator, size, formatEntry) {
       const items = () => {
-        const shown = type.prototype.entries.call(value).take(MAX_ITEMS).map(formatEntry).toArray();
+        const shown = iterator.take(MAX_ITEMS).map(formatEntry).toArray();
         return size > MAX_ITEMS ? [...shown, `... ${plural(size - MAX_ITEMS, "more item")}`] : shown;
       };
-      return { open: prefixOf(value, type.name, `(${size})`) + " {", close: "}", items: size ? items : undefined };
+      return { open: prefix + " {", close: "}", items: size ? items : undefined };
+    }
+
+    #collectionForm(value, type, formatEntry) {
+      const size = getter(type.prototype, "size").call(value);
+      const prefix = prefixOf(value, type.name, `(${size})`);
+      return this.#entriesForm(prefix, type.prototype.entries.call(value), size, formatEntry);
     }
 
     #bufferItems(buffer) {
@@ -231,13 +264,13 @@
       const bytes = byteLength ? [...new Uint8Array(buffer, 0, Math.min(byteLength, MAX_BYTES))] : [];
       const hex = bytes.map((byte) => byte.toString(16).padStart(2, "0")).join(" ");
       const more = byteLength > MAX_BYTES ? ` ... ${plural(byteLength - MAX_BYTES, "more byte")}` : "";
-      return [`[Uint8Contents]: <${hex}${more}>`, `[byteLength]: ${byteLength}`];
+      return [`${paint("[Uint8Contents]", "special")}: <${hex}${more}>`, `[byteLength]: ${this.format(byteLength)}`];
     }
 
     // How an object is written. Either `base` stands for it, or `open` and `close` go round its `items`.
     #classify(value) {
       if (Array.isArray(value)) return this.#listForm(value, "Array", value.length);
-      if (typeof value === "function") return { base: describeFunction(value) };
+      if (typeof value === "function") return { base: describeFunction(value), style: "special" };
       if (typedArrayName.call(value)) {
         return this.#listForm(value, typedArrayName.call(value), typedArrayLength.call(value));
       }
@@ -246,36 +279,48 @@
         const skips = (key) => ["name", "message", "stack"].includes(key) && base.includes(value[key]);
         return { base, skips, hiddenKeys: ["cause", "errors"] };
       }
-      const prefix = prefixOf(value, "Object");
-      if (prefix !== "Object") return this.#classifyInstance(value, prefix);
-      if (Object.prototype.toString.call(value) !== "[object Arguments]") return { open: "{", close: "}" };
-      return { ...this.#listForm(value, "Arguments", value.length), open: "[Arguments] [" };
+      return this.#classifyByKind(value, prefixOf(value, "Object"));
     }
 
-    #classifyInstance(value, prefix) {
-      const braces = (items) => ({ open: prefix + " {", close: "}", items });
-      if (accepts(Map.prototype.has, value)) {
-        return this.#collectionForm(value, Map, ([key, item]) => `${this.format(key)} => ${this.format(item)}`);
+    #classifyByKind(value, prefix) {
+      const braces = (items) => ({ open: prefix === "Object" ? "{" : prefix + " {", close: "}", items });
+      const [kind, first, second] = lookInside(value);
+      switch (kind) {
+        case "Arguments":
+          return { open: "[Arguments] {", close: "}" };
+        case "Map":
+          return this.#collectionForm(value, Map, ([key, item]) => `${this.format(key)} => ${this.format(item)}`);
+        case "Set":
+          return this.#collectionForm(value, Set, ([key]) => this.format(key));
+        case "Iterator": {
+          const tag = String(value[Symbol.toStringTag]);
+          const name = second ? tag.replace("Iterator", "Entries") : tag;
+          return this.#entriesForm(`[${name}]`, first.values(), first.length, (item) => this.format(item));
+        }
+        case "Weak":
+          return braces(() => [paint("<items unknown>", "special")]);
+        case "WeakRef":
+          return braces(() => [this.format(WeakRef.prototype.deref.call(value))]);
+        case "Date": {
+          const isValid = !Number.isNaN(Date.prototype.getTime.call(value));
+          return { base: isValid ? Date.prototype.toISOString.call(value) : "Invalid Date", style: "date" };
+        }
+        case "RegExp":
+          return { base: RegExp.prototype.toString.call(value), style: "regexp" };
+        case "Buffer":
+          return braces(() => this.#bufferItems(value));
+        case "DataView":
+          return braces(() => ["byteLength", "byteOffset", "buffer"].map((key) => `[${key}]: ${this.format(value[key])}`));
+        case "Promise":
+          if (first === 0) return braces(() => [paint("<pending>", "special")]);
+          return braces(() => [(first === 2 ? paint("<rejected>", "special") + " " : "") + this.format(second)]);
+        case "Box": {
+          const base = `[${Object(first).constructor.name}: ${spellPrimitive(first)}]`;
+          return { base, style: typeof first, skips: typeof first === "string" ? isIndex : undefined };
+        }
+        default:
+          return braces();
       }
-      if (accepts(Set.prototype.has, value)) return this.#collectionForm(value, Set, ([key]) => this.format(key));
-      if (accepts(WeakMap.prototype.has, value) || accepts(WeakSet.prototype.has, value)) {
-        return braces(() => ["<items unknown>"]);
-      }
-      if (accepts(Date.prototype.getTime, value)) {
-        const isValid = !Number.isNaN(Date.prototype.getTime.call(value));
-        return { base: isValid ? Date.prototype.toISOString.call(value) : "Invalid Date" };
-      }
-      if (accepts(getter(RegExp.prototype, "source"), value)) return { base: RegExp.prototype.toString.call(value) };
-      if ([ArrayBuffer, SharedArrayBuffer].some((type) => accepts(getter(type.prototype, "byteLength"), value))) {
-        return braces(() => this.#bufferItems(value));
-      }
-      const [state, result] = promiseDetails(value) ?? [];
-      if (state === 0) return braces(() => ["<pending>"]);
-      if (state !== undefined) return braces(() => [(state === 2 ? "<rejected> " : "") + this.format(result)]);
-      const box = [Number, String, Boolean, Symbol, BigInt].find((type) => accepts(type.prototype.valueOf, value));
-      if (!box) return braces();
-      const base = `[${box.name}: ${formatPrimitive(box.prototype.valueOf.call(value))}]`;
-      return { base, skips: box === String ? isIndex : undefined };
     }
   }
 
@@ -287,10 +332,10 @@
   }
 
   function formatString(value) {
-    if (typeof value === "string") return value;
+    if (Object(value) !== value) return typeof value === "string" ? value : spellPrimitive(value);
     const isBuiltin = (method) => typeof method !== "function" || String(method).includes("[native code]");
     const isPlain = typeof value === "object" && isBuiltin(value?.toString);
-    return isPlain || Object(value) !== value ? inspect(value, 0) : String(value);
+    return isPlain ? inspect(value, 0) : String(value);
   }
 
   const SPECIFIERS = {
@@ -304,7 +349,7 @@
     c: () => "",
   };
 
-  return function format(...values) {
+  function format(...values) {
     let next = 0;
     const parts = [];
     if (typeof values[0] === "string" && values.length > 1) {
@@ -316,5 +361,64 @@
     }
     for (const value of values.slice(next)) parts.push(typeof value === "string" ? value : inspect(value));
     return parts.join(" ");
+  }
+
+  const isObject = (value) => typeof value === "object" && value !== null;
+
+  function formatCell(value) {
+    const isLarge = isObject(value) && !Array.isArray(value) && Object.keys(value).length > 2;
+    return inspect(value, isLarge ? -1 : 0).replace(/\n\s*/g, " ");
+  }
+
+  // The columns of console.table: each a heading, and then a cell or a hole for each row.
+  function tableColumns(data, wanted) {
+    const [kind] = lookInside(data);
+    if (kind === "Map" || kind === "Set") {
+      const entries = [...(kind === "Map" ? Map : Set).prototype.entries.call(data)];
+      const column = (heading, cell) => [heading, ...entries.map((entry, i) => formatCell(cell(entry, i)))];
+      const keys = kind === "Map" ? [column("Key", ([key]) => key)] : [];
+      return [column("(iteration index)", (_, i) => i), ...keys, column("Values", (entry) => entry[1])];
+    }
+    const rows = Object.keys(data);
+    const columns = new Map(Array.from(wanted ?? [], (key) => [String(key), [String(key)]]));
+    const primitives = ["Values"];
+    rows.forEach((row, i) => {
+      const item = data[row];
+      if (!isObject(item)) primitives[i + 1] = formatCell(item);
+      for (const key of isObject(item) ? Object.keys(item) : []) {
+        if (!wanted && !columns.has(key)) columns.set(key, [key]);
+        if (columns.has(key)) columns.get(key)[i + 1] = formatCell(item[key]);
+      }
+    });
+    return [["(index)", ...rows], ...columns.values(), ...(primitives.length > 1 ? [primitives] : [])];
+  }
+
+  function table(data, wanted) {
+    if (!isObject(data)) return format(data);
+    const columns = tableColumns(data, wanted);
+    const widths = columns.map((cells) => cells.reduce((widest, cell) => Math.max(widest, widthOf(cell)), 0));
+    const rule = (left, middle, right) => left + widths.map((width) => "─".repeat(width + 2)).join(middle) + right;
+    const [head, ...body] = columns[0].map((_, row) => {
+      const cells = columns.map((column, i) => (column[row] ?? "") + padding(column[row] ?? "", widths[i]));
+      return `│ ${cells.join(" │ ")} │`;
+    });
+    return [rule("┌", "┬", "┐"), head, rule("├", "┼", "┤"), ...body, rule("└", "┴", "┘")].join("\n");
+  }
+
+  // A getter that is run on the way may log in turn.
+  const entry = (body) => (wantsColor, values) => {
+    const outer = color;
+    color = wantsColor;
+    try {
+      return Reflect.apply(body, undefined, values);
+    } finally {
+      color = outer;
+    }
+  };
+
+  return {
+    format: entry(format),
+    table: entry(table),
+    inspect: entry((value, options) => inspect(value, options?.depth === null ? Infinity : options?.depth)),
   };
 });

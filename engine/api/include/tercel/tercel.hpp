@@ -1,0 +1,359 @@
+// Tercel's C++20 API, a layer over tercel.h that lives in headers. doc/embedding.md is the guide.
+//
+// Contexts and values are counted references: copy them freely, and destroy them in any order. Once their
+// Runtime is gone, using one throws std::logic_error. One thread at a time may use a runtime or anything that
+// came from it, apart from Runtime::interrupt and the exceptions.
+//
+// A function that runs script throws Error for what the script throws, and Stopped when a limit ends it.
+
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tercel/tercel.h"
+
+namespace tercel {
+inline namespace v0 {
+
+class Context;
+class Import;
+class Promise;
+class Runtime;
+class Value;
+template <class T>
+class Class;
+
+namespace detail {
+struct Access;
+struct State;
+struct Thrown;
+template <class T>
+struct ClassOf;
+}  // namespace detail
+
+// How a C++ type becomes a value and back. Specialize it for a type of your own, with either or both of
+//   static T from(const Value& value);
+//   static Value to(const Context& context, const T& item);
+template <class T>
+struct Convert;
+
+// A place in a script. Lines and columns count from 1; line 0 means a builtin.
+struct Location {
+  std::string function;
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+// What a script threw. A host function may throw one too. It may be copied and destroyed on any thread.
+class Error : public std::runtime_error {
+ public:
+  // `name` is such as "TypeError".
+  Error(std::string name, std::string message)
+      : std::runtime_error(name.empty() ? message : name + ": " + message),
+        details_(std::make_shared<Details>(Details{std::move(name), std::move(message), {}, {}})) {}
+
+  // Empty if what was thrown is not an Error object.
+  const std::string& name() const { return details_->name; }
+  const std::string& message() const { return details_->message; }
+  // Innermost call first.
+  const std::vector<Location>& stack() const { return details_->stack; }
+  // What was thrown; undefined for an Error that the host made.
+  Value value() const;
+
+ private:
+  friend struct detail::Access;
+  struct Details {
+    std::string name;
+    std::string message;
+    std::vector<Location> stack;
+    std::shared_ptr<detail::Thrown> thrown;
+  };
+  std::shared_ptr<Details> details_;
+};
+
+// A script was ended by an interrupt or a limit. The runtime is still usable.
+class Stopped : public std::runtime_error {
+ public:
+  explicit Stopped(tercel_status reason)
+      : std::runtime_error(reason == TERCEL_TIMEOUT        ? "the script ran past its time limit"
+                           : reason == TERCEL_MEMORY_LIMIT ? "the script passed its memory limit"
+                                                           : "the script was interrupted"),
+        reason_(reason) {}
+
+  // TERCEL_INTERRUPTED, TERCEL_TIMEOUT or TERCEL_MEMORY_LIMIT.
+  tercel_status reason() const { return reason_; }
+
+ private:
+  tercel_status reason_;
+};
+
+// A global object with its own builtins.
+class Context {
+ public:
+  explicit Context(const Runtime& runtime);
+  Context(const Context& other) noexcept;
+  Context(Context&& other) noexcept : state_(std::move(other.state_)), context_(other.context_) {}
+  Context& operator=(Context other) noexcept {
+    state_.swap(other.state_);
+    std::swap(context_, other.context_);
+    return *this;
+  }
+  ~Context();
+
+  // Runs a classic script, and gives its completion value.
+  template <class T = Value>
+  T eval(std::string_view source, const char* name = "<eval>") const;
+  // Runs a module to its end, as Value::await does, and gives its exports.
+  Value eval_module(std::string_view source, const char* name) const;
+
+  Value global() const;
+  // Read and write a property of the global object.
+  template <class T = Value>
+  T get(const char* name) const;
+  template <class T>
+  void set(const char* name, T&& item) const;
+  // Makes a global class: `define_class<Point(double, double)>("Point")`, or `define_class<Point>("Point")`
+  // for one that scripts cannot construct.
+  template <class Signature>
+  Class<typename detail::ClassOf<Signature>::Type> define_class(const char* name) const;
+  // Makes a module whose exports are the present properties of an object.
+  void define_module(const char* name, const Value& exports) const;
+  // `parts` are TERCEL_LIBRARY_ bits.
+  void install_library(uint32_t parts = TERCEL_LIBRARY_ALL) const;
+
+  template <class T>
+  Value value(T&& item) const;
+  Value object() const;
+  Value from_json(std::string_view text) const;
+  // A Uint8Array over the host's memory, which is aligned to 8 bytes. `owner` is kept while that is in use.
+  Value wrap_bytes(std::span<uint8_t> bytes, std::shared_ptr<void> owner = nullptr) const;
+
+  // Runs the runtime's pending jobs, and reports unhandled rejections.
+  void run_jobs() const;
+
+  // For the C API.
+  tercel_context* raw() const;
+
+ private:
+  friend class Value;
+  friend struct detail::Access;
+  Context() = default;
+  bool is_alive() const;
+
+  std::shared_ptr<detail::State> state_;
+  tercel_context* context_ = nullptr;
+};
+
+// Any JavaScript value. It keeps its context alive.
+class Value {
+ public:
+  // Undefined, in no context.
+  Value() = default;
+  // A reference of its own to what a handle of the C API names.
+  Value(Context context, tercel_value handle)
+      : context_(std::move(context)), handle_(tercel_retain(context_.raw(), handle)) {}
+  Value(const Value& other) noexcept
+      : context_(other.context_),
+        handle_(context_.is_alive() ? tercel_retain(context_.context_, other.handle_) : other.handle_) {}
+  Value(Value&& other) noexcept
+      : context_(std::move(other.context_)), handle_(std::exchange(other.handle_, {})) {}
+  Value& operator=(Value other) noexcept {
+    std::swap(context_, other.context_);
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Value() {
+    if (context_.is_alive()) tercel_release(context_.context_, handle_);
+  }
+
+  tercel_kind kind() const {
+    return context_.state_ ? tercel_kind_of(context_.raw(), handle_) : TERCEL_KIND_UNDEFINED;
+  }
+  bool is_undefined() const { return kind() == TERCEL_KIND_UNDEFINED; }
+  bool is_null() const { return kind() == TERCEL_KIND_NULL; }
+  bool is_object() const { return kind() >= TERCEL_KIND_OBJECT; }
+
+  // Converts with no coercion: anything that is not of the type is a TypeError.
+  template <class T>
+  T as() const;
+  // As `String(value)` and `JSON.stringify(value)` do.
+  std::string to_string() const;
+  std::string to_json() const;
+  // The memory of a buffer or a view. It stays until a script detaches or shrinks that.
+  std::span<uint8_t> bytes() const;
+  // Takes the memory away from a buffer and its views.
+  void detach_bytes() const;
+
+  // A key is a string, a number or a Value.
+  template <class T = Value, class Key>
+  T get(const Key& key) const;
+  template <class Key>
+  Value operator[](const Key& key) const {
+    return get(key);
+  }
+  template <class Key, class T>
+  void set(const Key& key, T&& item) const;
+
+  template <class T = Value, class... Arguments>
+  T call(Arguments&&... arguments) const;
+  template <class... Arguments>
+  Value operator()(Arguments&&... arguments) const {
+    return call(std::forward<Arguments>(arguments)...);
+  }
+  template <class T = Value, class... Arguments>
+  T call_method(const char* name, Arguments&&... arguments) const;
+  template <class... Arguments>
+  Value construct(Arguments&&... arguments) const;
+
+  // Runs jobs and timers until this has settled, and gives or throws its result. Not inside a host function.
+  template <class T = Value>
+  T await() const;
+
+  const Context& context() const { return context_; }
+  // For the C API. It lasts as long as this object.
+  tercel_value raw() const { return handle_; }
+
+ private:
+  friend struct detail::Access;
+
+  Context context_;
+  tercel_value handle_{};
+};
+
+// A promise that the host settles. It converts to the script's promise.
+class Promise {
+ public:
+  explicit Promise(const Context& context);
+
+  template <class T>
+  void resolve(T&& item) const;
+  void reject(const Error& error) const;
+  const Value& value() const { return promise_; }
+
+ private:
+  Value promise_;
+};
+
+// A script's wish for a module. Answer it once, in the hook or later; loading goes on with the jobs.
+class Import {
+ public:
+  const std::string& specifier() const { return specifier_; }
+  // The name of the script or module that asks; empty if there is none.
+  const std::string& referrer() const { return referrer_; }
+  bool is_json() const { return type_ == TERCEL_MODULE_JSON; }
+
+  // Answers with the module of this name, if the context knows one.
+  bool try_resolve(const std::string& name) const;
+  // The same, but an unknown module is compiled from `source`. A syntax error goes to the script.
+  void resolve(const std::string& name, std::string_view source) const;
+  void reject(const Error& error) const;
+
+ private:
+  friend class Runtime;
+  Import(tercel_context* context, const tercel_import& import);
+
+  Value request_;
+  std::string specifier_;
+  std::string referrer_;
+  tercel_module_type type_;
+};
+
+// Adds members to a class. Each instance owns its T through a std::shared_ptr.
+template <class T>
+class Class {
+ public:
+  // A member function, or a callable whose first parameter is `T&`.
+  template <class Function>
+  Class& method(const char* name, Function function);
+  // A data member, which scripts may write unless it is const; or a getter, as for a method.
+  template <class Getter>
+  Class& property(const char* name, Getter getter);
+  template <class Getter, class Setter>
+  Class& property(const char* name, Getter getter, Setter setter);
+
+  // For static members.
+  const Value& constructor() const { return constructor_; }
+
+ private:
+  friend class Context;
+  explicit Class(Value constructor)
+      : constructor_(std::move(constructor)), prototype_(constructor_["prototype"]) {}
+
+  Value constructor_;
+  Value prototype_;
+};
+
+// As in tercel_options.
+struct Options {
+  size_t memory_limit = 0;
+  // 0 for the default.
+  size_t stack_size = 0;
+  tercel_tier max_tier = TERCEL_TIER_OPTIMIZING;
+  bool eager = false;
+  bool memoize = true;
+  bool allow_eval = true;
+  bool use_threads = true;
+  // The kinds of event for on_trace.
+  uint32_t trace = TERCEL_TRACE_ALL;
+
+  // What this throws rejects the import. The others may not throw.
+  std::function<void(Import)> on_import{};
+  std::function<void(const Error&)> on_unhandled_rejection{};
+  // These two may not use the runtime.
+  std::function<void(tercel_log_level, std::string_view)> on_log{};
+  std::function<void(const tercel_trace_event&)> on_trace{};
+};
+
+// One heap, with its limits. Destroying it frees all that its scripts hold, and runs the remaining
+// destructors of host functions and objects.
+class Runtime {
+ public:
+  // Throws std::bad_alloc if no address space can be reserved.
+  explicit Runtime(Options options = {});
+  Runtime(Runtime&& other) noexcept = default;
+  Runtime& operator=(Runtime other) noexcept {
+    state_.swap(other.state_);
+    return *this;
+  }
+  ~Runtime();
+
+  // Stops the running script, or else the next one to run. Any thread may call it.
+  void interrupt() const { tercel_interrupt(raw()); }
+  void collect_garbage() const;
+  size_t memory_used() const { return tercel_memory_used(raw()); }
+
+  // For the C API. Its hook_data is not the host's.
+  tercel_runtime* raw() const;
+
+ private:
+  friend class Context;
+  friend class TimeLimit;
+
+  std::shared_ptr<detail::State> state_;
+};
+
+// While one exists, a script that runs past its time is stopped. A runtime has one at a time.
+class TimeLimit {
+ public:
+  [[nodiscard]] TimeLimit(const Runtime& runtime, std::chrono::duration<double, std::milli> time);
+  TimeLimit(const TimeLimit&) = delete;
+  TimeLimit& operator=(const TimeLimit&) = delete;
+  ~TimeLimit();
+
+ private:
+  std::shared_ptr<detail::State> state_;
+};
+
+}  // namespace v0
+}  // namespace tercel
+
+#include "tercel/detail/members.hpp"

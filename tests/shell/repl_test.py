@@ -1,0 +1,125 @@
+"""The prompt, through a pseudo-terminal."""
+
+import os
+import pty
+import re
+import select
+import signal
+
+from support.shell_case import PATIENCE, SHELL, ShellCase
+
+CONTROL_C = "\x03"
+CONTROL_D = "\x04"
+UP = "\x1b[A"
+
+
+class Prompt(ShellCase):
+    def start(self, *arguments: str, no_color: str = "1") -> None:
+        environment = {"HOME": str(self.folder), "TERM": "xterm", "NO_COLOR": no_color}
+        self.process, self.terminal = pty.fork()
+        if self.process == 0:
+            os.chdir(self.folder)
+            os.execve(SHELL, [SHELL, *arguments], environment)
+        self.addCleanup(os.close, self.terminal)
+        self.unread = b""
+        self.expect("> $")
+
+    def tearDown(self) -> None:
+        if self.process:
+            os.kill(self.process, signal.SIGKILL)
+            os.waitpid(self.process, 0)
+
+    def expect(self, pattern: str) -> str:
+        """Reads up to a match, and gives what came before it."""
+        while not (match := re.search(pattern.encode(), self.unread)):
+            self.assertTrue(select.select([self.terminal], [], [], PATIENCE)[0], f"no {pattern} in {self.unread!r}")
+            self.unread += os.read(self.terminal, 4096).replace(b"\r", b"")
+        before, self.unread = self.unread[:match.start()], self.unread[match.end():]
+        return before.decode()
+
+    def press(self, keys: str) -> None:
+        os.write(self.terminal, keys.encode())
+
+    def enter(self, line: str) -> str:
+        """Types a line, and gives what is written between its echo and the next prompt."""
+        self.press(line + "\r")
+        return self.expect(r"\n(>|\.\.\.) $").partition("\n")[2]
+
+    def leave(self, keys: str) -> int:
+        self.press(keys)
+        status = os.waitpid(self.process, 0)[1]
+        self.process = 0
+        return os.waitstatus_to_exitcode(status)
+
+    def test_values_and_declarations(self) -> None:
+        self.write("first.js", "var given = 'é'")
+        self.write("m.js", "export const x = 5")
+        self.start("-I", "first.js")
+        for line, answer in [
+            ("given + 'ü'", "'éü'"),
+            ("{ a: 1, b: new Set([2]) }", "{ a: 1, b: Set(1) { 2 } }"),
+            ("_.a + 1", "2"),
+            ("let n = 1", "undefined"),
+            ("let n = 2; n", "2"),
+            ("const { x } = await import('./m.js')", "undefined"),
+            ("await new Promise((done) => setTimeout(done, 5, x + n))", "7"),
+            ("Promise.resolve(1)", "Promise { 1 }"),
+        ]:
+            self.assertEqual(self.enter(line), answer)
+        self.assertEqual(self.leave(CONTROL_D), 0)
+
+    def test_several_lines(self) -> None:
+        self.start()
+        self.assertEqual([self.enter(line) for line in ("[`a", "b`,", "2]")], ["", "", "[ 'a\\nb', 2 ]"])
+
+    def test_errors_leave_it_running(self) -> None:
+        self.start()
+        self.assertIn("ReferenceError: absent is not defined", self.enter("absent"))
+        self.assertIn("SyntaxError", self.enter("1 1"))
+        self.assertIn("Error: lost", self.enter("void Promise.reject(new Error('lost'))"))
+        self.assertEqual(self.enter("1"), "1")
+        self.assertEqual(self.leave(".exit\r"), 0)
+
+    def test_control_c_keeps_the_state(self) -> None:
+        self.start()
+        for code in ("for (;;);", "await new Promise((done) => setTimeout(done, 1e9))"):
+            self.press(f"var kept = 7; print(6 * kept); {code}\r")
+            self.expect("\n42\n")
+            self.press(CONTROL_C)
+            self.expect("interrupted\n> $")
+            self.assertEqual(self.enter("kept"), "7")
+        self.enter("[kept,")
+        self.press(CONTROL_C)
+        self.expect("\n> $")
+        self.assertEqual(self.enter("kept + 1"), "8")
+
+    def test_the_time_limit_is_for_each_input(self) -> None:
+        self.start("--timeout=500ms")
+        self.assertIn("timeout", self.enter("for (;;);"))
+        self.assertEqual(self.enter("1"), "1")
+
+    def test_timers_run_at_the_prompt(self) -> None:
+        self.start()
+        self.press("void setTimeout(() => print(6 * 7), 20)\r")
+        self.expect("42\n")
+
+    def test_completion(self) -> None:
+        self.start()
+        self.enter("let garden = { roses: 3, rosemary: 4 }")
+        self.assertEqual(self.enter("Number.MAX_SA\t"), "9007199254740991")
+        self.press("gard\t.r\t\t")
+        self.expect(r"rosemary +roses\n")
+        self.expect(r"> garden\.rose")
+        self.assertEqual(self.enter("s"), "3")
+
+    def test_history_is_kept_between_runs(self) -> None:
+        self.start()
+        self.enter("'é' + 6 * 7")
+        self.leave(CONTROL_D)
+        self.start()
+        self.assertEqual(self.enter(UP), "'é42'")
+
+    def test_colour_and_exit(self) -> None:
+        self.start(no_color="")
+        self.assertEqual(self.enter("[1, 'a']"), "[ \x1b[33m1\x1b[39m, \x1b[32m'a'\x1b[39m ]")
+        self.assertEqual(self.leave("(await import('tercel:sys')).exit(5)\r"), 5)

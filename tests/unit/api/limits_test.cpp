@@ -1,0 +1,126 @@
+// Limits hold in every tier, no script can catch a stop, and the runtime works afterwards.
+
+#include <thread>
+
+#include "tests/unit/api/support.h"
+
+namespace tercel {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* kTimeout = "the script ran past its time limit";
+constexpr const char* kNoMemory = "the script passed its memory limit";
+constexpr const char* kInterrupt = "the script was interrupted";
+constexpr const char* kOverflow = "RangeError: Maximum call stack size exceeded";
+
+class Limits : public testing::TestWithParam<tercel_tier> {
+ protected:
+  // Runs the code where any handler that saw the stop would leave a mark.
+  void expect_stop(const std::string& code, const char* stop) const {
+    const Context context(runtime_);
+    context.install_library();
+    const std::string guarded = "var marks = 0; (async () => { try { " + code +
+                                " } catch { marks++; } finally { marks++; } })().catch(() => marks++)";
+    EXPECT_EQ(run(context, guarded), stop) << code;
+    EXPECT_LT(tercel_time_to_next_task(runtime_.raw()), 0) << code;
+    EXPECT_EQ(run(context, "Promise.resolve().then(() => marks)"), "0") << code;
+  }
+
+  Runtime runtime_{{.memory_limit = size_t{16} << 20, .max_tier = GetParam(), .eager = true}};
+};
+
+TEST_P(Limits, TimeEndsEveryKindOfLoop) {
+  for (const char* code :
+       {"for (;;);", "for (let i = 0; ; i = (i + 1) | 0) Math.sqrt(i);",
+        "(function f(n) { marks = 0; return n && f(n - 1) + f(n - 1); })(99);",
+        "/(a+)+b/.test('a'.repeat(60) + 'cb');", "Array.prototype.indexOf.call({length: 2 ** 53 - 1}, 1);",
+        "Array(2 ** 32 - 1).join('');", "for (;;) [3, 1, 2].sort((a, b) => a - b);",
+        "for (;;) JSON.parse('[1]');", "for (;;) await 0;",
+        "await new Promise(() => setInterval(() => {}, 1));",
+        "await new Promise((done) => setTimeout(done, 1e9));",
+        "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);"}) {
+    const Context context(runtime_);
+    context.install_library();
+    const Value start = context.eval(std::string("var marks = 0; () => (async () => { try { ") + code +
+                                     " } catch { marks++; } finally { marks++; } })().catch(() => marks++)");
+    const auto run_limited = [&] {
+      const TimeLimit limit(runtime_, 20ms);
+      start().await();
+    };
+    EXPECT_EQ(failure_of(run_limited), kTimeout) << code;
+    EXPECT_LT(tercel_time_to_next_task(runtime_.raw()), 0) << code;
+    EXPECT_EQ(run(context, "Promise.resolve().then(() => marks)"), "0") << code;
+  }
+}
+
+TEST_P(Limits, MemoryEndsEveryKindOfGrowth) {
+  for (const char* code :
+       {"for (let list = null; ; ) list = {list};", "for (const all = []; ; ) all.push(0.5);",
+        "for (const all = []; ; ) all.push(new ArrayBuffer(1e5));", "new Uint8Array(1e8);",
+        "'x'.repeat(1e8).at(-1);", "for (let map = new Map, i = 0; ; ) map.set(i++, 'k' + i);",
+        "for (let o = {}, i = 0; ; ) o['k' + i++] = i;", "for (;;) queueMicrotask(Object);",
+        "for (;;) setTimeout(Object, 1e6);",
+        "for (let all = [], i = 0; ; i++) all.push(Function('return ' + i));", "JSON.stringify(Array(1e7));",
+        "let text = 'x'; for (let i = 0; i < 27; i++) text += text; console.log(text);"}) {
+    expect_stop(code, kNoMemory);
+  }
+}
+
+TEST_P(Limits, GarbageDoesNotCount) {
+  EXPECT_EQ(
+      run(Context(runtime_), "let n = 0; for (let i = 0; i < 200; i++) n += new Uint8Array(1e6).length; n"),
+      "200000000");
+}
+
+TEST_P(Limits, HostObjectsCount) {
+  using Block = std::array<char, 100'000>;
+  const Context context(runtime_);
+  context.define_class<Block()>("Block");
+  EXPECT_EQ(run(context, "for (let i = 0; i < 1000; i++) new Block; 'done'"), "done");
+  EXPECT_EQ(run(context, "{ const all = []; for (let i = 0; i < 1000; i++) all.push(new Block); }"),
+            kNoMemory);
+}
+
+TEST_P(Limits, AnyThreadMayInterrupt) {
+  const Context context(runtime_);
+  std::thread stopper;
+  context.set("begun", [&] { stopper = std::thread([&] { runtime_.interrupt(); }); });
+  EXPECT_EQ(run(context, "begun(); for (;;);"), kInterrupt);
+  stopper.join();
+  EXPECT_EQ(run(context, "1 + 1"), "2");
+}
+
+TEST_P(Limits, AHostFunctionCannotSwallowAStop) {
+  const Context context(runtime_);
+  context.set("stop", [&] { runtime_.interrupt(); });
+  context.set("swallow", [](const Value& function) { return failure_of(function); });
+  EXPECT_EQ(run(context, "var after = false; swallow(() => { stop(); for (;;); }); after = true"),
+            kInterrupt);
+  EXPECT_EQ(run(context, "after"), "false");
+}
+
+TEST_P(Limits, ATimeLimitThatRanOutUnseenIsWithdrawn) {
+  const Context context(runtime_);
+  {
+    const TimeLimit limit(runtime_, 0ms);
+    std::this_thread::sleep_for(10ms);
+  }
+  EXPECT_EQ(run(context, "for (let i = 0; i < 1000; i++); 'ran'"), "ran");
+}
+
+TEST_P(Limits, RecursionIsAnError) {
+  const Context context(runtime_);
+  context.set("through", [](const Value& function) { function(); });
+  EXPECT_EQ(run(context, "(function f() { f(); })()"), kOverflow);
+  EXPECT_EQ(run(context, "(function f() { through(f); })()"), kOverflow);
+
+  constexpr const char* kDepth = "var depth = 0; try { (function f() { depth++; f(); })(); } catch {} depth";
+  const Runtime small({.stack_size = size_t{64} << 10, .max_tier = GetParam()});
+  EXPECT_LT(Context(small).eval<int>(kDepth) * 10, context.eval<int>(kDepth));
+}
+
+INSTANTIATE_TEST_SUITE_P(Tiers, Limits, testing::ValuesIn(kTiers));
+
+}  // namespace
+}  // namespace tercel
