@@ -115,8 +115,6 @@ struct StartFilter {
   static constexpr uint32_t kMaxWidth = 8;
   static constexpr int32_t kNone = -1;
 
-  // Bit n of a unit's mask is set if the unit can be at offset n of a match, for each n below `width`.
-  std::array<uint8_t, kSlotCount> masks{};
   uint32_t width = 0;
   // The code unit that every match begins with.
   int32_t first_unit = kNone;
@@ -126,6 +124,8 @@ struct StartFilter {
   // No match begins further than this from the end of the subject.
   uint32_t max_distance_to_end = UINT32_MAX;
   bool only_at_input_start = false;
+  // Bit n of a unit's mask is set if the unit can be at offset n of a match, for each n below `width`.
+  std::array<uint8_t, kSlotCount> masks{};
 };
 
 // A program's machine code for subjects of one width, or its progress towards getting some.
@@ -138,16 +138,17 @@ struct NativeCode {
   size_t heat = 0;
 };
 
+// What every match reads comes first, in as few cache lines as it can.
 struct Program : PatternInfo {
+  // For Latin-1 subjects, and for UTF-16 ones.
+  NativeCode native[2];
+  uint32_t register_count = 0;
+  StartFilter start;
   std::vector<Instruction> code;
   std::u16string text;
   std::vector<CharClass> classes;
   std::vector<Guard> guards;
   std::vector<std::array<uint32_t, kSlotCount>> jump_tables;
-  uint32_t register_count = 0;
-  StartFilter start;
-  // For Latin-1 subjects, and for UTF-16 ones.
-  NativeCode native[2];
 };
 
 }  // namespace tercel::regexp

@@ -20,6 +20,16 @@ struct CaseLink {
   char32_t to;
 };
 
+char32_t fold_case(char32_t c) {
+  // Unicode 15.1 gave simple foldings to these three, which ICU has only from version 74.
+  switch (c) {
+    case 0x1FD3: return 0x0390;
+    case 0x1FE3: return 0x03B0;
+    case 0xFB05: return 0xFB06;
+    default: return u_foldCase(static_cast<UChar32>(c), U_FOLD_CASE_DEFAULT);
+  }
+}
+
 std::vector<CaseLink> make_case_links(CaseMode mode) {
   // Pairs of a canonical form and a character that has it.
   std::vector<std::pair<char32_t, char32_t>> members;
@@ -216,7 +226,7 @@ bool is_name_part(char32_t c) {
 
 char32_t canonicalize(char32_t c, CaseMode mode) {
   if (mode == CaseMode::kExact) return c;
-  if (mode == CaseMode::kFolded) return u_foldCase(static_cast<UChar32>(c), U_FOLD_CASE_DEFAULT);
+  if (mode == CaseMode::kFolded) return fold_case(c);
   const char32_t upper = u_toupper(static_cast<UChar32>(c));
   if (upper == c || c < 128) return upper;
   // A character whose full upper case is longer, or is ASCII, stands for itself.

@@ -26,11 +26,14 @@ class RegExpProgram : public Cell {
   // Only after a call of match().
   const regexp::PatternInfo& info() const { return pattern_.info(); }
 
-  void trace(Marker& marker) const { marker.mark_all(source, group_keys); }
+  void trace(Marker& marker) const { marker.mark_all(source, group_keys, groups_shape, escaped_source); }
 
   Field<String> source;
   // The packed keys of info().named_groups, or null if there are none.
   Field<ValueArray> group_keys;
+  // Made on first need: the shape of a match's `groups`, and the value of the `source` property.
+  Field<Shape> groups_shape;
+  Field<String> escaped_source;
   regexp::Flags pattern_flags;
 
  private:

@@ -140,7 +140,9 @@ Result<RegExpProgram*> receiver_program(Realm& realm, CallArgs args) {
 
 Result<Value> get_source(Realm& realm, CallArgs args) {
   RegExpProgram* program = TRY(receiver_program(realm, args));
-  return escape_pattern(program ? program->source.get() : String::empty());
+  if (!program) return escape_pattern(String::empty());
+  if (!program->escaped_source) program->escaped_source.set(program, TRY(escape_pattern(program->source)));
+  return program->escaped_source.get();
 }
 
 // ECMA-262, RegExpHasFlag

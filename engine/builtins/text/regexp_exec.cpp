@@ -97,10 +97,18 @@ Result<Captures> exec_captures(Realm& realm, RegExpObject* regexp, String* subje
 
 Value create_groups(RegExpProgram* program, Captures captures, Values values) {
   if (!program->group_keys) return Value::undefined();
+  const std::vector<regexp::NamedGroup>& named = program->info().named_groups;
+  if (Shape* shape = program->groups_shape) {
+    Object* groups = Object::create(shape);
+    const std::span<const PropertyTable::Entry> entries = shape->properties()->entries();
+    for (size_t i = 0; i < named.size(); ++i)
+      groups->initialize(entries[i].property, values[captures.choose(named[i])]);
+    return groups;
+  }
   Object* groups = Object::create(static_cast<Object*>(nullptr));
-  for (uint32_t i = 0; i < program->group_keys->size(); ++i)
-    groups->put(PropertyKey::unpack(program->group_keys->get(i)),
-                values[captures.choose(program->info().named_groups[i])]);
+  for (size_t i = 0; i < named.size(); ++i)
+    groups->put(PropertyKey::unpack(program->group_keys->get(i)), values[captures.choose(named[i])]);
+  if (!groups->shape()->is_dictionary()) program->groups_shape.set(program, groups->shape());
   return groups;
 }
 

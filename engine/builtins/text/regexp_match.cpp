@@ -122,7 +122,7 @@ Result<Value> split_with(Realm& realm, Object* splitter, String* subject, uint32
 Result<Value> regexp_match(Realm& realm, Object* regexp, String* subject) {
   if (RegExpObject* pristine = if_pristine(realm, regexp)) return match_directly(realm, pristine, subject);
   String* flags = TRY(to_string(realm, TRY(get_flags(realm, regexp))));
-  if (!has_letter(flags, 'g')) return regexp_exec(realm, regexp, subject);
+  if (!has_unit(flags, 'g')) return regexp_exec(realm, regexp, subject);
   const bool by_code_point = has_unicode_letter(flags);
   TRY(set_last_index(realm, regexp, 0));
   for (Array* matches = Array::create(realm);;) {
@@ -146,7 +146,7 @@ Result<Value> regexp_match_all(Realm& realm, Object* regexp, String* subject) {
   Object* matcher = TRY(construct(realm, constructor, {regexp, flags}));
   const int64_t last_index = TRY(to_length(realm, TRY(regexp->get(realm, names().lastIndex))));
   TRY(matcher->set_or_throw(realm, names().lastIndex, Value::integer(last_index)));
-  return create_match_iterator(realm, matcher, subject, has_letter(flags, 'g'), has_unicode_letter(flags));
+  return create_match_iterator(realm, matcher, subject, has_unit(flags, 'g'), has_unicode_letter(flags));
 }
 
 Result<Value> regexp_search(Realm& realm, Object* regexp, String* subject) {
@@ -169,7 +169,7 @@ Result<Value> regexp_split(Realm& realm, Object* regexp, String* subject, Value 
   Object* constructor = TRY(species_constructor(realm, regexp, Intrinsic::kRegExp));
   String* flags = TRY(to_string(realm, TRY(get_flags(realm, regexp))));
   String* sticky_flags =
-      has_letter(flags, 'y') ? flags : TRY(String::concat(flags, String::from_code_unit('y')));
+      has_unit(flags, 'y') ? flags : TRY(String::concat(flags, String::from_code_unit('y')));
   Object* splitter = TRY(construct(realm, constructor, {regexp, sticky_flags}));
   return split_with(realm, splitter, subject, TRY(to_split_limit(realm, limit)), has_unicode_letter(flags));
 }

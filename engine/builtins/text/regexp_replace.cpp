@@ -150,7 +150,7 @@ Result<Value> call_for_all(Realm& realm, RegExpProgram* program, String* subject
 
 Result<void> collect_results(Realm& realm, Object* regexp, String* subject, ValueVector& results) {
   String* flags = TRY(to_string(realm, TRY(get_flags(realm, regexp))));
-  const bool global = has_letter(flags, 'g');
+  const bool global = has_unit(flags, 'g');
   const bool by_code_point = has_unicode_letter(flags);
   if (global) TRY(set_last_index(realm, regexp, 0));
   for (;;) {

@@ -34,10 +34,7 @@ Result<RegExpProgram*> to_program(Realm& realm, Value pattern, Value flags);
 // Get(object, "flags")
 Result<Value> get_flags(Realm& realm, Object* object);
 
-inline bool has_letter(String* flags, char letter) {
-  return flags->view().visit([&](auto units) { return std::ranges::find(units, letter) != units.end(); });
-}
-inline bool has_unicode_letter(String* flags) { return has_letter(flags, 'u') || has_letter(flags, 'v'); }
+inline bool has_unicode_letter(String* flags) { return has_unit(flags, 'u') || has_unit(flags, 'v'); }
 
 // The receiver, which must be an object.
 inline Result<Object*> receiver_object(Realm& realm, CallArgs args) {

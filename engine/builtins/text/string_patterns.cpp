@@ -35,7 +35,7 @@ Result<void> require_global(Realm& realm, CallArgs args, std::string_view method
   if (args.receiver().is_nullish()) return throw_nullish_receiver(realm, args);
   if (!TRY(is_regexp(realm, args[0]))) return {};
   const Value flags = TRY(get_flags(realm, args[0].as_object()));
-  if (flags.is_nullish() || !has_letter(TRY(to_string(realm, flags)), 'g'))
+  if (flags.is_nullish() || !has_unit(TRY(to_string(realm, flags)), 'g'))
     return throw_type_error(realm, std::string(method) + " must be called with a global RegExp");
   return {};
 }

@@ -37,14 +37,19 @@ enum class Case : uint8_t { kLower, kUpper };
 // In Latin-1 the two cases of a letter differ in this bit.
 constexpr uint8_t kCaseBit = 0x20;
 
+// kCaseBit if the unit changes, else zero. It has no branches, so that loops over it use vectors.
 template <Case kCase>
-bool flips_case_bit(uint8_t unit) {
+uint8_t case_change(uint8_t unit) {
   const uint8_t as_upper = kCase == Case::kLower ? unit : unit ^ kCaseBit;
-  return (as_upper >= 'A' && as_upper <= 'Z') || (as_upper >= 0xC0 && as_upper <= 0xDE && as_upper != 0xD7);
+  const uint8_t ascii = static_cast<uint8_t>(as_upper - 'A') < 26;
+  const uint8_t accented = static_cast<uint8_t>(as_upper - 0xC0) < 31;
+  return (ascii | (accented & (as_upper != 0xD7))) * kCaseBit;
 }
 
 // The upper cases of µ, ß and ÿ are not single Latin-1 characters.
-bool has_irregular_upper_case(uint8_t unit) { return unit == 0xB5 || unit == 0xDF || unit == 0xFF; }
+uint8_t has_irregular_upper_case(uint8_t unit) {
+  return static_cast<uint8_t>(unit == 0xB5) | static_cast<uint8_t>((unit | kCaseBit) == 0xFF);
+}
 
 template <Case kCase>
 Result<Value> convert_case(Realm& realm, CallArgs args) {
@@ -54,16 +59,15 @@ Result<Value> convert_case(Realm& realm, CallArgs args) {
     uint8_t changes = 0;
     uint8_t irregular = 0;
     for (const uint8_t unit : units) {
-      changes |= flips_case_bit<kCase>(unit);
-      irregular |= kCase == Case::kUpper && has_irregular_upper_case(unit);
+      changes |= case_change<kCase>(unit);
+      if (kCase == Case::kUpper) irregular |= has_irregular_upper_case(unit);
     }
     if (!irregular) {
       if (!changes) return string;
       if (units.size() == 1) return String::from_code_unit(units[0] ^ kCaseBit);
       String* result = TRY(String::allocate(units.size(), false));
-      std::ranges::transform(units, result->chars<uint8_t>(), [](uint8_t unit) {
-        return flips_case_bit<kCase>(unit) ? unit ^ kCaseBit : unit;
-      });
+      std::ranges::transform(units, result->chars<uint8_t>(),
+                             [](uint8_t unit) { return unit ^ case_change<kCase>(unit); });
       return result;
     }
   }
@@ -118,6 +122,14 @@ const UCollator* root_collator() {
 Result<Value> locale_compare(Realm& realm, CallArgs args) {
   String* left = TRY(receiver_string(realm, args));
   String* right = TRY(to_string(realm, args[0]));
+  if (is_ascii(left->view()) && is_ascii(right->view())) {
+    const auto bytes = [](String* string) {
+      return reinterpret_cast<const char*>(string->view().latin1().data());
+    };
+    UErrorCode status = U_ZERO_ERROR;
+    return Value::int32(ucol_strcollUTF8(root_collator(), bytes(left), left->length(), bytes(right),
+                                         right->length(), &status));
+  }
   const std::span<const char16_t> a = TRY(to_wide(left));
   const std::span<const char16_t> b = TRY(to_wide(right));
   return Value::int32(ucol_strcoll(root_collator(), a.data(), a.size(), b.data(), b.size()));

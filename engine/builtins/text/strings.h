@@ -2,6 +2,8 @@
 
 // What the files of String and RegExp builtins share.
 
+#include <algorithm>
+
 #include "engine/builtins/builtin.h"
 #include "engine/regexp/unicode.h"
 
@@ -36,6 +38,11 @@ inline bool is_surrogate(char32_t code_point) {
 // ECMA-262, AdvanceStringIndex
 inline int64_t advance_string_index(StringView text, int64_t index, bool by_code_point) {
   return index + (by_code_point && index < text.length() ? code_unit_count(code_point_at(text, index)) : 1);
+}
+
+// For strings that are usually a few units long.
+inline bool has_unit(String* string, char wanted) {
+  return string->view().visit([&](auto units) { return std::ranges::find(units, wanted) != units.end(); });
 }
 
 // An empty array with room for a few strings.

@@ -9,10 +9,10 @@ namespace tercel {
 
 // The second argument of `replace`: a function, or else a template.
 struct Replacement {
-  static Result<Replacement> from(Realm& realm, Value value) {
+  [[gnu::always_inline]] static Result<Replacement> from(Realm& realm, Value value) {
     if (is_callable(value)) return Replacement{.function = value.as_object()};
     String* text = TRY(to_string(realm, value));
-    return Replacement{.text = text, .is_literal = string_index_of(text->view(), "$", 0) == kNotFound};
+    return Replacement{.text = text, .is_literal = !has_unit(text, '$')};
   }
 
   Object* function = nullptr;

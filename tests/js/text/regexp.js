@@ -22,6 +22,20 @@ test("a result is an ordinary array", () => {
   assertEqual([match.length, match.index, match.extra, match.groups.letter], [4, 1, 2, "a"]);
 });
 
+test("groups of any number have their own object each time", () => {
+  for (const count of [1, 9, 200]) {
+    const names = Array.from({ length: count }, (_, i) => `g${i}`);
+    const regexp = new RegExp(names.map((name) => `(?<${name}>.)`).join(""));
+    for (const letter of "abc") {
+      const { groups } = regexp.exec(letter.repeat(count - 1) + "z");
+      assertEqual(Object.keys(groups), names);
+      assertEqual(Object.values(groups).join(""), letter.repeat(count - 1) + "z");
+      delete groups.g0;
+      groups.extra = 1;
+    }
+  }
+});
+
 test("the legacy properties describe the last match", () => {
   /(a)(x)?(b+)/.test("1abb2");
   /z/.test("fails");

@@ -125,6 +125,7 @@ TEST(RegExpMatch, Case) {
       {u"k", u"i", u"\u212a", "none"},
       {u"k", u"iu", u"\u212a", "0:\u212a"},
       {u"\u1f80", u"i", u"\u1f88", "none"},
+      {u"[\ufb05]", u"iu", u"\ufb06", "0:\ufb06"},
       {u"\\W", u"iu", u"sſ", "none"},
       {u"a\\b", u"iu", u"aſ", "none"},
       {u"\\P{Lu}", u"iu", u"A", "0:A"},
