@@ -60,7 +60,9 @@ double parse_binary_digits(StringView digits, int bits_per_digit) {
 // The standard lets these radixes be approximate. Taking 32 bits at a time rounds as V8 does.
 double parse_approximate_digits(StringView digits, int radix) {
   double result = 0;
-  for (size_t index = 0; index < digits.length() && result != INFINITY;) {
+  size_t index = 0;
+  while (index < digits.length() && digits[index] == '0') ++index;
+  while (index < digits.length() && result != INFINITY) {
     uint32_t part = 0;
     uint32_t scale = 1;
     for (; index < digits.length() && scale * radix <= UINT32_MAX / kMaxRadix; ++index) {

@@ -69,6 +69,9 @@ Result<Value> function_bind(Realm& realm, CallArgs args) {
   return bound;
 }
 
+// The text of a builtin must parse, and RegExp has getters with names such as `$&`.
+bool fits_native_syntax(String* name) { return name->to_utf8().find_first_of("&+`'") == std::string::npos; }
+
 Result<Value> function_to_string(Realm& realm, CallArgs args) {
   const Value receiver = args.receiver();
   if (!is_callable(receiver))
@@ -84,7 +87,7 @@ Result<Value> function_to_string(Realm& realm, CallArgs args) {
   }
   StringBuilder text;
   text.append("function ");
-  if (name) text.append(name);
+  if (name && fits_native_syntax(name)) text.append(name);
   text.append("() { [native code] }");
   return text.finish();
 }

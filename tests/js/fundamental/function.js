@@ -27,3 +27,9 @@ test("a wrong receiver is reported with the builtin's full name", () => {
     "Method get Symbol.prototype.description called on incompatible receiver [object Array]");
   assertThrows(TypeError, () => Proxy({}, {}), "Constructor Proxy requires 'new'");
 });
+
+test("the text of a builtin leaves out a name that would not parse", () => {
+  const getterText = (key) => String(Object.getOwnPropertyDescriptor(RegExp, key).get);
+  assertEqual(getterText("$1"), "function get $1() { [native code] }");
+  for (const key of ["$&", "$+", "$`", "$'"]) assertEqual(getterText(key), "function () { [native code] }");
+});

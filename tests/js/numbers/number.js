@@ -47,6 +47,8 @@ test("parseInt and parseFloat treat a number as its text", () => {
   }
   assertEqual([parseInt(" -0x1fg"), parseInt("0x1", 10), parseInt("zz", 36), parseInt("1", 37), parseInt("0b1")],
     [-31, 0, 1295, NaN, 0]);
+  assertEqual(parseInt("0008310910364703382", 33), parseInt("8310910364703382", 33));
+  assertEqual(parseInt("08310910364703382", 33), 4.850160558052862e23);
   assertEqual(["1e", "1e+", "1.e2x", "-.5.5", "Infinityx", "e1"].map(parseFloat), [1, 1, 100, -0.5, Infinity, NaN]);
 });
 
