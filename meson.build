@@ -51,11 +51,24 @@ subdir('engine/object')
 subdir('engine/bytecode')
 subdir('engine/vm')
 subdir('engine/builtins')
+subdir('ir')
 subdir('tiers')
 
 engine_libraries = [syntax_dep, regexp_dep, threads_dep, absl_dep, icu_dep, gmp_dep, double_conversion_dep, asmjit_dep]
 engine_lib = static_library('engine', engine_sources, include_directories: root, dependencies: engine_libraries)
-engine_dep = declare_dependency(link_with: engine_lib, include_directories: root, dependencies: engine_libraries)
+# The run path is where the engine finds its back end.
+engine_dep = declare_dependency(link_with: engine_lib, include_directories: root, dependencies: engine_libraries,
+  link_args: ['-Wl,-rpath,$ORIGIN'])
+
+plugins = []
+if get_option('llvm') and host_machine.cpu_family() == 'x86_64'
+  llvm_dep = dependency('llvm', version: '>=19', method: 'config-tool', modules: ['orcjit', 'native', 'passes'],
+    static: true, include_type: 'system')
+  # Its LLVM is private, and has no destructors to run while a host exits in the middle of a compile.
+  plugins += shared_module('tercel-llvm', llvm_sources, install: true, include_directories: root, dependencies: [llvm_dep, absl_dep],
+    cpp_args: ['-fno-rtti'], override_options: ['b_sanitize=none'],
+    link_args: ['-Wl,--exclude-libs,ALL,--wrap=__cxa_atexit,--as-needed', '-static-libstdc++', '-static-libgcc'])
+endif
 
 subdir('engine/api')
 subdir('engine/shell')
@@ -63,7 +76,7 @@ subdir('engine/api/package')
 
 # These are declared here, so that they land at the top of the build folder, beside the plugin. At a fixed
 # address the shell needs no relocation.
-tercel = executable('tercel', shell_sources, dependencies: shell_deps,
+tercel = executable('tercel', shell_sources, dependencies: shell_deps, link_depends: plugins,
   link_args: ['-static-libstdc++', '-static-libgcc', '-no-pie'], install: true, install_dir: get_option('libdir'))
 shared_tercel = shared_library('tercel', kwargs: shared_library_arguments)
 static_library('tercel', objects: library_objects, install: true)

@@ -1,3 +1,4 @@
 subdir('control')
 subdir('interpreter')
+subdir('optimizing')
 subdir('template')

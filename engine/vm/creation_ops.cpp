@@ -5,6 +5,7 @@
 #include "engine/bytecode/function_code.h"
 #include "engine/bytecode/instruction.h"
 #include "engine/object/layout.h"
+#include "engine/vm/arguments.h"
 #include "engine/vm/operations.h"
 
 namespace tercel {
@@ -54,7 +55,10 @@ void fill_elements(Object* object, ElementMode mode, Values values) {
 
 Result<Value> op_Throw(Realm&, op::Throw&, Value value) { return runtime().throw_value(value); }
 
-Result<Value> op_Catch(Realm&, op::Catch&) { return runtime().catch_exception(); }
+Result<Value> op_Catch(Realm&, op::Catch& op) {
+  op.seen = 1;
+  return runtime().catch_exception();
+}
 
 Result<Value> op_NewEnvironment(Realm&, op::NewEnvironment& op, Value parent) {
   return Value::cell(
@@ -95,15 +99,18 @@ Result<Value> op_NewClosure(Realm&, op::NewClosure& op, Value environment) {
   return Function::create(&*op.payload.code, Environment::from_value(environment));
 }
 
-Result<Value> op_NewArguments(Realm& realm, op::NewArguments& op) {
-  const CallArgs args(runtime().top_frame);
-  const bool is_sloppy = op.payload.count == 1;
-  const Value fields[] = {Value::int32(args.size()), is_sloppy ? args.callee() : restricted_accessor(realm),
+Object* create_arguments(Realm& realm, bool is_sloppy, Value callee, Values values) {
+  const Value fields[] = {Value::int32(values.size()), is_sloppy ? callee : restricted_accessor(realm),
                           realm.intrinsic(Intrinsic::kArrayValues)};
   auto* arguments = Object::create_as<Arguments>(arguments_shape(realm, is_sloppy));
   std::copy(std::begin(fields), std::end(fields), arguments->at<Value>(sizeof(Arguments)));
-  fill_elements(arguments, ElementMode::kValue, args.from(0));
+  fill_elements(arguments, ElementMode::kValue, values);
   return arguments;
+}
+
+Result<Value> op_NewArguments(Realm& realm, op::NewArguments& op) {
+  const CallArgs args(runtime().top_frame);
+  return create_arguments(realm, op.payload.count == 1, args.callee(), args.from(0));
 }
 
 Result<Value> op_NewRest(Realm& realm, op::NewRest& op) {

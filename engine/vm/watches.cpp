@@ -32,6 +32,7 @@ void notify(Fact fact, const std::vector<Dependent>& dependents, std::string_vie
     switch (dependent.kind) {
       case Dependent::Kind::kCache:
         clear_cache(cell_at<FunctionCode>(dependent.cell)->bytecode->at(dependent.detail));
+        runtime().watches->fire(Fact::cache(cell_at(dependent.cell), dependent.detail), explain(fact, what));
         break;
       case Dependent::Kind::kMegamorphicCache: runtime().megamorphic->forget(fact.detail); break;
       case Dependent::Kind::kOptimizedCode:

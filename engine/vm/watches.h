@@ -21,6 +21,8 @@ struct Fact {
   // A Binding's value, a Layout's shape, an array site's mode, that a FunctionCode has one closure,
   // or a watched object's prototype.
   static Fact state_of(const Cell* cell) { return {cell->index(), 0}; }
+  // That the cache of the instruction at this offset in a FunctionCode has not been emptied.
+  static Fact cache(const Cell* code, uint32_t offset) { return {code->index(), 1 + offset / 4}; }
   // These use numbers that no cell has.
   static Fact invariant(Invariant invariant) { return {1, static_cast<uint32_t>(invariant)}; }
   static Fact protocol(const Realm& realm, Protocol protocol) {

@@ -1,1 +1,1 @@
-engine_sources += files('controller.cpp')
+engine_sources += files('controller.cpp', 'exits.cpp', 'heat.cpp')

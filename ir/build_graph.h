@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "engine/vm/watches.h"
+#include "ir/graph.h"
+
+namespace tercel::ir {
+
+struct BuildRequest {
+  Function* function = nullptr;
+  // For entry at a loop: its Loop instruction, and a frame that stands there.
+  const Instruction* loop = nullptr;
+  Frame* frame = nullptr;
+  // How often code has been thrown away because of a guard at this instruction.
+  std::function<int(const FunctionCode&, const Instruction*)> failures;
+  // Whether a call of this function may be inlined, if it is small enough.
+  std::function<bool(FunctionCode&)> may_inline;
+  // Whether instructions that have never run become exits.
+  bool prunes_unreached = true;
+  // With --stress=exits, a counter that makes an exit when it reaches zero.
+  int32_t* stress_countdown = nullptr;
+};
+
+struct BuiltGraph {
+  Graph graph;
+  // The code is right only while none of these changes.
+  std::vector<Fact> assumptions;
+  // What was inlined, and where.
+  std::vector<std::pair<FunctionCode*, const InlineSite*>> inlined;
+};
+
+// Builds the graph of a function from its bytecode and feedback. It runs no script, and nothing is collected
+// meanwhile. The code will refer to `data`, which must be empty.
+std::unique_ptr<BuiltGraph> build_graph(const BuildRequest& request, CodeData& data);
+
+}  // namespace tercel::ir

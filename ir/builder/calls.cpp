@@ -1,0 +1,257 @@
+#include "engine/vm/calls.h"
+
+#include "ir/builder/builder.h"
+#include "ir/builder/helpers.h"
+
+namespace tercel::ir {
+
+namespace {
+
+// LLVM's time grows with the graph, so these count bytecode instructions.
+constexpr uint32_t kAlwaysInlined = 16;
+constexpr uint32_t kMaxInlined = 70;
+constexpr uint32_t kMaxInlinedInLoop = 160;
+constexpr uint32_t kInliningBudget = 500;
+constexpr uint32_t kTinyInliningBudget = 1500;
+constexpr int kMaxInlineDepth = 7;
+constexpr int kMaxRecursion = 2;
+constexpr size_t kMaxInlinedArguments = 16;
+constexpr size_t kMaxCallTargets = 4;
+
+}  // namespace
+
+// What the feedback says of the callee, checked.
+Node* Builder::speculate_on_callee(const CallPayload& payload, Node* callee) {
+  if (callee->is_constant() || known_code(callee) || !speculates()) return callee;
+  if (payload.state == CallPayload::State::kOneFunction)
+    return check_constant(callee, cell_at<Object>(payload.target.index()), ExitReason::kCallee);
+  return callee;
+}
+
+FunctionCode* Builder::known_code(Node* callee) {
+  callee = path_.current(callee);
+  if (const auto* function = constant_as<Function>(callee)) return function->code();
+  const ObjectPlan* plan = callee->is(Op::kAllocate) ? callee->plan
+                           : contents_of(callee)     ? &contents_of(callee)->plan
+                                                     : nullptr;
+  if (!plan || load_int32(callee, field::kKind) != graph_.int32(static_cast<int>(CellKind::kFunction)))
+    return nullptr;
+  return cell_at<FunctionCode>(load_cell(callee, field::kExecutable)->bits);
+}
+
+Node* Builder::visit_call(const CallPayload& payload) {
+  if (exit_if_unreached(payload.state == CallPayload::State::kUnreached)) return nullptr;
+  CallInfo info{speculate_on_callee(payload, get(payload.first)),
+                payload.no_receiver ? undefined() : get(payload.first + 1)};
+  for (int i = 2; i < payload.count; ++i) info.arguments.push_back(get(payload.first + i));
+  if (payload.state != CallPayload::State::kOneCode || info.callee->is_constant() ||
+      known_code(info.callee) || !speculates())
+    return call(std::move(info));
+
+  auto* code = cell_at<FunctionCode>(payload.target.index());
+  if (!should_inline(*code, info)) return call(std::move(info));
+  Node* object = check(info.callee, kObjectType, ExitReason::kCallee);
+  Node* token = guard(
+      compare(Condition::kEqual,
+              load_cell(object, field::kExecutable, check_kind(object, CellKind::kFunction)), cell(code)),
+      ExitReason::kCallee);
+  // What the callee loads from its closure must stay below these checks.
+  info.callee = emit({.op = Op::kRefine,
+                      .rep = Rep::kRef,
+                      .type = kObjectType,
+                      .inputs = {object},
+                      .bits = code->index(),
+                      .token = token});
+  return inline_call(*code, info);
+}
+
+Node* Builder::visit_construct(const CallPayload& payload) {
+  if (exit_if_unreached(payload.state == CallPayload::State::kUnreached)) return nullptr;
+  Node* callee = speculate_on_callee(payload, get(payload.first + 1));
+  CallInfo info{callee, constant(Value::hole()), {}, get(payload.first)};
+  for (int i = 3; i < payload.count; ++i) info.arguments.push_back(get(payload.first + i));
+
+  const auto* function = constant_as<Function>(callee);
+  Node* receiver = function && function->is_constructor() ? info.receiver : nullptr;
+  if (receiver && function->code()->kind != FunctionKind::kDerivedConstructor) {
+    auto* new_target = constant_as<Function>(info.new_target);
+    receiver = new_target && speculates() ? create_receiver(new_target) : nullptr;
+  }
+  const Register receiver_slot = payload.first + kReceiverRegister - kNewTargetRegister;
+  if (!receiver) {
+    Node* frame = build_frame(info);
+    slot(receiver_slot) = nullptr;
+    return unbox(after_call(call_helper(construct_in_frame, Rep::kValue, kAnyType, {address(&realm()), frame},
+                                        kEverywhere)),
+                 kObjectType, anchor());
+  }
+
+  slot(receiver_slot) = info.receiver = receiver;
+  Node* result =
+      should_inline(*function->code(), info) ? inline_call(*function->code(), info) : call_out(info);
+  if (!path_.block || result->type == kObjectType) return result;
+  if (receiver->type == kObjectType) {
+    return choose(
+        has_type(result, kObjectType), [&] { return unbox(result, kObjectType, anchor()); },
+        [&] { return get(receiver_slot); }, Likelihood::kUnlikely);
+  }
+  // The exit finishes the construction, which throws.
+  path_.checkpoint = capture(result);
+  return check(result, kObjectType, ExitReason::kAfterCall);
+}
+
+Node* Builder::call(CallInfo info) {
+  if (const auto* bound = constant_as<BoundFunction>(info.callee);
+      bound && List(bound->arguments.get()).size() <= kMaxInlinedArguments &&
+      bound->target->kind() != CellKind::kBoundFunction) {
+    CallInfo inner{constant(&*bound->target), constant(bound->receiver.get())};
+    for (const Value argument : List(bound->arguments.get()).items())
+      inner.arguments.push_back(constant(argument));
+    inner.arguments.insert(inner.arguments.end(), info.arguments.begin(), info.arguments.end());
+    return call(std::move(inner));
+  }
+  if (const auto* native = constant_as<NativeFunction>(info.callee);
+      native && native->known != KnownBuiltin::kNone && &*native->realm == &realm()) {
+    Node* result = call_intrinsic(*native, info);
+    if (result || !path_.block) return result;
+  }
+  if (FunctionCode* code = known_code(info.callee); code && should_inline(*code, info))
+    return inline_call(*code, info);
+  if (Node* result = call_each_target(info); result || !path_.block) return result;
+  return call_out(info);
+}
+
+// A method that was read from objects of several shapes is one of a few constants.
+Node* Builder::call_each_target(const CallInfo& info) {
+  if (!info.callee->is(Op::kPhi) || info.callee->rep != Rep::kRef || info.callee->inputs.size() < 2)
+    return nullptr;
+  Inputs targets;
+  bool inlines_any = false;
+  for (Node* target : info.callee->inputs) {
+    const auto* function = constant_as<Function>(target);
+    if (!function) return nullptr;
+    inlines_any = inlines_any || should_inline(*function->code(), info);
+    if (std::find(targets.begin(), targets.end(), target) == targets.end()) targets.push_back(target);
+  }
+  if (!inlines_any || targets.size() > kMaxCallTargets) return nullptr;
+  std::vector<Path> done;
+  for (Node* target : targets) {
+    Path other = split(target == targets.back() ? graph_.boolean(true)
+                                                : compare(Condition::kEqual, info.callee, target));
+    done.push_back(leave(call({target, info.receiver, info.arguments})));
+    path_ = std::move(other);
+  }
+  return merge(std::move(done));
+}
+
+// Where a callee's frame lies, from this function's: where the lower tiers would put it.
+int Builder::frame_offset(size_t argument_count) const {
+  const Instruction& op = *scope_->instruction;
+  if (op.opcode == Opcode::kCall || op.opcode == Opcode::kConstruct) {
+    const auto& range = op.payload_as<RangePayload>();
+    const int offset = range.first - (op.opcode == Opcode::kCall ? kCalleeRegister : kNewTargetRegister);
+    if (offset + kFirstArgumentRegister + static_cast<int>(argument_count) <= range.first + range.count)
+      return offset;
+  }
+  return -static_cast<int>(scope_->code->frame_size + kFirstArgumentRegister + argument_count);
+}
+
+Node* Builder::build_frame(const CallInfo& info) {
+  // Allocation may collect, which is best over before the frame is half written.
+  Inputs values = {box(info.new_target ? info.new_target : undefined()), box(info.callee),
+                   box(info.receiver)};
+  for (Node* argument : info.arguments) values.push_back(box(argument));
+  const int offset = frame_offset(info.arguments.size());
+  const uint32_t distance = scope_->depth - offset;
+  store_slot(offset, graph_.word(uint64_t{info.arguments.size()} << 32 | distance));
+  for (size_t i = 0; i < values.size(); ++i) store_slot(offset + kNewTargetRegister + i, values[i]);
+  return compute(Op::kSubtract, frame_, graph_.word(distance * sizeof(Value)));
+}
+
+Node* Builder::call_out(const CallInfo& info) {
+  const Type result_type = info.new_target ? kScriptType | kHoleType : kScriptType;
+  if (const auto* native = constant_as<NativeFunction>(info.callee)) {
+    Node* frame = build_frame(info);
+    publish();
+    store_slot(frame_offset(info.arguments.size()) + offsetof(Frame, site) / sizeof(Value), graph_.word(0));
+    emit({.op = Op::kStore,
+          .inputs = {frame, address(&runtime().top_frame)},
+          .access = {0, Width::kWord, Place::kFrame}});
+    return after_call(emit({.op = Op::kCallHelper,
+                            .rep = Rep::kValue,
+                            .type = result_type,
+                            .inputs = {address(&*native->realm), frame},
+                            .bits = reinterpret_cast<uintptr_t>(native->body),
+                            .writes = kEverywhere}));
+  }
+  // For what cannot be called, the interpreter throws.
+  Node* callee = check(info.callee, kObjectType, ExitReason::kHelperFailed);
+  Node* is_callable = guard(has_flags(callee, field::kFixedFlags, Object::kCallable, Object::kCallable),
+                            ExitReason::kHelperFailed);
+  Node* executable = load_cell(callee, field::kExecutable, is_callable);
+  Node* frame = build_frame(info);
+  publish();
+  Node* entry =
+      load(executable, {offsetof(Executable, entry), Width::kWord, Place::kVolatile}, Rep::kWord, 0);
+  return after_call(emit({.op = Op::kCallEntry,
+                          .rep = Rep::kValue,
+                          .type = result_type,
+                          .inputs = {entry, frame, graph_.word(info.arguments.size())},
+                          .writes = kEverywhere}));
+}
+
+bool Builder::should_inline(FunctionCode& code, const CallInfo& info) {
+  if (!code.bytecode || code.is_generator || code.is_async || info.arguments.size() > kMaxInlinedArguments)
+    return false;
+  if (code.is_class_constructor() && !info.new_target) return false;
+  const uint32_t size = code.bytecode->instruction_count;
+  // A builtin that takes a callback is worth its size, since the callback then inlines too.
+  const uint32_t limit = loop_depth_ > 0 || code.script->is_builtin ? kMaxInlinedInLoop : kMaxInlined;
+  if (size > limit ||
+      graph_.bytecode_ops + size > (size <= kAlwaysInlined ? kTinyInliningBudget : kInliningBudget))
+    return false;
+  int depth = 0;
+  int recursion = 0;
+  for (const Scope* scope = scope_; scope; scope = scope->outer) {
+    ++depth;
+    recursion += scope->code == &code;
+  }
+  if (depth > kMaxInlineDepth || recursion > kMaxRecursion) return false;
+  for (const Instruction* instruction = code.bytecode->begin(); instruction != code.bytecode->end();
+       instruction = instruction->next()) {
+    const bool lists_arguments =
+        instruction->opcode == Opcode::kNewArguments || instruction->opcode == Opcode::kNewRest;
+    if ((instruction->info().effects & kReadsFrame) && !lists_arguments) return false;
+  }
+  return request_.may_inline(code);
+}
+
+Node* Builder::inline_call(FunctionCode& code, const CallInfo& info) {
+  Node* closure_environment = load_cell(info.callee, field::kEnvironment);
+  prune_for_call();
+  const uint32_t count = info.arguments.size();
+  const uint32_t padding = count < code.parameter_count ? kFirstArgumentRegister + code.parameter_count : 0;
+  Scope scope{.code = &code,
+              .outer = scope_,
+              .call_site = site(),
+              .depth = scope_->depth - frame_offset(count) + padding,
+              .origin = path_.slots.size() + code.frame_size,
+              .argument_count = count,
+              .argument_slots = std::max<uint32_t>(count, code.parameter_count),
+              .key = mix_key(mix_key(scope_->key, scope_->code->bytecode->offset_of(scope_->instruction)),
+                             code.index())};
+  output_.inlined.emplace_back(&code, scope.call_site);
+  scope_ = &scope;
+  path_.slots.resize(scope.origin + kFirstArgumentRegister + scope.argument_slots);
+  slot(kEnvironmentRegister) = closure_environment;
+  slot(kNewTargetRegister) = info.new_target ? info.new_target : undefined();
+  slot(kCalleeRegister) = info.callee;
+  slot(kReceiverRegister) = info.receiver;
+  for (uint32_t i = 0; i < scope.argument_slots; ++i)
+    slot(kFirstArgumentRegister + i) = i < count ? info.arguments[i] : undefined();
+  walk(code.bytecode->begin(), code.bytecode->end());
+  scope_ = scope.outer;
+  return merge(std::move(scope.returns));
+}
+
+}  // namespace tercel::ir

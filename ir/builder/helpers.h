@@ -1,0 +1,41 @@
+#pragma once
+
+// The functions that optimized code calls, apart from the op_ functions. Booleans are returned as int32s.
+
+#include "engine/bytecode/instruction.h"
+#include "engine/vm/realm.h"
+#include "ir/graph.h"
+
+namespace tercel::ir {
+
+// Those of them that the builder knows. The tier adds `exit` and `enter`.
+SlowPaths builder_slow_paths();
+uintptr_t operation_address(Opcode opcode);
+
+// Pure functions.
+int32_t is_truthy(Value value);
+double special_to_number(Value value);
+// The place of a value among the cases that start at `lowest`, or -1.
+int32_t switch_index(Value value, int32_t lowest);
+int32_t clamp_double(double value);
+Value type_name_of(Value value);
+
+// These may collect.
+int32_t are_strictly_equal(Value left, Value right);
+Value concatenate(Value left, Value right);
+Value string_of_code(int32_t code);
+int32_t reserve_spilled_slot(Value object, int32_t offset);
+// Overwrites or appends a dense element. 0, with nothing changed, if that takes more.
+int32_t put_dense_element(Value object, int32_t index, Value value);
+int32_t map_contains(Value map, Value key);
+int32_t set_contains(Value set, Value key);
+Value map_lookup(Value map, Value key);
+// Runs a construction on a frame whose receiver is not yet set.
+Value construct_in_frame(Realm& realm, Frame* frame);
+
+// 1 or 0; or 2 if a proxy is in the way.
+int32_t inherits_from(Value value, Value prototype);
+// What the MegamorphicCache knows, or the hole.
+Value read_megamorphic(Value base, int32_t name);
+
+}  // namespace tercel::ir

@@ -1,0 +1,214 @@
+#include <algorithm>
+
+#include "ir/builder/builder.h"
+
+namespace tercel::ir {
+
+namespace {
+
+bool all_same(const Inputs& values) {
+  return std::all_of(values.begin(), values.end(), [&](const Node* value) { return value == values[0]; });
+}
+
+// What `get(path)` stands for on each path. Empty if it is dead on any.
+template <class Get>
+Inputs collect(std::vector<Path>& paths, Get get) {
+  Inputs values;
+  for (Path& path : paths) {
+    Node* value = get(path);
+    if (!value) return {};
+    values.push_back(path.current(value));
+  }
+  return values;
+}
+
+Inputs collect_field(std::vector<Path>& paths, const Node* object, size_t field) {
+  return collect(paths, [&](Path& path) { return path.find(object)->contents->values[field]; });
+}
+
+// Whether a virtual object has the same fields and shape on all paths.
+bool is_alike(std::vector<Path>& paths, const Node* object) {
+  const VirtualObject& first = *paths[0].find(object)->contents;
+  for (Path& path : paths) {
+    if (path.find(object)->contents->plan != first.plan) return false;
+  }
+  for (size_t i = 0; i < first.values.size(); ++i) {
+    if (first.plan.fields[i].place == Place::kShape && !all_same(collect_field(paths, object, i)))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Path::Virtual* Path::find(const Node* node) {
+  const auto found = std::find_if(virtuals.rbegin(), virtuals.rend(),
+                                  [&](const Virtual& entry) { return entry.node == node; });
+  return found == virtuals.rend() ? nullptr : &*found;
+}
+
+Node* Path::current(Node* node) {
+  if (!node->is(Op::kVirtual)) return node;
+  const Virtual* entry = find(node);
+  TERCEL_CHECK(entry != nullptr);
+  return entry->allocation ? entry->allocation : node;
+}
+
+void Path::forget_unreachable_virtuals() {
+  absl::flat_hash_set<const Node*> reached;
+  for (std::vector<Node*> pending = slots; !pending.empty();) {
+    const Node* node = pending.back();
+    pending.pop_back();
+    if (!node || !node->is(Op::kVirtual) || !reached.insert(node).second) continue;
+    const Virtual& entry = *find(node);
+    if (!entry.allocation)
+      pending.insert(pending.end(), entry.contents->values.begin(), entry.contents->values.end());
+  }
+  std::erase_if(virtuals, [&](const Virtual& entry) { return !reached.contains(entry.node); });
+}
+
+Block* Builder::start_block(Block* predecessor) {
+  Block* block = graph_.add_block();
+  block->predecessors.push_back(predecessor);
+  predecessor->successors.push_back(block);
+  return block;
+}
+
+Path Builder::split(Node* condition, Likelihood likelihood) {
+  if (condition->is_constant()) return condition->bits ? Path() : leave();
+  emit({.op = Op::kBranch, .inputs = {condition}, .bits = static_cast<uint64_t>(likelihood)});
+  Path other = path_;
+  path_.block = start_block(other.block);
+  other.block = start_block(other.block);
+  return other;
+}
+
+Path Builder::leave(Node* result) {
+  path_.result = result;
+  return std::exchange(path_, {});
+}
+
+Node* Builder::choose(Node* condition, absl::FunctionRef<Node*()> if_true,
+                      absl::FunctionRef<Node*()> if_false, Likelihood likelihood) {
+  if (condition->is_constant()) return condition->bits ? if_true() : if_false();
+  std::vector<Path> paths;
+  Path other = split(condition, likelihood);
+  paths.push_back(leave(if_true()));
+  path_ = std::move(other);
+  paths.push_back(leave(if_false()));
+  return merge(std::move(paths));
+}
+
+// A phi needs real objects. Making one may change what other values stand for, so this repeats.
+void Builder::allocate_differing(std::vector<Path>& paths) {
+  for (bool changed =
+           !std::all_of(paths.begin(), paths.end(), [](const Path& path) { return path.virtuals.empty(); });
+       changed;) {
+    changed = false;
+    std::vector<Inputs> pending = {collect(paths, [](const Path& path) { return path.result; })};
+    for (size_t i = 0; i < paths[0].slots.size(); ++i)
+      pending.push_back(collect(paths, [&](const Path& path) { return path.slots[i]; }));
+    absl::flat_hash_set<const Node*> visited;
+    while (!pending.empty() && !changed) {
+      const Inputs values = std::move(pending.back());
+      pending.pop_back();
+      if (std::none_of(values.begin(), values.end(),
+                       [](const Node* value) { return value->is(Op::kVirtual); }))
+        continue;
+      if (all_same(values) && is_alike(paths, values[0])) {
+        const size_t fields =
+            visited.insert(values[0]).second ? paths[0].find(values[0])->contents->values.size() : 0;
+        for (size_t i = 0; i < fields; ++i) pending.push_back(collect_field(paths, values[0], i));
+        continue;
+      }
+      for (size_t i = 0; i < paths.size(); ++i) {
+        std::swap(path_, paths[i]);
+        allocate(values[i]);
+        std::swap(path_, paths[i]);
+      }
+      changed = true;
+    }
+  }
+}
+
+Node* Builder::merge_values(std::vector<Path>& paths, Block* block, const Inputs& values) {
+  if (values.empty()) return nullptr;
+  if (all_same(values)) return values[0];
+  if (std::all_of(values.begin(), values.end(),
+                  [&](Node* value) { return original(value) == original(values[0]); })) {
+    if (std::any_of(values.begin(), values.end(),
+                    [&](const Node* value) { return value->type != values[0]->type; }))
+      return original(values[0]);
+  }
+  Node phi{.op = Op::kPhi, .range = values[0]->range, .block = block};
+  for (const Node* value : values) {
+    phi.type |= value->type;
+    phi.range = {std::min(phi.range.min, value->range.min), std::max(phi.range.max, value->range.max)};
+  }
+  phi.rep = values[0]->rep == Rep::kWord ? Rep::kWord : rep_for(phi.type);
+  if (phi.rep == Rep::kDouble) phi.type = kNumberType;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    std::swap(path_, paths[i]);
+    phi.inputs.push_back(phi.rep == Rep::kWord ? values[i] : unbox(values[i], phi.type));
+    std::swap(path_, paths[i]);
+  }
+  return block->nodes.emplace_back(graph_.add(std::move(phi)));
+}
+
+Node* Builder::merge(std::vector<Path> paths) {
+  std::erase_if(paths, [](const Path& path) { return !path.block; });
+  if (paths.size() <= 1) {
+    path_ = paths.empty() ? Path() : std::move(paths[0]);
+    Node* result = std::exchange(path_.result, nullptr);
+    return result ? path_.current(result) : undefined();
+  }
+  allocate_differing(paths);
+
+  Path merged{.block = graph_.add_block(), .checkpoint = paths[0].checkpoint};
+  std::vector<Node*> reached;
+  const auto merge_place = [&](const Inputs& values) {
+    Node* value = merge_values(paths, merged.block, values);
+    if (value && value->is(Op::kVirtual) && std::find(reached.begin(), reached.end(), value) == reached.end())
+      reached.push_back(value);
+    return value;
+  };
+  Node* result = merge_place(collect(paths, [](const Path& path) { return path.result; }));
+  for (size_t i = 0; i < paths[0].slots.size(); ++i)
+    merged.slots.push_back(merge_place(collect(paths, [&](const Path& path) { return path.slots[i]; })));
+  for (size_t i = 0; i < reached.size(); ++i) {
+    std::shared_ptr<const VirtualObject> contents = paths[0].find(reached[i])->contents;
+    Inputs values;
+    for (size_t field = 0; field < contents->values.size(); ++field)
+      values.push_back(merge_place(collect_field(paths, reached[i], field)));
+    if (values != contents->values)
+      contents = std::make_shared<VirtualObject>(VirtualObject{contents->plan, values});
+    merged.virtuals.push_back({reached[i], std::move(contents)});
+  }
+  // The instruction in progress, or an open loop, may still ask about objects that no register holds.
+  for (const Path::Virtual& entry : paths[0].virtuals) {
+    const auto agrees = [&](Path& path) {
+      const Path::Virtual* other = path.find(entry.node);
+      return other && other->contents == entry.contents && other->allocation == entry.allocation;
+    };
+    if (!merged.find(entry.node) && std::all_of(paths.begin(), paths.end(), agrees))
+      merged.virtuals.push_back(entry);
+  }
+
+  merged.shapes = paths[0].shapes;
+  for (Path& path : paths) {
+    std::erase_if(merged.shapes, [&](const Path::KnownShape& known) {
+      return std::none_of(path.shapes.begin(), path.shapes.end(), [&](const Path::KnownShape& other) {
+        return other.object == known.object && other.shape == known.shape && other.token == known.token;
+      });
+    });
+    if (path.checkpoint != merged.checkpoint) merged.checkpoint = nullptr;
+    path_.block = path.block;
+    emit({.op = Op::kJump});
+    path.block->successors.push_back(merged.block);
+    merged.block->predecessors.push_back(path.block);
+  }
+  path_ = std::move(merged);
+  return result ? result : undefined();
+}
+
+}  // namespace tercel::ir

@@ -1,0 +1,248 @@
+#include "ir/builder/builder.h"
+#include "ir/builder/helpers.h"
+
+namespace tercel::ir {
+
+namespace {
+
+bool is_watched_action(CacheAction action) {
+  return action >= CacheAction::kConstant && action != CacheAction::kOwnAccessor;
+}
+
+bool does_the_same(const CacheEntry& first, const CacheEntry& second) {
+  const bool has_field = first.action != CacheAction::kConstant && first.action != CacheAction::kAccessor;
+  return first.action == second.action && first.target.index() == second.target.index() &&
+         (!has_field || (first.offset == second.offset && first.storage == second.storage));
+}
+
+// The type of the primitives that a shape stands for in caches; for any other shape, objects.
+Type type_for(Realm& realm, const Shape* shape) {
+  constexpr std::pair<CommonShape, Type> kPrimitives[] = {{CommonShape::kString, kStringType},
+                                                          {CommonShape::kNumber, kNumberType},
+                                                          {CommonShape::kBoolean, kBooleanType},
+                                                          {CommonShape::kSymbol, kSymbolType},
+                                                          {CommonShape::kBigInt, kBigIntType}};
+  for (const auto [id, type] : kPrimitives) {
+    if (realm.common_shape(id) == shape) return type;
+  }
+  return kObjectType;
+}
+
+Type type_in(Storage storage) {
+  switch (storage) {
+    case Storage::kInt32: return kInt32Type;
+    case Storage::kDouble: return kNumberType;
+    case Storage::kObjectRef: return kObjectType | kNullType;
+    case Storage::kStringRef: return kStringType | kNullType;
+    default: return kScriptType;
+  }
+}
+
+}  // namespace
+
+Node* Builder::guard_shape(Node* object, const Shape* shape) {
+  if (const Path::KnownShape* known = known_shape(object); known && known->shape == shape->index())
+    return known->token;
+  Node* token =
+      guard(compare(Condition::kEqual, load_cell(object, field::kShape), cell(shape)), ExitReason::kShape);
+  if (!contents_of(object)) path_.shapes.push_back({original(path_.current(object)), shape->index(), token});
+  return token;
+}
+
+// Builds each case of a cache under its guard. `otherwise` serves what the cache does not describe.
+Node* Builder::dispatch(const PropertyCache& cache, Node* base, CaseBuilder build_case,
+                        absl::FunctionRef<Node*()> otherwise) {
+  if (exit_if_unreached(cache.state == CacheState::kUnreached)) return nullptr;
+  std::vector<CacheEntry> entries;
+  bool is_complete = speculates();
+  for_each_entry(cache, [&](const CacheEntry& entry) {
+    const bool is_opaque =
+        entry.action == CacheAction::kUncacheable || entry.action == CacheAction::kOwnAccessor;
+    is_complete = is_complete && !is_opaque;
+    if (!is_opaque && (type_for(realm(), entry.shape) & base->type)) entries.push_back(entry);
+    if (is_watched_action(entry.action))
+      assume(Fact::cache(scope_->code, scope_->code->bytecode->offset_of(scope_->instruction)));
+  });
+  if (entries.empty() || !speculates()) return otherwise();
+
+  // What is known of the object may choose the case.
+  const Object* fixed = constant_object(base);
+  const Path::KnownShape* known = known_shape(base);
+  const uint32_t shape = fixed               ? fixed->word
+                         : known             ? known->shape
+                         : contents_of(base) ? load_cell(base, field::kShape)->bits
+                                             : 0;
+  if (shape != 0) {
+    const auto entry = std::find_if(entries.begin(), entries.end(),
+                                    [&](const CacheEntry& each) { return each.shape.index() == shape; });
+    if (entry == entries.end()) return otherwise();
+    if (fixed && entry->shape->is_watched() && is_watched_action(entry->action))
+      return build_case(*entry, base, nullptr);
+    Node* object = check(base, kObjectType);
+    return build_case(*entry, object, guard_shape(object, entry->shape));
+  }
+
+  std::vector<Path> done;
+  std::vector<Path> missed;
+  const auto first_object = std::partition(entries.begin(), entries.end(), [&](const CacheEntry& entry) {
+    return type_for(realm(), entry.shape) != kObjectType;
+  });
+  for (auto entry = entries.begin(); entry != first_object && path_.block; ++entry) {
+    const Type type = type_for(realm(), entry->shape);
+    if (is_complete && entry + 1 == entries.end()) {
+      done.push_back(leave(build_case(*entry, check(base, type), nullptr)));
+      break;
+    }
+    Path other = split(has_type(base, type));
+    done.push_back(leave(build_case(*entry, unbox(base, type, anchor()), nullptr)));
+    path_ = std::move(other);
+  }
+  entries.erase(entries.begin(), first_object);
+
+  if (path_.block && !entries.empty() && !is_complete)
+    missed.push_back(split(has_type(base, kObjectType), Likelihood::kLikely));
+  Node* object = !path_.block || entries.empty() ? nullptr
+                 : is_complete                   ? check(base, kObjectType)
+                                                 : unbox(base, kObjectType, anchor());
+  while (object && !entries.empty() && path_.block) {
+    const CacheEntry entry = entries.front();
+    Node* actual = load_cell(object, field::kShape);
+    Node* matches = graph_.boolean(false);
+    const size_t count = std::erase_if(entries, [&](const CacheEntry& each) {
+      if (does_the_same(each, entry))
+        matches = compute(Op::kOr, matches, compare(Condition::kEqual, actual, cell(each.shape)));
+      return does_the_same(each, entry);
+    });
+    const bool is_last = entries.empty() && is_complete;
+    Path other = is_last ? Path() : split(matches);
+    Node* token = is_last ? guard(matches, ExitReason::kShape) : anchor();
+    if (count == 1) path_.shapes.push_back({original(object), entry.shape.index(), token});
+    done.push_back(leave(build_case(entry, object, token)));
+    path_ = std::move(other);
+  }
+  missed.push_back(leave());
+  merge(std::move(missed));
+  if (path_.block) done.push_back(leave(otherwise()));
+  return merge(std::move(done));
+}
+
+Node* Builder::read_field(Node* object, Name* name, Storage storage, uint32_t offset, Node* token) {
+  if (storage == Storage::kArrayLength) return array_length(object, token);
+  if (storage == Storage::kBinding) return generic();
+  if (storage == Storage::kSpilled) object = load_cell(object, field::kSpilled, token);
+  return load(object, field::named(name, storage, offset), rep_for(type_in(storage)), type_in(storage),
+              token);
+}
+
+Node* Builder::fit_field(Node* value, Storage storage) {
+  if (storage == Storage::kInt32 && value->rep == Rep::kDouble) return to_int32(value);
+  return check(value, type_in(storage) == kScriptType ? kAnyType : type_in(storage));
+}
+
+// The value of a constant object's own property, if it cannot change or a change would be reported.
+Node* Builder::read_constant_property(Node* base, Name* name) {
+  Object* object = constant_object(base);
+  const PropertyKey key = PropertyKey::from_name(name);
+  if (!object || object->is_exotic_for(key) || (object->shape()->flags & Shape::kLazyFunction))
+    return nullptr;
+  const std::optional<Property> property = object->find_own(key);
+  if (!property || property->is_accessor()) return nullptr;
+  if (property->storage == Storage::kBinding) {
+    const auto* binding = object->spilled->at<Value>(property->offset)->as<Binding>();
+    if (binding->state() != Binding::State::kConstant) return nullptr;
+    assume(Fact::state_of(binding));
+  } else if (property->attributes & (kWritable | kConfigurable)) {
+    if (!object->shape()->is_watched() || property->is_volatile || property->storage > Storage::kSpilled)
+      return nullptr;
+    assume(Fact::property(object, key));
+  }
+  return constant(object->load(*property));
+}
+
+// `receiver` is null unless it differs from `base`.
+Node* Builder::read_property(const PropertyCache& cache, Node* base, Node* receiver) {
+  Name* name = &*cache.name;
+  if (Node* value = read_constant_property(base, name)) return value;
+  const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) {
+    switch (entry.action) {
+      case CacheAction::kStringLength:
+        return load_int32(object, field::kSize, nullptr, {0, String::kMaxLength});
+      case CacheAction::kConstant: return constant(cell_at<Object>(entry.target.index()));
+      case CacheAction::kAbsent: return undefined();
+      case CacheAction::kAccessor:
+        return call({constant(cell_at<Object>(entry.target.index())), receiver ? receiver : object});
+      case CacheAction::kHolderField: {
+        Node* holder = constant(cell_at<Object>(entry.target.index()));
+        Node* value = read_constant_property(holder, name);
+        return value ? value : read_field(holder, name, entry.storage, entry.offset, nullptr);
+      }
+      default: return read_field(object, name, entry.storage, entry.offset, token);
+    }
+  };
+  return dispatch(cache, base, build_case, [&] {
+    if (cache.state != CacheState::kMegamorphic) return generic();
+    Node* value = emit({.op = Op::kCallHelper,
+                        .rep = Rep::kValue,
+                        .type = kAnyType,
+                        .inputs = {box(base), graph_.int32(name->index())},
+                        .bits = reinterpret_cast<uintptr_t>(read_megamorphic)});
+    return choose(
+        has_type(value, kHoleType), [&] { return generic(); }, [&] { return value; }, Likelihood::kUnlikely);
+  });
+}
+
+void Builder::write_property(const PropertyCache& cache, Node* base, Node* value) {
+  const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) -> Node* {
+    if (entry.action == CacheAction::kAccessor) {
+      call({constant(cell_at<Object>(entry.target.index())), object, {value}});
+      return nullptr;
+    }
+    if (entry.storage > Storage::kStringRef) {
+      generic();
+      return nullptr;
+    }
+    Node* fitted = fit_field(value, entry.storage);
+    Node* owner = object;
+    if (entry.storage == Storage::kSpilled) {
+      if (entry.action == CacheAction::kAdd) {
+        call_helper(reserve_spilled_slot, Rep::kInt32, kInt32Type, {box(object), graph_.int32(entry.offset)},
+                    only(Place::kSpilled));
+      }
+      owner = load_cell(object, field::kSpilled, token);
+    }
+    store(owner, field::named(cache.name, entry.storage, entry.offset), fitted);
+    if (entry.action != CacheAction::kAdd) return nullptr;
+    store(object, field::kShape, cell(entry.target));
+    if (contents_of(object)) return nullptr;
+    // Any object that had the old shape may be this one.
+    std::erase_if(path_.shapes,
+                  [&](const Path::KnownShape& known) { return known.shape == entry.shape.index(); });
+    path_.shapes.push_back({original(path_.current(object)), entry.target.index(), anchor()});
+    return nullptr;
+  };
+  dispatch(cache, base, build_case, [&]() -> Node* {
+    generic();
+    return nullptr;
+  });
+}
+
+Node* Builder::has_property(const PropertyCache& cache, Node* base) {
+  const auto build_case = [&](const CacheEntry& entry, Node*, Node*) {
+    return graph_.boolean(entry.action != CacheAction::kAbsent);
+  };
+  return dispatch(cache, base, build_case, [&] { return generic(); });
+}
+
+Node* Builder::visit_get_prototype() {
+  Node* object = unbox(input(0), kObjectType, anchor());
+  if (Object* fixed = constant_object(object)) {
+    fixed->make_watched();
+    assume(Fact::state_of(fixed));
+    return constant(Value::object_or_null(fixed->prototype()));
+  }
+  return load(load_cell(object, field::kShape),
+              {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable}, Rep::kRef,
+              kObjectType | kNullType);
+}
+
+}  // namespace tercel::ir

@@ -1,0 +1,61 @@
+#pragma once
+
+// The one description of memory. Each load and store names a place, and a call names the places that it may
+// write. Value numbering and hoisting work from this, and so does LLVM's alias analysis.
+
+#include <cstdint>
+
+namespace tercel::ir {
+
+// Accesses to different places never touch the same bytes.
+enum class Place : uint8_t {
+  kImmutable,
+  kVolatile,  // Changes behind the code's back, so each access stays as it is.
+  kFrame,     // The VM stack, and Runtime::top_frame.
+  kShape,
+  kFlags,
+  kMode,
+  kSpilled,   // An object's reference to its out-of-line array.
+  kElements,  // The same for its elements.
+  kUsed,
+  kArrayLength,
+  kDenseData,
+  // A typed array's pointer never changes. But it does not keep the buffer alive, so whatever may collect
+  // counts as a write, and the pointer is read again from the array.
+  kTypedPointer,
+  kTypedData,
+  // The rest are shared out by hash.
+  kFirstField,
+  kFirstCaptured = kFirstField + 27,
+  kFirstBinding = kFirstCaptured + 12,
+  kCount = kFirstBinding + 12,
+};
+
+constexpr Place place_between(Place first, Place end, uint32_t hash) {
+  return static_cast<Place>(static_cast<uint32_t>(first) +
+                            hash % (static_cast<uint32_t>(end) - static_cast<uint32_t>(first)));
+}
+
+using Places = uint64_t;
+constexpr Places only(Place place) { return Places{1} << static_cast<int>(place); }
+constexpr Places kEverywhere = ~only(Place::kImmutable);
+constexpr Places kWhatCollectionWrites = only(Place::kTypedPointer);
+
+// How a value lies in memory.
+enum class Width : uint8_t { kInt8, kUint8, kInt16, kUint16, kInt32, kFloat32, kFloat64, kWord };
+
+constexpr uint32_t size_of(Width width) {
+  constexpr uint32_t kSizes[] = {1, 1, 2, 2, 4, 4, 8, 8};
+  return kSizes[static_cast<int>(width)];
+}
+
+// The address is the base, plus the offset, plus the index times the width's size.
+struct Access {
+  int32_t offset = 0;
+  Width width = Width::kWord;
+  Place place = Place::kImmutable;
+
+  bool operator==(const Access&) const = default;
+};
+
+}  // namespace tercel::ir

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "ir/graph.h"
+
+namespace tercel::ir {
+
+// Runs every pass, and leaves the graph ready for a back end.
+void optimize(Graph& graph);
+
+// Finds dominators, the blocks of each loop, and what each loop writes.
+void analyze_flow(Graph& graph);
+// Replaces each phi that has only one value.
+void remove_trivial_phis(Graph& graph);
+// Shares equal computations, loads and guards, and gives loads the values that were just stored.
+void number_values(Graph& graph);
+// Moves what does not change in a loop, guards included, to before it.
+void hoist_invariants(Graph& graph);
+// In counted loops, replaces the checks of each index by one check of its first and last values.
+void predicate_loops(Graph& graph);
+void remove_dead_nodes(Graph& graph);
+// What is wrong with the graph, or nothing.
+std::string verify(const Graph& graph);
+
+// For passes: puts a node before the one that ends a block.
+inline Node* append(Block* block, Node* node) {
+  node->block = block;
+  block->nodes.insert(block->nodes.end() - 1, node);
+  return node;
+}
+
+inline bool is_invariant(const Node* node, const Loop& loop) {
+  return !node || !node->block || !node->block->is_in(loop);
+}
+
+}  // namespace tercel::ir

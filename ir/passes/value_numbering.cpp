@@ -1,0 +1,148 @@
+// Each place in memory has a version, which changes with every write to it. A load is then a pure function of
+// its address and that version, and one table serves computations, loads and guards.
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+
+#include "ir/passes/passes.h"
+
+namespace tercel::ir {
+
+namespace {
+
+struct Key {
+  Op op;
+  Rep rep;
+  Type type;
+  uint32_t version;
+  uint64_t bits;
+  std::array<const Node*, 3> inputs;
+
+  bool operator==(const Key&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Key& key) {  // NOLINT(readability-identifier-naming)
+    return Hash::combine(std::move(hash), key.op, key.version, key.bits, key.inputs[0], key.inputs[1]);
+  }
+};
+
+class ValueNumbering {
+ public:
+  explicit ValueNumbering(Graph& graph) : graph_(graph), versions_after_(graph.blocks.size()) {}
+
+  void run() {
+    for (Block& block : graph_.blocks) {
+      enter(block);
+      for (Node* node : block.nodes) visit(*node);
+      versions_after_[block.id] = versions_;
+    }
+    graph_.apply_replacements();
+  }
+
+ private:
+  using Versions = std::array<uint32_t, static_cast<size_t>(Place::kCount)>;
+  // A value, and the block from which on it is known.
+  struct Known {
+    Node* value;
+    const Block* block;
+  };
+
+  void write(Places places) {
+    for (++last_version_; places != 0; places &= places - 1)
+      versions_[__builtin_ctzll(places)] = last_version_;
+  }
+
+  void enter(Block& block) {
+    block_ = &block;
+    if (block.predecessors.empty()) return;
+    const Block* first = block.predecessors[0];
+    versions_ = versions_after_[first->id];
+    if (block.loop && block.loop->header == &block) return write(block.loop->writes);
+    Places differing = 0;
+    for (const Block* predecessor : block.predecessors) {
+      for (size_t i = 0; i < versions_.size(); ++i)
+        differing |= Places{versions_after_[predecessor->id][i] != versions_[i]} << i;
+    }
+    write(differing);
+    if (const Node* branch = first->nodes.back(); branch->is(Op::kBranch) && first->successors[0] == &block) {
+      table_[guard_key(branch->inputs[0])].push_back({branch->inputs[0], block_});
+    }
+  }
+
+  static Key guard_key(const Node* condition) { return {Op::kGuard, Rep::kNone, 0, 0, 0, {condition}}; }
+
+  Key load_key(Rep rep, Access access, const Node* base, const Node* index) const {
+    const uint64_t bits = uint64_t{static_cast<uint32_t>(access.offset)} << 16 |
+                          static_cast<int>(access.width) << 8 | static_cast<int>(access.place);
+    return {Op::kLoad, rep, 0, versions_[static_cast<size_t>(access.place)], bits, {base, index}};
+  }
+
+  // The known value, or else null after `node` has become it.
+  Node* find_or_add(const Key& key, Node& node) {
+    auto& candidates = table_[key];
+    for (auto known = candidates.rbegin(); known != candidates.rend(); ++known) {
+      if (known->block->dominates(block_)) return known->value;
+    }
+    candidates.push_back({&node, block_});
+    return nullptr;
+  }
+
+  void note_stored(Access access, Node* value, const Node* base, const Node* index) {
+    // A typed array changes what it is given: it narrows, or reads the bits as unsigned.
+    if (access.place == Place::kTypedData && access.width != Width::kFloat64 && access.width != Width::kInt32)
+      return;
+    table_[load_key(value->rep, access, base, index)].push_back({value, block_});
+  }
+
+  void visit_guard(Node& guard) {
+    Node* condition = guard.inputs[0];
+    Node* known =
+        condition->is_constant() && condition->bits ? condition : find_or_add(guard_key(condition), guard);
+    if (!known) return;
+    if (known->is(Op::kGuard)) {
+      guard.replacement = known;
+      return;
+    }
+    // What depends on it still may not move above the branch or store that makes it hold.
+    guard.op = Op::kAnchor;
+    guard.inputs.clear();
+    guard.checkpoint = nullptr;
+  }
+
+  void visit(Node& node) {
+    for (Node*& input : node.inputs) input = resolved(input);
+    const auto input = [&](size_t index) {
+      return index < node.inputs.size() ? node.inputs[index] : nullptr;
+    };
+    if (node.is(Op::kGuard)) return visit_guard(node);
+    if (node.is(Op::kLoad)) {
+      if (node.access.place == Place::kVolatile) return;
+      node.replacement = find_or_add(load_key(node.rep, node.access, input(0), input(1)), node);
+    } else if (node.has(kPure) && node.inputs.size() <= 3) {
+      node.replacement = fold(graph_, node);
+      const uint64_t bits = node.bits << 1 | node.never_wraps;
+      if (!node.replacement)
+        node.replacement =
+            find_or_add({node.op, node.rep, node.type, 0, bits, {input(0), input(1), input(2)}}, node);
+    }
+    if (!node.replacement) write(node.written());
+    if (node.is(Op::kStore)) note_stored(node.access, input(0), input(1), input(2));
+    if (node.is(Op::kAllocate)) {
+      for (size_t i = 0; i < node.inputs.size(); ++i)
+        note_stored(node.plan->fields[i], node.inputs[i], &node, nullptr);
+    }
+  }
+
+  Graph& graph_;
+  absl::flat_hash_map<Key, absl::InlinedVector<Known, 1>> table_;
+  std::vector<Versions> versions_after_;
+  Versions versions_{};
+  uint32_t last_version_ = 0;
+  const Block* block_ = nullptr;
+};
+
+}  // namespace
+
+void number_values(Graph& graph) { ValueNumbering(graph).run(); }
+
+}  // namespace tercel::ir

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "engine/bytecode/function_code.h"
+#include "tiers/optimizing/backend.h"
+#include "tiers/template/template_code.h"
+
+namespace tercel {
+
+// The optimized code of a function, or of one of its loops. Its sites name it as their owner.
+struct OptimizedCode : ir::CodeData {
+  static OptimizedCode& owner_of(const InlineSite& site) {
+    return const_cast<OptimizedCode&>(
+        *static_cast<const OptimizedCode*>(static_cast<const ir::CodeData*>(site.owner)));
+  }
+  void trace(Marker& marker) const {
+    for (const uint32_t index : cells) marker.mark_index(index);
+  }
+
+  uint32_t id = 0;
+  FunctionCode* code = nullptr;
+  const Instruction* loop = nullptr;  // Null for the whole function.
+  uint32_t stack_slots = 0;
+  uint32_t bytecode_ops = 0;
+  uint32_t exit_count = 0;
+  size_t charged_bytes = 0;
+  std::unique_ptr<MachineCode> machine;
+};
+
+// What the tiers keep for a function that has warmed up: its FunctionCode::tier_data.
+struct CodeTiers {
+  static CodeTiers* of(const FunctionCode& code) { return static_cast<CodeTiers*>(code.tier_data); }
+
+  // The code for a loop, or with null for the function; null if there is none.
+  OptimizedCode* find(const Instruction* loop) const {
+    for (const auto& candidate : optimized) {
+      if (candidate->loop == loop) return candidate.get();
+    }
+    return nullptr;
+  }
+
+  std::unique_ptr<TemplateCode> template_code;
+  std::vector<std::shared_ptr<OptimizedCode>> optimized;
+  // For each instruction, how often code has been thrown away because a guard there failed.
+  absl::flat_hash_map<const Instruction*, uint8_t> failures;
+  // About the number of instructions that the template code has run since its last compile or discard.
+  int64_t heat = 0;
+  int32_t granted_budget = 0;
+  uint32_t eager_calls = 0;
+  uint32_t eager_iterations = 0;
+  uint8_t discard_count = 0;
+  bool has_job = false;
+  // The next call reports to the controller, which wants to know whether there are any.
+  bool awaits_call = false;
+  bool was_called = false;
+  bool stays_unoptimized = false;
+};
+
+}  // namespace tercel

@@ -1,0 +1,73 @@
+#pragma once
+
+// Decides which tier each function runs in. doc/architecture.md describes the policy.
+
+#include "engine/vm/tiers.h"
+#include "tiers/control/code_tiers.h"
+#include "tiers/optimizing/compiler_thread.h"
+
+namespace tercel {
+
+class Controller final : public Tiers {
+ public:
+  static Controller& current() { return *static_cast<Controller*>(runtime().tiers); }
+  ~Controller() override;
+
+  Entry first_entry() const override;
+  Value resume(Frame* frame, const Instruction* instruction) override;
+  void invalidate(uint32_t code_id, std::string_view reason) override;
+  void trace_roots(Marker& marker) override;
+  void trace_code(FunctionCode& code, Marker& marker) override;
+  void release_code(FunctionCode& code) override;
+
+  // The code that holds this address.
+  OptimizedCode& code_at(uintptr_t address) const {
+    return *std::prev(by_address_.upper_bound(address))->second;
+  }
+
+  // heat.cpp
+  void on_hot_call(Function* function);
+  Continuation on_hot_loop(Frame* frame, const Instruction* loop, Tier tier);
+  // Optimized code has left at this guard.
+  void on_exit(OptimizedCode& optimized, const ir::GuardSite& guard);
+
+ private:
+  struct PendingJob {
+    std::shared_ptr<OptimizedCode> optimized;
+    std::shared_ptr<CompileJob> job;
+    const char* reason;
+  };
+
+  // heat.cpp
+  // Counts the budget that has been used. Null while the function has to stay in the interpreter.
+  CodeTiers* take_heat(FunctionCode& code, const char* reason);
+  void grant_budget(FunctionCode& code);
+  int64_t heat_needed(const FunctionCode& code, const Instruction* loop) const;
+  bool can_start_job(const CodeTiers& tiers) const;
+  void consider_loop(Frame* frame, const Instruction* loop);
+
+  // controller.cpp
+  static CodeTiers& tiers_for(FunctionCode& code);
+  static void update_entry(FunctionCode& code);
+  static void compile_template(FunctionCode& code, const char* reason);
+  void start_job(Function* function, const Instruction* loop, Frame* frame, const char* reason);
+  void install_finished_jobs();
+  void install(const PendingJob& pending);
+  void forget(const OptimizedCode& optimized);
+  void discard(OptimizedCode& optimized);
+
+  std::vector<PendingJob> pending_;
+  absl::flat_hash_map<uint32_t, OptimizedCode*> valid_;
+  std::map<uintptr_t, OptimizedCode*> by_address_;
+  // Discarded code that frames may still be running.
+  std::vector<std::shared_ptr<OptimizedCode>> retired_;
+  uint32_t last_id_ = 0;
+  int64_t total_heat_ = 0;
+  bool has_no_backend_ = false;
+  int32_t stress_countdown_ = 1;
+  uint32_t stress_exit_count_ = 0;
+};
+
+const char* tier_name(Tier tier);
+
+}  // namespace tercel

@@ -1,0 +1,193 @@
+// An exit reads the live values from the machine's registers and stack, makes the objects that the code did
+// without, and writes a frame for each inlined call. The native frame is then dropped, and the interpreter
+// goes on with the innermost call.
+
+#include "tiers/control/exits.h"
+
+#include <cstring>
+
+#include "engine/vm/calls.h"
+#include "tiers/control/controller.h"
+#include "tiers/interpreter/interpreter.h"
+
+namespace tercel {
+
+// What the thunk saves, and what it takes back.
+struct MachineState {
+  uint64_t general[16];  // In DWARF's order.
+  uint64_t return_address;
+  uint64_t vector[16];
+  Frame* frame;
+  char* base;
+};
+static_assert(sizeof(MachineState) == 280);
+
+namespace {
+
+// Every exit's first locations are the number of its guard, and the frame pointer.
+constexpr uint32_t kFixedLocations = 2;
+
+// Goes on after the frame's instruction, which has given `result`.
+Continuation complete(Frame* frame, Value result) {
+  const auto& op = *reinterpret_cast<const Instruction*>(frame->site);
+  if (op.opcode == Opcode::kConstruct && !result.is_object() && !result.is_exception()) {
+    runtime().top_frame = frame;
+    const Value receiver =
+        (*frame)[op.payload_as<CallPayload>().first + kReceiverRegister - kNewTargetRegister];
+    result = finish_construction(frame->callee.as<Function>()->code()->realm(), result, receiver).value();
+  }
+  if (result.is_exception()) return {unwind_at, frame->site};
+  if (op.info().outputs > 0) (*frame)[op.output()] = result;
+  const bool jumps = op.info().branches && result.is_true() == op.payload_as<BranchPayload>().sense;
+  return {interpret_at, reinterpret_cast<uintptr_t>(jumps ? op.jump_target() : op.next())};
+}
+
+// These run the rebuilt frames, from the innermost, which is Runtime::top_frame, to `root`.
+TERCEL_ENTRY_ABI Value resume_after(Frame* root, char* base, uintptr_t result) {
+  Frame* frame = runtime().top_frame;
+  for (; frame != root; frame = frame->caller()) {
+    const Continuation next = complete(frame, Value::from_bits(result));
+    result = next.entry(frame, base, next.argument).bits();
+  }
+  const Continuation next = complete(root, Value::from_bits(result));
+  [[clang::musttail]] return next.entry(root, base, next.argument);
+}
+
+TERCEL_ENTRY_ABI Value resume_before(Frame* root, char* base, uintptr_t) {
+  Frame* frame = runtime().top_frame;
+  if (frame == root) [[clang::musttail]]
+    return interpret_at(root, base, root->site);
+  const Value result = interpret_at(frame, base, frame->site);
+  runtime().top_frame = frame->caller();
+  [[clang::musttail]] return resume_after(root, base, result.bits());
+}
+
+class Exit {
+ public:
+  Exit(const MachineState& machine, const MachineCode& code, const ExitPoint& point)
+      : machine_(machine), code_(code), point_(point) {}
+
+  uint64_t read(uint32_t index) const {
+    const Location& location = code_.locations[point_.first_location + index];
+    if (location.kind == Location::Kind::kConstant) return code_.constants[location.offset];
+    const size_t first_vector = offsetof(MachineState, vector) / sizeof(uint64_t);
+    uint64_t bits = location.machine_register < first_vector
+                        ? machine_.general[location.machine_register]
+                        : machine_.vector[location.machine_register - first_vector];
+    if (location.kind == Location::Kind::kStack) bits = read_stack(bits + location.offset);
+    return bits;
+  }
+
+  // Gives the last instruction's result, if it has one.
+  std::optional<Value> rebuild(Frame* root) {
+    const ir::FrameState& state = *point_.state;
+    for (const ir::FrameState::Source& source : state.sources) {
+      const bool is_held = source.kind == ir::FrameState::Source::Kind::kMachine;
+      values_.push_back(
+          ir::value_of(source.rep, source.type, is_held ? read(kFixedLocations + source.bits) : source.bits));
+    }
+    // All objects exist before any is filled, since they may refer to each other.
+    for (const ir::FrameState::SavedObject& object : state.objects) {
+      const auto* cell = static_cast<Cell*>(Heap::current().allocate(object.plan.size));
+      values_[object.value] = Value::tagged(ir::tag_for(state.sources[object.value].type), cell->index());
+    }
+    for (const ir::FrameState::SavedObject& object : state.objects) {
+      for (size_t i = 0; i < object.fields.size(); ++i)
+        fill(values_[object.value].as<Cell>(), object.plan.fields[i], values_[object.fields[i]]);
+    }
+    for (const ir::FrameState::SavedFrame& saved : state.frames) {
+      Frame* frame = root->shifted(-ptrdiff_t{saved.site->depth});
+      if (saved.site->caller) {
+        frame->caller_distance = saved.site->depth - saved.site->caller->depth;
+        frame->argument_count = saved.argument_count;
+      }
+      frame->site = reinterpret_cast<uintptr_t>(saved.site->instruction);
+      for (const auto [slot, value] : saved.slots) (*frame)[slot] = values_[value];
+      runtime().top_frame = frame;
+    }
+    return state.result == ir::FrameState::kNoResult ? std::nullopt : std::optional(values_[state.result]);
+  }
+
+ private:
+  // A narrow value's neighbours are read with it, and ignored.
+  __attribute__((no_sanitize("address"))) static uint64_t read_stack(uintptr_t address) {
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, reinterpret_cast<const void*>(address), sizeof(bits));
+    return bits;
+  }
+
+  static void fill(Cell* cell, ir::Access field, Value value) {
+    if (field.width == ir::Width::kFloat64) value = Value::raw_double(value.as_number());
+    const uint64_t bits = value.is_null() && field.width != ir::Width::kWord ? 0 : value.bits();
+    std::memcpy(cell->at<char>(field.offset), &bits, size_of(field.width));
+  }
+
+  const MachineState& machine_;
+  const MachineCode& code_;
+  const ExitPoint& point_;
+  absl::InlinedVector<Value, 32> values_;  // Nothing is collected during an exit.
+};
+
+}  // namespace
+
+Continuation handle_exit(MachineState& machine) asm("tercel_handle_exit");
+
+[[gnu::used]] Continuation handle_exit(MachineState& machine) {
+  const NoCollection no_collection;
+  Controller& controller = Controller::current();
+  OptimizedCode& optimized = controller.code_at(machine.return_address);
+  const std::vector<ExitPoint>& points = optimized.machine->exits;
+  const auto point = std::partition_point(points.begin(), points.end(), [&](const ExitPoint& each) {
+    return each.return_address < machine.return_address;
+  });
+  TERCEL_CHECK(point != points.end() && point->return_address == machine.return_address);
+
+  Exit exit(machine, *optimized.machine, *point);
+  machine.frame = reinterpret_cast<Frame*>(exit.read(1));
+  machine.base = heap_base;
+  const std::optional<Value> result = exit.rebuild(machine.frame);
+  controller.on_exit(optimized, optimized.guards[static_cast<uint32_t>(exit.read(0))]);
+  return result ? Continuation{resume_after, result->bits()} : Continuation{resume_before, 0};
+}
+
+#if defined(__x86_64__)
+[[gnu::naked]] static void exit_thunk() {
+  asm(R"(
+    sub $280, %rsp
+    .set slot, 0
+    .irp name, rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8, r9, r10, r11, r12, r13, r14, r15
+      mov %\name, slot(%rsp)
+      .set slot, slot + 8
+    .endr
+    .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+      movsd %xmm\number, 136 + 8 * \number(%rsp)
+    .endr
+    addq $288, 56(%rsp)
+    mov 280(%rsp), %rax
+    mov %rax, 128(%rsp)
+    mov %rsp, %rbx
+    mov %rsp, %rdi
+    and $-16, %rsp
+    call tercel_handle_exit
+    mov 264(%rbx), %r12
+    mov 272(%rbx), %r13
+    mov %rdx, %r14
+    leave
+    jmp *%rax
+  )");
+}
+
+uintptr_t exit_thunk_address() { return reinterpret_cast<uintptr_t>(exit_thunk); }
+#else
+uintptr_t exit_thunk_address() { return 0; }
+#endif
+
+TERCEL_ENTRY_ABI Value enter_optimized_slowly(Frame* frame, char* base, uintptr_t available) {
+  const FunctionCode& code = *frame->callee.as<Function>()->code();
+  if (available < code.parameter_count) [[clang::musttail]]
+    return code.entry(pad_frame(frame, available, code.parameter_count), base, code.parameter_count);
+  // Template code needs no room for inlined calls, and throws if there is none for its own frame.
+  [[clang::musttail]] return CodeTiers::of(code)->template_code->entry()(frame, base, available);
+}
+
+}  // namespace tercel

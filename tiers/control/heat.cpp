@@ -1,0 +1,243 @@
+// When code moves up a tier, and when it is thrown away. Heat counts bytecode instructions, each of which
+// takes template code about a nanosecond.
+
+#include "tiers/control/heat.h"
+
+#include "engine/bytecode/compiler.h"
+#include "engine/vm/stack_trace.h"
+#include "engine/vm/trace_event.h"
+#include "tiers/control/controller.h"
+#include "tiers/interpreter/interpreter.h"
+
+namespace tercel {
+
+namespace {
+
+// A function goes to the template compiler once it has lost about the time of that compile in the
+// interpreter.
+constexpr int32_t kTemplateBaseHeat = 600;
+constexpr int32_t kTemplateHeatPerOp = 30;
+// The same for the optimizer, but sooner, since most of its time is spent on another thread.
+constexpr int64_t kOptimizingBaseHeat = 300'000;
+constexpr int64_t kOptimizingHeatPerOp = 3'000;
+// A script that does less than this in all does not pay for loading LLVM.
+constexpr int64_t kBackendHeat = 3'000'000;
+// LLVM's time grows faster than the size of a function.
+constexpr uint32_t kMaxOptimizedOps = 10'000;
+// Further functions wait in the template tier, where their feedback stays fresh and the hottest ask most
+// often.
+constexpr size_t kMaxPendingJobs = 3;
+
+constexpr int32_t kTickBudget = 40'000;
+// Template code reaches the code of a loop only through the controller.
+constexpr int32_t kLoopCodeBudget = 100;
+constexpr int32_t kIdleBudget = 1 << 30;
+
+constexpr uint32_t kEagerCalls = 10;
+constexpr uint32_t kEagerIterations = 100;
+constexpr uint32_t kExitsBeforeDiscard = 8;
+// Each discard doubles the exits and the heat that the next takes, up to this many times.
+constexpr int kMaxDoublings = 16;
+
+uint32_t size_of(const FunctionCode& code, const Instruction* loop) {
+  return loop ? loop->payload_as<LoopPayload>().weight : code.bytecode->instruction_count;
+}
+
+FunctionCode* publish_entry(Frame* frame) {
+  frame->site = 0;
+  runtime().top_frame = frame;
+  return frame->callee.as<Function>()->code();
+}
+
+TERCEL_ENTRY_ABI Value enter_first(Frame* frame, char* base, uintptr_t available) {
+  FunctionCode* code = publish_entry(frame);
+  if (!code->bytecode && compile_function(code).threw()) return Value::exception();
+  code->entry = enter_interpreter;
+  code->heat_budget = runtime().options.eager
+                          ? 0
+                          : kTemplateBaseHeat + kTemplateHeatPerOp * code->bytecode->instruction_count;
+  [[clang::musttail]] return enter_interpreter(frame, base, available);
+}
+
+void trace_osr(FunctionCode& code, const Instruction* loop, Tier from, Tier to) {
+  if (runtime().is_tracing(kTraceTier))
+    trace_event("osr", &code, loop, {{"from", tier_name(from)}, {"to", tier_name(to)}});
+}
+
+std::string type_text(ir::Type type) {
+  if (type == ir::kInt32Type) return "a 32-bit integer";
+  if (type == ir::kNumberType) return "a number";
+  if (type == ir::kStringType) return "a string";
+  return type & ir::kObjectType ? "an object" : "";
+}
+
+std::string explain(const ir::GuardSite& guard) {
+  static constexpr const char* kTexts[] = {
+#define V(Name, is_to_blame, text) text,
+      TERCEL_EXIT_REASONS(V)
+#undef V
+  };
+  const std::string type = guard.reason == ir::ExitReason::kType ? type_text(guard.expected) : "";
+  const std::string text = type.empty() ? kTexts[static_cast<int>(guard.reason)]
+                                        : "a value was always " + type + ", and now is not";
+  const std::string culprit = culprit_of(guard.site->code, guard.site->instruction);
+  return culprit.empty() ? text : '`' + culprit + "`: " + text;
+}
+
+bool is_to_blame(ir::ExitReason reason) {
+  static constexpr bool kBlames[] = {
+#define V(Name, is_to_blame, text) is_to_blame,
+      TERCEL_EXIT_REASONS(V)
+#undef V
+  };
+  return kBlames[static_cast<int>(reason)];
+}
+
+}  // namespace
+
+Entry Controller::first_entry() const { return enter_first; }
+
+CodeTiers* Controller::take_heat(FunctionCode& code, const char* reason) {
+  if (!pending_.empty()) install_finished_jobs();
+  if (runtime().options.max_tier != Tier::kInterpreter &&
+      (!code.tier_data || !CodeTiers::of(code)->template_code))
+    compile_template(code, reason);
+  CodeTiers* tiers = CodeTiers::of(code);
+  if (!tiers || !tiers->template_code) {
+    code.heat_budget = kIdleBudget;
+    return nullptr;
+  }
+  const int64_t used = int64_t{tiers->granted_budget} - code.heat_budget;
+  tiers->heat += used;
+  total_heat_ += used;
+  tiers->granted_budget = code.heat_budget;
+  return tiers;
+}
+
+void Controller::grant_budget(FunctionCode& code) {
+  CodeTiers& tiers = *CodeTiers::of(code);
+  const bool has_loop_code = tiers.optimized.size() > (tiers.find(nullptr) ? 1 : 0);
+  const bool is_done = runtime().options.max_tier != Tier::kOptimizing || has_no_backend_;
+  tiers.granted_budget = code.heat_budget = is_done                   ? kIdleBudget
+                                            : runtime().options.eager ? 0
+                                            : has_loop_code           ? kLoopCodeBudget
+                                                                      : kTickBudget;
+}
+
+int64_t Controller::heat_needed(const FunctionCode& code, const Instruction* loop) const {
+  const int doublings = std::min(CodeTiers::of(code)->discard_count / 2, kMaxDoublings);
+  return (kOptimizingBaseHeat + kOptimizingHeatPerOp * size_of(code, loop)) << doublings;
+}
+
+bool Controller::can_start_job(const CodeTiers& tiers) const {
+  const RuntimeOptions& options = runtime().options;
+  return options.max_tier == Tier::kOptimizing && !has_no_backend_ && !tiers.has_job &&
+         pending_.size() < kMaxPendingJobs && (options.eager || total_heat_ >= kBackendHeat);
+}
+
+void Controller::on_hot_call(Function* function) {
+  FunctionCode& code = *function->code();
+  CodeTiers* tiers = take_heat(code, "called often");
+  if (!tiers) return;
+  tiers->was_called = true;
+  if (std::exchange(tiers->awaits_call, false)) update_entry(code);
+  const bool is_hot =
+      runtime().options.eager
+          ? ++tiers->eager_calls >= kEagerCalls << std::min<int>(tiers->discard_count / 2, kMaxDoublings)
+          : tiers->heat >= heat_needed(code, nullptr);
+  if (is_hot && !tiers->find(nullptr) && !tiers->stays_unoptimized && can_start_job(*tiers)) {
+    tiers->stays_unoptimized = size_of(code, nullptr) > kMaxOptimizedOps;
+    if (!tiers->stays_unoptimized) {
+      start_job(function, nullptr, nullptr, "called very often");
+    } else if (runtime().is_tracing(kTraceTier)) {
+      trace_event("refuse", &code, nullptr,
+                  {{"reason", "the function is too large to optimize, though its loops may be"}});
+    }
+  }
+  grant_budget(code);
+  // The entry is about to charge this call again.
+  code.heat_budget += code.call_weight;
+}
+
+// A hot loop may belong to one long call, which needs code for the loop, or to many, which need the
+// function's.
+void Controller::consider_loop(Frame* frame, const Instruction* loop) {
+  auto* function = frame->callee.as<Function>();
+  FunctionCode& code = *function->code();
+  CodeTiers& tiers = *CodeTiers::of(code);
+  if (size_of(code, loop) > kMaxOptimizedOps) return;
+  if (runtime().options.eager) {
+    if (++tiers.eager_iterations < kEagerIterations
+                                       << std::min<int>(tiers.discard_count / 2, kMaxDoublings) ||
+        !can_start_job(tiers))
+      return;
+    tiers.eager_iterations = 0;
+    return start_job(function, loop, frame, "a loop is hot");
+  }
+  // A resumed function runs little of its own entry.
+  const bool wants_function = !tiers.find(nullptr) && !code.is_generator && !code.is_async &&
+                              size_of(code, nullptr) <= kMaxOptimizedOps;
+  if (wants_function && !tiers.awaits_call && tiers.heat <= kTickBudget * 2) {
+    tiers.was_called = false;
+    tiers.awaits_call = true;
+    update_entry(code);
+  }
+  const Instruction* unit = wants_function && tiers.was_called ? nullptr : loop;
+  if (tiers.heat >= heat_needed(code, unit) && can_start_job(tiers))
+    start_job(function, unit, frame, unit ? "a loop is hot" : "its loops are hot");
+}
+
+Continuation Controller::on_hot_loop(Frame* frame, const Instruction* loop, Tier tier) {
+  FunctionCode& code = *frame->callee.as<Function>()->code();
+  CodeTiers* tiers = take_heat(code, "a loop is warm");
+  if (!tiers) return {};
+  if (tier == Tier::kTemplate && !tiers->find(loop)) consider_loop(frame, loop);
+  grant_budget(code);
+  if (tier == Tier::kInterpreter) {
+    trace_osr(code, loop, tier, Tier::kTemplate);
+    return tiers->template_code->continue_at(loop->jump_target());
+  }
+  const OptimizedCode* optimized = tiers->find(loop);
+  if (!optimized || !runtime().has_stack_for(frame->slots() - optimized->stack_slots)) return {};
+  trace_osr(code, loop, tier, Tier::kOptimizing);
+  return {optimized->machine->entry, 0};
+}
+
+void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard) {
+  CodeTiers& tiers = *CodeTiers::of(*optimized.code);
+  if (guard.reason == ir::ExitReason::kStress)
+    stress_countdown_ = 1 + (++stress_exit_count_ * 0x9E3779B1U >> 16) % 200;
+  if (guard.reason == ir::ExitReason::kLoopEnded) {
+    // The time inside was not counted, and an enclosing loop may now be worth compiling.
+    tiers.heat += kOptimizingBaseHeat / 8;
+    return;
+  }
+  if (runtime().is_tracing(kTraceExit))
+    trace_event("exit", guard.site->code, guard.site->instruction, {{"reason", explain(guard)}});
+  if (optimized.is_invalid || !is_to_blame(guard.reason)) return;
+  const uint32_t allowed = (runtime().options.eager ? 1 : kExitsBeforeDiscard)
+                           << std::min<int>(tiers.discard_count, kMaxDoublings);
+  if (++optimized.exit_count < allowed) return;
+  // The lower tiers have recorded what was missing. Only a guard that fails again in spite of that is
+  // dropped.
+  if (guard.reason != ir::ExitReason::kUnreached) {
+    uint8_t& failures = tiers_for(*guard.site->code).failures[guard.site->instruction];
+    failures += failures < UINT8_MAX;
+  }
+  if (runtime().is_tracing(kTraceTier | kTraceExit))
+    trace_event("invalidate", optimized.code, optimized.loop, {{"reason", "its guards failed too often"}});
+  discard(optimized);
+}
+
+TERCEL_ENTRY_ABI Value enter_hot(Frame* frame, char* base, uintptr_t available) {
+  const FunctionCode* code = publish_entry(frame);
+  Controller::current().on_hot_call(frame->callee.as<Function>());
+  [[clang::musttail]] return code->entry(frame, base, available);
+}
+
+Continuation on_hot_loop(Frame* frame, const op::Loop* loop, Tier tier) {
+  if (runtime().poll().threw()) return {unwind_at, reinterpret_cast<uintptr_t>(loop)};
+  return Controller::current().on_hot_loop(frame, loop, tier);
+}
+
+}  // namespace tercel

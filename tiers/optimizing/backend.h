@@ -1,0 +1,56 @@
+#pragma once
+
+// What the engine and its back end share. The back end is a plugin, which sees graphs and nothing else.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/graph.h"
+
+namespace tercel {
+
+// Where a value is at an exit. Registers have their DWARF numbers.
+struct Location {
+  enum class Kind : uint8_t { kRegister, kStack, kConstant };
+
+  Kind kind;
+  uint8_t machine_register;
+  int32_t offset;  // For kStack, from the register; for kConstant, an index in MachineCode::constants.
+};
+
+struct ExitPoint {
+  uintptr_t return_address;
+  const ir::FrameState* state;
+  uint32_t first_location;
+};
+
+// Owns the code's memory.
+struct MachineCode {
+  virtual ~MachineCode() = default;
+
+  Entry entry = nullptr;
+  size_t size = 0;
+  std::vector<ExitPoint> exits;  // By address.
+  std::vector<Location> locations;
+  std::vector<uint64_t> constants;
+};
+
+struct BackendOptions {
+  bool lists_llvm = false;
+  bool lists_assembly = false;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  // One call at a time. Null if the system refuses executable memory.
+  virtual std::unique_ptr<MachineCode> compile(const ir::Graph& graph, BackendOptions options,
+                                               std::string& listing) = 0;
+};
+
+// The plugin's one export. It gives null unless it was built with the engine of this version.
+using CreateBackend = Backend*(const char* version);
+constexpr char kCreateBackendName[] = "tercel_create_backend";
+
+}  // namespace tercel

@@ -1,0 +1,106 @@
+#include "tiers/optimizing/compiler_thread.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "ir/passes/passes.h"
+
+namespace tercel {
+
+namespace {
+
+Backend* load_backend() {
+  void* plugin = dlopen("libtercel-llvm.so", RTLD_NOW | RTLD_LOCAL);
+  auto* create = plugin ? reinterpret_cast<CreateBackend*>(dlsym(plugin, kCreateBackendName)) : nullptr;
+  return create ? create(TERCEL_VERSION) : nullptr;
+}
+
+class Compiler {
+ public:
+  // Never destroyed, since the thread may be at work when the host calls exit().
+  static Compiler& instance() {
+    static auto* const compiler = new Compiler;
+    return *compiler;
+  }
+
+  void enqueue(std::shared_ptr<CompileJob> job) {
+    const std::lock_guard lock(queue_mutex_);
+    jobs_.push_back(std::move(job));
+    if (!has_thread_) start_thread();
+    has_work_->notify_one();
+  }
+
+  void run(CompileJob& job) {
+    const std::lock_guard lock(backend_mutex_);
+    static Backend* const backend = load_backend();
+    const auto start = std::chrono::steady_clock::now();
+    if (backend && !job.is_cancelled) {
+      ir::optimize(job.built->graph);
+      if (job.lists_graph) job.listing = ir::print_graph(job.built->graph);
+      job.result = backend->compile(job.built->graph, job.options, job.listing);
+    }
+    job.built.reset();
+    job.microseconds +=
+        std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start)
+            .count();
+    job.is_done = true;
+  }
+
+ private:
+  // A fork waits for the compile in progress. The child has no thread, and starts its own with its next job.
+  Compiler() {
+    pthread_atfork([] { instance().lock(); }, [] { instance().unlock(); },
+                   [] {
+                     instance().has_thread_ = false;
+                     instance().unlock();
+                   });
+  }
+
+  void lock() {
+    backend_mutex_.lock();
+    queue_mutex_.lock();
+  }
+  void unlock() {
+    queue_mutex_.unlock();
+    backend_mutex_.unlock();
+  }
+
+  void start_thread() {
+    has_thread_ = true;
+    // A parent's has a waiter that the child lacks.
+    has_work_ = new std::condition_variable;
+    std::thread([this] {
+      for (;;) run(*take_job());
+    }).detach();
+  }
+
+  std::shared_ptr<CompileJob> take_job() {
+    std::unique_lock lock(queue_mutex_);
+    has_work_->wait(lock, [this] { return !jobs_.empty(); });
+    const auto hottest = std::max_element(
+        jobs_.begin(), jobs_.end(), [](const auto& a, const auto& b) { return a->priority < b->priority; });
+    std::shared_ptr<CompileJob> job = std::move(*hottest);
+    jobs_.erase(hottest);
+    return job;
+  }
+
+  std::mutex backend_mutex_;
+  std::mutex queue_mutex_;
+  std::condition_variable* has_work_ = nullptr;
+  std::vector<std::shared_ptr<CompileJob>> jobs_;
+  bool has_thread_ = false;
+};
+
+}  // namespace
+
+void compile_in_background(std::shared_ptr<CompileJob> job) { Compiler::instance().enqueue(std::move(job)); }
+
+void compile_now(CompileJob& job) { Compiler::instance().run(job); }
+
+}  // namespace tercel

@@ -1,0 +1,32 @@
+#pragma once
+
+// The one thread that runs the passes and the back end, for all runtimes. It never touches a heap.
+
+#include <atomic>
+
+#include "ir/build_graph.h"
+#include "tiers/optimizing/backend.h"
+
+namespace tercel {
+
+struct CompileJob {
+  // Keeps the CodeData that the graph refers to.
+  std::shared_ptr<const void> owner;
+  std::unique_ptr<ir::BuiltGraph> built;
+  double priority = 0;
+  bool lists_graph = false;
+  BackendOptions options;
+  std::atomic<bool> is_cancelled = false;
+
+  // What follows may be read once this is set.
+  std::atomic<bool> is_done = false;
+  std::unique_ptr<MachineCode> result;  // Null if there is no back end, or no executable memory.
+  std::string listing;
+  uint64_t microseconds = 0;
+};
+
+// Starts the thread on first need. It takes the job of the highest priority first.
+void compile_in_background(std::shared_ptr<CompileJob> job);
+void compile_now(CompileJob& job);
+
+}  // namespace tercel

@@ -1,0 +1,183 @@
+// The plugin: LLVM's passes and code generator, and ORC's linker.
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ExecutionEngine/Orc/CompileUtils.h>
+#include <llvm/ExecutionEngine/Orc/ExecutionUtils.h>
+#include <llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h>
+#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Object/StackMapParser.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "tiers/optimizing/backend.h"
+#include "tiers/optimizing/llvm/lowering.h"
+
+namespace tercel {
+
+namespace {
+
+// The graph arrives with its values numbered and its invariants hoisted, so little is left to do.
+constexpr char kShortPipeline[] =
+    "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,instsimplify)";
+constexpr char kVectorPipeline[] = "default<O2>";
+
+// Machine passes that cost more time than they win on such code.
+constexpr const char* kLlvmOptions[] = {"tercel",
+                                        "-enable-misched=false",
+                                        "-disable-machine-licm",
+                                        "-disable-machine-cse",
+                                        "-disable-early-taildup",
+                                        "-disable-tail-duplicate",
+                                        "-disable-branch-fold",
+                                        "-disable-constant-hoisting",
+                                        "-disable-mergeicmps",
+                                        "-enable-patchpoint-liveness=false"};
+
+struct LinkedCode final : MachineCode {
+  ~LinkedCode() override { llvm::consumeError(tracker->remove()); }
+
+  llvm::orc::ResourceTrackerSP tracker;
+};
+
+// Re-encodes LLVM's stack map, whose records are far larger. Addresses are left relative to the entry.
+void read_stack_map(llvm::ArrayRef<uint8_t> bytes, MachineCode& code) {
+  using Parser = llvm::StackMapParser<llvm::endianness::little>;
+  const Parser map(bytes);
+  for (const auto& record : map.records()) {
+    code.exits.push_back({record.getInstructionOffset() + kExitCallSize,
+                          reinterpret_cast<const ir::FrameState*>(record.getID()),
+                          static_cast<uint32_t>(code.locations.size())});
+    for (const auto& location : record.locations()) {
+      const auto machine_register = static_cast<uint8_t>(location.getDwarfRegNum());
+      if (location.getKind() == Parser::LocationKind::Register) {
+        code.locations.push_back({Location::Kind::kRegister, machine_register, 0});
+      } else if (location.getKind() == Parser::LocationKind::Indirect) {
+        code.locations.push_back({Location::Kind::kStack, machine_register, location.getOffset()});
+      } else {
+        code.locations.push_back({Location::Kind::kConstant, 0, static_cast<int32_t>(code.constants.size())});
+        const bool is_small = location.getKind() == Parser::LocationKind::Constant;
+        code.constants.push_back(is_small ? static_cast<int32_t>(location.getSmallConstant())
+                                          : map.getConstant(location.getConstantIndex()).getValue());
+      }
+    }
+  }
+  std::sort(code.exits.begin(), code.exits.end(),
+            [](const ExitPoint& a, const ExitPoint& b) { return a.return_address < b.return_address; });
+}
+
+std::unique_ptr<llvm::TargetMachine> create_target() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::cl::ParseCommandLineOptions(std::size(kLlvmOptions), kLlvmOptions);
+  auto builder = llvm::cantFail(llvm::orc::JITTargetMachineBuilder::detectHost());
+  builder.setCodeGenOptLevel(llvm::CodeGenOptLevel::Less)
+      .setRelocationModel(llvm::Reloc::PIC_)
+      .setCodeModel(llvm::CodeModel::Small);
+  builder.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  // An exit finds doubles in the first sixteen vector registers only.
+  builder.addFeatures({"-avx512f"});
+  return llvm::cantFail(builder.createTargetMachine());
+}
+
+class LlvmBackend final : public Backend {
+ public:
+  LlvmBackend()
+      : target_(create_target()),
+        session_(llvm::cantFail(llvm::orc::SelfExecutorProcessControl::Create(
+            nullptr, std::make_unique<llvm::orc::InPlaceTaskDispatcher>()))),
+        linker_(session_),
+        library_(session_.createBareJITDylib("code")) {
+    session_.setErrorReporter(llvm::consumeError);
+    // For the C library's functions, which LLVM may call in place of an instruction or a loop.
+    library_.addGenerator(
+        llvm::cantFail(llvm::orc::DynamicLibrarySearchGenerator::GetForCurrentProcess('\0')));
+  }
+
+  std::unique_ptr<MachineCode> compile(const ir::Graph& graph, BackendOptions options,
+                                       std::string& listing) override {
+    llvm::LLVMContext context;
+    context.setDiscardValueNames(true);
+    llvm::Module module("", context);
+    module.setDataLayout(target_->createDataLayout());
+    module.setTargetTriple(target_->getTargetTriple().str());
+    const std::string name = "code" + std::to_string(++count_);
+    const llvm::Function* function = Lowering(graph, module, name).run();
+    TERCEL_ASSERT(!llvm::verifyFunction(*function, &llvm::errs()));
+    run_passes(module, graph.has_vectorizable_loop ? kVectorPipeline : kShortPipeline);
+    llvm::raw_string_ostream text(listing);
+    if (options.lists_llvm) function->print(text);
+    if (options.lists_assembly) list_assembly(module, text);
+    return link(llvm::cantFail(llvm::orc::SimpleCompiler(*target_)(module)), name);
+  }
+
+ private:
+  void run_passes(llvm::Module& module, const char* pipeline) {
+    llvm::LoopAnalysisManager loops;
+    llvm::FunctionAnalysisManager functions;
+    llvm::CGSCCAnalysisManager call_graph;
+    llvm::ModuleAnalysisManager modules;
+    llvm::PassBuilder builder(target_.get());
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(call_graph);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, call_graph, modules);
+    llvm::ModulePassManager passes;
+    llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
+    passes.run(module, modules);
+  }
+
+  void list_assembly(const llvm::Module& module, llvm::raw_ostream& text) {
+    llvm::SmallString<0> assembly;
+    llvm::raw_svector_ostream stream(assembly);
+    llvm::legacy::PassManager passes;
+    target_->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile);
+    passes.run(*llvm::CloneModule(module));
+    text << assembly.str().split("\t.section\t.llvm_stackmaps").first;
+  }
+
+  std::unique_ptr<MachineCode> link(std::unique_ptr<llvm::MemoryBuffer> object, const std::string& name) {
+    auto code = std::make_unique<LinkedCode>();
+    code->tracker = library_.createResourceTracker();
+    const auto file = llvm::cantFail(llvm::object::ObjectFile::createObjectFile(*object));
+    for (const llvm::object::SectionRef& section : file->sections()) {
+      if (section.isText()) code->size += section.getSize();
+      if (llvm::cantFail(section.getName()) == ".llvm_stackmaps")
+        read_stack_map(llvm::arrayRefFromStringRef(llvm::cantFail(section.getContents())), *code);
+    }
+    llvm::cantFail(linker_.add(code->tracker, std::move(object)));
+    auto symbol = session_.lookup({&library_}, name);
+    if (!symbol) {
+      llvm::consumeError(symbol.takeError());
+      return nullptr;
+    }
+    code->entry = reinterpret_cast<Entry>(symbol->getAddress().getValue());
+    for (ExitPoint& exit : code->exits) exit.return_address += symbol->getAddress().getValue();
+    return code;
+  }
+
+  std::unique_ptr<llvm::TargetMachine> target_;
+  llvm::orc::ExecutionSession session_;
+  llvm::orc::ObjectLinkingLayer linker_;
+  llvm::orc::JITDylib& library_;
+  uint64_t count_ = 0;
+};
+
+}  // namespace
+
+extern "C" {
+
+[[gnu::visibility("default")]] Backend* tercel_create_backend(const char* version) {
+  return std::string_view(version) == TERCEL_VERSION ? new LlvmBackend : nullptr;
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker gives it this name.
+int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
+}
+
+}  // namespace tercel

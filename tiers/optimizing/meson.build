@@ -1,0 +1,3 @@
+engine_sources += files('compiler_thread.cpp')
+
+subdir('llvm')
