@@ -20,6 +20,7 @@ enum class Failure : uint8_t {
   kDeleteSuper,
   kDestructureNullish,
   kIndexNullish,
+  kNotDefined,
   kPrivateInPrimitive,
   kPrivateMethodWrite,
   kPrivateWithoutGetter,

@@ -25,6 +25,10 @@ RegisterSet Liveness::walk_back(const Block& block, Visit visit) const {
     const Instruction& instruction = **next;
     if (instruction.info().outputs > 0) live.remove(instruction.output());
     for_each_input(instruction, [&](Register slot) { live.add(slot); });
+    if ((instruction.info().effects & kReadsFrame) && instruction.opcode != Opcode::kSaveFrame) {
+      for (int i = 0; i < code_.parameter_count; ++i)
+        live.add(static_cast<Register>(kFirstArgumentRegister + i));
+    }
     if (handler && (instruction.info().effects & kThrows)) live.add_all(at_block(handler));
     visit(live);
   }

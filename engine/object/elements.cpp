@@ -18,6 +18,16 @@ constexpr uint32_t kMaxDenseGap = 1024;
 // Elements are worth keeping dense while one in this many is present.
 constexpr uint32_t kMinDensity = 8;
 
+// Whether enough elements are present to grow to `index`. Holes do not count, or keys that double would pass.
+bool is_full_enough_for(const Object* object, uint32_t index) {
+  if (!is_dense(object->element_mode())) return false;
+  const Elements& elements = *object->elements;
+  size_t present = elements.used;
+  if (elements.holds_values())
+    present -= std::count(elements.values(), elements.values() + present, Value::hole());
+  return index / kMinDensity <= present;
+}
+
 size_t grown(size_t needed) {
   return std::min<size_t>(needed + needed / 2 + (needed > 4 ? 8 : 3), Elements::kMaxCapacity);
 }
@@ -122,8 +132,8 @@ Result<void> Object::put_element(uint32_t index, Value value) {
   const bool is_open = element_mode() <= ElementMode::kValue;
   const uint32_t used = is_dense(element_mode()) ? elements->used : 0;
   const uint32_t capacity = is_dense(element_mode()) ? elements->capacity() : 0;
-  if (is_open && (index < capacity ||
-                  (index < Elements::kMaxCapacity && (index - used <= kMaxDenseGap || index / 2 <= used)))) {
+  if (is_open && (index < capacity || (index < Elements::kMaxCapacity &&
+                                       (index - used <= kMaxDenseGap || is_full_enough_for(this, index))))) {
     if (element_mode() <= ElementMode::kInt32 && value.is_double()) value = Value::number(value.as_double());
     const ElementMode wanted = index > used ? ElementMode::kValue : mode_for(value);
     if (wanted > element_mode() || index >= capacity)

@@ -51,6 +51,8 @@ struct Variable : Binding {
 
   // Working state of ScopeBuilder.
   bool has_initializer = false;
+  // Whether some use does more than Identifier::only_counts.
+  bool is_inspected = false;
   uint32_t last_var_position = 0;
   Variable* shadowed = nullptr;
 };
@@ -198,6 +200,8 @@ struct Identifier : Node {
   Access access = Access::Read;
   // Whether it may be in its temporal dead zone here.
   bool needs_check = false;
+  // Whether it is the `arguments` of an `arguments.length` that is only read.
+  bool only_counts = false;
 };
 
 struct Array : Node {

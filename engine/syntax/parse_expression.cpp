@@ -207,6 +207,7 @@ Node* Parser::parse_prefixed() {
     mark_simple_target(operand, "Invalid left-hand side expression in prefix operation", true);
   } else if (node->operation == Token::Delete) {
     if (operand->is(NodeKind::OptionalChain)) operand = operand->as<Unary>()->operand;
+    note_changed(operand);
     if (operand->is(NodeKind::PrivateMember))
       return fail(operand->start, "Private fields can not be deleted");
     if (operand->is(NodeKind::Identifier) && context_->is_strict) {
@@ -262,6 +263,9 @@ Node* Parser::parse_member(Node* object, bool is_optional) {
   node->name = token_.name;
   node->position = token_.start;
   node->is_optional = is_optional;
+  if (node->name->word == Word::Length && object->is(NodeKind::Identifier)) {
+    object->as<Identifier>()->only_counts = object->as<Identifier>()->name->word == Word::Arguments;
+  }
   if (at(Token::PrivateName)) {
     if (object->is(NodeKind::Super)) return fail(token_.start, "Unexpected private field");
     node->kind = NodeKind::PrivateMember;

@@ -24,6 +24,12 @@ void Parser::report_cover_error() {
     fail(cover_error_.position, cover_error_.message);
 }
 
+// Notes that a property is assigned or deleted.
+void Parser::note_changed(Node* target) {
+  Node* object = target->is(NodeKind::Member) ? target->as<Member>()->object : nullptr;
+  if (object && object->is(NodeKind::Identifier)) object->as<Identifier>()->only_counts = false;
+}
+
 void Parser::mark_simple_target(Node* target, const char* message, bool allows_call) {
   switch (target->kind) {
     case NodeKind::Identifier:
@@ -32,7 +38,7 @@ void Parser::mark_simple_target(Node* target, const char* message, bool allows_c
       }
       target->as<Identifier>()->access = Access::Write;
       return;
-    case NodeKind::Member:
+    case NodeKind::Member: return note_changed(target);
     case NodeKind::Index:
     case NodeKind::PrivateMember: return;
     case NodeKind::Call:

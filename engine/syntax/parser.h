@@ -221,6 +221,7 @@ class Parser {
 
   // Targets and declarations: parse_pattern.cpp.
   void report_cover_error();
+  static void note_changed(Node* target);
   void mark_simple_target(Node* target, const char* message, bool allows_call);
   void mark_target(Node* target, const char* message, bool allows_call);
   void mark_element(Node* element);

@@ -210,6 +210,7 @@ void ScopeBuilder::hoist_block_functions(const FunctionSummary& function) {
 
 void ScopeBuilder::bind(const Reference& reference, Variable* variable) {
   Identifier* node = reference.node;
+  variable->is_inspected |= !node || !node->only_counts;
   if (!node) {
     capture(variable);
     if (reference.writes) note_write(variable);
@@ -327,7 +328,7 @@ void ScopeBuilder::close_body(FunctionSummary& function) {
     } else {
       continue;
     }
-    variable->starts_as->is_used = true;
+    variable->starts_as->is_used = variable->starts_as->is_inspected = true;
     variable->has_initializer = true;
   }
   close();
@@ -373,7 +374,14 @@ void ScopeBuilder::close_function(FunctionSummary& function, FunctionBody& body)
       (arguments->kind == BindingKind::Arguments || arguments->kind == BindingKind::Var)) {
     body.arguments = arguments;
     if (arguments->has_initializer) note_write(arguments);
-    if (!reparsed_ && !function.is_strict && function.has_simple_parameters) {
+    if (!reparsed_) {
+      bool keeps_parameters = function.has_simple_parameters;
+      for (const Variable* variable = current_->variables; variable; variable = variable->next) {
+        keeps_parameters &= variable->kind != BindingKind::Parameter || !variable->is_reassigned;
+      }
+      function.can_defer_arguments = keeps_parameters || !arguments->is_inspected;
+    }
+    if (!reparsed_ && !function.is_strict && function.has_simple_parameters && arguments->is_inspected) {
       function.has_mapped_arguments = true;
       for (Variable* variable = current_->variables; variable; variable = variable->next) {
         if (variable->kind != BindingKind::Parameter) continue;

@@ -179,6 +179,8 @@ struct FunctionSummary {
   bool has_simple_parameters : 1 = true;
   // Whether `arguments` is used and must stay in step with the parameters, which are then all captured.
   bool has_mapped_arguments : 1 = false;
+  // Whether the arguments object would come out the same if it were made at any later point of the call.
+  bool can_defer_arguments : 1 = false;
   bool uses_home_object : 1 = false;
   bool is_default_constructor : 1 = false;
   // For a constructor: `outer` holds a Word::Initializer to run on each instance.

@@ -14,9 +14,12 @@ namespace tercel {
 namespace {
 
 [[gnu::cold]] Thrown throw_missing_private(Realm& realm, std::string_view action, Name* name) {
-  return throw_type_error(
-      realm, "Cannot " + std::string(action) + " private member " + PropertyKey::from_name(name).describe() +
-                 (action == "read" ? " from" : " to") + " an object whose class did not declare it");
+  // The brand that stands for a class's private methods bears the name of the class.
+  const std::string text = PropertyKey::from_name(name).describe();
+  if (!text.starts_with('#')) return throw_type_error(realm, "Receiver must be an instance of class " + text);
+  return throw_type_error(realm, "Cannot " + std::string(action) + " private member " + text +
+                                     (action == "read" ? " from" : " to") +
+                                     " an object whose class did not declare it");
 }
 
 bool is_private(const Name* name) {

@@ -17,6 +17,10 @@ Result<Value> return_undefined(Realm& realm, CallArgs args) { return Value::unde
 
 // ECMA-262, %ThrowTypeError%
 Result<Value> throw_restricted(Realm& realm, CallArgs args) {
+  // Old code probes the `caller` and `arguments` of sloppy functions, and every engine lets it.
+  const auto* function = args.receiver().try_as<Function>();
+  if (function && function->code()->is_constructor() && !function->code()->is_strict)
+    return Value::undefined();
   return throw_type_error(realm,
                           "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode "
                           "functions or the arguments objects for calls to them");

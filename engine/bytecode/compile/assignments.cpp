@@ -156,8 +156,18 @@ Register FunctionCompiler::assign_to(Node* target, Node* value, Register to) {
     return own;
   }
   const Reference place = reference(target, value);
+  // It is too late if evaluating the value declares the name.
+  String* doubtful = may_be_unresolvable(target) ? atom(target->as<Identifier>()->name) : nullptr;
+  const Register is_declared = doubtful ? allocate() : kNoRegister;
+  if (doubtful) out_.emit<op::HasGlobal>(is_declared).name = doubtful;
   const Register result = evaluate_for(target, value, scratch(to));
   out_.set_position(is_member(target) ? target->as<Member>()->position : target->start);
+  if (doubtful) {
+    Label can_store;
+    out_.branch<op::JumpIfTruthy>(true, can_store, is_declared);
+    throw_error(Failure::kNotDefined, doubtful);
+    out_.bind(can_store);
+  }
   store(place, result);
   return result;
 }

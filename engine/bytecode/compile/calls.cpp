@@ -142,6 +142,7 @@ void FunctionCompiler::call(ast::Call* node, Register to) {
       out_.emit<op::CallSpread>(to, callee, receiver, list).count = is_lone_spread(node);
     });
   }
+  if (forward_arguments(node, to, callee)) return;
   evaluate_each(arguments, nth(callee, 2));
   set_call_position(node);
   call_if_eval(node, to, callee, nth(callee, 2),

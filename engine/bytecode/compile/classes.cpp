@@ -48,7 +48,7 @@ void FunctionCompiler::class_literal(const ast::Class* node, Register to, String
     closure(initializer, *node->instance_initializer, String::intern("<instance_members_initializer>"));
     store_hidden(Word::Initializer, initializer);
   }
-  if (node->binding) initialize(node->binding, constructor);
+  if (node->binding && node->binding->is_used) initialize(node->binding, constructor);
   if (node->static_initializer) run_initializer(*node->static_initializer, constructor);
   close_scope();
   close_scope();

@@ -28,6 +28,19 @@ void FunctionCompiler::leave(Destination destination, Register value) {
   finish_return(value);
 }
 
+// Where the statement goes, if it is only a `break` or `continue` that leaves no region. Otherwise null.
+Label* FunctionCompiler::plain_jump_target(const Node* node) const {
+  if (node->is(NodeKind::Block) && node->as<ast::Block>()->statements.size() == 1) {
+    node = node->as<ast::Block>()->statements[0];
+  }
+  if (!node->is(NodeKind::Break) && !node->is(NodeKind::Continue)) return nullptr;
+  const Destination destination{node->as<ast::Jump>()->target, node->is(NodeKind::Continue)};
+  for (size_t i = controls_.size(); i-- > 0 && !controls_[i].region;) {
+    if (controls_[i].destination == destination) return controls_[i].label;
+  }
+  return nullptr;
+}
+
 // Makes the end of `body` the destination.
 void FunctionCompiler::with_target(Destination destination, Action body) {
   Label end;

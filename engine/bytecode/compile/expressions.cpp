@@ -320,8 +320,11 @@ Register FunctionCompiler::chain(Node* node, Register to) {
       finished_link_value_ = value;
     }
   }
-  if (!node->is(NodeKind::Call)) return load(reference(node, nullptr, to), to);
-  call(node->as<ast::Call>(), to);
+  if (node->is(NodeKind::Call)) {
+    call(node->as<ast::Call>(), to);
+  } else if (!read_arguments(node, to)) {
+    load(reference(node, nullptr, to), to);
+  }
   return to;
 }
 
@@ -430,7 +433,8 @@ void FunctionCompiler::logical(Binary* node, Register to) {
   for (; first->is(NodeKind::Binary) && first->operation == operation; first = first->as<Binary>()->left) {
     later.push_back(first->as<Binary>()->right);
   }
-  const Register result = scratch(to);
+  // In `a = a || b`, the first write changes nothing.
+  const Register result = later.size() == 1 && register_of(first) == to ? to : scratch(to);
   Label done;
   evaluate_into(first, result);
   for (size_t i = later.size(); i-- > 0;) {
@@ -447,6 +451,10 @@ void FunctionCompiler::conditional(Node* node, absl::FunctionRef<void(Node*)> ar
   Label done;
   for (; node && node->is(kind); node = node->as<ast::Conditional>()->alternate) {
     const auto* choice = node->as<ast::Conditional>();
+    if (Label* target = plain_jump_target(choice->consequent)) {
+      branch(choice->test, true, *target);
+      continue;
+    }
     Label otherwise;
     branch(choice->test, false, otherwise);
     arm(choice->consequent);

@@ -126,7 +126,6 @@ class FunctionCompiler {
   void compile_body();
   void bind_implicit_names();
   void bind_parameters();
-  void create_arguments();
   void compile_statements();
   void suspend_at_start();
   void finish_return(Register result);
@@ -135,6 +134,14 @@ class FunctionCompiler {
   void yield(const ast::Unary* node, Register to);
   void fail(const char* message);
   bool can_descend();
+
+  // arguments.cpp
+  void bind_arguments();
+  void create_arguments(Register to);
+  Register materialize_arguments();
+  bool is_deferred_arguments(const Node* node) const;
+  bool read_arguments(Node* node, Register to);
+  bool forward_arguments(const ast::Call* node, Register to, Register callee);
 
   // variables.cpp
   Register allocate(int count = 1);
@@ -172,6 +179,7 @@ class FunctionCompiler {
                               bool for_typeof = false);
   void store_variable(const ast::Identifier* name, Register value);
   void store_variable_in(Register holder, const ast::Identifier* name, Register value);
+  bool may_be_unresolvable(const Node* target);
   void delete_variable(const ast::Identifier* name, Register to);
 
   // expressions.cpp
@@ -296,6 +304,7 @@ class FunctionCompiler {
 
   // control_flow.cpp
   void leave(Destination destination, Register value = kNoRegister);
+  Label* plain_jump_target(const Node* node) const;
   void with_target(Destination destination, Action body);
   void in_region(Region& region, Action body);
   void finish_region(Region& region, Action on_exit, Action on_throw);
@@ -329,6 +338,9 @@ class FunctionCompiler {
   // A variable that nothing can read until its initializer is done, so that it may serve as a temporary.
   Register initializing_ = kNoRegister;
   Register coroutine_ = kNoRegister;
+  // The variable `arguments`, if it holds the hole until something needs the object.
+  const Variable* deferred_arguments_ = nullptr;
+  ValueArray* parameter_slots_ = nullptr;
   // Where the value of a script or eval collects; kNoRegister where that cannot matter.
   Register completion_ = kNoRegister;
   Variable completion_variable_;

@@ -160,27 +160,7 @@ void FunctionCompiler::bind_implicit_names() {
   if (body_.new_target) write(body_.new_target, kNewTargetRegister);
   if (body_.callee) write(body_.callee, kCalleeRegister);
   if (body_.own_name) write(body_.own_name, kCalleeRegister);
-  if (body_.arguments) create_arguments();
-}
-
-void FunctionCompiler::create_arguments() {
-  Variable* variable = body_.arguments;
-  const Register object =
-      variable->location == Location::Register ? static_cast<Register>(variable->index) : allocate();
-  if (function_.has_mapped_arguments && function_.parameter_count != 0) {
-    const ScopeInfo* environment = body_.scope->environment;
-    ValueArray* slots = out_.keep(ValueArray::create(function_.parameter_count));
-    std::vector<bool> is_mapped(environment->bindings.size());
-    for (size_t i = slots->size(); i-- > 0;) {
-      const int32_t slot = body_.parameters[i]->as<ast::Identifier>()->variable->index;
-      slots->set(i, is_mapped[slot] ? Value() : Value::int32(slot));
-      is_mapped[slot] = true;
-    }
-    out_.emit<op::NewMappedArguments>(object, environment_register(environment)).values = slots;
-  } else {
-    out_.emit<op::NewArguments>(object).count = !is_strict_ && function_.has_simple_parameters;
-  }
-  write(variable, object);
+  if (body_.arguments) bind_arguments();
 }
 
 void FunctionCompiler::bind_parameters() {

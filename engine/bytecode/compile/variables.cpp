@@ -301,7 +301,7 @@ Register FunctionCompiler::register_of(const Node* node) const {
   const auto* name = node->as<Identifier>();
   if (!name->variable || name->variable->location != Location::Register || !is_static(name))
     return kNoRegister;
-  return static_cast<Register>(name->variable->index);
+  return name->variable == deferred_arguments_ ? kNoRegister : static_cast<Register>(name->variable->index);
 }
 
 // The register, if writing it is all that an assignment to `target` does.
@@ -346,6 +346,7 @@ void FunctionCompiler::check_initialized(const Identifier* name, Register value)
 
 // These two are for variables that are not global, and check nothing.
 Register FunctionCompiler::read(Variable* variable, Register to) {
+  if (variable == deferred_arguments_) return materialize_arguments();
   if (variable->location == Location::Register) return static_cast<Register>(variable->index);
   load_slot(to, variable->environment, binding_of(variable));
   return to;
@@ -431,6 +432,17 @@ void FunctionCompiler::store_variable_in(Register holder, const Identifier* name
   out_.bind(is_declared);
   store_variable(name, value);
   out_.bind(done);
+}
+
+// Whether this is a name that strict code may find undeclared. A global that cannot be deleted never is.
+bool FunctionCompiler::may_be_unresolvable(const Node* target) {
+  if (!is_strict_ || !target->is(NodeKind::Identifier)) return false;
+  const auto* name = target->as<Identifier>();
+  if (name->variable || !is_static(name)) return false;
+  const PropertyKey key = PropertyKey::from_string(atom(name->name));
+  const std::optional<Property> property = code_->realm().global_object->find_own(key);
+  return !code_->realm().lexical_bindings->find_own(key) &&
+         (!property || (property->attributes & kConfigurable));
 }
 
 void FunctionCompiler::delete_variable(const Identifier* name, Register to) {

@@ -1,4 +1,4 @@
-// Spread calls, `super[key]`, `delete`, and the errors that the compiler foresees.
+// Spread and forwarded calls, `super[key]`, `delete`, and the errors that the compiler foresees.
 
 #include "engine/bytecode/instruction.h"
 #include "engine/vm/errors.h"
@@ -9,8 +9,18 @@ namespace tercel {
 namespace {
 
 Result<void> gather_arguments(Realm& realm, Value list, bool is_iterable, ValueVector& arguments) {
-  return is_iterable ? iterable_to_list(realm, list, arguments)
-                     : create_list_from_array_like(realm, list, arguments);
+  if (!is_iterable) return create_list_from_array_like(realm, list, arguments);
+  if (if_plainly_iterable(realm, list)) return iterable_to_list(realm, list, arguments);
+  // The instruction's culprit is its callee, so this message names none.
+  const Value method = list.is_nullish() ? list : TRY(get_property(realm, list, names().symbol_iterator));
+  if (!is_callable(method)) {
+    return throw_type_error(realm, "Spread syntax requires ...iterable[Symbol.iterator] to be a function");
+  }
+  return for_each_item(realm, TRY(get_iterator_from_method(realm, list, method)),
+                       [&](Value item) -> Result<void> {
+                         arguments.push_back(item);
+                         return runtime().poll();
+                       });
 }
 
 Result<Object*> super_base(Realm& realm, Value base) {
@@ -32,6 +42,7 @@ Result<Value> op_ThrowError(Realm& realm, op::ThrowError& instruction) {
     case Failure::kDestructureNullish: return throw_type_error(realm, "Cannot destructure undefined or null");
     case Failure::kIndexNullish:
       return throw_type_error(realm, "Cannot read properties of undefined or null");
+    case Failure::kNotDefined: return throw_reference_error(realm, name + " is not defined");
     case Failure::kPrivateInPrimitive:
       return throw_type_error(realm, "Cannot use 'in' operator to search for '" + name + "' in a primitive");
     case Failure::kPrivateMethodWrite:
@@ -56,6 +67,7 @@ Result<Value> op_CallSpread(Realm& realm, op::CallSpread& instruction, Value cal
                             Value list) {
   ValueVector arguments;
   TRY(gather_arguments(realm, list, instruction.payload.count, arguments));
+  if (!is_callable(callee)) return throw_culprit_is_not(realm, callee, "a function");
   return call(realm, callee, receiver, arguments);
 }
 
@@ -64,6 +76,24 @@ Result<Value> op_ConstructSpread(Realm& realm, op::ConstructSpread& instruction,
   ValueVector arguments;
   TRY(gather_arguments(realm, list, instruction.payload.count, arguments));
   return construct(realm, callee, arguments, new_target.is_object() ? new_target.as_object() : nullptr);
+}
+
+Result<Value> op_ArgumentCount(Realm&, op::ArgumentCount&) {
+  return Value::integer(runtime().top_frame->argument_count);
+}
+
+Result<Value> op_LoadArgument(Realm&, op::LoadArgument&, Value key) {
+  const CallArgs args(runtime().top_frame);
+  return key.is_int32() && key.payload() < args.size() ? args[key.payload()] : Value::hole();
+}
+
+Result<Value> op_JumpIfApply(Realm&, op::JumpIfApply&, Value method, Value function) {
+  const auto* native = method.try_as<NativeFunction>();
+  return Value::boolean(native && native->known == KnownBuiltin::kFunctionApply && is_callable(function));
+}
+
+Result<Value> op_ForwardArguments(Realm& realm, op::ForwardArguments&, Value callee, Value receiver) {
+  return call(realm, callee, receiver, CallArgs(runtime().top_frame).from(0));
 }
 
 Result<Value> op_DeleteElement(Realm& realm, op::DeleteElement& instruction, Value base, Value key) {

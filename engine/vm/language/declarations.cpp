@@ -91,6 +91,12 @@ Result<Value> op_StoreHoistedGlobal(Realm& realm, op::StoreHoistedGlobal& instru
   return Value();
 }
 
+Result<Value> op_HasGlobal(Realm& realm, op::HasGlobal& instruction) {
+  const PropertyKey name = PropertyKey::from_string(instruction.payload.name);
+  return Value::boolean(is_lexical_global(realm, name) ||
+                        TRY(realm.global_object->has_property(realm, name)));
+}
+
 Result<Value> op_DeleteGlobal(Realm& realm, op::DeleteGlobal& instruction) {
   const PropertyKey name = PropertyKey::from_string(instruction.payload.name);
   return Value::boolean(!is_lexical_global(realm, name) &&
