@@ -5,6 +5,7 @@
 #include <unicode/ustring.h>
 
 #include <algorithm>
+#include <array>
 
 #include "engine/builtins/text/strings.h"
 
@@ -82,25 +83,81 @@ bool is_ascii(StringView text) {
   return !text.is_wide() && std::ranges::all_of(text.latin1(), [](uint8_t unit) { return unit < 0x80; });
 }
 
-Result<const UNormalizer2*> find_normalizer(Realm& realm, Value form) {
-  const StringView name = form.is_undefined() ? "NFC" : TRY(to_string(realm, form))->view();
+const UNormalizer2* get_normalizer(const UNormalizer2* (*instance)(UErrorCode*)) {
   UErrorCode status = U_ZERO_ERROR;
-  const UNormalizer2* normalizer = name == "NFC"    ? unorm2_getNFCInstance(&status)
-                                   : name == "NFD"  ? unorm2_getNFDInstance(&status)
-                                   : name == "NFKC" ? unorm2_getNFKCInstance(&status)
-                                   : name == "NFKD" ? unorm2_getNFKDInstance(&status)
-                                                    : nullptr;
+  const UNormalizer2* normalizer = instance(&status);
   TERCEL_CHECK(U_SUCCESS(status));
-  if (!normalizer)
-    return throw_range_error(realm, "The normalization form should be one of NFC, NFD, NFKC, NFKD.");
   return normalizer;
+}
+
+// Appends the decomposition of a run of combining marks, sorted by combining class.
+Result<void> append_ordered(StringBuilder& out, StringView run, const UNormalizer2* decomposer) {
+  const auto for_each_mark = [&](auto visit) -> Result<void> {
+    for (uint32_t i = 0; i < run.length(); i += code_unit_count(code_point_at(run, i))) {
+      TRY(runtime().poll());
+      char16_t parts[8];
+      UErrorCode status = U_ZERO_ERROR;
+      const int32_t count =
+          unorm2_getDecomposition(decomposer, code_point_at(run, i), parts, std::size(parts), &status);
+      TERCEL_CHECK(U_SUCCESS(status));
+      const StringView marks = count < 0 ? run.substring(i, i + code_unit_count(code_point_at(run, i)))
+                                         : std::u16string_view(parts, count);
+      for (uint32_t j = 0; j < marks.length(); j += code_unit_count(code_point_at(marks, j))) {
+        const char32_t mark = code_point_at(marks, j);
+        visit(mark, unorm2_getCombiningClass(decomposer, mark));
+      }
+    }
+    return {};
+  };
+  std::array<bool, 256> present{};
+  TRY(for_each_mark([&](char32_t, uint8_t combining_class) { present[combining_class] = true; }));
+  for (size_t wanted = 0; wanted < present.size(); ++wanted) {
+    if (!present[wanted]) continue;
+    TRY(for_each_mark([&](char32_t mark, uint8_t combining_class) {
+      if (combining_class == wanted) out.append_code_point(mark);
+    }));
+  }
+  return {};
+}
+
+// The code units of an equivalent string whose long runs of combining marks are in canonical order already.
+// ICU sorts them by insertion, which takes quadratic time and cannot be interrupted.
+Result<std::span<const char16_t>> with_ordered_marks(String* string, const UNormalizer2* decomposer) {
+  constexpr uint32_t kMaxUnorderedRun = 256;
+  const StringView text = string->view();
+  if (!text.is_wide() || text.length() <= kMaxUnorderedRun) return to_wide(string);
+  StringBuilder ordered;
+  uint32_t copied = 0;
+  for (uint32_t start = 0; start < text.length();) {
+    TRY(runtime().poll());
+    uint32_t end = start;
+    while (end < text.length() && !unorm2_hasBoundaryBefore(decomposer, code_point_at(text, end)))
+      end += code_unit_count(code_point_at(text, end));
+    if (end - start > kMaxUnorderedRun) {
+      ordered.append(text.substring(copied, start));
+      TRY(append_ordered(ordered, text.substring(start, end), decomposer));
+      copied = end;
+    }
+    start = advance_string_index(text, end, true);
+  }
+  if (copied == 0) return text.utf16();
+  ordered.append(text.substring(copied, text.length()));
+  return to_wide(TRY(ordered.finish()));
 }
 
 Result<Value> normalize(Realm& realm, CallArgs args) {
   String* string = TRY(receiver_string(realm, args));
-  const UNormalizer2* normalizer = TRY(find_normalizer(realm, args[0]));
+  const StringView form = args[0].is_undefined() ? "NFC" : TRY(to_string(realm, args[0]))->view();
+  const bool is_canonical = form == "NFC" || form == "NFD";
+  if (!is_canonical && form != "NFKC" && form != "NFKD")
+    return throw_range_error(realm, "The normalization form should be one of NFC, NFD, NFKC, NFKD.");
   if (is_ascii(string->view())) return string;
-  const std::span<const char16_t> units = TRY(to_wide(string));
+  const UNormalizer2* decomposer =
+      get_normalizer(is_canonical ? unorm2_getNFDInstance : unorm2_getNFKDInstance);
+  const bool composes = form[form.length() - 1] == 'C';
+  const UNormalizer2* normalizer =
+      composes ? get_normalizer(is_canonical ? unorm2_getNFCInstance : unorm2_getNFKCInstance) : decomposer;
+  const std::span<const char16_t> units = TRY(with_ordered_marks(string, decomposer));
   return convert_with_icu(realm, units.size(), [&](char16_t* output, int32_t capacity, UErrorCode* status) {
     return unorm2_normalize(normalizer, units.data(), units.size(), output, capacity, status);
   });
@@ -130,8 +187,9 @@ Result<Value> locale_compare(Realm& realm, CallArgs args) {
     return Value::int32(ucol_strcollUTF8(root_collator(), bytes(left), left->length(), bytes(right),
                                          right->length(), &status));
   }
-  const std::span<const char16_t> a = TRY(to_wide(left));
-  const std::span<const char16_t> b = TRY(to_wide(right));
+  const UNormalizer2* decomposer = get_normalizer(unorm2_getNFDInstance);
+  const std::span<const char16_t> a = TRY(with_ordered_marks(left, decomposer));
+  const std::span<const char16_t> b = TRY(with_ordered_marks(right, decomposer));
   return Value::int32(ucol_strcoll(root_collator(), a.data(), a.size(), b.data(), b.size()));
 }
 

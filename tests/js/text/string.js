@@ -38,6 +38,15 @@ test("normalize may grow a string", () => {
   assertEqual("\ufdfa".normalize("NFKC").length, 18);
 });
 
+test("a long run of combining marks", () => {
+  const count = 200_000;
+  const text = "x\u00e9" + "\u0344\u0323\u{1d165}".repeat(count) + "y";
+  const marks = "\u{1d165}".repeat(count) + "\u0323".repeat(count) + "\u0301" + "\u0308\u0301".repeat(count);
+  assert(text.normalize("NFD") === `xe${marks}y`);
+  assert(text.normalize("NFKC") === `x\u1eb9${marks.replace("\u0323", "")}y`);
+  assertEqual(text.localeCompare(`xe${marks}y`), 0);
+});
+
 test("localeCompare collates", () => {
   const sorted = ["b", "A", "é", "a", "Z", "e", "f", "_", "10", "9"].sort((a, b) => a.localeCompare(b));
   assertEqual(sorted, ["_", "10", "9", "a", "A", "b", "e", "é", "f", "Z"]);
