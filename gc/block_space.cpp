@@ -48,6 +48,17 @@ size_t BlockSpace::cell_size_of(size_t size_class) {
   return size_class < kFirstCoarseClass ? size_class * 8 : kCoarseSizes[size_class - kFirstCoarseClass];
 }
 
+// Only the start of a cell is ever marked.
+char* BlockSpace::next_marked(char* from, char* limit) const {
+  const size_t first = index_of(from);
+  const size_t last = index_of(limit);
+  for (size_t index = first; index < last; index = (index | 63) + 1) {
+    if (const uint64_t bits = marks_[index >> 6] >> (index & 63))
+      return from + ((index + __builtin_ctzll(bits) - first) << kCellShift);
+  }
+  return limit;
+}
+
 Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
   const size_t size = block.extent;
   char* const base = address_of(block);
@@ -56,8 +67,7 @@ Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
   char* end = limit;
   if (block.live_cells != 0) {
     while (begin < limit && is_marked(begin)) begin += size;
-    end = begin;
-    while (end < limit && !is_marked(end)) end += size;
+    if (begin < limit) end = next_marked(begin, limit);
   }
   end = begin + std::min<size_t>(end - begin, max_cells * size);
   block.walked = end - base;

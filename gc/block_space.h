@@ -86,6 +86,7 @@ class BlockSpace {
   size_t index_of(const void* address) const {
     return (static_cast<const char*>(address) - start_ + kRegionBias) >> kCellShift;
   }
+  char* next_marked(char* from, char* limit) const;
   Heap::FreeRun walk(Block& block, size_t max_cells);
   Block* take_blocks(uint32_t count);
   void free_blocks(uint32_t first, uint32_t count);

@@ -37,6 +37,11 @@ struct Cell {
   Cell(const Cell&) = delete;
   Cell& operator=(const Cell&) = delete;
 
+  // The same eight bytes as one number, for generated code.
+  static constexpr uint64_t header(uint32_t word, uint8_t kind, uint8_t flags, uint8_t mode) {
+    return word | uint64_t{kind} << 32 | uint64_t{flags} << 48 | uint64_t{mode} << 56;
+  }
+
   uint32_t index() const { return (reinterpret_cast<const char*>(this) - heap_base) >> kCellShift; }
 
   // Call after storing a reference at `address`, which lies in this cell or in malloc memory that it traces.

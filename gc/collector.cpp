@@ -15,6 +15,7 @@ namespace {
 constexpr size_t kMinYoungBudget = size_t{4} << 20;
 constexpr size_t kMaxYoungBudget = size_t{32} << 20;
 constexpr size_t kMinFullThreshold = size_t{16} << 20;
+constexpr size_t kFirstMarkStackSize = 1024;
 constexpr size_t kStressBudget = 1024;
 
 BarrierState old_state(const KindInfo& kind, const Block& block) {
@@ -22,6 +23,12 @@ BarrierState old_state(const KindInfo& kind, const Block& block) {
 }
 
 }  // namespace
+
+void Marker::grow() {
+  const size_t count = pending_.size();
+  pending_.resize(2 * count + kFirstMarkStackSize);
+  top_ = pending_.data() + count;
+}
 
 void Heap::consider(uint32_t index) {
   const auto address = reinterpret_cast<uintptr_t>(base()) + (size_t{index} << kCellShift);
@@ -65,11 +72,9 @@ void Heap::drain() {
   Cell* queue[kQueueSize];
   size_t head = 0;
   size_t tail = 0;
-  std::vector<uint32_t>& pending = marker_.pending_;
   for (;;) {
-    for (; tail - head < kQueueSize && !pending.empty(); pending.pop_back()) {
-      __builtin_prefetch(queue[tail++ % kQueueSize] = cell_at(pending.back()), 1);
-    }
+    while (tail - head < kQueueSize && marker_.has_pending())
+      __builtin_prefetch(queue[tail++ % kQueueSize] = cell_at(*--marker_.top_), 1);
     if (head == tail) return;
     Cell* cell = queue[head++ % kQueueSize];
     Block& block = space_->block_of(cell);
@@ -124,9 +129,9 @@ void Heap::verify_barrier() {
   space_->for_each_marked_cell([this](Cell* cell) {
     TERCEL_CHECK(cell->cell_kind != 0);
     if (const auto trace = kind_info(cell).trace) trace(cell, marker_);
-    if (marker_.pending_.empty()) return;
+    if (!marker_.has_pending()) return;
     std::fprintf(stderr, "a cell of kind %d refers to an unmarked one of kind %d\n", cell->cell_kind,
-                 cell_at(marker_.pending_.back())->cell_kind);
+                 cell_at(marker_.top_[-1])->cell_kind);
     TERCEL_CHECK(!"missing write barrier");
   });
 }

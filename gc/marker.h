@@ -28,13 +28,15 @@ class Marker {
   // A young collection treats weak references as strong, so they are cleared only when this is true.
   bool is_full() const { return full_; }
 
-  void mark_index(uint32_t index) {
+  [[gnu::always_inline]] void mark_index(uint32_t index) {
     if (index == 0) return;
     uint64_t& word = marks_[index >> 6];
     const uint64_t bit = uint64_t{1} << (index & 63);
     if (word & bit) return;
     word |= bit;
-    pending_.push_back(index);
+    if (top_ == pending_.data() + pending_.size()) [[unlikely]]
+      grow();
+    *top_++ = index;
   }
   void mark(const Cell* cell) {
     if (cell) mark_index(cell->index());
@@ -63,9 +65,13 @@ class Marker {
  private:
   friend class Heap;
 
+  void grow();
+  bool has_pending() const { return top_ != pending_.data(); }
+
   uint64_t* marks_ = nullptr;  // One bit for each index.
   bool full_ = false;
-  std::vector<uint32_t> pending_;
+  std::vector<uint32_t> pending_;  // A stack of cells that are yet to be traced, up to `top_`.
+  uint32_t* top_ = nullptr;
   std::vector<Cell*> weak_;
 };
 

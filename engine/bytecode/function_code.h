@@ -118,6 +118,8 @@ class FunctionCode : public Executable {
 
   // Counts down with calls and iterations; below zero, the tiers are asked what to do.
   int32_t heat_budget = 0;
+  // Counts down as template code leaves its fast paths; below zero, that code is made again.
+  int32_t miss_budget = 0;
   Instruction* first_instruction = nullptr;
   std::unique_ptr<Bytecode> bytecode;  // Null until the first call.
   void* tier_data = nullptr;

@@ -38,8 +38,10 @@ RegisterSet Liveness::walk_back(const Block& block, Visit visit) const {
 Liveness::Liveness(const FunctionCode& code) : code_(code) {
   const Bytecode& bytecode = *code.bytecode;
   std::vector<const Instruction*> starts = {bytecode.begin(), bytecode.end()};
+  bool has_loops = false;
   for (const Instruction* instruction = bytecode.begin(); instruction != bytecode.end();
        instruction = instruction->next()) {
+    has_loops |= instruction->opcode == Opcode::kLoop;
     const size_t before = starts.size();
     for_each_target(bytecode, *instruction, [&](const Instruction* target) { starts.push_back(target); });
     if (starts.size() != before || (instruction->info().effects & kEndsBlock))
@@ -52,7 +54,8 @@ Liveness::Liveness(const FunctionCode& code) : code_(code) {
   for (size_t i = 0; i + 1 < starts.size(); ++i)
     blocks_.push_back({starts[i], starts[i + 1], RegisterSet(code)});
 
-  for (bool changed = true; changed;) {
+  // Without a loop, all that a block depends on lies after it, and one pass is enough.
+  for (bool changed = true; changed; changed &= has_loops) {
     changed = false;
     for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
       RegisterSet live = walk_back(*block, [](const RegisterSet&) {});

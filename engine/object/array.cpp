@@ -11,18 +11,18 @@ namespace {
 // `new Array(n)` makes room for up to this many elements. Longer ones are usually sparse, or never filled.
 constexpr uint64_t kMaxPresizedLength = 1 << 25;
 
-Shape* plain_array_shape(Realm& realm) {
+[[gnu::always_inline]] inline Shape* plain_array_shape(Realm& realm) {
   if (!realm.common_shape(CommonShape::kArray)) [[unlikely]] {
     realm.set_common_shape(CommonShape::kArray, array_shape(realm.intrinsic(Intrinsic::kArrayPrototype)));
   }
   return realm.common_shape(CommonShape::kArray);
 }
 
-Array* create_empty(Shape* shape, uint8_t flags) {
+[[gnu::always_inline]] inline Array* create_empty(Shape* shape, uint8_t flags) {
   auto* array = Object::create_as<Array>(shape);
   array->flags = flags;
   array->set_element_mode(ElementMode::kInt32);
-  array->elements.set(array, runtime().empty_elements);
+  static_cast<Ref<Elements>&>(array->elements) = runtime().empty_elements;
   return array;
 }
 
@@ -36,14 +36,10 @@ Shape* array_shape(Object* prototype) {
 Array* Array::create(Realm& realm) { return create_empty(plain_array_shape(realm), kPlainArray); }
 
 Array* Array::create(Realm& realm, Values values) {
+  const ElementMode mode = mode_for(values);
+  const Elements* dense = Elements::create(mode, values);
   Array* array = create(realm);
-  if (values.empty()) return array;
-  ElementMode mode = ElementMode::kInt32;
-  for (const Value value : values) mode = std::max(mode, mode_for(value));
-  auto* dense = Heap::current().make<Elements>(Elements::kDataOffset + values.size() * element_size(mode));
-  dense->mode = static_cast<uint8_t>(mode);
-  dense->word = dense->used = array->length = values.size();
-  for (size_t i = 0; i < values.size(); ++i) dense->set(i, values[i]);
+  array->length = values.size();
   array->elements.set(array, dense);
   array->set_element_mode(mode);
   return array;

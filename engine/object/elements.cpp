@@ -32,6 +32,22 @@ size_t grown(size_t needed) {
   return std::min<size_t>(needed + needed / 2 + (needed > 4 ? 8 : 3), Elements::kMaxCapacity);
 }
 
+void add_first_element(Array* array, Value value) {
+  if (value.is_double()) value = Value::number(value.as_double());
+  const ElementMode mode = std::max(array->element_mode(), mode_for(value));
+  if (mode != array->element_mode() && array->site) ArraySite::widen(array->site, mode);
+  const size_t capacity = grown(1);
+  auto* elements = Heap::current().make<Elements>(
+      Elements::kDataOffset + capacity * (mode == ElementMode::kInt32 ? sizeof(int32_t) : sizeof(Value)));
+  elements->word = capacity;
+  elements->mode = static_cast<uint8_t>(mode);
+  elements->used = 1;
+  elements->set(0, value);
+  array->elements.set(array, elements);
+  array->set_element_mode(mode);
+  array->length = std::max(array->length, 1U);
+}
+
 // An array that was filled out of order becomes dense again.
 Result<void> make_dense_if_full_enough(Object* object) {
   std::vector<std::pair<uint32_t, Property>> found;
@@ -63,6 +79,25 @@ Result<Elements*> Elements::create(ElementMode mode, uint32_t capacity) {
   if (!elements) return runtime().stop(StopReason::kMemoryLimit);
   elements->word = capacity;
   elements->mode = static_cast<uint8_t>(mode);
+  return elements;
+}
+
+Elements* Elements::create(ElementMode mode, Values values) {
+  if (values.empty()) return &*runtime().empty_elements;
+  const bool is_narrow = mode == ElementMode::kInt32;
+  auto* elements = Heap::current().make<Elements>(
+      kDataOffset + values.size() * (is_narrow ? sizeof(int32_t) : sizeof(Value)));
+  elements->mode = static_cast<uint8_t>(mode);
+  elements->word = elements->used = values.size();
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (is_narrow) {
+      elements->int32s()[i] = values[i].as_int32();
+    } else {
+      elements->values()[i] =
+          mode == ElementMode::kDouble ? Value::raw_double(values[i].as_number()) : values[i];
+    }
+  }
   return elements;
 }
 
@@ -128,7 +163,12 @@ void make_sparse(Object* object) {
 }
 
 Result<void> Object::put_element(uint32_t index, Value value) {
-  if (!(flags & kPlainArray)) note_new_element(this);
+  if (!(flags & kPlainArray)) {
+    note_new_element(this);
+  } else if (index == 0 && is_writable_dense(element_mode()) && elements->capacity() == 0) {
+    add_first_element(static_cast<Array*>(this), value);
+    return {};
+  }
   const bool is_open = element_mode() <= ElementMode::kValue;
   const uint32_t used = is_dense(element_mode()) ? elements->used : 0;
   const uint32_t capacity = is_dense(element_mode()) ? elements->capacity() : 0;

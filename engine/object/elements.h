@@ -49,6 +49,13 @@ constexpr ElementMode mode_for(Value value) {
   return value.is_double() ? ElementMode::kDouble : ElementMode::kValue;
 }
 
+constexpr ElementMode mode_for(Values values, ElementMode at_least = ElementMode::kInt32) {
+  for (size_t i = 0; i < values.size() && at_least != ElementMode::kValue; ++i) {
+    if (!values[i].is_int32()) at_least = mode_for(values[i]);
+  }
+  return at_least;
+}
+
 constexpr size_t element_size(ElementMode mode) {
   switch (mode) {
 #define V(Name, Type) \
@@ -71,6 +78,8 @@ class Elements : public Cell {
 
   // Stops the script if the memory limit would be passed.
   static Result<Elements*> create(ElementMode mode, uint32_t capacity);
+  // Exactly these values, each of which fits the mode.
+  static Elements* create(ElementMode mode, Values values);
 
   uint32_t capacity() const { return word; }
   bool holds_int32s() const { return mode == static_cast<uint8_t>(ElementMode::kInt32); }

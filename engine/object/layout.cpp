@@ -164,7 +164,12 @@ void Layout::set_root(Shape* root, State new_state) {
   mode = static_cast<uint8_t>(new_state);
   birth_shape.set(this, shape);
   ++word;
-  settled_shape = new_state == State::kSampling ? nullptr : shape;
+  if (new_state != State::kSampling) {
+    settled_shape = shape;
+    settled_size = round_cell_size(shape->inline_end);
+    settled_header = Cell::header(shape->index(), static_cast<uint8_t>(Object::kKind),
+                                  shape->is_packed() ? Object::kPacked : 0, 0);
+  }
   runtime().watches->fire(Fact::state_of(this), "the objects made here needed another layout");
 }
 

@@ -61,6 +61,9 @@ class Layout : public Cell {
   Field<Shape> birth_shape;
   // The same once sampling is over, and until then null. Generated code reads it.
   Ref<Shape> settled_shape;
+  // With it, the first eight bytes of a new object, and the size of its cell.
+  uint32_t settled_size = 0;
+  uint64_t settled_header = 0;
   Field<Object> prototype;
   // For a constructor, where its out-of-line array has `prototype`.
   uint32_t prototype_offset = 0;

@@ -55,12 +55,22 @@ Shape* Shape::create_root(Object* prototype, CellKind kind, uint32_t inline_begi
 
 Shape* Shape::root(Object* prototype, CellKind kind, uint32_t inline_begin, uint32_t inline_end,
                    uint8_t flags) {
+  // A prototype is a dictionary, which has no transitions, so its last_child can hold the last root under it.
+  Shape* known =
+      prototype && prototype->shape()->is_watched() ? prototype->shape()->last_child.get() : nullptr;
+  if (known && known->object_kind == kind && known->inline_begin == inline_begin &&
+      known->inline_end == inline_end && known->flags == flags)
+    return known;
   const ShapeTable::Key key(uint64_t{Ref(prototype).index()} << 32 | inline_begin << 16 | inline_end,
                             static_cast<uint32_t>(kind) << 8 | flags);
   auto& roots = runtime().shapes->roots;
-  if (const auto found = roots.find(key); found != roots.end()) return found->second;
-  Shape* shape = create_root(prototype, kind, inline_begin, inline_end, flags);
-  roots[key] = shape;
+  const auto found = roots.find(key);
+  Shape* shape = found != roots.end() ? &*found->second : nullptr;
+  if (!shape) {
+    shape = create_root(prototype, kind, inline_begin, inline_end, flags);
+    roots[key] = shape;
+  }
+  if (prototype) prototype->shape()->last_child = shape;
   return shape;
 }
 

@@ -107,11 +107,15 @@ double number_remainder(double dividend, double divisor) {
       return std::copysign(static_cast<double>(left % right), dividend);
     }
   }
-  return std::fmod(dividend, divisor);
+  // The result is exact at any precision, and x86-64 has an instruction for this one.
+  return static_cast<double>(
+      std::fmod(static_cast<long double>(dividend), static_cast<long double>(divisor)));
 }
 
 double number_power(double base, double exponent) {
   if (exponent == 2) return base * base;
+  if (base == 2 && exponent >= 0 && exponent < 63 && exponent == static_cast<int>(exponent))
+    return static_cast<double>(int64_t{1} << static_cast<int>(exponent));
   if (std::abs(base) == 1 && !std::isfinite(exponent)) return NAN;
   return std::pow(base, exponent);
 }

@@ -23,6 +23,8 @@ Value note_result(Instruction& op, double number) {
   return result;
 }
 
+bool is_numeric(Value value) { return value.is_number() || value.is_bigint(); }
+
 [[gnu::cold]] Thrown throw_mixed_types(Realm& realm) {
   return throw_type_error(realm, "Cannot mix BigInt and other types, use explicit conversions");
 }
@@ -32,8 +34,8 @@ template <class Compute>
 Result<Value> apply(Realm& realm, Instruction& op, BigIntOperation operation, Value left, Value right,
                     Compute compute) {
   note(op, left, right);
-  left = TRY(to_numeric(realm, left));
-  right = TRY(to_numeric(realm, right));
+  if (!is_numeric(left)) left = TRY(to_numeric(realm, left));
+  if (!is_numeric(right)) right = TRY(to_numeric(realm, right));
   if (left.is_bigint() != right.is_bigint()) return throw_mixed_types(realm);
   if (left.is_bigint()) return BigInt::apply(operation, left.as_bigint(), right.as_bigint());
   return note_result(op, compute(left.as_number(), right.as_number()));
@@ -52,8 +54,8 @@ Result<Value> step(Realm& realm, Instruction& op, Value value, int amount) {
 // ECMA-262, IsLessThan: negative, zero or positive, or NaN if the values have no order.
 Result<double> compare(Realm& realm, Instruction& op, Value left, Value right) {
   note(op, left, right);
-  left = TRY(to_primitive(realm, left, PrimitiveHint::kNumber));
-  right = TRY(to_primitive(realm, right, PrimitiveHint::kNumber));
+  if (left.is_object()) left = TRY(to_primitive(realm, left, PrimitiveHint::kNumber));
+  if (right.is_object()) right = TRY(to_primitive(realm, right, PrimitiveHint::kNumber));
   if (left.is_string() && right.is_string()) {
     const StringView text = left.as_string()->view();
     return text.compare(right.as_string()->view());
@@ -79,8 +81,8 @@ Result<double> compare(Realm& realm, Instruction& op, Value left, Value right) {
 Result<Value> op_Add(Realm& realm, op::Add& op, Value left, Value right) {
   note(op, left, right);
   if (left.is_string() && right.is_string()) return String::concat(left.as_string(), right.as_string());
-  left = TRY(to_primitive(realm, left));
-  right = TRY(to_primitive(realm, right));
+  if (left.is_object()) left = TRY(to_primitive(realm, left));
+  if (right.is_object()) right = TRY(to_primitive(realm, right));
   if (left.is_string() || right.is_string()) {
     String* first = TRY(to_string(realm, left));
     return String::concat(first, TRY(to_string(realm, right)));
@@ -165,6 +167,7 @@ Result<Value> op_Decrement(Realm& realm, op::Decrement& op, Value value) {
 
 Result<Value> op_ToNumber(Realm& realm, op::ToNumber& op, Value value) {
   note(op, value);
+  if (value.is_boolean()) return Value::int32(value.is_true());
   return note_result(op, TRY(to_number(realm, value)));
 }
 

@@ -40,14 +40,7 @@ Value restricted_accessor(Realm& realm) {
 }
 
 void fill_elements(Object* object, ElementMode mode, Values values) {
-  Elements* elements = &*runtime().empty_elements;
-  if (!values.empty()) {
-    elements = Heap::current().make<Elements>(Elements::kDataOffset + values.size() * element_size(mode));
-    elements->mode = static_cast<uint8_t>(mode);
-    elements->word = elements->used = values.size();
-    for (size_t i = 0; i < values.size(); ++i) elements->set(i, values[i]);
-  }
-  object->elements.set(object, elements);
+  object->elements.set(object, Elements::create(mode, values));
   object->set_element_mode(mode);
 }
 
@@ -85,8 +78,7 @@ Result<Value> op_NewArray(Realm& realm, op::NewArray& op, const Value* first) {
     Heap::current().tenure(&*op.payload.site);
   }
   const Values values(first, op.payload.count);
-  ElementMode mode = ArraySite::mode(&*op.payload.site);
-  for (const Value value : values) mode = std::max(mode, mode_for(value));
+  const ElementMode mode = mode_for(values, ArraySite::mode(&*op.payload.site));
   ArraySite::widen(&*op.payload.site, mode);
   Array* array = Array::create(realm);
   array->site = op.payload.site;

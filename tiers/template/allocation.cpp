@@ -27,9 +27,7 @@ void allocate(Emitter& a, size_t size, uint32_t word, uint8_t flags = 0, Element
   peek_cell(a, size);
   a.lea(rdx, ptr(rax, static_cast<int32_t>(round_cell_size(size))));
   a.mov(ptr(kBase, static_cast<int32_t>(Heap::free_run_offset(size) + offsetof(Heap::FreeRun, cursor))), rdx);
-  const auto at = [](uint64_t byte, size_t offset) { return byte << (8 * offset); };
-  a.mov(rdx, word | at(static_cast<uint8_t>(T::kKind), offsetof(Cell, cell_kind)) |
-                 at(flags, offsetof(Cell, flags)) | at(static_cast<uint8_t>(mode), offsetof(Cell, mode)));
+  a.mov(rdx, Cell::header(word, static_cast<uint8_t>(T::kKind), flags, static_cast<uint8_t>(mode)));
   a.mov(ptr(rax), rdx);
 }
 
@@ -62,7 +60,8 @@ void emit_new_object(Emitter& a, Instruction& op) {
   const Layout* layout = literal.layout;
   const Shape* shape = layout ? layout->settled_shape.get() : nullptr;
   a.set_result_tag(kObjectTag);
-  if (!shape || shape->spilled_count > 0) return a.run_handler();
+  if (!shape) return a.miss();
+  if (shape->spilled_count > 0) return a.run_handler();
   a.pin(kObjectTag);
   // While this holds, the layout keeps the shape alive.
   a.cmp(a.fixed(layout->word), static_cast<int32_t>(layout->generation()));
@@ -75,11 +74,43 @@ void emit_new_object(Emitter& a, Instruction& op) {
   finish(a, kObjectTag);
 }
 
+void allocate_receiver(Emitter& a, Register new_target, const Label& otherwise) {
+  a.load_payload(ecx, new_target);
+  a.cmp(a.field(rcx, MEMBER(Cell, cell_kind)), static_cast<uint8_t>(CellKind::kFunction));
+  a.jne(otherwise);
+  a.mov(esi, a.field(rcx, MEMBER(Function, layout)));
+  a.test(esi, esi);
+  a.jz(otherwise);
+  // What Layout::if_current tests.
+  a.mov(ecx, a.field(rcx, MEMBER(Object, spilled)));
+  a.mov(edx, a.field(rsi, MEMBER(Layout, prototype_offset)));
+  a.add(rdx, kBase);
+  a.mov(eax, a.field(rsi, MEMBER(Layout, prototype)));
+  a.box(rax, kObjectTag);
+  a.cmp(rax, a.field(rdx, rcx, {0, sizeof(Value)}));
+  a.jne(otherwise);
+
+  a.mov(rdi, a.field(rsi, MEMBER(Layout, settled_header)));
+  a.mov(ecx, a.field(rsi, MEMBER(Layout, settled_size)));
+  // The size is 0 until the layout settles, and the run of that size is always empty.
+  static_assert(sizeof(Heap::FreeRun) == 2 * 8);
+  const auto runs = static_cast<int32_t>(Heap::free_run_offset(kMinCellSize) - 2 * kMinCellSize);
+  const Mem cursor = ptr(kBase, rcx, 1, runs + static_cast<int32_t>(offsetof(Heap::FreeRun, cursor)));
+  a.mov(rax, cursor);
+  a.cmp(rax, ptr(kBase, rcx, 1, runs + static_cast<int32_t>(offsetof(Heap::FreeRun, end))));
+  a.je(otherwise);
+  a.lea(rdx, ptr(rax, rcx));
+  a.mov(cursor, rdx);
+  a.mov(ptr(rax), rdi);
+  finish(a, kObjectTag);
+}
+
 void emit_new_array(Emitter& a, Instruction& op) {
   const auto& literal = op.payload_as<ArrayLiteralPayload>();
   const Shape* shape = a.realm().common_shape(CommonShape::kArray);
   a.set_result_tag(kObjectTag);
-  if (!literal.site || !shape || literal.count > kMaxUnrolledValues) return a.run_handler();
+  if (literal.count > kMaxUnrolledValues) return a.run_handler();
+  if (!literal.site || !shape) return a.miss();
   const ElementMode mode = ArraySite::mode(literal.site);
   a.pin(kObjectTag);
   if (literal.count == 0) {

@@ -113,13 +113,28 @@ void math_sqrt(Emitter& a, const CallPayload& call) {
   narrow_to_int32(a, a.done());
 }
 
-template <CondCode kSecondWins>
+template <bool kIsMax>
 void math_extreme(Emitter& a, const CallPayload& call) {
-  load_tagged(a, ecx, argument(call, 1), kInt32Tag);
-  load_tagged(a, eax, argument(call, 0), kInt32Tag);
+  const Label not_int32s = a.newLabel();
+  a.guard_tag(argument(call, 0), kInt32Tag, not_int32s);
+  a.guard_tag(argument(call, 1), kInt32Tag, not_int32s);
+  a.load(rcx, argument(call, 1));
+  a.load(rax, argument(call, 0));
   a.cmp(ecx, eax);
-  a.cmov(kSecondWins, eax, ecx);
-  a.box(rax, kInt32Tag);
+  a.cmov(kIsMax ? CondCode::kSignedGT : CondCode::kSignedLT, rax, rcx);
+
+  // Equal numbers with unequal bits may be the two zeros.
+  const Emitter::OutOfLine cold(a, not_int32s);
+  a.load_number(xmm0, argument(call, 0));
+  a.load_number(xmm1, argument(call, 1));
+  a.load(rcx, argument(call, 1));
+  a.load(rax, argument(call, 0));
+  a.cmp(rax, rcx);
+  a.je(a.done());
+  a.ucomisd(xmm1, xmm0);
+  a.je(a.slow());
+  a.cmov(kIsMax ? CondCode::kA : CondCode::kB, rax, rcx);
+  a.jmp(a.done());
 }
 
 void math_imul(Emitter& a, const CallPayload& call) {
@@ -170,8 +185,8 @@ constexpr Case kCases[] = {
     {KnownBuiltin::kMathTrunc, 1, false, math_floor},
     {KnownBuiltin::kMathAbs, 1, false, math_abs},
     {KnownBuiltin::kMathSqrt, 1, false, math_sqrt},
-    {KnownBuiltin::kMathMax, 2, false, math_extreme<CondCode::kSignedGT>},
-    {KnownBuiltin::kMathMin, 2, false, math_extreme<CondCode::kSignedLT>},
+    {KnownBuiltin::kMathMax, 2, false, math_extreme<true>},
+    {KnownBuiltin::kMathMin, 2, false, math_extreme<false>},
     {KnownBuiltin::kMathImul, 2, false, math_imul},
     {KnownBuiltin::kPrivateToObject, 1, false, private_to_object},
     {KnownBuiltin::kPrivateToLength, 1, false, private_to_length},

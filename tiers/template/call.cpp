@@ -69,6 +69,7 @@ void load_noted_callee(Emitter& a, const CallPayload& call) {
   a.bind(noted);
 
   const Emitter::OutOfLine cold(a, other);
+  if (call.state != State::kMany) a.count_miss();
   if (call.state <= State::kOneFunction) {
     guard_callable(a, unnoted);
     load_executable(a);
@@ -133,7 +134,61 @@ void emit_native_call(Emitter& a, const Instruction& op, const InnerFrame& inner
   special(a, call);
 }
 
+// Leaves a construction's receiver in rax, once the site's feedback covers the callee.
+void load_receiver(Emitter& a, const CallPayload& call, const InnerFrame& inner) {
+  using State = CallPayload::State;
+  const auto by_handler = [&] { a.call_handler(reinterpret_cast<const void*>(begin_construction)); };
+  const FunctionCode* code =
+      call.state == State::kOneCode ? cell_at<FunctionCode>(call.target.index()) : nullptr;
+  if (call.state == State::kOneFunction) {
+    if (const auto* function = cell_at<Object>(call.target.index())->try_as<Function>())
+      code = function->code();
+  }
+  if (call.state == State::kUnreached) a.count_miss();
+  if (!code) return by_handler();
+
+  const bool is_derived = code->kind == FunctionKind::kDerivedConstructor;
+  const Label other = a.newLabel();
+  const Label loaded = a.newLabel();
+  if (!is_derived) a.pin(kObjectTag);
+  a.guard_tag(inner.callee(), kObjectTag, other);
+  a.load_payload(eax, inner.callee());
+  a.cmp(a.field(rax, MEMBER(Cell, cell_kind)), static_cast<uint8_t>(CellKind::kFunction));
+  a.jne(other);
+  load_executable(a);
+  // Only constructors become targets.
+  a.cmp(call.state == State::kOneCode ? ecx : eax, a.data(call.target));
+  a.jne(other);
+  a.cmp(a.field(rcx, MEMBER(FunctionCode, kind)), static_cast<uint8_t>(FunctionKind::kDerivedConstructor));
+  a.j(is_derived ? CondCode::kNotEqual : CondCode::kEqual, other);
+  if (is_derived) {
+    a.load(rax, Value::hole());
+  } else {
+    allocate_receiver(a, inner.slot(kNewTargetRegister), other);
+  }
+  a.bind(loaded);
+
+  const Emitter::OutOfLine cold(a, other);
+  a.count_miss();
+  by_handler();
+  a.jmp(loaded);
+}
+
 }  // namespace
+
+void call_getter(Emitter& a, const Instruction& op, Register receiver) {
+  const int end = -static_cast<int>(a.function().frame_size);
+  const InnerFrame inner(end - (kFirstArgumentRegister - kCalleeRegister), end);
+  a.load(rax, receiver);
+  a.mov(inner[kReceiverRegister], rax);
+  a.mov(eax, ecx);
+  load_executable(a);
+  a.box(rax, kObjectTag);
+  a.mov(inner[kCalleeRegister], rax);
+  inner.link(a, op);
+  a.store(inner[kNewTargetRegister], Value::undefined());
+  inner.enter(a);
+}
 
 void emit_call(Emitter& a, Instruction& op) {
   const auto& call = op.payload_as<CallPayload>();
@@ -142,6 +197,8 @@ void emit_call(Emitter& a, Instruction& op) {
     if (const auto* native = cell_at<Object>(call.target.index())->try_as<NativeFunction>())
       return emit_native_call(a, op, inner, native->known);
   }
+  // The callee may turn out to be a builtin.
+  if (call.state == CallPayload::State::kUnreached) a.count_miss();
   load_noted_callee(a, call);
   inner.link(a, op);
   a.store(inner[kNewTargetRegister], Value::undefined());
@@ -153,7 +210,7 @@ void emit_construct(Emitter& a, Instruction& op) {
   const auto& call = op.payload_as<CallPayload>();
   const InnerFrame inner(call.first + kCalleeRegister - kNewTargetRegister, call.first + call.count);
   const Label no_object = a.newLabel();
-  a.call_handler(reinterpret_cast<const void*>(begin_construction));
+  load_receiver(a, call, inner);
   a.mov(inner[kReceiverRegister], rax);
   a.load_payload(eax, inner.callee());
   load_executable(a);

@@ -51,7 +51,7 @@ void Emitter::begin_instruction(Instruction& instruction, const Label& target, c
 void Emitter::end_instruction() {
   if (slow_.isValid()) {
     const OutOfLine cold(*this, slow_);
-    run_handler();
+    miss();
     jmp(done());
   }
   if (done_.isValid()) bind(done_);
@@ -94,6 +94,11 @@ void Emitter::run_handler() {
   if (!instruction_->info().branches) return;
   cmp(eax, Value::kTrue);
   branch(CondCode::kEqual);
+}
+
+void Emitter::miss() {
+  count_miss();
+  run_handler();
 }
 
 void Emitter::call_handler(const void* handler) {

@@ -99,6 +99,9 @@ class Emitter : public asmjit::x86::Assembler {
   void branch_always(bool test);
   // Does the whole instruction by its handler.
   void run_handler();
+  // The same where later feedback may allow a fast path.
+  void miss();
+  void count_miss() { dec(fixed(function_.miss_budget)); }
   // Calls `handler(frame, instruction, inputs...)`, and leaves if that throws.
   void call_handler(const void* handler);
   void call_function(const void* address);

@@ -103,11 +103,6 @@ Value end_construction(Frame* frame, op::Construct& op, Value result) {
   return finish_construction(publish(frame, op), result, receiver).value();
 }
 
-Continuation on_back_edge(Frame* frame, op::Loop& op) {
-  publish(frame, op);
-  return on_hot_loop(frame, &op, Tier::kTemplate);
-}
-
 void remember_write(Cell* cell, const void* address) { cell->barrier(address); }
 
 }  // namespace tercel::templates

@@ -3,7 +3,6 @@
 // The C++ that template code calls. All of it is shared by all functions.
 
 #include "engine/bytecode/instruction.h"
-#include "tiers/control/heat.h"
 
 namespace tercel::templates {
 
@@ -18,7 +17,6 @@ Value begin_construction(Frame* frame, op::Construct& op);
 // For a callee that returned no object.
 Value end_construction(Frame* frame, op::Construct& op, Value result);
 
-Continuation on_back_edge(Frame* frame, op::Loop& op);
 void remember_write(Cell* cell, const void* address);
 
 }  // namespace tercel::templates

@@ -41,7 +41,7 @@ void emit_iterator_cursor(Emitter& a, Instruction& op) {
 
 void emit_iterator_step(Emitter& a, Instruction& op) {
   const uint32_t modes = op.payload_as<ElementFeedback>().seen & kDenseModes;
-  if (modes == 0) return a.run_handler();
+  if (modes == 0) return op.payload_as<ElementFeedback>().seen != 0 ? a.run_handler() : a.miss();
   const Label past_end = a.newLabel();
   a.pin(kInt32Tag);
   guard_no_iterator(a, op.input(1));

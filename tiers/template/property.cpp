@@ -1,6 +1,10 @@
 // The templates of named properties. Each is made for the action that its site's cache had, but reads the
 // shape, offset and target from the cache, so it stays quick for as long as the site needs that action.
 
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
+
 #include "engine/object/typed_array.h"
 #include "engine/vm/caches.h"
 #include "tiers/template/templates.h"
@@ -28,17 +32,38 @@ bool is_keyed(const Instruction& op) {
          op.opcode == Opcode::kDefineElement;
 }
 
-bool is_primitive(const CacheEntry& entry) { return entry.shape->object_kind < CellKind::kObject; }
+bool is_for_objects(const CacheEntry& entry) { return entry.shape->object_kind >= CellKind::kObject; }
 
-// How many of the site's entries, from the first on, the first one's template serves.
-size_t count_alike(const PropertyCache& cache) {
-  size_t count = 1;
-  if (!cache.more) return count;
-  for (size_t i = 0; i < CacheList::kSize; ++i) {
-    const CacheEntry& entry = cache.more->entries[i];
-    if (entry.shape && entry.action == cache.first.action) count = i + 2;
+bool has_storage(const CacheEntry& entry) {
+  return entry.action == CacheAction::kAdd || entry.action == CacheAction::kHolderField ||
+         entry.action == CacheAction::kOwnAccessor;
+}
+
+// The entries of a site that have a template: one for each thing to do.
+struct Cases {
+  template <class Filter>
+  Cases(Emitter& a, const PropertyCache& cache, Filter has_template) {
+    const Shape* string = a.realm().common_shape(CommonShape::kString);
+    for_each_entry(cache, [&](const CacheEntry& entry) {
+      ++entry_count;
+      if (!has_template(entry) || (!is_for_objects(entry) && entry.shape.get() != string)) return;
+      (is_for_objects(entry) ? has_objects : has_strings) = true;
+      const auto is_alike = [&](const CacheEntry& other) {
+        return other.action == entry.action && (!has_storage(entry) || other.storage == entry.storage);
+      };
+      if (std::ranges::none_of(entries, is_alike)) entries.push_back(entry);
+    });
   }
-  return count;
+
+  absl::InlinedVector<CacheEntry, CacheList::kSize + 1> entries;
+  size_t entry_count = 0;
+  bool has_objects = false;
+  bool has_strings = false;
+};
+
+void use_handler(Emitter& a, const PropertyCache& cache) {
+  if (cache.state == CacheState::kMegamorphic) return a.run_handler();
+  a.miss();
 }
 
 void guard_key(Emitter& a, const Instruction& op, const PropertyCache& cache) {
@@ -49,15 +74,30 @@ void guard_key(Emitter& a, const Instruction& op, const PropertyCache& cache) {
   a.jne(a.slow());
 }
 
-// Finds the entry for the object, whose index it leaves in ecx. It may take rsi.
-MatchedEntry match_shape(Emitter& a, const Instruction& op, const PropertyCache& cache) {
-  guard_key(a, op, cache);
-  a.guard_tag(op.input(0), kObjectTag);
-  a.load_payload(ecx, op.input(0));
+// Leaves the base's index in ecx, and the shape that caches know it by in edx.
+void load_shape(Emitter& a, Register base, const Cases& cases) {
+  const auto load_string = [&] {
+    a.guard_tag(base, kStringTag);
+    a.load_payload(ecx, base);
+    a.mov(edx, a.realm().common_shape(CommonShape::kString)->index());
+  };
+  if (!cases.has_objects) return load_string();
+  const Label not_object = cases.has_strings ? a.newLabel() : a.slow();
+  a.guard_tag(base, kObjectTag, not_object);
+  a.load_payload(ecx, base);
   a.mov(edx, a.field(rcx, MEMBER(Cell, word)));
+  if (!cases.has_strings) return;
+  const Label loaded = a.newLabel();
+  a.bind(loaded);
+  const Emitter::OutOfLine cold(a, not_object);
+  load_string();
+  a.jmp(loaded);
+}
+
+// Finds the entry for the shape in edx. It may take rsi.
+MatchedEntry match_shape(Emitter& a, const PropertyCache& cache, size_t entry_count) {
   a.cmp(edx, a.data(cache.first.shape));
-  const size_t count = count_alike(cache);
-  if (count == 1) {
+  if (entry_count == 1) {
     a.jne(a.slow());
     return MatchedEntry(a.data(cache.first));
   }
@@ -68,7 +108,7 @@ MatchedEntry match_shape(Emitter& a, const Instruction& op, const PropertyCache&
   a.test(esi, esi);
   a.jz(a.slow());
   a.lea(rsi, a.field(rsi, {offsetof(CacheList, entries), 0}));
-  for (size_t i = 1; i < CacheList::kSize; ++i) {
+  for (size_t i = 2; i < entry_count; ++i) {
     a.cmp(edx, ptr(rsi, offsetof(CacheEntry, shape)));
     a.short_().je(found);
     a.add(rsi, sizeof(CacheEntry));
@@ -79,12 +119,29 @@ MatchedEntry match_shape(Emitter& a, const Instruction& op, const PropertyCache&
   return MatchedEntry(ptr(rsi));
 }
 
-void guard_action(Emitter& a, const MatchedEntry& entry, const CacheEntry& expected) {
-  a.cmp(entry[MEMBER(CacheEntry, action)], static_cast<uint8_t>(expected.action));
-  a.jne(a.slow());
-  if (expected.action != CacheAction::kAdd && expected.action != CacheAction::kHolderField) return;
-  a.cmp(entry[MEMBER(CacheEntry, storage)], static_cast<uint8_t>(expected.storage));
-  a.jne(a.slow());
+// Emits the guards of a site, and calls `emit_case(expected, entry)` for each case with the base's index in
+// ecx.
+template <class EmitCase>
+void for_each_case(Emitter& a, const Instruction& op, const Cases& cases, EmitCase emit_case) {
+  const auto& cache = op.payload_as<PropertyCache>();
+  guard_key(a, op, cache);
+  load_shape(a, op.input(0), cases);
+  const MatchedEntry entry = match_shape(a, cache, cases.entry_count);
+  for (const CacheEntry& expected : cases.entries) {
+    const bool is_last = &expected == &cases.entries.back();
+    const Label next = is_last ? a.slow() : a.newLabel();
+    a.cmp(entry[MEMBER(CacheEntry, action)], static_cast<uint8_t>(expected.action));
+    a.jne(next);
+    if (has_storage(expected)) {
+      a.cmp(entry[MEMBER(CacheEntry, storage)], static_cast<uint8_t>(expected.storage));
+      a.jne(next);
+    }
+    emit_case(expected, entry);
+    if (is_last) return;
+    a.forget_rax();
+    a.jmp(a.done());
+    a.bind(next);
+  }
 }
 
 uint32_t tag_for(Storage storage) {
@@ -143,54 +200,80 @@ void load_typed_array_length(Emitter& a, const MatchedEntry& entry) {
   a.box(rax, kInt32Tag);
 }
 
-void read_from_string(Emitter& a, const Instruction& op, const PropertyCache& cache) {
-  const CacheEntry& expected = cache.first;
-  const bool is_length = expected.action == CacheAction::kStringLength;
-  if (expected.shape.get() != a.realm().common_shape(CommonShape::kString) ||
-      (!is_length && expected.action != CacheAction::kConstant))
-    return a.run_handler();
-  a.pin(is_length ? kInt32Tag : kObjectTag);
-  guard_key(a, op, cache);
-  a.guard_tag(op.input(0), kStringTag);
-  if (!is_length || is_keyed(op)) {
-    a.cmp(a.data(cache.first.shape), static_cast<int32_t>(expected.shape.index()));
-    a.jne(a.slow());
-    guard_action(a, MatchedEntry(a.data(cache.first)), expected);
+void read_case(Emitter& a, const Instruction& op, const CacheEntry& expected, const MatchedEntry& entry) {
+  const Register receiver = op.input(op.opcode == Opcode::kGetSuperProperty ? 1 : 0);
+  switch (expected.action) {
+    case CacheAction::kStringLength:
+      a.mov(eax, a.field(rcx, MEMBER(Cell, word)));
+      return a.box(rax, kInt32Tag);
+    case CacheAction::kConstant: a.mov(eax, entry[MEMBER(CacheEntry, target)]); return a.box(rax, kObjectTag);
+    case CacheAction::kAbsent: return a.load(rax, Value::undefined());
+    case CacheAction::kAccessor:
+      if (is_typed_array_length(expected) && receiver == op.input(0) && is_for_objects(expected))
+        return load_typed_array_length(a, entry);
+      a.mov(ecx, entry[MEMBER(CacheEntry, target)]);
+      return call_getter(a, op, receiver);
+    case CacheAction::kOwnAccessor:
+      load_field(a, entry, expected.storage);
+      a.mov(eax, eax);
+      a.mov(rcx, a.field(rax, MEMBER(Accessor, getter)));
+      a.cmp(rcx, Value::kUndefined);
+      a.je(a.slow());
+      a.mov(ecx, ecx);
+      a.forget_rax();
+      return call_getter(a, op, receiver);
+    case CacheAction::kHolderField: a.mov(ecx, entry[MEMBER(CacheEntry, target)]); [[fallthrough]];
+    default: load_field(a, entry, expected.storage);
   }
-  if (is_length) {
-    a.load_payload(ecx, op.input(0));
-    a.mov(eax, a.field(rcx, MEMBER(Cell, word)));
-  } else {
-    a.mov(eax, a.data(cache.first.target));
+}
+
+void write_case(Emitter& a, Register value, const CacheEntry& expected, const MatchedEntry& entry) {
+  const bool adds = expected.action == CacheAction::kAdd;
+  const Gp bits = load_for_storage(a, rdi, value, expected.storage);
+  a.mov(edx, entry[MEMBER(CacheEntry, offset)]);
+  Gp holder = rcx;
+  if (expected.storage == Storage::kSpilled) {
+    holder = r9;
+    a.mov(r9d, a.field(rcx, MEMBER(Object, spilled)));
+    if (adds) {
+      a.test(r9d, r9d);
+      a.jz(a.slow());
+      a.mov(eax, edx);
+      a.shr(eax, 3);
+      a.cmp(eax, a.field(r9, MEMBER(Cell, word)));
+      a.ja(a.slow());
+    }
   }
-  a.box(rax, is_length ? kInt32Tag : kObjectTag);
+  if (adds) {
+    a.mov(eax, entry[MEMBER(CacheEntry, target)]);
+    a.mov(a.field(rcx, MEMBER(Cell, word)), eax);
+  }
+  a.lea(rax, a.field(holder, {0, 0}));
+  a.mov(ptr(rax, rdx), bits);
+  if (expected.storage != Storage::kInt32 && expected.storage != Storage::kDouble)
+    a.write_barrier(holder, ptr(rax, rdx), value);
 }
 
 }  // namespace
 
 void emit_read(Emitter& a, Instruction& op) {
   const auto& cache = op.payload_as<PropertyCache>();
-  const CacheEntry& expected = cache.first;
-  if (!expected.shape) return a.run_handler();
-  if (is_primitive(expected)) return read_from_string(a, op, cache);
-  const bool is_field =
-      expected.action <= CacheAction::kBinding || expected.action == CacheAction::kHolderField;
-  if (is_field) {
-    a.pin(tag_for(expected.storage));
-  } else if (expected.action == CacheAction::kConstant) {
-    a.pin(kObjectTag);
-  } else if (expected.action != CacheAction::kAbsent && !is_typed_array_length(expected)) {
-    return a.run_handler();
+  const Cases cases(a, cache,
+                    [](const CacheEntry& entry) { return entry.action != CacheAction::kUncacheable; });
+  if (cases.entries.empty()) return use_handler(a, cache);
+  const CacheEntry& first = cases.entries[0];
+  a.pin(first.action == CacheAction::kConstant       ? kObjectTag
+        : first.action == CacheAction::kStringLength ? kInt32Tag
+                                                     : tag_for(first.storage));
+  // No change to any object can affect the length of a string.
+  if (first.action == CacheAction::kStringLength && cases.entry_count == 1 && !is_keyed(op)) {
+    a.guard_tag(op.input(0), kStringTag);
+    a.load_payload(ecx, op.input(0));
+    return read_case(a, op, first, MatchedEntry(Mem()));
   }
-  const MatchedEntry entry = match_shape(a, op, cache);
-  guard_action(a, entry, expected);
-  switch (expected.action) {
-    case CacheAction::kConstant: a.mov(eax, entry[MEMBER(CacheEntry, target)]); return a.box(rax, kObjectTag);
-    case CacheAction::kAbsent: return a.load(rax, Value::undefined());
-    case CacheAction::kAccessor: return load_typed_array_length(a, entry);
-    case CacheAction::kHolderField: a.mov(ecx, entry[MEMBER(CacheEntry, target)]); [[fallthrough]];
-    default: load_field(a, entry, expected.storage);
-  }
+  for_each_case(a, op, cases, [&](const CacheEntry& expected, const MatchedEntry& entry) {
+    read_case(a, op, expected, entry);
+  });
 }
 
 Gp load_for_storage(Emitter& a, const Gp& to, Register from, Storage storage) {
@@ -226,35 +309,22 @@ Gp load_for_storage(Emitter& a, const Gp& to, Register from, Storage storage) {
 
 void emit_write(Emitter& a, Instruction& op) {
   const auto& cache = op.payload_as<PropertyCache>();
-  const CacheEntry& expected = cache.first;
-  const bool adds = expected.action == CacheAction::kAdd;
-  if (!expected.shape || (expected.action > CacheAction::kStringRef && !adds)) return a.run_handler();
-  const Register value = op.input(is_keyed(op) ? 2 : 1);
-  const MatchedEntry entry = match_shape(a, op, cache);
-  guard_action(a, entry, expected);
-  const Gp bits = load_for_storage(a, rdi, value, expected.storage);
-  a.mov(edx, entry[MEMBER(CacheEntry, offset)]);
-  Gp holder = rcx;
-  if (expected.storage == Storage::kSpilled) {
-    holder = r9;
-    a.mov(r9d, a.field(rcx, MEMBER(Object, spilled)));
-    if (adds) {
-      a.test(r9d, r9d);
-      a.jz(a.slow());
-      a.mov(eax, edx);
-      a.shr(eax, 3);
-      a.cmp(eax, a.field(r9, MEMBER(Cell, word)));
-      a.ja(a.slow());
-    }
-  }
-  if (adds) {
-    a.mov(eax, entry[MEMBER(CacheEntry, target)]);
-    a.mov(a.field(rcx, MEMBER(Cell, word)), eax);
-  }
-  a.lea(rax, a.field(holder, {0, 0}));
-  a.mov(ptr(rax, rdx), bits);
-  if (expected.storage != Storage::kInt32 && expected.storage != Storage::kDouble)
-    a.write_barrier(holder, ptr(rax, rdx), value);
+  const Cases cases(a, cache, [](const CacheEntry& entry) {
+    return entry.action <= CacheAction::kStringRef || entry.action == CacheAction::kAdd;
+  });
+  if (cases.entries.empty()) return use_handler(a, cache);
+  for_each_case(a, op, cases, [&](const CacheEntry& expected, const MatchedEntry& entry) {
+    write_case(a, op.input(is_keyed(op) ? 2 : 1), expected, entry);
+  });
+}
+
+void emit_get_prototype(Emitter& a, Instruction& op) {
+  a.load_payload(ecx, op.input(0));
+  a.mov(ecx, a.field(rcx, MEMBER(Cell, word)));
+  a.mov(eax, a.field(rcx, MEMBER(Shape, prototype)));
+  a.test(eax, eax);
+  a.jz(a.slow());
+  a.box(rax, kObjectTag);
 }
 
 void emit_instance_of(Emitter& a, Instruction& op) {

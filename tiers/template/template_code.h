@@ -9,23 +9,46 @@
 
 namespace tercel {
 
+namespace templates {
+struct Version {
+  CodeMemory memory;
+  // Where the Entry lies that goes on at the address in its third argument.
+  uint32_t continuation_offset = 0;
+  // The places where a frame may go on, in order, with their offsets in the code.
+  std::vector<std::pair<const Instruction*, uint32_t>> entrances;
+};
+}  // namespace templates
+
 // The machine code that the template compiler has made for one function.
+//
+// It is made for the feedback of its time. Once it has missed its fast paths often enough to pay for that, it
+// compiles itself again; the older versions stay, since frames may be running them.
 class TemplateCode {
  public:
   // Null if the system refuses executable memory. It neither allocates cells nor collects.
   static std::unique_ptr<TemplateCode> compile(FunctionCode& code);
 
-  Entry entry() const { return reinterpret_cast<Entry>(const_cast<uint8_t*>(memory_.executable())); }
+  explicit TemplateCode(FunctionCode& code) : code_(code) {}
+  ~TemplateCode();
+
+  // It changes with the version, and so does the function's entry if that was this one.
+  Entry entry() const { return reinterpret_cast<Entry>(start()); }
   // Goes on at the target of a Loop or of a SaveFrame, with the frame as it stands.
   Continuation continue_at(const Instruction* target) const;
-  // The bytes to charge to the memory limit.
-  size_t size() const { return memory_.size(); }
+  // The bytes to charge to the memory limit. Later versions charge themselves.
+  size_t size() const { return versions_.front().memory.size(); }
+
+  // For the code, when the function's miss_budget is spent. Returns entry().
+  static Entry renew(TemplateCode* self);
+  // The same at a back-edge, which may also have found the heat budget spent or a stop requested.
+  static Continuation on_back_edge(Frame* frame, const op::Loop* loop, TemplateCode* self);
 
  private:
-  CodeMemory memory_;
-  uint32_t continuation_offset_ = 0;
-  // In order, with their offsets in the code.
-  std::vector<std::pair<const Instruction*, uint32_t>> entrances_;
+  bool add_version();
+  uint8_t* start() const { return const_cast<uint8_t*>(versions_.back().memory.executable()); }
+
+  FunctionCode& code_;
+  std::vector<templates::Version> versions_;
 };
 
 }  // namespace tercel

@@ -42,6 +42,7 @@ void emit_coerce_this(Emitter& a, Instruction& op);
 // property.cpp. These also serve keyed instructions whose key is a name.
 void emit_read(Emitter& a, Instruction& op);
 void emit_write(Emitter& a, Instruction& op);
+void emit_get_prototype(Emitter& a, Instruction& op);
 void emit_instance_of(Emitter& a, Instruction& op);
 // Loads the bits that a field of this storage holds for a value, or goes to slow() if it does not fit.
 // Returns the register in the field's width.
@@ -76,10 +77,14 @@ void emit_new_object(Emitter& a, Instruction& op);
 void emit_new_array(Emitter& a, Instruction& op);
 void emit_new_closure(Emitter& a, Instruction& op);
 void emit_new_environment(Emitter& a, Instruction& op);
+// Makes the object that a base constructor gets for this `new.target`, if its layout has settled.
+void allocate_receiver(Emitter& a, Register new_target, const Label& otherwise);
 
 // call.cpp
 void emit_call(Emitter& a, Instruction& op);
 void emit_construct(Emitter& a, Instruction& op);
+// Calls the function whose index is in ecx.
+void call_getter(Emitter& a, const Instruction& op, Register receiver);
 
 // builtin_call.cpp
 // Goes to slow() unless the object whose index is in `callee` is this builtin.

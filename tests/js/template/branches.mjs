@@ -1,4 +1,4 @@
-// flags: --test262
+// flags: --test262 --module
 import { checkAgreement, given, pairs } from "./agreement_fixture.mjs";
 
 const long = "a string that is long enough to be a rope";

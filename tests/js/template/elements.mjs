@@ -1,4 +1,4 @@
-// flags: --test262
+// flags: --test262 --module
 import { WARM_UP_CALLS, checkAgreement, fresh, given } from "./agreement_fixture.mjs";
 
 const typed = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array];
