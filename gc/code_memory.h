@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace tercel {
 
@@ -27,6 +28,7 @@ class CodeMemory {
  private:
   void swap(CodeMemory& other) noexcept;
 
+  std::shared_ptr<void> allocator_;
   uint8_t* executable_ = nullptr;
   uint8_t* writable_ = nullptr;
   size_t size_ = 0;

@@ -1,5 +1,6 @@
 #include "engine/api/embedding.h"
 
+#include <cstring>
 #include <utility>
 
 #include "engine/vm/job_queue.h"
@@ -7,6 +8,19 @@
 #include "engine/vm/trace_event.h"
 
 namespace tercel {
+namespace {
+
+// The heap counts as full with less than this share of its limit to spare.
+constexpr size_t kHeadroomShare = 32;
+
+// The collector's frames come to lie on what the stopped script left, and one stale word there could keep all
+// its garbage.
+[[gnu::noinline]] void wipe_dead_stack() {
+  char below[4096];
+  explicit_bzero(below, sizeof below);
+}
+
+}  // namespace
 
 Result<void> require_room(size_t bytes) {
   if (!Heap::current().try_charge(bytes)) return runtime().stop(StopReason::kMemoryLimit);
@@ -68,9 +82,16 @@ tercel_status Embedding::catch_failure() {
     reason = engine.clear_stop();
     engine.jobs->clear();
     timers.clear();
+    if (reason == StopReason::kMemoryLimit) is_short_of_memory = true;
   }
   if (reason == StopReason::kTimeout) return TERCEL_TIMEOUT;
   return reason == StopReason::kMemoryLimit ? TERCEL_MEMORY_LIMIT : TERCEL_INTERRUPTED;
+}
+
+void Embedding::recover_memory() {
+  wipe_dead_stack();
+  engine.heap.collect_all();
+  is_short_of_memory = !engine.heap.has_room_for(options.memory_limit / kHeadroomShare);
 }
 
 Thrown Embedding::raise(tercel_status status) {

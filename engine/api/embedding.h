@@ -61,6 +61,8 @@ class Embedding final : public Host {
   tercel_status catch_failure();
   // The reverse, for the status that a callback has returned.
   Thrown raise(tercel_status status);
+  // Frees what a stopped script has left, and what the host has let go of since.
+  void recover_memory();
   // Small allocations only ask for a stop. One that no poll has seen belongs to the call that is ending.
   Result<void> check_memory() {
     const bool is_over = engine.stop_request.load(std::memory_order_relaxed) == StopReason::kMemoryLimit;
@@ -85,6 +87,8 @@ class Embedding final : public Host {
   std::unordered_map<const void*, Ref<Symbol>> context_keys;
   // How many API calls are in progress.
   uint32_t call_depth = 0;
+  // From a stop at the memory limit, until there is room again.
+  bool is_short_of_memory = false;
   // For tercel_take_exception.
   Value exception;
 
@@ -113,7 +117,11 @@ class ApiCall {
   ApiCall(Embedding& embedding, Realm* realm)
       : scope_(embedding.engine), embedding_(embedding), outer_realm_(embedding.engine.host_realm) {
     if (realm) embedding.engine.host_realm = realm;
-    ++embedding.call_depth;
+    if (++embedding.call_depth > 1) return;
+    // The host's frames hold only handles, and perhaps stale pointers to contexts that it has released.
+    embedding.engine.heap.set_stack_origin(this);
+    if (embedding.is_short_of_memory) [[unlikely]]
+      embedding.recover_memory();
   }
   ~ApiCall() {
     --embedding_.call_depth;

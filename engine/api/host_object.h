@@ -13,7 +13,8 @@ class HostObject : public Object {
   // `size` bytes are charged to the heap while it lives.
   static HostObject* create(Object* prototype, const void* type, void* data, size_t size,
                             tercel_finalizer finalize) {
-    Heap::current().charge(size);
+    // Past the limit the object is made all the same, and the script is stopped at its next poll.
+    if (!Heap::current().try_charge(size)) Heap::current().charge(size);
     auto* object = create_as<HostObject>(prototype);
     object->type_ = type;
     object->data_ = data;

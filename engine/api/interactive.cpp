@@ -13,6 +13,7 @@ using namespace tercel;
 
 namespace {
 
+constexpr const char16_t* kBlanks = u" \t\r\n";
 constexpr std::u16string_view kAsyncHead = u"(async()=>{";
 constexpr std::u16string_view kAsyncTail = u"\n})()";
 
@@ -26,9 +27,13 @@ struct Parse {
   bool ends_too_early() const {
     const auto& error = tree->error;
     if (!error) return false;
-    const std::u16string_view rest =
-        std::u16string_view(text).substr(std::min<size_t>(error->position, text.size()));
-    return rest.empty() || rest.starts_with(u"/*") || error->message == "Unexpected end of input";
+    // An unclosed call is reported just after its last token, and an unclosed comment at its start.
+    size_t next = text.find_first_not_of(kBlanks, error->position);
+    while (next < text.size() && text.compare(next, 2, u"//") == 0) {
+      next = text.find_first_not_of(kBlanks, text.find(u'\n', next));
+    }
+    return next >= text.size() || text.compare(next, 2, u"/*") == 0 ||
+           error->message == "Unexpected end of input";
   }
 
   std::u16string text;
@@ -44,7 +49,6 @@ bool may_await(const std::u16string& input) { return input.find(u"await") != std
 
 // At a prompt, `{a: 1}` means an object rather than a block.
 std::u16string prefer_object(const std::u16string& input) {
-  constexpr const char16_t* kBlanks = u" \t\r\n";
   const size_t first = input.find_first_not_of(kBlanks);
   if (first == std::u16string::npos || input[first] != '{' || input[input.find_last_not_of(kBlanks)] != '}') {
     return input;

@@ -33,6 +33,8 @@ Result<Value> queue_microtask(Realm& realm, CallArgs args) {
     TRY(call(job_realm, function, Value::undefined()));
     return {};
   };
+  // Nothing here allocates in the heap, which is where the limit is otherwise checked.
+  TRY(require_room(0));
   runtime().jobs->enqueue(realm, job, TRY(require_callable(realm, args[0])));
   return Value::undefined();
 }

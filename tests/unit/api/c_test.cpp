@@ -229,8 +229,8 @@ TEST_F(CApi, KnowsWhenInputGoesOn) {
   const auto is_incomplete = [&](const std::string& input) {
     return tercel_is_input_incomplete(context_, (input + "\n").c_str(), input.size() + 1);
   };
-  for (const char* input : {"1 +", "f(1", "f(1,", "[1", "`a", "`${", "/* a", "if (a) {", "{ a: 1, b: 2,",
-                            "await f(", "class A {", "const a =", "try {} "}) {
+  for (const char* input : {"1 +", "f(1", "f(1,", "f(1 // one", "[1", "`a", "`${", "/* a", "if (a) {",
+                            "{ a: 1, b: 2,", "await f(", "class A {", "const a =", "try {} "}) {
     EXPECT_TRUE(is_incomplete(input)) << input;
   }
   for (const char* input :

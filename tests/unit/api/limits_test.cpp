@@ -67,6 +67,15 @@ TEST_P(Limits, MemoryEndsEveryKindOfGrowth) {
   }
 }
 
+TEST_P(Limits, MemoryComesBackWithTheContextThatHeldIt) {
+  for (int round = 0; round < 3; ++round) {
+    const Context context(runtime_);
+    EXPECT_EQ(run(context, "new Uint8Array(8e6).length"), "8000000");
+    EXPECT_EQ(run(context, "for (var list = null; ; ) list = {list};"), kNoMemory);
+    EXPECT_TRUE(context.global().is_object());
+  }
+}
+
 TEST_P(Limits, GarbageDoesNotCount) {
   EXPECT_EQ(
       run(Context(runtime_), "let n = 0; for (let i = 0; i < 200; i++) n += new Uint8Array(1e6).length; n"),
