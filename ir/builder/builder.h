@@ -351,6 +351,13 @@ class Builder {
   bool should_inline(FunctionCode& code, const CallInfo& info);
   Node* inline_call(FunctionCode& code, const CallInfo& info);
 
+  // arguments.cpp
+  Node* visit_argument_count();
+  Node* visit_load_argument();
+  Node* visit_apply_test();
+  Node* visit_forward_arguments();
+  Node* visit_call_spread(bool is_iterable);
+
   // intrinsics.cpp: each gives null, having emitted nothing, if it does not apply.
   Node* call_intrinsic(const NativeFunction& function, const CallInfo& info);
   Node* math_intrinsic(KnownBuiltin which, const Inputs& arguments);

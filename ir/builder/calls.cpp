@@ -18,6 +18,12 @@ constexpr int kMaxRecursion = 2;
 constexpr size_t kMaxInlinedArguments = 16;
 constexpr size_t kMaxCallTargets = 4;
 
+// An inlined function has no frame, but its arguments are at hand.
+bool reads_only_arguments(Opcode opcode) {
+  return opcode == Opcode::kNewArguments || opcode == Opcode::kNewRest || opcode == Opcode::kArgumentCount ||
+         opcode == Opcode::kLoadArgument || opcode == Opcode::kForwardArguments;
+}
+
 }  // namespace
 
 // What the feedback says of the callee, checked.
@@ -219,9 +225,8 @@ bool Builder::should_inline(FunctionCode& code, const CallInfo& info) {
   if (depth > kMaxInlineDepth || recursion > kMaxRecursion) return false;
   for (const Instruction* instruction = code.bytecode->begin(); instruction != code.bytecode->end();
        instruction = instruction->next()) {
-    const bool lists_arguments =
-        instruction->opcode == Opcode::kNewArguments || instruction->opcode == Opcode::kNewRest;
-    if ((instruction->info().effects & kReadsFrame) && !lists_arguments) return false;
+    if ((instruction->info().effects & kReadsFrame) && !reads_only_arguments(instruction->opcode))
+      return false;
   }
   return request_.may_inline(code);
 }

@@ -116,7 +116,10 @@ void Builder::walk(const Instruction* begin, const Instruction* end) {
   graph_.stack_slots = std::max(graph_.stack_slots, scope.depth + scope.code->frame_size);
   for (const Instruction* instruction = begin; instruction != end; instruction = instruction->next()) {
     if (instruction->opcode == Opcode::kLoop) scope.loop_ends[instruction->jump_target()] = instruction;
-    if (scope.outer && (instruction->info().effects & kReadsFrame)) scope.last_frame_read = instruction;
+    const bool repeats_read =
+        instruction->opcode == Opcode::kLoop && instruction->jump_target() <= scope.last_frame_read;
+    if (scope.outer && ((instruction->info().effects & kReadsFrame) || repeats_read))
+      scope.last_frame_read = instruction;
   }
 
   scope.edges[begin].push_back(leave());
@@ -402,6 +405,11 @@ void Builder::visit(Instruction& op) {
     case Opcode::kNewClosure: return set_output(visit_new_closure(*op.payload_as<ClosurePayload>().code));
     case Opcode::kNewArguments:
     case Opcode::kNewRest: return set_output(visit_new_arguments(op));
+    case Opcode::kArgumentCount: return set_output(visit_argument_count());
+    case Opcode::kLoadArgument: return set_output(visit_load_argument());
+    case Opcode::kJumpIfApply: return branch(visit_apply_test());
+    case Opcode::kForwardArguments: return set_output(visit_forward_arguments());
+    case Opcode::kCallSpread: return set_output(visit_call_spread(op.payload_as<CountPayload>().count == 1));
     case Opcode::kCall: return set_output(visit_call(op.payload_as<CallPayload>()));
     case Opcode::kConstruct: return set_output(visit_construct(op.payload_as<CallPayload>()));
 

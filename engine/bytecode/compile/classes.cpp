@@ -113,11 +113,29 @@ void FunctionCompiler::initialize_instance(Register instance) {
 }
 
 void FunctionCompiler::default_derived_constructor() {
-  const Register arguments = allocate();
+  // A few arguments are passed on by an ordinary Construct, which needs no array and can be inlined.
+  constexpr int kMostPassed = 3;
+  code_->parameter_count = kMostPassed;
   const Register instance = allocate();
-  out_.emit<op::NewRest>(arguments);
-  out_.emit<op::GetPrototype>(instance, kCalleeRegister);
-  out_.emit<op::ConstructSpread>(instance, instance, kNewTargetRegister, arguments);
+  const Register count = allocate();
+  const Register first = allocate(3 + kMostPassed);
+  const Register parent = nth(first, 1);
+  Label done;
+  out_.emit<op::ArgumentCount>(count);
+  out_.move(first, kNewTargetRegister);
+  out_.emit<op::GetPrototype>(parent, kCalleeRegister);
+  for (int passed = 0; passed <= kMostPassed; passed++) {
+    Label has_more;
+    if (passed > 0) out_.move(nth(first, 2 + passed), nth(kFirstArgumentRegister, passed - 1));
+    out_.load(instance, Value::int32(passed));
+    out_.branch<op::JumpIfStrictEqual>(false, has_more, count, instance);
+    emit_call(Opcode::kConstruct, instance, first, 3 + passed);
+    out_.jump(done);
+    out_.bind(has_more);
+  }
+  out_.emit<op::NewRest>(instance);
+  out_.emit<op::ConstructSpread>(instance, parent, first, instance);
+  out_.bind(done);
   initialize_instance(instance);
   out_.emit<op::Return>(instance);
 }

@@ -69,6 +69,7 @@ Result<void> FunctionCompiler::compile() {
   if (function_.parameter_count > kMaxParameters) {
     return throw_range_error(code_->realm(), "Too many parameters in a function (only 32000 allowed)");
   }
+  code_->parameter_count = function_.kind == Kind::Module ? 1 : function_.parameter_count;
   out_.set_position(function_.start);
   if (function_.kind == Kind::Module) {
     coroutine_ = kFirstArgumentRegister;
@@ -89,7 +90,6 @@ Result<void> FunctionCompiler::compile() {
   }
   if (has_thrown_) return Thrown{};
   if (limit_message_) return throw_range_error(code_->realm(), limit_message_);
-  code_->parameter_count = function_.kind == Kind::Module ? 1 : function_.parameter_count;
   const NoCollection until_the_code_holds_its_constants;
   code_->set_bytecode(out_.finish(most_used_));
   return {};

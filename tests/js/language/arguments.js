@@ -78,3 +78,29 @@ test("only a sloppy function may be asked for its caller", () => {
   assertThrows(TypeError, () => (() => {}).caller);
   assertThrows(TypeError, () => function () { "use strict"; }.caller);
 });
+
+test("the same holds where the function is inlined", () => {
+  function join(first) {
+    "use strict";
+    let text = "";
+    for (let i = 0; i <= arguments.length; i++) text += arguments[i];
+    return text;
+  }
+  function forward() { return join.apply(this, arguments); }
+  const spread = (...items) => join(...items);
+  const run = (x) => [join(), join(x, 2), forward(x, "b", null), spread(1, x)].join();
+  for (let i = 0; i < 3000; i++) {
+    const x = i < 2900 ? i : { toString: () => "object" };
+    assertEqual(run(x), `undefined,${x}2undefined,${x}bnullundefined,1${x}undefined`);
+  }
+});
+
+test("a default constructor passes on exactly its arguments", () => {
+  class Base { constructor(...items) { this.items = items; } }
+  class Derived extends Base { count = this.items.length; }
+  for (let i = 0; i < 600; i++) {
+    const items = [undefined, 1, 2, 3, 4].slice(0, i % 6);
+    assertEqual({ ...new Derived(...items) }, { items, count: items.length });
+    assertEqual(new Derived(i, undefined).items, [i, undefined]);
+  }
+});
