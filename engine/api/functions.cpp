@@ -8,6 +8,9 @@ using namespace tercel;
 
 namespace {
 
+// Up to this many, a call allocates nothing.
+constexpr size_t kFewArguments = 8;
+
 // What a host function captures, in a Bytes cell.
 struct HostCallback {
   tercel_function function;
@@ -37,7 +40,7 @@ struct HostCallback {
 
 [[gnu::always_inline]] inline Result<Value> run_callback(Realm& realm, CallArgs args, Value receiver) {
   const size_t readable = std::max<size_t>(args.size(), static_cast<NativeFunction*>(args.callee())->length);
-  tercel_value few[8];
+  tercel_value few[kFewArguments];
   if (readable > std::size(few)) return run_callback_with_many(realm, args, receiver, readable);
   return run_callback(realm, args, receiver, few, readable);
 }
@@ -65,6 +68,15 @@ NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* 
   return function;
 }
 
+[[gnu::noinline]] tercel_status call_with_many(tercel_context* context, tercel_value function, tercel_value receiver,
+                          const tercel_value* arguments, size_t count, tercel_value* result) {
+  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    ValueVector values;
+    TRY(embedding.read_all(realm, arguments, count, values));
+    return call(realm, TRY(embedding.read(realm, function)), TRY(embedding.read(realm, receiver)), values);
+  });
+}
+
 }  // namespace
 
 tercel_value tercel_new_function(tercel_context* context, const char* name, uint16_t length,
@@ -87,11 +99,24 @@ tercel_value tercel_new_constructor(tercel_context* context, const char* name, u
 
 tercel_status tercel_call(tercel_context* context, tercel_value function, tercel_value receiver,
                           const tercel_value* arguments, size_t count, tercel_value* result) {
-  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
-    ValueVector values;
-    TRY(embedding.read_all(realm, arguments, count, values));
-    return call(realm, TRY(embedding.read(realm, function)), TRY(embedding.read(realm, receiver)), values);
-  });
+  if (count > kFewArguments) [[unlikely]]
+    return call_with_many(context, function, receiver, arguments, count, result);
+  // Hosts call this the most, so it does without `produce` and a frame of its own. The handles keep all that
+  // it holds alive.
+  Realm& realm = realm_of(context);
+  Embedding& embedding = Embedding::of(realm);
+  const ApiCall entered(embedding, &realm);
+  const auto run = [&]() -> Result<void> {
+    if (embedding.engine.is_stopping()) return Thrown{};
+    Value values[kFewArguments];
+    for (size_t i = 0; i < count; ++i) values[i] = TRY(embedding.read(realm, arguments[i]));
+    const Value callee = TRY(embedding.read(realm, function));
+    const Value value = TRY(call(realm, callee, TRY(embedding.read(realm, receiver)), Values(values, count)));
+    TRY(embedding.check_memory());
+    embedding.write(value, result);
+    return {};
+  };
+  return run().threw() ? embedding.catch_failure() : TERCEL_OK;
 }
 
 tercel_status tercel_construct(tercel_context* context, tercel_value constructor,

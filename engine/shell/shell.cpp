@@ -22,7 +22,8 @@ std::pair<uint32_t, uint32_t> position_of(tercel_context* context, tercel_value 
 // The word of --trace that covers an event. The report takes all events, whichever are logged.
 uint32_t trace_kind_of(const tercel_trace_event& event) {
   const std::string_view name = event.event;
-  if (name == "exit" || name == "invalidate") return TERCEL_TRACE_EXIT;
+  if (name == "invalidate") return TERCEL_TRACE_TIER | TERCEL_TRACE_EXIT;
+  if (name == "exit") return TERCEL_TRACE_EXIT;
   if (name == "ic") return TERCEL_TRACE_IC;
   if (name == "memo") return TERCEL_TRACE_MEMO;
   return name == "gc" ? TERCEL_TRACE_GC : TERCEL_TRACE_TIER;

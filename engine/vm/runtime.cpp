@@ -33,7 +33,7 @@ struct ThreadStack {
 };
 
 ThreadStack this_thread_stack() {
-  static thread_local const ThreadStack stack = [] {
+  [[gnu::tls_model("initial-exec")]] static thread_local const ThreadStack stack = [] {
     pthread_attr_t attributes;
     void* low = nullptr;
     size_t size = 0;

@@ -35,7 +35,8 @@ class Usage(ShellCase):
         self.write("a.js", "let log = ['a']")
         self.write("b.js", "log.push('b')")
         self.write("main.js", "print(log, scriptArgs)")
-        self.assert_prints("a,b,e -p,--help", "-I", "a.js", "-I", "b.js", "-e", "log.push('e')", "main.js", "-p", "--help")
+        self.assert_prints("a,b,e -p,--help",
+                           "-I", "a.js", "-I", "b.js", "-e", "log.push('e')", "main.js", "-p", "--help")
 
     def test_printing_a_value(self) -> None:
         self.assert_prints("text\n{ a: [ 1n, 'b' ] }\n-0", "-p", "'text'", "-p", "({a: [1n, 'b']})", "-p", "-0")

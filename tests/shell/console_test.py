@@ -13,10 +13,11 @@ class Console(ShellCase):
 
     def test_warnings_and_errors_go_to_standard_error(self) -> None:
         code = """for (const level of ['log', 'info', 'debug', 'warn', 'error']) console[level](level);
-            console.assert(true, 'unseen'); console.assert(false, '%d left', 2); (function f() { console.trace(1); })()"""
+            console.assert(true, 'unseen'); console.assert(false, '%d left', 2);
+            (function f() { console.trace(1); })()"""
         output, errors = self.run_shell("-e", code)
         self.assertEqual(output, "log\ninfo\ndebug\n")
-        self.assertRegex(errors, r"^warn\nerror\nAssertion failed: 2 left\nTrace: 1\n    at f \(\[eval\]:2:")
+        self.assertRegex(errors, r"^warn\nerror\nAssertion failed: 2 left\nTrace: 1\n    at f \(\[eval\]:3:")
 
     def test_timing(self) -> None:
         output, errors = self.run_shell("-e", "console.time('t'); console.timeLog('t', [1]); console.timeEnd('t');"

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "tercel/tercel.h"
 
@@ -119,6 +120,12 @@ TEST_F(CApi, PassesAnyNumberOfArguments) {
   set("gather", tercel_new_function(context_, "gather", 2, gather, nullptr, nullptr));
   EXPECT_EQ(text(eval("JSON.stringify(gather(1))")), "[1,null]");
   EXPECT_EQ(text(eval("gather(...'abcdefghijkl').join('')")), "abcdefghijkl");
+  const std::vector<tercel_value> arguments(20, eval("'a'"));
+  for (size_t size = 0; size <= arguments.size(); ++size) {
+    tercel_value joined;
+    ASSERT_EQ(tercel_call(context_, eval("''.concat"), eval("'b'"), arguments.data(), size, &joined), TERCEL_OK);
+    EXPECT_EQ(text(joined), "b" + std::string(size, 'a'));
+  }
 }
 
 TEST_F(CApi, ACompiledScriptRunsAgainAndNeverReachesAScript) {
