@@ -62,13 +62,13 @@ char* BlockSpace::next_marked(char* from, char* limit) const {
 Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
   const size_t size = block.extent;
   char* const base = address_of(block);
-  char* const limit = base + kBlockSize / size * size;
   char* begin = base + block.walked;
-  char* end = limit;
-  if (block.live_cells != 0) {
-    while (begin < limit && is_marked(begin)) begin += size;
-    if (begin < limit) end = next_marked(begin, limit);
-  }
+  // No cell starts past this.
+  char* const last = base + kBlockSize - size;
+  while (block.live_cells != 0 && begin <= last && is_marked(begin)) begin += size;
+  if (begin > last) return {};
+  char* end = block.live_cells != 0 ? next_marked(begin, base + kBlockSize) : base + kBlockSize;
+  if (end > last) end = base + kBlockSize / size * size;
   end = begin + std::min<size_t>(end - begin, max_cells * size);
   block.walked = end - base;
   if (block.is_dirty) std::memset(begin, 0, end - begin);

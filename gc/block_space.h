@@ -43,6 +43,11 @@ class BlockSpace {
 
   // The next zeroed run of at most `max_cells` cells; empty if the region is full.
   Heap::FreeRun next_run(size_t size_class, size_t max_cells);
+  // The same within the block that the class is walking; empty at its end.
+  Heap::FreeRun next_run_in_block(size_t size_class) {
+    Block* block = classes_[size_class].current;
+    return block ? walk(*block, kBlockSize) : Heap::FreeRun{};
+  }
   // Null if the region is full.
   void* allocate_large(size_t size, bool zeroed);
 

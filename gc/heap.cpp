@@ -80,6 +80,14 @@ void* Heap::allocate_any(size_t size, bool zeroed) {
 }
 
 void* Heap::allocate_slowly(size_t size) {
+  // The gaps of a block may be many and small, so the budget is checked only between blocks.
+  if (size <= kMaxInlineCellSize && !stress_) {
+    if (const FreeRun run = space_->next_run_in_block(size / 8); run.cursor != run.end) {
+      young_bytes_ += run.end - run.cursor;
+      runs_[size / 8] = {run.cursor + size, run.end};
+      return run.cursor;
+    }
+  }
   make_room(size);
   void* cell = allocate_any(size, true);
   if (!cell) {

@@ -34,6 +34,8 @@ template <class Compute>
 Result<Value> apply(Realm& realm, Instruction& op, BigIntOperation operation, Value left, Value right,
                     Compute compute) {
   note(op, left, right);
+  if (left.is_number() && right.is_number()) [[likely]]
+    return note_result(op, compute(left.as_number(), right.as_number()));
   if (!is_numeric(left)) left = TRY(to_numeric(realm, left));
   if (!is_numeric(right)) right = TRY(to_numeric(realm, right));
   if (left.is_bigint() != right.is_bigint()) return throw_mixed_types(realm);

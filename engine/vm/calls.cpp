@@ -55,7 +55,11 @@ Result<Value> construct_with(Realm& realm, Value callee, Value new_target, Value
 
 Result<Frame*> push_frame(size_t argument_count) {
   Runtime& self = runtime();
-  Value* top = self.stack_top();
+  // This is the usual case of stack_top.
+  Frame* const outer = self.top_frame;
+  Value* top = outer && !outer->inline_site()
+                   ? outer->slots() - outer->callee.as<Callable>()->executable->frame_size
+                   : self.stack_top();
   const size_t size = (kFirstArgumentRegister + argument_count) * sizeof(Value);
   auto* frame = reinterpret_cast<Frame*>(reinterpret_cast<uintptr_t>(top) - size);
   if (!self.has_stack_for(frame)) [[unlikely]]
@@ -96,6 +100,11 @@ Result<Value> create_receiver(Realm& realm, Value callee, Value new_target) {
   const auto* function = callee.as_object()->try_as<Function>();
   if (!function || function->code()->kind == FunctionKind::kDerivedConstructor) return Value::hole();
   if (auto* target = new_target.as_object()->try_as<Function>()) {
+    if (const Layout* layout = Layout::if_current(target); layout && layout->settled_shape) [[likely]] {
+      auto* object = Heap::current().make<Object>(layout->settled_size);
+      *object->at<uint64_t>(0) = layout->settled_header;
+      return object;
+    }
     if (Layout* layout = Layout::for_constructor(target)) return layout->instantiate();
   }
   return Object::create(TRY(get_prototype_from_constructor(realm, new_target, Intrinsic::kObjectPrototype)));

@@ -66,6 +66,7 @@ Result<double> to_number_slowly(Realm& realm, Value value) {
 
 Result<Value> to_numeric(Realm& realm, Value value) {
   if (value.is_number()) return value;
+  if (value.is_boolean()) return Value::int32(value.is_true());
   value = TRY(to_primitive(realm, value, PrimitiveHint::kNumber));
   return value.is_bigint() ? value : Value::number(TRY(to_number(realm, value)));
 }
@@ -97,7 +98,7 @@ Result<BigInt*> to_bigint(Realm& realm, Value value) {
 }
 
 Result<String*> to_string_slowly(Realm& realm, Value value) {
-  value = TRY(to_primitive(realm, value, PrimitiveHint::kString));
+  if (value.is_object()) value = TRY(to_primitive(realm, value, PrimitiveHint::kString));
   if (value.is_string()) return value.as_string();
   if (value.is_number()) return number_to_string(value.as_number());
   if (value.is_bigint()) return value.as_bigint()->to_string();

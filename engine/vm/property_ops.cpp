@@ -2,7 +2,7 @@
 
 #include "engine/bytecode/function_code.h"
 #include "engine/object/typed_array.h"
-#include "engine/vm/caches.h"
+#include "engine/vm/cached_access.h"
 #include "engine/vm/errors.h"
 #include "engine/vm/operations.h"
 #include "engine/vm/property_errors.h"
@@ -24,10 +24,6 @@ namespace {
 
 bool is_private(const Name* name) {
   return kind_of(name) == CellKind::kSymbol && static_cast<const Symbol*>(name)->is_private();
-}
-
-bool is_table(const Object* object) {
-  return (object->shape()->flags & (Shape::kDictionary | Shape::kWatched)) == Shape::kDictionary;
 }
 
 // `base` is neither undefined nor null.
@@ -59,17 +55,54 @@ Result<Value> read_uncached(Realm& realm, Value base, PropertyKey key, Value rec
   return primitive_shape(realm, base)->prototype->get(realm, key, receiver);
 }
 
+Result<Value> call_getter(Realm& realm, Object* getter, Value receiver) {
+  const auto* native = getter->try_as<NativeFunction>();
+  if (native && native->known == KnownBuiltin::kTypedArrayLength) {
+    if (const auto* array = receiver.try_as<TypedArray>())
+      return Value::integer(static_cast<int64_t>(array->length()));
+  }
+  return call(realm, getter, receiver);
+}
+
+// The slot of a table's own data property that has all of these attributes, or null.
+Slot* find_in_table(Value base, Value key, Attributes wanted) {
+  if (!base.is_object() || !is_table(base.as_object()) || base.as_object()->is_exotic()) return nullptr;
+  const Object* object = base.as_object();
+  const PropertyTable::Entry* entry =
+      object->shape()->table->find(PropertyKey::from_name(&*key.as<Name>()->atom));
+  if (!entry || (entry->property.attributes & (wanted | kAccessor)) != wanted ||
+      entry->property.storage != Storage::kSpilled)
+    return nullptr;
+  return object->spilled->at<Slot>(entry->property.offset);
+}
+
+// An instance of a class may have very many fields and still be no table, so it keeps sharing shapes for
+// longer.
+void add_named(const Instruction& site, Object* object, PropertyKey key, Value value) {
+  constexpr uint32_t kMaxSharedFields = 1024;
+  Shape* shape = object->shape();
+  if (shape->property_count < Shape::kMaxSharedProperties || shape->property_count >= kMaxSharedFields ||
+      shape->is_packed() || (site.opcode != Opcode::kSetProperty && site.opcode != Opcode::kDefineProperty) ||
+      !shape->prototype || shape->prototype->kind() == CellKind::kImmutablePrototype)
+    return add_property(object, key, value, kDefaultAttributes);
+  shape = shape->add(key, kDefaultAttributes);
+  if (shape->property.storage == Storage::kSpilled) reserve_spilled(object, shape->property.offset);
+  object->set_shape(shape);
+  object->initialize(shape->property, value);
+}
+
 Accessor* own_accessor(const CacheEntry& entry, Object* object) {
   return read_field(object, entry.storage, entry.offset).as<Accessor>();
 }
 
-Result<Value> read_named(Realm& realm, CacheSite site, Value base, Name* name, Value receiver) {
+[[gnu::noinline]] Result<Value> read_named(Realm& realm, CacheSite site, Value base, Name* name,
+                                           Value receiver) {
   if (base.is_nullish()) [[unlikely]]
     return throw_nullish_read(realm, base, PropertyKey::from_name(name).pack());
   const CacheEntry entry = entry_for_read(realm, site, base, name);
   if (const Value value = read_cached(entry, base); !value.is_hole()) return value;
   if (entry.action == CacheAction::kAccessor)
-    return call(realm, cell_at<Object>(entry.target.index()), receiver);
+    return call_getter(realm, cell_at<Object>(entry.target.index()), receiver);
   if (entry.action == CacheAction::kOwnAccessor) {
     const Value getter = own_accessor(entry, base.as_object())->getter.get();
     return getter.is_undefined() ? getter : call(realm, getter, receiver);
@@ -115,7 +148,8 @@ CacheEntry entry_for_write(CacheSite site, Access access, Object* object, Name* 
   return learn_write(site, access, object, name);
 }
 
-Result<Value> write_named(Realm& realm, CacheSite site, Access access, Value base, Name* name, Value value) {
+[[gnu::noinline]] Result<Value> write_named(Realm& realm, CacheSite site, Access access, Value base,
+                                            Name* name, Value value) {
   const PropertyKey key = PropertyKey::from_name(name);
   if (!base.is_object()) [[unlikely]] {
     if (base.is_nullish()) return throw_nullish_write(realm, base, key.pack());
@@ -127,7 +161,7 @@ Result<Value> write_named(Realm& realm, CacheSite site, Access access, Value bas
   switch (entry.action) {
     case CacheAction::kAdd:
       if (!entry.target) {
-        add_property(object, key, value, kDefaultAttributes);
+        add_named(*site.instruction, object, key, value);
         learn_addition(site, access, entry.shape, object, name);
         return value;
       }
@@ -193,8 +227,8 @@ void note_element(ElementFeedback& feedback, Value base, uint32_t index) {
   if (!is_present) feedback.seen |= ElementFeedback::kOutOfBounds;
 }
 
-Result<Value> write_keyed(Realm& realm, Instruction& instruction, KeyedCache& cache, Access access,
-                          Value base, Value raw_key, Value value) {
+[[gnu::noinline]] Result<Value> write_keyed(Realm& realm, Instruction& instruction, KeyedCache& cache,
+                                            Access access, Value base, Value raw_key, Value value) {
   if (base.is_nullish()) [[unlikely]]
     return throw_nullish_write(realm, base, raw_key);
   const PropertyKey key = TRY(key_for(realm, cache.elements, raw_key));
@@ -253,31 +287,19 @@ bool watch_instance_of(Instruction& instruction, Object* constructor) {
   return true;
 }
 
-}  // namespace
-
-Result<Value> get_property(Realm& realm, Value base, PropertyKey key) {
-  if (!key.is_index()) return read_named(realm, {}, base, key.as_name(), base);
-  if (base.is_nullish()) return throw_nullish_read(realm, base, key.to_value());
-  return read_uncached(realm, base, key, base);
+// What `instanceof` looks for, if caches show that to be all that it does with this constructor; otherwise 0.
+uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
+  if (!target.is_object()) return 0;
+  if (target.payload() == cache.constructor.index()) return cache.prototype.index();
+  if (cache.state != CacheState::kMegamorphic || target.as_object()->kind() != CellKind::kFunction) return 0;
+  const auto* method = read_megamorphically(target.as_object(), names().symbol_hasInstance.pack().payload())
+                           .try_as<NativeFunction>();
+  if (!method || method->known != KnownBuiltin::kFunctionHasInstance) return 0;
+  const Value prototype = read_megamorphically(target.as_object(), names().prototype.pack().payload());
+  return prototype.is_object() ? prototype.payload() : 0;
 }
 
-Result<Value> op_GetProperty(Realm& realm, op::GetProperty& op, Value base) {
-  return read_named(realm, {&op, &op.payload}, base, &*op.payload.name, base);
-}
-
-Result<Value> op_GetSuperProperty(Realm& realm, op::GetSuperProperty& op, Value start, Value receiver) {
-  return read_named(realm, {&op, &op.payload}, start, &*op.payload.name, receiver);
-}
-
-Result<Value> op_SetProperty(Realm& realm, op::SetProperty& op, Value base, Value value) {
-  return write_named(realm, {&op, &op.payload}, Access::kWrite, base, &*op.payload.name, value);
-}
-
-Result<Value> op_DefineProperty(Realm& realm, op::DefineProperty& op, Value base, Value value) {
-  return write_named(realm, {&op, &op.payload}, Access::kDefine, base, &*op.payload.name, value);
-}
-
-Result<Value> op_GetElement(Realm& realm, op::GetElement& op, Value base, Value raw_key) {
+[[gnu::noinline]] Result<Value> read_keyed(Realm& realm, op::GetElement& op, Value base, Value raw_key) {
   if (base.is_nullish()) [[unlikely]]
     return throw_nullish_read(realm, base, raw_key);
   const PropertyKey key = TRY(key_for(realm, op.payload.elements, raw_key));
@@ -300,11 +322,75 @@ Result<Value> op_GetElement(Realm& realm, op::GetElement& op, Value base, Value 
   return read_uncached(realm, base, key, base);
 }
 
+}  // namespace
+
+Result<Value> get_property(Realm& realm, Value base, PropertyKey key) {
+  if (base.is_object() && !key.is_index()) {
+    if (const Value value = read_megamorphically(base.as_object(), key.pack().payload()); !value.is_hole())
+      return value;
+  }
+  if (!key.is_index()) return read_named(realm, {}, base, key.as_name(), base);
+  if (base.is_nullish()) return throw_nullish_read(realm, base, key.to_value());
+  return read_uncached(realm, base, key, base);
+}
+
+Result<Value> op_GetProperty(Realm& realm, op::GetProperty& op, Value base) {
+  if (const Value value = read_by_name(realm, op.payload, base, op.payload.name.index()); !value.is_hole())
+    return value;
+  return read_named(realm, {&op, &op.payload}, base, &*op.payload.name, base);
+}
+
+Result<Value> op_GetSuperProperty(Realm& realm, op::GetSuperProperty& op, Value start, Value receiver) {
+  return read_named(realm, {&op, &op.payload}, start, &*op.payload.name, receiver);
+}
+
+Result<Value> op_SetProperty(Realm& realm, op::SetProperty& op, Value base, Value value) {
+  if (write_by_name(op.payload, Access::kWrite, base, op.payload.name.index(), value)) return value;
+  return write_named(realm, {&op, &op.payload}, Access::kWrite, base, &*op.payload.name, value);
+}
+
+Result<Value> op_DefineProperty(Realm& realm, op::DefineProperty& op, Value base, Value value) {
+  return write_named(realm, {&op, &op.payload}, Access::kDefine, base, &*op.payload.name, value);
+}
+
+Result<Value> op_GetElement(Realm& realm, op::GetElement& op, Value base, Value key) {
+  if (const uint32_t name = known_name(key)) {
+    if (const Value value = read_by_name(realm, op.payload, base, name); !value.is_hole()) return value;
+    if (const Slot* slot =
+            op.payload.state == CacheState::kMegamorphic ? find_in_table(base, key, kNoAttributes) : nullptr)
+      return slot->get();
+  } else if (base.is_object() && key.is_int32()) {
+    if (const Value value = base.as_object()->dense_element(key.payload()); !value.is_hole()) {
+      op.payload.elements.seen |= 1U << base.as_object()->mode;
+      return value;
+    }
+  }
+  return read_keyed(realm, op, base, key);
+}
+
 Result<Value> op_SetElement(Realm& realm, op::SetElement& op, Value base, Value key, Value value) {
+  if (const uint32_t name = known_name(key)) {
+    if (write_by_name(op.payload, Access::kWrite, base, name, value)) return value;
+    if (Slot* slot =
+            op.payload.state == CacheState::kMegamorphic ? find_in_table(base, key, kWritable) : nullptr) {
+      slot->set(&*base.as_object()->spilled, value);
+      return value;
+    }
+  } else if (base.is_object() && key.is_int32() && key.as_int32() >= 0 && value.is_number()) {
+    if (TypedArray* array = with_typed_element(base.as_object(), key.payload())) {
+      op.payload.elements.seen |= 1U << array->mode;
+      if (value.is_double()) op.seen |= kSawDouble;
+      array->store_element(key.payload(), value);
+      return value;
+    }
+  }
   return write_keyed(realm, op, op.payload, Access::kWrite, base, key, value);
 }
 
 Result<Value> op_DefineElement(Realm& realm, op::DefineElement& op, Value base, Value key, Value value) {
+  if (const uint32_t name = known_name(key);
+      name && write_by_name(op.payload, Access::kDefine, base, name, value))
+    return value;
   return write_keyed(realm, op, op.payload, Access::kDefine, base, key, value);
 }
 
@@ -326,6 +412,12 @@ Result<Value> op_HasElement(Realm& realm, op::HasElement& op, Value base, Value 
 
 Result<Value> op_JumpIfStillThere(Realm& realm, op::JumpIfStillThere&, Value base, Value name) {
   if (!base.is_object()) return Value::boolean(true);
+  if (const uint32_t atom = known_name(name)) {
+    const CacheEntry* entry = runtime().megamorphic->find_read(base.as_object()->word, atom);
+    if (entry && entry->action != CacheAction::kUncacheable)
+      return Value::boolean(entry->action != CacheAction::kAbsent);
+    if (find_in_table(base, name, kNoAttributes)) return Value::boolean(true);
+  }
   const PropertyKey key = PropertyKey::from_string(name.as_string());
   if (key.is_index()) return Value::boolean(TRY(base.as_object()->has_property(realm, key)));
   return Value::boolean(TRY(has_named(realm, {}, base.as_object(), key.as_name())));
@@ -333,7 +425,10 @@ Result<Value> op_JumpIfStillThere(Realm& realm, op::JumpIfStillThere&, Value bas
 
 Result<Value> op_InstanceOf(Realm& realm, op::InstanceOf& op, Value value, Value target) {
   InstanceOfCache& cache = op.payload;
-  if (target.is_object() && target.payload() == cache.constructor.index()) {
+  if (const uint32_t prototype = known_prototype(cache, target)) {
+    const Value result =
+        value.is_object() ? inherits_from(value.as_object(), prototype) : Value::boolean(false);
+    if (!result.is_hole()) return result;
     return Value::boolean(TRY(ordinary_has_instance(realm, target, value)));
   }
   if (cache.state != CacheState::kMegamorphic) {

@@ -120,6 +120,7 @@ inline Value quick(op::JumpIfStrictEqual& op, Value left, Value right) {
 inline Value quick(op::JumpIfTruthy&, Value value) {
   if (value.tag() == kSpecialTag) return Value::boolean(value.is_true());
   if (value.is_object()) return Value::boolean(!(value.as_object()->flags & Object::kUndetectable));
+  if (value.is_string()) return Value::boolean(value.as_string()->length() != 0);
   return value.is_int32() ? Value::boolean(value.as_int32() != 0) : kSlow;
 }
 

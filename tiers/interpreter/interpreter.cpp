@@ -8,7 +8,7 @@
 #include "engine/vm/calls.h"
 #include "engine/vm/property_errors.h"
 #include "tiers/control/heat.h"
-#include "tiers/interpreter/leaf_paths.h"
+#include "tiers/interpreter/fast_paths.h"
 
 namespace tercel {
 
@@ -60,13 +60,9 @@ template <class Op, class Function>
 template <class Op, auto Operation>
 [[gnu::noinline]] HANDLER(run_slowly) {
   Op& op = decode<Op>(pc);
-  const Value result = with_inputs(frame, op, [&](auto... inputs) __attribute__((always_inline)) {
-    if constexpr (requires { interpreter::leaf(frame, op, inputs...); }) {
-      if (const Value done = interpreter::leaf(frame, op, inputs...); done != interpreter::kSlow) return done;
-    }
-    publish(frame, base, pc);
-    return Operation(code_of(frame)->realm(), op, inputs...).value();
-  });
+  publish(frame, base, pc);
+  const Value result = with_inputs(
+      frame, op, [&](auto... inputs) { return Operation(code_of(frame)->realm(), op, inputs...).value(); });
   if (result.is_exception()) [[unlikely]]
     JUMP(unwind_at, pc);
   FINISH(op, result);

@@ -73,6 +73,10 @@ void load_int32_as_double(Emitter& a, const Xmm& to, Register from) {
 
 // The case of two int32s, with its overflow if that has been seen.
 void emit_int32_case(Emitter& a, const Instruction& op) {
+  if (op.seen == 0) {
+    a.guess_result_tag(kInt32Tag);
+    return compute_int32s(a, op, a.wrong_guess());
+  }
   if (!(op.seen & kSawOverflow)) return compute_int32s(a, op, a.slow());
   const Label overflow = a.newLabel();
   compute_int32s(a, op, overflow);
@@ -87,6 +91,7 @@ void divide_int32s(Emitter& a, const Instruction& op) {
   load_int32_as_double(a, xmm0, op.input(0));
   load_int32_as_double(a, xmm1, op.input(1));
   compute_doubles(a, Opcode::kDivide);
+  if (op.seen == 0) a.guess_result_tag(kInt32Tag);
   narrow_to_int32(a, op.seen & kSawOverflow ? a.done() : a.slow());
 }
 
@@ -97,8 +102,7 @@ void emit_numbers(Emitter& a, Instruction& op, void (*on_int32s)(Emitter&, const
   const bool may_be_int32s = !is_never_int32(a, left) && !is_never_int32(a, right);
   if (may_be_int32s && !(op.seen & kSawDouble)) {
     a.pin(kInt32Tag);
-    a.guard_tag(left, kInt32Tag);
-    a.guard_tag(right, kInt32Tag);
+    guess_int32s(a, op);
     return on_int32s(a, op);
   }
   if (!may_be_int32s) {
@@ -133,6 +137,34 @@ void emit_numbers(Emitter& a, Instruction& op, void (*on_int32s)(Emitter&, const
   a.jmp(loaded);
 }
 
+// Loads a number that is an integer, and not negative, into 63 bits.
+void load_wide_integer(Emitter& a, const Gp& to, const Xmm& from) {
+  a.cvttsd2si(to, from);
+  a.xorps(xmm2, xmm2);
+  a.cvtsi2sd(xmm2, to);
+  a.movq(rdx, from);
+  a.movq(rsi, xmm2);
+  a.cmp(rdx, rsi);
+  a.jne(a.slow());
+  a.test(to, to);
+}
+
+// Hashes and multiple-precision arithmetic take remainders of integers past 32 bits.
+void emit_wide_remainder(Emitter& a, const Instruction& op) {
+  a.load_number(xmm0, op.input(0));
+  a.load_number(xmm1, op.input(1));
+  load_wide_integer(a, rcx, xmm1);
+  a.jle(a.slow());
+  load_wide_integer(a, rax, xmm0);
+  a.js(a.slow());
+  a.xor_(edx, edx);
+  a.div(rdx, rax, rcx);
+  a.cmp(rdx, INT32_MAX);
+  a.ja(a.slow());
+  a.mov(eax, edx);
+  a.box(rax, kInt32Tag);
+}
+
 Id bitwise_instruction(Opcode opcode) {
   switch (opcode) {
     case Opcode::kBitAnd: return Id::kIdAnd;
@@ -145,6 +177,14 @@ Id bitwise_instruction(Opcode opcode) {
 }
 
 }  // namespace
+
+void guess_int32s(Emitter& a, const Instruction& op) {
+  if (op.seen & ~kSawOverflow) a.stop_guessing();
+  for (int i = 0; i < op.info().inputs; ++i) {
+    if (is_never_int32(a, op.input(i))) a.stop_guessing();
+  }
+  for (int i = 0; i < op.info().inputs; ++i) a.guess_tag(op.input(i), kInt32Tag);
+}
 
 void narrow_to_int32(Emitter& a, const Label& otherwise) {
   a.cvttsd2si(ecx, xmm0);
@@ -184,8 +224,9 @@ void emit_remainder(Emitter& a, Instruction& op) {
   if (op.seen & kSawBigInt) return a.run_handler();
   const Value divisor = a.constant(op.input(1)).value_or(Value());
   a.pin(kInt32Tag);
-  a.guard_tag(op.input(0), kInt32Tag);
-  a.guard_tag(op.input(1), kInt32Tag);
+  if (op.seen & kSawDouble) return emit_wide_remainder(a, op);
+  guess_int32s(a, op);
+  if (op.seen == 0) a.guess_result_tag(kInt32Tag);
   a.load_payload(ecx, op.input(1));
   a.load_payload(eax, op.input(0));
   a.test(eax, eax);
@@ -229,6 +270,10 @@ void emit_bitwise(Emitter& a, Instruction& op) {
   const bool with_doubles = op.seen & kSawDouble;
   const Register left = op.input(0);
   a.pin(kInt32Tag);
+  if (!(op.seen & ~kSawOverflow) && !is_never_int32(a, op.input(op.info().inputs - 1))) {
+    guess_int32s(a, op);
+    if (op.seen == 0) a.guess_result_tag(kInt32Tag);
+  }
   if (op.opcode == Opcode::kBitNot) {
     load_truncated(a, eax, left, with_doubles);
     a.not_(eax);
@@ -261,10 +306,12 @@ void emit_bitwise(Emitter& a, Instruction& op) {
 
 void emit_step(Emitter& a, Instruction& op) {
   a.pin(kInt32Tag);
-  a.guard_tag(op.input(0), kInt32Tag);
+  if (op.seen != 0) a.stop_guessing();
+  a.guess_tag(op.input(0), kInt32Tag);
+  a.guess_result_tag(kInt32Tag);
   a.load_payload(eax, op.input(0));
   a.add(eax, op.opcode == Opcode::kIncrement ? 1 : -1);
-  a.jo(a.slow());
+  a.jo(a.wrong_guess());
   a.box(rax, kInt32Tag);
 }
 
@@ -295,7 +342,8 @@ void emit_conversion(Emitter& a, Instruction& op) {
     a.compare_tag(value, kInt32Tag);
     a.ja(a.slow());
   } else {
-    a.guard_tag(value, kInt32Tag);
+    guess_int32s(a, op);
+    a.guess_result_tag(kInt32Tag);
   }
   a.load(rax, value);
 }

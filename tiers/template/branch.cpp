@@ -193,8 +193,7 @@ void emit_comparison(Emitter& a, Instruction& op) {
     a.load_number(xmm1, right);
     return branch_on_doubles(a, op.opcode);
   }
-  a.guard_tag(left, kInt32Tag);
-  a.guard_tag(right, kInt32Tag);
+  guess_int32s(a, op);
   compare_int32s(a, left, right);
   a.branch(signed_condition(op.opcode));
 }

@@ -30,6 +30,7 @@ void string_char_code_at(Emitter& a, const CallPayload& call) {
   load_tagged(a, ecx, receiver(call), kStringTag);
   load_tagged(a, edx, argument(call, 0), kInt32Tag);
   load_code_unit(a);
+  a.guess_result_tag(kInt32Tag);
   a.box(rax, kInt32Tag);
 }
 
@@ -141,6 +142,7 @@ void math_imul(Emitter& a, const CallPayload& call) {
   load_truncated(a, ecx, argument(call, 1), true);
   load_truncated(a, eax, argument(call, 0), true);
   a.imul(eax, ecx);
+  a.set_result_tag(kInt32Tag);
   a.box(rax, kInt32Tag);
 }
 

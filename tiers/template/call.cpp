@@ -198,12 +198,29 @@ void emit_call(Emitter& a, Instruction& op) {
       return emit_native_call(a, op, inner, native->known);
   }
   // The callee may turn out to be a builtin.
-  if (call.state == CallPayload::State::kUnreached) a.count_miss();
+  if (call.state == CallPayload::State::kUnreached) {
+    a.note_unreached();
+    a.count_miss();
+  }
   load_noted_callee(a, call);
   inner.link(a, op);
   a.store(inner[kNewTargetRegister], Value::undefined());
   if (call.no_receiver) a.store(inner[kReceiverRegister], Value::undefined());
   inner.enter(a);
+}
+
+void emit_argument_count(Emitter& a, Instruction&) {
+  a.mov(eax, ptr(kFrame, offsetof(Frame, argument_count)));
+  a.box(rax, kInt32Tag);
+  a.set_result_tag(kInt32Tag);
+}
+
+void emit_load_argument(Emitter& a, Instruction& op) {
+  a.guard_tag(op.input(0), kInt32Tag);
+  a.load_payload(ecx, op.input(0));
+  a.cmp(ecx, ptr(kFrame, offsetof(Frame, argument_count)));
+  a.jae(a.slow());
+  a.mov(rax, ptr(kFrame, rcx, 3, sizeof(Frame)));
 }
 
 void emit_construct(Emitter& a, Instruction& op) {

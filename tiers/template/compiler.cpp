@@ -89,6 +89,8 @@ Template template_for(Opcode opcode) {
     case kNewClosure: return emit_new_closure;
     case kNewEnvironment: return emit_new_environment;
     case kCall: return emit_call;
+    case kArgumentCount: return emit_argument_count;
+    case kLoadArgument: return emit_load_argument;
     case kConstruct: return emit_construct;
     case kIteratorOpen: return emit_iterator_open;
     case kIteratorCursor: return emit_iterator_cursor;
@@ -109,7 +111,7 @@ class AbortOnError final : public asmjit::ErrorHandler {
 class FunctionCompiler {
  public:
   FunctionCompiler(asmjit::CodeHolder& holder, FunctionCode& code, const TemplateCode* owner)
-      : a_(holder, code),
+      : a_(holder, code, owner),
         owner_(owner),
         code_(code),
         bytecode_(*code.bytecode),
@@ -127,6 +129,7 @@ class FunctionCompiler {
     a_.ret();
     emit_switch_tables();
     emit_continuation();
+    a_.emit_exit_to_interpreter();
   }
 
   // The code that goes on at the address in its third argument.

@@ -14,6 +14,8 @@ namespace {
 constexpr int kMaxInlineModes = 3;
 
 constexpr uint32_t kTypedModes = modes_between(ElementMode::kInt8Array, ElementMode::kFloat64Array);
+constexpr uint32_t kIntegerModes =
+    bit_of(ElementMode::kInt32) | modes_between(ElementMode::kInt8Array, ElementMode::kUint32Array);
 
 // The element at edx, in the memory that rsi points to.
 Mem element(ElementMode mode, int32_t offset = 0) {
@@ -143,8 +145,14 @@ void store_dense_element(Emitter& a, const Instruction& op, ElementMode mode) {
 }
 
 void load_object_and_index(Emitter& a, const Instruction& op, uint32_t tag) {
-  a.guard_tag(op.input(0), tag);
-  a.guard_tag(op.input(1), kInt32Tag);
+  const auto& cache = op.payload_as<KeyedCache>();
+  const std::optional<Value> key = a.constant(op.input(1));
+  if (key && !key->is_int32()) a.stop_guessing();
+  const uint32_t usual = ElementFeedback::kOutOfBounds |
+                         (tag == kStringTag ? ElementFeedback::kString : ElementFeedback::kModes);
+  if ((cache.elements.seen & ~usual) || cache.state != CacheState::kUnreached) a.stop_guessing();
+  a.guess_tag(op.input(1), kInt32Tag);
+  a.guess_tag(op.input(0), tag);
   a.load_payload(ecx, op.input(0));
   a.load_payload(edx, op.input(1));
 }
@@ -248,10 +256,20 @@ void emit_get_element(Emitter& a, Instruction& op) {
   }
   if (modes != bit_of(ElementMode::kValue)) a.pin(kInt32Tag);
   load_object_and_index(a, op, kObjectTag);
+  if (!(cache.elements.seen & ~kIntegerModes) && op.seen == 0) a.guess_result_tag(kInt32Tag);
+  const Label past_end = cache.elements.seen & ElementFeedback::kOutOfBounds ? a.newLabel() : Label();
   for_each_mode(a, modes, [&](ElementMode mode) {
     if (is_typed(mode)) return load_typed_element(a, op, mode);
-    load_dense_element(a, mode, a.slow());
+    load_dense_element(a, mode, past_end.isValid() ? past_end : a.slow());
   });
+  if (!past_end.isValid()) return;
+
+  const Emitter::OutOfLine cold(a, past_end);
+  guard_plain_array(a);
+  a.test(edx, edx);
+  a.js(a.slow());
+  a.load(rax, Value::undefined());
+  a.jmp(a.done());
 }
 
 void emit_set_element(Emitter& a, Instruction& op) {

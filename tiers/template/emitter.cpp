@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "tiers/interpreter/interpreter.h"
 #include "tiers/template/handlers.h"
 
 namespace tercel::templates {
@@ -14,8 +15,8 @@ constexpr bool fits_int32(int64_t number) { return number == static_cast<int32_t
 
 }  // namespace
 
-Emitter::Emitter(asmjit::CodeHolder& holder, FunctionCode& function)
-    : Assembler(&holder), function_(function), hot_(holder.textSection()), current_(hot_) {
+Emitter::Emitter(asmjit::CodeHolder& holder, FunctionCode& function, const TemplateCode* owner)
+    : Assembler(&holder), function_(function), owner_(owner), hot_(holder.textSection()), current_(hot_) {
   holder.newSection(&cold_, ".cold", SIZE_MAX, asmjit::SectionFlags::kExecutable, 1, 1);
   holder.newSection(&colder_, ".colder", SIZE_MAX, asmjit::SectionFlags::kExecutable, 1, 2);
 }
@@ -35,6 +36,7 @@ Emitter::OutOfLine::~OutOfLine() {
 
 void Emitter::begin_block(const Knowledge& knowledge) {
   knowledge_ = knowledge;
+  is_unreached_ = false;
   in_rax_ = constant_slot_ = kNoRegister;
 }
 
@@ -44,15 +46,63 @@ void Emitter::begin_instruction(Instruction& instruction, const Label& target, c
   on_throw_ = on_throw;
   slow_.reset();
   done_.reset();
+  wrong_guess_.reset();
+  result_is_guessed_ = false;
+  may_guess_ = !is_unreached_;
   result_tag_ = 0;
   has_result_ = instruction.info().outputs > 0;
 }
 
+void Emitter::emit_slow_path() {
+  const OutOfLine cold(*this, slow_);
+  miss();
+  if (!result_is_guessed_) return static_cast<void>(jmp(done()));
+  const Register output = instruction_->output();
+  mov(ptr(kFrame, byte_offset(output)), rax);
+  cmp(ptr(kFrame, byte_offset(output) + 4, sizeof(uint32_t)), static_cast<int32_t>(result_tag_));
+  je(done());
+  lea(rsi, data(*instruction_));
+  lea(kEntryArgument, ptr(rsi, instruction_->info().size));
+  jmp(on_demand(exit_after_));
+}
+
+bool Emitter::guesses() const { return may_guess_ && owner_->may_guess(instruction_); }
+
+void Emitter::guess_tag(Register index, uint32_t tag) {
+  if (known_tag(index) == tag) return;
+  // A constant of another type has shown the guess to be wrong already.
+  if (index == constant_slot_ || !guesses()) return guard_tag(index, tag);
+  guard_tag(index, tag, wrong_guess());
+  learn(index, tag);
+}
+
+void Emitter::guess_result_tag(uint32_t tag) {
+  if (!guesses()) return;
+  result_tag_ = tag;
+  result_is_guessed_ = true;
+}
+
+void Emitter::emit_exit_to_interpreter() {
+  if (!exit_before_.isValid() && !exit_after_.isValid()) return;
+  const OutOfLine cold(*this, on_demand(exit_before_));
+  mov(kEntryArgument, rsi);
+  bind(on_demand(exit_after_));
+  load_pointer(rdi, owner_);
+  call_function(reinterpret_cast<const void*>(TemplateCode::on_wrong_guess));
+  mov(kEntryFrame, kFrame);
+  pop(kFrame);
+  load_pointer(rax, reinterpret_cast<const void*>(interpret_at));
+  jmp(rax);
+}
+
 void Emitter::end_instruction() {
-  if (slow_.isValid()) {
-    const OutOfLine cold(*this, slow_);
-    miss();
-    jmp(done());
+  if (slow_.isValid()) emit_slow_path();
+  if (wrong_guess_.isValid()) {
+    const OutOfLine cold(*this, wrong_guess_);
+    if (constant_slot_ != kNoRegister && !constant_is_stored_)
+      store(ptr(kFrame, byte_offset(constant_slot_), sizeof(Value)), constant_);
+    lea(rsi, data(*instruction_));
+    jmp(on_demand(exit_before_));
   }
   if (done_.isValid()) bind(done_);
   if (instruction_->opcode == Opcode::kLoadConstant) return;
@@ -64,10 +114,14 @@ void Emitter::end_instruction() {
   mov(slot(in_rax_), rax);
 }
 
-void Emitter::overwrite(Register index, uint32_t tag) {
+void Emitter::learn(Register index, uint32_t tag) {
   const uint64_t bit = Knowledge::bit(index);
   knowledge_.int32s = (knowledge_.int32s & ~bit) | (tag == kInt32Tag ? bit : 0);
   knowledge_.objects = (knowledge_.objects & ~bit) | (tag == kObjectTag ? bit : 0);
+}
+
+void Emitter::overwrite(Register index, uint32_t tag) {
+  learn(index, tag);
   if (constant_slot_ == index) constant_slot_ = kNoRegister;
 }
 

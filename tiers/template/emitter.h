@@ -13,6 +13,7 @@
 #include "engine/bytecode/function_code.h"
 #include "engine/bytecode/instruction.h"
 #include "engine/vm/realm.h"
+#include "tiers/template/template_code.h"
 
 namespace tercel::templates {
 
@@ -61,7 +62,7 @@ struct Knowledge {
 
 class Emitter : public asmjit::x86::Assembler {
  public:
-  Emitter(asmjit::CodeHolder& holder, FunctionCode& function);
+  Emitter(asmjit::CodeHolder& holder, FunctionCode& function, const TemplateCode* owner);
 
   // While one exists, code goes after the end of the function. It starts with `entry`.
   class OutOfLine {
@@ -101,6 +102,8 @@ class Emitter : public asmjit::x86::Assembler {
   void run_handler();
   // The same where later feedback may allow a fast path.
   void miss();
+  // For a site that has never run.
+  void note_unreached() { is_unreached_ = true; }
   void count_miss() { dec(fixed(function_.miss_budget)); }
   // Calls `handler(frame, instruction, inputs...)`, and leaves if that throws.
   void call_handler(const void* handler);
@@ -108,6 +111,20 @@ class Emitter : public asmjit::x86::Assembler {
   void leave_if_thrown();
   // After the call of an entry.
   void restore_registers();
+
+  // Guesses. When one fails the interpreter takes over the frame, so later instructions may rely on them.
+
+  // Whether the instruction may guess at all. If not, the next three fall back on slow().
+  bool guesses() const;
+  void stop_guessing() { may_guess_ = false; }
+  // Leaves the whole instruction to the interpreter.
+  const Label& wrong_guess() { return guesses() ? on_demand(wrong_guess_) : slow(); }
+  // Call it before the template's first jump to anywhere else.
+  void guess_tag(Register index, uint32_t tag);
+  // The fast path gives this tag, and so will the handler.
+  void guess_result_tag(uint32_t tag);
+  // At the end of the function.
+  void emit_exit_to_interpreter();
 
   // Addresses. Use the last three at once, since they may rest on r11.
 
@@ -178,8 +195,11 @@ class Emitter : public asmjit::x86::Assembler {
   Mem in_bytecode(const void* address, uint32_t size) const;
   Mem in_region(const void* address, uint32_t size);
   void overwrite(Register index, uint32_t tag);
+  void learn(Register index, uint32_t tag);
+  void emit_slow_path();
 
   FunctionCode& function_;
+  const TemplateCode* owner_;
   asmjit::Section* hot_;
   asmjit::Section* cold_ = nullptr;
   asmjit::Section* colder_ = nullptr;  // For what is out of line from cold_.
@@ -188,10 +208,18 @@ class Emitter : public asmjit::x86::Assembler {
   Instruction* instruction_ = nullptr;
   Label slow_;
   Label done_;
+  Label wrong_guess_;
   Label target_;
   Label on_throw_;
   uint32_t result_tag_ = 0;
   bool has_result_ = false;
+  bool result_is_guessed_ = false;
+  bool may_guess_ = false;
+  // Set from a site that has never run to the end of its block, where empty feedback says nothing.
+  bool is_unreached_ = false;
+  // These take the instruction to blame in rsi, and go on at it or at the one in kEntryArgument.
+  Label exit_before_;
+  Label exit_after_;
 
   Knowledge knowledge_;
   Register in_rax_ = kNoRegister;

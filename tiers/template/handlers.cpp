@@ -1,9 +1,10 @@
 #include "tiers/template/handlers.h"
 
 #include "engine/bytecode/function_code.h"
+#include "engine/vm/cached_access.h"
 #include "engine/vm/calls.h"
 #include "engine/vm/property_errors.h"
-#include "tiers/interpreter/leaf_paths.h"
+#include "tiers/interpreter/fast_paths.h"
 
 namespace tercel::templates {
 
@@ -18,13 +19,8 @@ Realm& publish(Frame* frame, const Instruction& instruction) {
 
 template <class Op, auto Operation, class... Inputs>
 [[gnu::always_inline]] inline Value try_all(Frame* frame, Op& op, Inputs... inputs) {
-  // A read's leaf covers all that its quick path does.
-  if constexpr (Op::kOpcode != Opcode::kGetProperty && requires { interpreter::quick(op, inputs...); }) {
+  if constexpr (requires { interpreter::quick(op, inputs...); }) {
     if (const Value result = interpreter::quick(op, inputs...); result != interpreter::kSlow) return result;
-  }
-  if constexpr (requires { interpreter::leaf(frame, op, inputs...); }) {
-    if (const Value result = interpreter::leaf(frame, op, inputs...); result != interpreter::kSlow)
-      return result;
   }
   return Operation(publish(frame, op), op, inputs...).value();
 }
@@ -39,6 +35,21 @@ Value handle(Frame* frame, Op& op, Input<I>... inputs) {
   } else {
     return try_all<Op, Operation>(frame, op, inputs...);
   }
+}
+
+[[gnu::noinline]] Value read_slowly(Frame* frame, op::GetProperty& op, Value base) {
+  return op_GetProperty(publish(frame, op), op, base).value();
+}
+
+// The commonest miss, so it saves no registers.
+Value handle_read(Frame* frame, op::GetProperty& op, Value base) {
+  if (base.is_object()) [[likely]] {
+    const CacheEntry* entry = find_read(op.payload, base.as_object()->word, op.payload.name.index());
+    if (entry) [[likely]] {
+      if (const Value value = read_cached(*entry, base); !value.is_hole()) return value;
+    }
+  }
+  return read_slowly(frame, op, base);
 }
 
 Value handle_call(Frame* frame, op::Call& op) {
@@ -56,6 +67,8 @@ template <class Op, class Operation>
 const void* address_of_handler(Operation) {
   if constexpr (Op::kOpcode == Opcode::kCall) {
     return reinterpret_cast<const void*>(handle_call);
+  } else if constexpr (Op::kOpcode == Opcode::kGetProperty) {
+    return reinterpret_cast<const void*>(handle_read);
   } else if constexpr (Op::kEffects & kTierOnly) {
     return nullptr;
   } else {
@@ -63,12 +76,6 @@ const void* address_of_handler(Operation) {
       return reinterpret_cast<const void*>(handle<Op, Operation{}(), I...>);
     }(std::make_index_sequence<Op::kInputs>());
   }
-}
-
-[[gnu::noinline]] Value create_any_receiver(Frame* frame, op::Construct& op, const Frame* inner) {
-  const Value receiver = create_receiver(publish(frame, op), inner->callee, inner->new_target).value();
-  if (!receiver.is_exception()) note_callee(op.payload, inner->callee.as_object());
-  return receiver;
 }
 
 }  // namespace
@@ -92,10 +99,9 @@ Value check_callee(Frame* frame, op::Call& op) {
 
 Value begin_construction(Frame* frame, op::Construct& op) {
   const Frame* inner = frame->shifted(op.payload.first - kNewTargetRegister);
-  if (!is_constructor(inner->callee) || !is_noted(op.payload, inner->callee.as_object())) [[unlikely]]
-    return create_any_receiver(frame, op, inner);
-  const Value receiver = interpreter::leaf_receiver(inner->callee.as_object(), inner->new_target.as_object());
-  return receiver != interpreter::kSlow ? receiver : create_any_receiver(frame, op, inner);
+  const Value receiver = create_receiver(publish(frame, op), inner->callee, inner->new_target).value();
+  if (!receiver.is_exception()) note_callee(op.payload, inner->callee.as_object());
+  return receiver;
 }
 
 Value end_construction(Frame* frame, op::Construct& op, Value result) {

@@ -46,7 +46,10 @@ struct Cases {
     const Shape* string = a.realm().common_shape(CommonShape::kString);
     for_each_entry(cache, [&](const CacheEntry& entry) {
       ++entry_count;
-      if (!has_template(entry) || (!is_for_objects(entry) && entry.shape.get() != string)) return;
+      if (!has_template(entry) || (!is_for_objects(entry) && entry.shape.get() != string)) {
+        has_others = true;
+        return;
+      }
       (is_for_objects(entry) ? has_objects : has_strings) = true;
       const auto is_alike = [&](const CacheEntry& other) {
         return other.action == entry.action && (!has_storage(entry) || other.storage == entry.storage);
@@ -59,10 +62,12 @@ struct Cases {
   size_t entry_count = 0;
   bool has_objects = false;
   bool has_strings = false;
+  bool has_others = false;  // Entries that are left to the handler.
 };
 
 void use_handler(Emitter& a, const PropertyCache& cache) {
   if (cache.state == CacheState::kMegamorphic) return a.run_handler();
+  if (cache.state == CacheState::kUnreached) a.note_unreached();
   a.miss();
 }
 
@@ -124,6 +129,7 @@ MatchedEntry match_shape(Emitter& a, const PropertyCache& cache, size_t entry_co
 template <class EmitCase>
 void for_each_case(Emitter& a, const Instruction& op, const Cases& cases, EmitCase emit_case) {
   const auto& cache = op.payload_as<PropertyCache>();
+  if (!cases.has_strings && !cases.has_others) a.guess_tag(op.input(0), kObjectTag);
   guard_key(a, op, cache);
   load_shape(a, op.input(0), cases);
   const MatchedEntry entry = match_shape(a, cache, cases.entry_count);
@@ -262,9 +268,16 @@ void emit_read(Emitter& a, Instruction& op) {
                     [](const CacheEntry& entry) { return entry.action != CacheAction::kUncacheable; });
   if (cases.entries.empty()) return use_handler(a, cache);
   const CacheEntry& first = cases.entries[0];
-  a.pin(first.action == CacheAction::kConstant       ? kObjectTag
-        : first.action == CacheAction::kStringLength ? kInt32Tag
-                                                     : tag_for(first.storage));
+  const uint32_t tag = first.action == CacheAction::kConstant ? kObjectTag
+                       : first.action == CacheAction::kStringLength || is_typed_array_length(first)
+                           ? kInt32Tag
+                           : tag_for(first.storage);
+  a.pin(tag);
+  // A field that holds references may hold null.
+  if (cases.entries.size() == 1 && !cases.has_others && op.opcode == Opcode::kGetProperty &&
+      (first.action == CacheAction::kConstant ||
+       (tag == kInt32Tag && (first.action <= CacheAction::kStringLength || is_typed_array_length(first)))))
+    a.guess_result_tag(tag);
   // No change to any object can affect the length of a string.
   if (first.action == CacheAction::kStringLength && cases.entry_count == 1 && !is_keyed(op)) {
     a.guard_tag(op.input(0), kStringTag);

@@ -16,6 +16,8 @@ constexpr int64_t kStartCost = 20;
 // Some misses are not cured by compiling again, so each version has this many times the last one's budget.
 constexpr int64_t kBackOff = 8;
 constexpr size_t kMaxVersions = 6;
+// A wrong guess costs at least as much as this many misses.
+constexpr int32_t kWrongGuessCost = 40;
 
 }  // namespace
 
@@ -56,6 +58,19 @@ Continuation TemplateCode::on_back_edge(Frame* frame, const op::Loop* loop, Temp
   frame->site = reinterpret_cast<uintptr_t>(loop);
   runtime().top_frame = frame;
   return on_hot_loop(frame, loop, Tier::kTemplate);
+}
+
+void TemplateCode::on_wrong_guess(TemplateCode* self, const Instruction* instruction) {
+  FunctionCode& code = self->code_;
+  if (code.miss_budget >= 0) code.miss_budget -= kWrongGuessCost + code.call_weight;
+  const auto place = std::ranges::lower_bound(self->wrong_guesses_, instruction);
+  if (place == self->wrong_guesses_.end() || *place != instruction)
+    self->wrong_guesses_.insert(place, instruction);
+}
+
+bool TemplateCode::may_guess(const Instruction* instruction) const {
+  // The last version must do without the interpreter.
+  return versions_.size() + 1 < kMaxVersions && !std::ranges::binary_search(wrong_guesses_, instruction);
 }
 
 Continuation TemplateCode::continue_at(const Instruction* target) const {

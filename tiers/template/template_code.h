@@ -42,6 +42,10 @@ class TemplateCode {
   static Entry renew(TemplateCode* self);
   // The same at a back-edge, which may also have found the heat budget spent or a stop requested.
   static Continuation on_back_edge(Frame* frame, const op::Loop* loop, TemplateCode* self);
+  // For code whose guess at a type has failed, and which leaves the frame to the interpreter.
+  static void on_wrong_guess(TemplateCode* self, const Instruction* instruction);
+  // Whether the next version may guess at this instruction.
+  bool may_guess(const Instruction* instruction) const;
 
  private:
   bool add_version();
@@ -49,6 +53,7 @@ class TemplateCode {
 
   FunctionCode& code_;
   std::vector<templates::Version> versions_;
+  std::vector<const Instruction*> wrong_guesses_;  // Sorted.
 };
 
 }  // namespace tercel

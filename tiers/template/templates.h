@@ -17,6 +17,8 @@ void emit_bitwise(Emitter& a, Instruction& op);
 void emit_step(Emitter& a, Instruction& op);
 void emit_negate(Emitter& a, Instruction& op);
 void emit_conversion(Emitter& a, Instruction& op);
+// Guards that all inputs are int32s, by a guess if they always were.
+void guess_int32s(Emitter& a, const Instruction& op);
 // ToInt32 of an int32, or of a double if `with_doubles`.
 void load_truncated(Emitter& a, const Gp& to, Register from, bool with_doubles);
 // Makes a number of eax, which is unsigned. Without `may_be_double`, one that is no int32 goes to slow().
@@ -83,6 +85,8 @@ void allocate_receiver(Emitter& a, Register new_target, const Label& otherwise);
 // call.cpp
 void emit_call(Emitter& a, Instruction& op);
 void emit_construct(Emitter& a, Instruction& op);
+void emit_argument_count(Emitter& a, Instruction& op);
+void emit_load_argument(Emitter& a, Instruction& op);
 // Calls the function whose index is in ecx.
 void call_getter(Emitter& a, const Instruction& op, Register receiver);
 

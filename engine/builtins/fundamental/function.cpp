@@ -31,6 +31,12 @@ Result<Value> function_apply(Realm& realm, CallArgs args) {
     return throw_type_error(realm, "Function.prototype.apply was called on " + describe(args.receiver()) +
                                        ", which is not a function");
   }
+  if (const Array* array = args[1].try_as<Array>();
+      array && array->element_mode() == ElementMode::kValue && array->length == array->elements->used) {
+    const Values items(array->elements->values(), array->length);
+    if (items.size() <= List::kMaxLength && std::ranges::find(items, Value::hole()) == items.end())
+      return call(realm, args.receiver(), args[0], items);
+  }
   ValueVector arguments;
   if (!args[1].is_nullish()) TRY(create_list_from_array_like(realm, args[1], arguments));
   return call(realm, args.receiver(), args[0], arguments);

@@ -1,11 +1,17 @@
 // ECMA-262, Object.prototype, with its legacy accessors.
 
 #include "engine/builtins/fundamental/object.h"
+#include "engine/vm/cached_access.h"
 
 namespace tercel {
 namespace {
 
 Result<Value> has_own_property(Realm& realm, CallArgs args) {
+  // A loop over an object's keys has usually taught the cache this one.
+  if (const uint32_t name = known_name(args[0]); name != 0 && args.receiver().is_object()) {
+    const CacheEntry* entry = runtime().megamorphic->find_read(args.receiver().as_object()->word, name);
+    if (entry && entry->action <= CacheAction::kArrayLength) return Value::boolean(true);
+  }
   const PropertyKey key = TRY(to_property_key(realm, args[0]));
   return Value::boolean(TRY(TRY(to_object(realm, args.receiver()))->has_own_property(realm, key)));
 }
