@@ -8,6 +8,9 @@
 
 namespace tercel::ir {
 
+// With Counting::kEvents an iteration counts one, and a call this much.
+constexpr int32_t kCallEventHeat = 10;
+
 struct BuildRequest {
   Function* function = nullptr;
   // For entry at a loop: its Loop instruction, and a frame that stands there.
@@ -19,6 +22,9 @@ struct BuildRequest {
   std::function<bool(FunctionCode&)> may_inline;
   // Whether instructions that have never run become exits.
   bool prunes_unreached = true;
+  // What the code takes from CodeData::heat_budget: nothing, about the number of instructions that it runs,
+  // or a fixed amount for each call and iteration.
+  enum class Counting : uint8_t { kNone, kInstructions, kEvents } counting = Counting::kNone;
   // With --stress=exits, a counter that makes an exit when it reaches zero.
   int32_t* stress_countdown = nullptr;
 };

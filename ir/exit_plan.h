@@ -29,6 +29,7 @@ namespace tercel::ir {
   V(AfterCall, false, "a call threw, or changed something that the code relied on") \
   V(Stop, false, "the script was asked to stop")                                    \
   V(LoopEnded, false, "the loop ended")                                             \
+  V(Hot, false, "the code is hot enough for LLVM")                                  \
   V(Stress, false, "--stress=exits")
 
 enum class ExitReason : uint8_t {
@@ -92,6 +93,8 @@ struct CodeData {
   std::vector<uint32_t> cells;  // The indexes that the code contains.
   // Set when a fact that the code relies on changes. The code tests it after each call.
   bool is_invalid = false;
+  // Code that counts its heat takes it from here, and exits below zero.
+  int32_t heat_budget = 0;
 };
 
 }  // namespace tercel::ir

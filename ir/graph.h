@@ -177,6 +177,24 @@ inline Value value_of(const Node* constant) {
   return value_of(constant->rep, constant->type, constant->bits);
 }
 
+// The first eight bytes of an Allocate node's cell, as far as they are constant.
+inline uint64_t constant_header(const Node& allocation) {
+  uint64_t header = 0;
+  for (size_t i = 0; i < allocation.inputs.size(); ++i) {
+    const int32_t offset = allocation.plan->fields[i].offset;
+    if (offset < static_cast<int32_t>(sizeof(Cell)) && allocation.inputs[i]->is_constant())
+      header |= allocation.inputs[i]->bits << (8 * offset);
+  }
+  return header;
+}
+
+// Whether a field has to be stored besides, in memory that starts as zeros.
+inline bool needs_store(const Node& allocation, size_t field) {
+  const Node* value = allocation.inputs[field];
+  return !value->is_constant() ||
+         (value->bits != 0 && allocation.plan->fields[field].offset >= static_cast<int32_t>(sizeof(Cell)));
+}
+
 // A node that already exists and equals this one, or null. It may also simplify the node in place.
 Node* fold(Graph& graph, Node& node);
 

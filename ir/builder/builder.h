@@ -110,6 +110,8 @@ class Builder {
     bool speculates;
     std::vector<std::pair<Register, Node*>> phis;
     std::vector<Path::Virtual> virtuals;
+    Node* heat = nullptr;  // From count_heat.
+    uint32_t ops_before = 0;
   };
   // One function, the outermost or an inlined one.
   struct Scope {
@@ -143,6 +145,8 @@ class Builder {
   void branch(Node* test);
   void visit_switch(Instruction& op);
   void visit_return(Node* value);
+  // Gives the subtraction, whose amount is not yet known; or null if there is none to set.
+  Node* count_heat(int32_t per_event);
   void open_loop(const Instruction* end);
   void close_loop();
   Type guess_loop_type(const OpenLoop& loop, Register slot, Node* entry);

@@ -7,6 +7,8 @@ namespace {
 
 // Each attempt widens some hint, and few functions need more than three.
 constexpr int kMaxAttempts = 8;
+// A call is taken to run a part of what it has inlined, up to this many instructions.
+constexpr uint32_t kMaxInlinedHeat = 200;
 
 // Calls `visit` for each register that the loop from `begin` to `end` writes.
 template <class Visit>
@@ -61,7 +63,12 @@ void Builder::build() {
   if (request_.loop) {
     walk(request_.loop->jump_target(), request_.loop->next());
   } else {
+    scope.instruction = code->bytecode->begin();
+    scope.live = &code->liveness().at_block(scope.instruction);
+    Node* heat = count_heat(kCallEventHeat);
     walk(code->bytecode->begin(), code->bytecode->end());
+    if (heat)
+      heat->inputs[1] = graph_.int32(code->call_weight + std::min(graph_.bytecode_ops / 4, kMaxInlinedHeat));
   }
   scope_ = nullptr;
 }
@@ -242,6 +249,16 @@ Type Builder::guess_loop_type(const OpenLoop& loop, Register index, Node* entry)
   return is_within(entry->type, type) || can_narrow ? type : widen(type | entry->type);
 }
 
+Node* Builder::count_heat(int32_t per_event) {
+  if (request_.counting == BuildRequest::Counting::kNone) return nullptr;
+  constexpr Access kBudget = {0, Width::kInt32, Place::kVolatile};
+  Node* budget = address(&data_.heat_budget);
+  Node* rest = compute(Op::kSubtract, load_int32(budget, kBudget), graph_.int32(per_event));
+  emit({.op = Op::kStore, .inputs = {rest, budget}, .access = kBudget});
+  guard(compare(Condition::kLessEqual, graph_.int32(0), rest), ExitReason::kHot);
+  return request_.counting == BuildRequest::Counting::kInstructions ? rest : nullptr;
+}
+
 void Builder::open_loop(const Instruction* end) {
   Scope& scope = *scope_;
   OpenLoop loop{end, mix_key(scope.key, scope.code->bytecode->offset_of(end)), nullptr,
@@ -287,6 +304,8 @@ void Builder::open_loop(const Instruction* end) {
   path_.checkpoint = nullptr;
   Node* request = load_int32(address(&runtime().stop_request), {0, Width::kUint8, Place::kVolatile});
   Node* poll = guard(equals(request, 0), ExitReason::kStop);
+  loop.heat = count_heat(1);
+  loop.ops_before = graph_.bytecode_ops;
   graph_.loops.push_back({loop.header, loop.speculates ? entry_checkpoint : nullptr, hoisted, poll});
   scope.loops.push_back(std::move(loop));
   ++loop_depth_;
@@ -294,6 +313,7 @@ void Builder::open_loop(const Instruction* end) {
 
 void Builder::close_loop() {
   const OpenLoop& loop = scope_->loops.back();
+  if (loop.heat) loop.heat->inputs[1] = graph_.int32(graph_.bytecode_ops - loop.ops_before);
   for (const auto [index, phi] : loop.phis) {
     Node* value = allocate(get(index));
     const uint64_t key = mix_key(loop.key, index);

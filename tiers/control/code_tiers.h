@@ -3,7 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "engine/bytecode/function_code.h"
-#include "tiers/optimizing/backend.h"
+#include "tiers/optimizing/compiler_thread.h"
 #include "tiers/template/template_code.h"
 
 namespace tercel {
@@ -24,6 +24,11 @@ struct OptimizedCode : ir::CodeData {
   uint32_t stack_slots = 0;
   uint32_t bytecode_ops = 0;
   uint32_t exit_count = 0;
+  Gear gear = Gear::kQuick;
+  // For quick code: it has used up its first budget, and LLVM's code is wanted; and the id of that code's
+  // job.
+  bool is_hot = false;
+  uint32_t successor = 0;
   size_t charged_bytes = 0;
   std::unique_ptr<MachineCode> machine;
 };

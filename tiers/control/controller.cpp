@@ -18,11 +18,12 @@ constexpr uint8_t kMaxPrunedCompiles = 3;
 // A function this small costs less to inline than to call, however seldom that is.
 constexpr uint32_t kTrivialSize = 16;
 
-void trace_compile(FunctionCode& code, const Instruction* loop, Tier tier, const char* reason, uint32_t ops,
-                   uint64_t microseconds) {
+void trace_compile(FunctionCode& code, const Instruction* loop, Tier tier, const char* backend,
+                   const char* reason, uint32_t ops, uint64_t microseconds) {
   if (!runtime().is_tracing(kTraceTier)) return;
   trace_event("compile", &code, loop,
               {{"tier", tier_name(tier)},
+               {"backend", backend},
                {"reason", reason},
                {"ops", ops},
                {"compile_us", static_cast<int64_t>(microseconds)}});
@@ -71,12 +72,16 @@ void Controller::compile_template(FunctionCode& code, const char* reason) {
   Heap::current().charge(compiled->size());
   tiers_for(code).template_code = std::move(compiled);
   update_entry(code);
-  trace_compile(code, nullptr, Tier::kTemplate, reason, code.bytecode->instruction_count,
+  trace_compile(code, nullptr, Tier::kTemplate, "template", reason, code.bytecode->instruction_count,
                 runtime().microseconds() - start);
 }
 
-void Controller::start_job(Function* function, const Instruction* loop, Frame* frame, const char* reason) {
+void Controller::start_job(Function* function, const Instruction* loop, Frame* frame, const char* reason,
+                           OptimizedCode* quick) {
+  using Counting = ir::BuildRequest::Counting;
   FunctionCode& code = *function->code();
+  const Gear gear = quick ? Gear::kLlvm : first_gear(code);
+  const bool has_next_gear = gear == Gear::kQuick && !is_missing_[static_cast<int>(Gear::kLlvm)];
   CodeTiers& tiers = *CodeTiers::of(code);
   const RuntimeOptions& options = runtime().options;
   const uint64_t start = runtime().microseconds();
@@ -95,6 +100,9 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
             return callee.tier_data || callee.bytecode->instruction_count <= kTrivialSize;
           },
       .prunes_unreached = tiers.discard_count < kMaxPrunedCompiles,
+      .counting = !has_next_gear  ? Counting::kNone
+                  : options.eager ? Counting::kEvents
+                                  : Counting::kInstructions,
       .stress_countdown = options.stress_exits ? &stress_countdown_ : nullptr};
 
   auto optimized = std::make_shared<OptimizedCode>();
@@ -106,6 +114,7 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   optimized->id = ++last_id_;
   optimized->code = &code;
   optimized->loop = loop;
+  job->gear = optimized->gear = gear;
   optimized->stack_slots = graph.stack_slots;
   optimized->bytecode_ops = graph.bytecode_ops;
   std::sort(optimized->cells.begin(), optimized->cells.end());
@@ -121,8 +130,12 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   job->lists_graph = wants_dump(code, kDumpIr);
   job->options = {wants_dump(code, kDumpLlvm), wants_dump(code, kDumpAsm)};
   job->microseconds = runtime().microseconds() - start;
-  tiers.has_job = true;
-  pending_.push_back({optimized, job, reason});
+  if (quick) {
+    quick->successor = optimized->id;
+  } else {
+    tiers.has_job = true;
+  }
+  pending_.push_back({optimized, job, reason, quick != nullptr});
   if (options.use_threads && !options.eager) return compile_in_background(job);
   compile_now(*job);
   install_finished_jobs();
@@ -141,11 +154,13 @@ void Controller::install(const PendingJob& pending) {
   OptimizedCode& optimized = *pending.optimized;
   FunctionCode& code = *optimized.code;
   CodeTiers& tiers = *CodeTiers::of(code);
-  tiers.has_job = false;
-  tiers.heat = 0;
+  if (!pending.is_successor) {
+    tiers.has_job = false;
+    tiers.heat = 0;
+  }
   if (optimized.is_invalid) return;
   if (!pending.job->result) {
-    has_no_backend_ = true;
+    is_missing_[static_cast<int>(optimized.gear)] = true;
     valid_.erase(optimized.id);
     if (runtime().is_tracing(kTraceTier))
       trace_event("refuse", &code, optimized.loop,
@@ -156,14 +171,18 @@ void Controller::install(const PendingJob& pending) {
   optimized.charged_bytes = optimized.machine->size + optimized.machine->locations.size() * sizeof(Location) +
                             optimized.states.size() * sizeof(ir::FrameState);
   Heap::current().charge(optimized.charged_bytes);
+  if (OptimizedCode* quick = tiers.find(optimized.loop)) retire(*quick);
+  optimized.heat_budget = quick_budget(optimized);
   tiers.optimized.push_back(pending.optimized);
   by_address_[reinterpret_cast<uintptr_t>(optimized.machine->entry)] = &optimized;
   code.barrier();
   update_entry(code);
+  // Template code may be waiting in the loop.
+  if (optimized.loop) grant_budget(code);
   if (!pending.job->listing.empty())
     runtime().host->on_dump("optimized code of " + describe_code(code) + '\n' + pending.job->listing);
-  trace_compile(code, optimized.loop, Tier::kOptimizing, pending.reason, optimized.bytecode_ops,
-                pending.job->microseconds);
+  trace_compile(code, optimized.loop, Tier::kOptimizing, optimized.gear == Gear::kQuick ? "quick" : "llvm",
+                pending.reason, optimized.bytecode_ops, pending.job->microseconds);
 }
 
 void Controller::forget(const OptimizedCode& optimized) {
@@ -172,19 +191,28 @@ void Controller::forget(const OptimizedCode& optimized) {
   Heap::current().refund(optimized.charged_bytes);
 }
 
-void Controller::discard(OptimizedCode& optimized) {
+// Frames that are running the code leave it after their present call.
+void Controller::retire(OptimizedCode& optimized) {
   optimized.is_invalid = true;
   valid_.erase(optimized.id);
-  CodeTiers& tiers = *CodeTiers::of(*optimized.code);
-  tiers.discard_count += tiers.discard_count < UINT8_MAX;
   for (const PendingJob& pending : pending_) {
     if (pending.optimized.get() == &optimized) pending.job->is_cancelled = true;
   }
-  const auto installed = std::find_if(tiers.optimized.begin(), tiers.optimized.end(),
-                                      [&](const auto& each) { return each.get() == &optimized; });
-  if (installed == tiers.optimized.end()) return;
-  retired_.push_back(std::move(*installed));
-  tiers.optimized.erase(installed);
+  auto& installed = CodeTiers::of(*optimized.code)->optimized;
+  const auto place = std::ranges::find(installed, &optimized, &std::shared_ptr<OptimizedCode>::get);
+  if (place == installed.end()) return;
+  retired_.push_back(std::move(*place));
+  installed.erase(place);
+}
+
+void Controller::discard(OptimizedCode& optimized) {
+  retire(optimized);
+  // Its feedback is as stale.
+  if (const auto successor = valid_.find(optimized.successor); successor != valid_.end())
+    retire(*successor->second);
+  CodeTiers& tiers = *CodeTiers::of(*optimized.code);
+  tiers.discard_count += tiers.discard_count < UINT8_MAX;
+  if (!optimized.machine) return;
   tiers.heat = tiers.eager_calls = tiers.eager_iterations = 0;
   update_entry(*optimized.code);
   grant_budget(*optimized.code);

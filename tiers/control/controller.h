@@ -28,32 +28,40 @@ class Controller final : public Tiers {
   // heat.cpp
   void on_hot_call(Function* function);
   Continuation on_hot_loop(Frame* frame, const Instruction* loop, Tier tier);
-  // Optimized code has left at this guard.
-  void on_exit(OptimizedCode& optimized, const ir::GuardSite& guard);
+  // Optimized code has left at this guard, and `frame` is that of its function.
+  void on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame);
 
  private:
   struct PendingJob {
     std::shared_ptr<OptimizedCode> optimized;
     std::shared_ptr<CompileJob> job;
     const char* reason;
+    bool is_successor;
   };
 
   // heat.cpp
   // Counts the budget that has been used. Null while the function has to stay in the interpreter.
   CodeTiers* take_heat(FunctionCode& code, const char* reason);
   void grant_budget(FunctionCode& code);
-  int64_t heat_needed(const FunctionCode& code, const Instruction* loop) const;
-  bool can_start_job(const CodeTiers& tiers) const;
+  int64_t heat_needed(FunctionCode& code, const Instruction* loop) const;
+  Gear first_gear(FunctionCode& code) const;
+  bool has_room_for_job(Gear gear) const;
+  bool can_start_job(FunctionCode& code) const;
+  void consider_llvm(OptimizedCode& quick, Frame* frame);
+  static int32_t quick_budget(const OptimizedCode& quick);
   void consider_loop(Frame* frame, const Instruction* loop);
 
   // controller.cpp
   static CodeTiers& tiers_for(FunctionCode& code);
   static void update_entry(FunctionCode& code);
   static void compile_template(FunctionCode& code, const char* reason);
-  void start_job(Function* function, const Instruction* loop, Frame* frame, const char* reason);
+  // `quick` is the code that the result will replace, if there is any.
+  void start_job(Function* function, const Instruction* loop, Frame* frame, const char* reason,
+                 OptimizedCode* quick = nullptr);
   void install_finished_jobs();
   void install(const PendingJob& pending);
   void forget(const OptimizedCode& optimized);
+  void retire(OptimizedCode& optimized);
   void discard(OptimizedCode& optimized);
 
   std::vector<PendingJob> pending_;
@@ -63,7 +71,7 @@ class Controller final : public Tiers {
   std::vector<std::shared_ptr<OptimizedCode>> retired_;
   uint32_t last_id_ = 0;
   int64_t total_heat_ = 0;
-  bool has_no_backend_ = false;
+  bool is_missing_[2] = {};  // For each Gear: its back end, or executable memory, was not to be had.
   int32_t stress_countdown_ = 1;
   uint32_t stress_exit_count_ = 0;
 };

@@ -24,9 +24,6 @@ static_assert(sizeof(MachineState) == 280);
 
 namespace {
 
-// Every exit's first locations are the number of its guard, and the frame pointer.
-constexpr uint32_t kFixedLocations = 2;
-
 // Goes on after the frame's instruction, which has given `result`.
 Continuation complete(Frame* frame, Value result) {
   const auto& op = *reinterpret_cast<const Instruction*>(frame->site);
@@ -146,7 +143,8 @@ Continuation handle_exit(MachineState& machine) asm("tercel_handle_exit");
   machine.frame = reinterpret_cast<Frame*>(exit.read(1));
   machine.base = heap_base;
   const std::optional<Value> result = exit.rebuild(machine.frame);
-  controller.on_exit(optimized, optimized.guards[static_cast<uint32_t>(exit.read(0))]);
+  const uint32_t guard = point->guard == ExitPoint::kSeveralGuards ? exit.read(0) : point->guard;
+  controller.on_exit(optimized, optimized.guards[guard], machine.frame);
   return result ? Continuation{resume_after, result->bits()} : Continuation{resume_before, 0};
 }
 

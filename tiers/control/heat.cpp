@@ -4,6 +4,7 @@
 #include "tiers/control/heat.h"
 
 #include "engine/bytecode/compiler.h"
+#include "engine/bytecode/printer.h"
 #include "engine/vm/stack_trace.h"
 #include "engine/vm/trace_event.h"
 #include "tiers/control/controller.h"
@@ -17,16 +18,26 @@ namespace {
 // interpreter.
 constexpr int32_t kTemplateBaseHeat = 600;
 constexpr int32_t kTemplateHeatPerOp = 30;
-// The same for the optimizer, but sooner, since most of its time is spent on another thread.
-constexpr int64_t kOptimizingBaseHeat = 300'000;
-constexpr int64_t kOptimizingHeatPerOp = 3'000;
+// The same for the optimizer, though most of its time is spent on another thread.
+struct Price {
+  int64_t base;
+  int64_t per_op;
+
+  int64_t of(uint32_t ops) const { return base + per_op * ops; }
+};
+constexpr Price kQuickPrice = {40'000, 800};
+// In place of template code, on a processor that has no quick code.
+constexpr Price kFirstLlvmPrice = {300'000, 3'000};
+// In place of quick code, where it gains much less.
+constexpr Price kSecondLlvmPrice = {10'000'000, 200'000};
 // A script that does less than this in all does not pay for loading LLVM.
-constexpr int64_t kBackendHeat = 3'000'000;
-// LLVM's time grows faster than the size of a function.
+constexpr int64_t kLlvmLoadHeat = 3'000'000;
+// LLVM's time grows faster than the size of a function, and so does that of building the graph.
 constexpr uint32_t kMaxOptimizedOps = 10'000;
-// Further functions wait in the template tier, where their feedback stays fresh and the hottest ask most
-// often.
-constexpr size_t kMaxPendingJobs = 3;
+// Further functions wait where they are, so that their feedback stays fresh and the hottest ask most often.
+constexpr size_t kMaxPendingJobs[] = {8, 2};
+// How often hot quick code asks whether LLVM is free, or has finished.
+constexpr int32_t kWaitingBudget = 4'000'000;
 
 constexpr int32_t kTickBudget = 40'000;
 // Template code reaches the code of a loop only through the controller.
@@ -35,6 +46,7 @@ constexpr int32_t kIdleBudget = 1 << 30;
 
 constexpr uint32_t kEagerCalls = 10;
 constexpr uint32_t kEagerIterations = 100;
+constexpr int32_t kEagerQuickCalls = 20;
 constexpr uint32_t kExitsBeforeDiscard = 8;
 // Each discard doubles the exits and the heat that the next takes, up to this many times.
 constexpr int kMaxDoublings = 16;
@@ -117,22 +129,48 @@ CodeTiers* Controller::take_heat(FunctionCode& code, const char* reason) {
 void Controller::grant_budget(FunctionCode& code) {
   CodeTiers& tiers = *CodeTiers::of(code);
   const bool has_loop_code = tiers.optimized.size() > (tiers.find(nullptr) ? 1 : 0);
-  const bool is_done = runtime().options.max_tier != Tier::kOptimizing || has_no_backend_;
+  const bool is_done =
+      runtime().options.max_tier != Tier::kOptimizing || is_missing_[static_cast<int>(first_gear(code))];
   tiers.granted_budget = code.heat_budget = is_done                   ? kIdleBudget
                                             : runtime().options.eager ? 0
                                             : has_loop_code           ? kLoopCodeBudget
                                                                       : kTickBudget;
 }
 
-int64_t Controller::heat_needed(const FunctionCode& code, const Instruction* loop) const {
+int64_t Controller::heat_needed(FunctionCode& code, const Instruction* loop) const {
   const int doublings = std::min(CodeTiers::of(code)->discard_count / 2, kMaxDoublings);
-  return (kOptimizingBaseHeat + kOptimizingHeatPerOp * size_of(code, loop)) << doublings;
+  return (first_gear(code) == Gear::kQuick ? kQuickPrice : kFirstLlvmPrice).of(size_of(code, loop))
+         << doublings;
 }
 
-bool Controller::can_start_job(const CodeTiers& tiers) const {
+Gear Controller::first_gear(FunctionCode& code) const {
+  static const bool has_quick = has_quick_gear();
+  return has_quick && !wants_dump(code, kDumpLlvm) ? Gear::kQuick : Gear::kLlvm;
+}
+
+bool Controller::has_room_for_job(Gear gear) const {
+  const size_t count =
+      std::ranges::count(pending_, gear, [](const PendingJob& pending) { return pending.job->gear; });
+  return !is_missing_[static_cast<int>(gear)] && count < kMaxPendingJobs[static_cast<int>(gear)];
+}
+
+bool Controller::can_start_job(FunctionCode& code) const {
   const RuntimeOptions& options = runtime().options;
-  return options.max_tier == Tier::kOptimizing && !has_no_backend_ && !tiers.has_job &&
-         pending_.size() < kMaxPendingJobs && (options.eager || total_heat_ >= kBackendHeat);
+  const Gear gear = first_gear(code);
+  return options.max_tier == Tier::kOptimizing && !CodeTiers::of(code)->has_job && has_room_for_job(gear) &&
+         (options.eager || gear == Gear::kQuick || total_heat_ >= kLlvmLoadHeat);
+}
+
+int32_t Controller::quick_budget(const OptimizedCode& quick) {
+  if (runtime().options.eager) return kEagerQuickCalls * ir::kCallEventHeat;
+  return std::min<int64_t>(kSecondLlvmPrice.of(quick.bytecode_ops), kIdleBudget);
+}
+
+// For the code of a loop, `frame` stands at that loop.
+void Controller::consider_llvm(OptimizedCode& quick, Frame* frame) {
+  if (!quick.is_hot || quick.is_invalid || valid_.contains(quick.successor) || !has_room_for_job(Gear::kLlvm))
+    return;
+  start_job(frame->callee.as<Function>(), quick.loop, frame, "its optimized code is very hot", &quick);
 }
 
 void Controller::on_hot_call(Function* function) {
@@ -145,7 +183,7 @@ void Controller::on_hot_call(Function* function) {
       runtime().options.eager
           ? ++tiers->eager_calls >= kEagerCalls << std::min<int>(tiers->discard_count / 2, kMaxDoublings)
           : tiers->heat >= heat_needed(code, nullptr);
-  if (is_hot && !tiers->find(nullptr) && !tiers->stays_unoptimized && can_start_job(*tiers)) {
+  if (is_hot && !tiers->find(nullptr) && !tiers->stays_unoptimized && can_start_job(code)) {
     tiers->stays_unoptimized = size_of(code, nullptr) > kMaxOptimizedOps;
     if (!tiers->stays_unoptimized) {
       start_job(function, nullptr, nullptr, "called very often");
@@ -169,7 +207,7 @@ void Controller::consider_loop(Frame* frame, const Instruction* loop) {
   if (runtime().options.eager) {
     if (++tiers.eager_iterations < kEagerIterations
                                        << std::min<int>(tiers.discard_count / 2, kMaxDoublings) ||
-        !can_start_job(tiers))
+        !can_start_job(code))
       return;
     tiers.eager_iterations = 0;
     return start_job(function, loop, frame, "a loop is hot");
@@ -183,7 +221,7 @@ void Controller::consider_loop(Frame* frame, const Instruction* loop) {
     update_entry(code);
   }
   const Instruction* unit = wants_function && tiers.was_called ? nullptr : loop;
-  if (tiers.heat >= heat_needed(code, unit) && can_start_job(tiers))
+  if (tiers.heat >= heat_needed(code, unit) && can_start_job(code))
     start_job(function, unit, frame, unit ? "a loop is hot" : "its loops are hot");
 }
 
@@ -191,7 +229,8 @@ Continuation Controller::on_hot_loop(Frame* frame, const Instruction* loop, Tier
   FunctionCode& code = *frame->callee.as<Function>()->code();
   CodeTiers* tiers = take_heat(code, "a loop is warm");
   if (!tiers) return {};
-  if (tier == Tier::kTemplate && !tiers->find(loop)) consider_loop(frame, loop);
+  if (tier == Tier::kTemplate)
+    tiers->find(loop) ? consider_llvm(*tiers->find(loop), frame) : consider_loop(frame, loop);
   grant_budget(code);
   if (tier == Tier::kInterpreter) {
     trace_osr(code, loop, tier, Tier::kTemplate);
@@ -203,13 +242,20 @@ Continuation Controller::on_hot_loop(Frame* frame, const Instruction* loop, Tier
   return {optimized->machine->entry, 0};
 }
 
-void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard) {
+void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame) {
   CodeTiers& tiers = *CodeTiers::of(*optimized.code);
   if (guard.reason == ir::ExitReason::kStress)
     stress_countdown_ = 1 + (++stress_exit_count_ * 0x9E3779B1U >> 16) % 200;
   if (guard.reason == ir::ExitReason::kLoopEnded) {
     // The time inside was not counted, and an enclosing loop may now be worth compiling.
-    tiers.heat += kOptimizingBaseHeat / 8;
+    tiers.heat += heat_needed(*optimized.code, optimized.loop) / 8;
+    return;
+  }
+  if (guard.reason == ir::ExitReason::kHot) {
+    optimized.is_hot = true;
+    optimized.heat_budget = is_missing_[static_cast<int>(Gear::kLlvm)] ? kIdleBudget : kWaitingBudget;
+    install_finished_jobs();
+    if (!optimized.loop) consider_llvm(optimized, frame);
     return;
   }
   if (runtime().is_tracing(kTraceExit))

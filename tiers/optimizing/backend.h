@@ -1,6 +1,6 @@
 #pragma once
 
-// What the engine and its back end share. The back end is a plugin, which sees graphs and nothing else.
+// What the engine and its back ends share. They see graphs and nothing else, so LLVM's can be a plugin.
 
 #include <memory>
 #include <string>
@@ -17,12 +17,20 @@ struct Location {
   Kind kind;
   uint8_t machine_register;
   int32_t offset;  // For kStack, from the register; for kConstant, an index in MachineCode::constants.
+
+  bool operator==(const Location&) const = default;
 };
 
+// Every exit's first locations are the number of its guard, and the frame pointer.
+constexpr uint32_t kFixedLocations = 2;
+
 struct ExitPoint {
+  static constexpr uint32_t kSeveralGuards = UINT32_MAX;
+
   uintptr_t return_address;
   const ir::FrameState* state;
   uint32_t first_location;
+  uint32_t guard = kSeveralGuards;  // Its number, in place of the first location.
 };
 
 // Owns the code's memory.

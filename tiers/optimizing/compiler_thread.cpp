@@ -8,8 +8,10 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "ir/passes/passes.h"
+#include "tiers/optimizing/quick/quick_backend.h"
 
 namespace tercel {
 
@@ -24,9 +26,8 @@ Backend* load_backend() {
 class Compiler {
  public:
   // Never destroyed, since the thread may be at work when the host calls exit().
-  static Compiler& instance() {
-    static auto* const compiler = new Compiler;
-    return *compiler;
+  static Compiler& of(Gear gear) {
+    return gear == Gear::kQuick ? instance<Gear::kQuick>() : instance<Gear::kLlvm>();
   }
 
   void enqueue(std::shared_ptr<CompileJob> job) {
@@ -38,12 +39,13 @@ class Compiler {
 
   void run(CompileJob& job) {
     const std::lock_guard lock(backend_mutex_);
-    static Backend* const backend = load_backend();
+    if (!std::exchange(has_loaded_, true))
+      backend_ = job.gear == Gear::kQuick ? create_quick_backend() : load_backend();
     const auto start = std::chrono::steady_clock::now();
-    if (backend && !job.is_cancelled) {
+    if (backend_ && !job.is_cancelled) {
       ir::optimize(job.built->graph);
       if (job.lists_graph) job.listing = ir::print_graph(job.built->graph);
-      job.result = backend->compile(job.built->graph, job.options, job.listing);
+      job.result = backend_->compile(job.built->graph, job.options, job.listing);
     }
     job.built.reset();
     job.microseconds +=
@@ -54,12 +56,17 @@ class Compiler {
 
  private:
   // A fork waits for the compile in progress. The child has no thread, and starts its own with its next job.
-  Compiler() {
-    pthread_atfork([] { instance().lock(); }, [] { instance().unlock(); },
-                   [] {
-                     instance().has_thread_ = false;
-                     instance().unlock();
-                   });
+  template <Gear Which>
+  static Compiler& instance() {
+    static Compiler* const compiler = [] {
+      pthread_atfork([] { instance<Which>().lock(); }, [] { instance<Which>().unlock(); },
+                     [] {
+                       instance<Which>().has_thread_ = false;
+                       instance<Which>().unlock();
+                     });
+      return new Compiler;
+    }();
+    return *compiler;
   }
 
   void lock() {
@@ -91,6 +98,8 @@ class Compiler {
   }
 
   std::mutex backend_mutex_;
+  Backend* backend_ = nullptr;
+  bool has_loaded_ = false;
   std::mutex queue_mutex_;
   std::condition_variable* has_work_ = nullptr;
   std::vector<std::shared_ptr<CompileJob>> jobs_;
@@ -99,8 +108,13 @@ class Compiler {
 
 }  // namespace
 
-void compile_in_background(std::shared_ptr<CompileJob> job) { Compiler::instance().enqueue(std::move(job)); }
+bool has_quick_gear() { return can_run_quick_code(); }
 
-void compile_now(CompileJob& job) { Compiler::instance().run(job); }
+void compile_in_background(std::shared_ptr<CompileJob> job) {
+  Compiler& compiler = Compiler::of(job->gear);
+  compiler.enqueue(std::move(job));
+}
+
+void compile_now(CompileJob& job) { Compiler::of(job.gear).run(job); }
 
 }  // namespace tercel

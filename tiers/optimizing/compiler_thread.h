@@ -1,6 +1,6 @@
 #pragma once
 
-// The one thread that runs the passes and the back end, for all runtimes. It never touches a heap.
+// Each back end has one thread, which runs it and the passes for all runtimes, and never touches a heap.
 
 #include <atomic>
 
@@ -9,7 +9,11 @@
 
 namespace tercel {
 
+// Quick code is made in a hundredth of LLVM's time, and the hottest of it is then made again by LLVM.
+enum class Gear : uint8_t { kQuick, kLlvm };
+
 struct CompileJob {
+  Gear gear = Gear::kLlvm;
   // Keeps the CodeData that the graph refers to.
   std::shared_ptr<const void> owner;
   std::unique_ptr<ir::BuiltGraph> built;
@@ -25,6 +29,7 @@ struct CompileJob {
   uint64_t microseconds = 0;
 };
 
+bool has_quick_gear();
 // Starts the thread on first need. It takes the job of the highest priority first.
 void compile_in_background(std::shared_ptr<CompileJob> job);
 void compile_now(CompileJob& job);

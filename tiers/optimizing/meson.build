@@ -1,3 +1,4 @@
 engine_sources += files('compiler_thread.cpp')
 
 subdir('llvm')
+subdir('quick')

@@ -110,18 +110,10 @@ llvm::Value* Lowering::lower_allocate(const Node& node) {
   // The slow path too takes the cell at the run's cursor.
   out_.CreateStore(offset(cell, size), run);
 
-  uint64_t header = 0;
+  out_.CreateStore(out_.getInt64(constant_header(node)), cell);
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     const ir::Access field = node.plan->fields[i];
-    if (field.offset < static_cast<int32_t>(sizeof(Cell)) && node.inputs[i]->is_constant())
-      header |= node.inputs[i]->bits << (8 * field.offset);
-  }
-  out_.CreateStore(out_.getInt64(header), cell);
-  for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const ir::Access field = node.plan->fields[i];
-    const bool is_there = node.inputs[i]->is_constant() &&
-                          (node.inputs[i]->bits == 0 || field.offset < static_cast<int32_t>(sizeof(Cell)));
-    if (!is_there) store(offset(cell, field.offset), field, input(node, i));
+    if (needs_store(node, i)) store(offset(cell, field.offset), field, input(node, i));
   }
   llvm::Value* distance = out_.CreateSub(out_.CreatePtrToInt(cell, out_.getInt64Ty()),
                                          out_.CreatePtrToInt(base_, out_.getInt64Ty()));

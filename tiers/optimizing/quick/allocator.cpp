@@ -1,0 +1,356 @@
+#include "tiers/optimizing/quick/allocator.h"
+
+namespace tercel::quick {
+
+namespace {
+
+// A loop's header leaves this many registers of each class for the body's own values.
+constexpr int kSpareInLoop = 3;
+
+Reg lowest(RegSet regs) { return std::countr_zero(regs); }
+
+template <class Visit>
+void for_each_reg(RegSet regs, Visit visit) {
+  for (; regs != 0; regs &= regs - 1) visit(lowest(regs));
+}
+
+RegSet occupied_in(const Allocator::State& state) {
+  RegSet regs = 0;
+  for (Reg reg = 0; reg < kRegCount; ++reg) regs |= state.held[reg] != kNoValue ? set_of(reg) : 0;
+  return regs;
+}
+
+}  // namespace
+
+Allocator::Allocator(asmjit::x86::Assembler& assembler, const Schedule& schedule)
+    : a_(assembler),
+      schedule_(schedule),
+      state_{.saved = ValueSet(schedule.value_count())},
+      reg_of_(schedule.value_count(), kNoReg),
+      homes_(schedule.value_count()),
+      phi_regs_(schedule.value_count(), kNoReg) {
+  state_.held.fill(kNoValue);
+  entries_.resize(schedule.block_count());
+  entries_[0] = state_;
+}
+
+// ---- Blocks and edges
+
+void Allocator::adopt(const State& state, const Block* block) {
+  for_each_reg(occupied_, [&](Reg reg) { release(state_.held[reg]); });
+  block_ = block;
+  state_.saved = state.saved;
+  for (Reg reg = 0; reg < kRegCount; ++reg) {
+    const ValueId value = state.held[reg];
+    if (value != kNoValue && (schedule_.info(block).live.contains(value) || is_phi_of(value, block)))
+      hold(reg, value);
+  }
+  reserved_ = 0;
+}
+
+bool Allocator::is_phi_of(ValueId value, const Block* block) const {
+  const Node* node = schedule_.info(value).node;
+  return node->is(Op::kPhi) && node->block == block;
+}
+
+void Allocator::begin_block(const Block* block) {
+  const std::optional<State>& entry = entries_[block->id];
+  TERCEL_CHECK(entry.has_value());
+  if (entry) adopt(*entry, block);
+}
+
+// Keeps in registers what the loop uses soonest. All else is saved once, here, and never in the loop.
+void Allocator::plan_loop(const ir::Loop& loop, State& entry) {
+  const bool has_call = schedule_.has_usual_call(loop);
+  std::vector<std::pair<uint32_t, ValueId>> wanted;
+  for (const Node* phi : phis_of(loop.header)) {
+    const ValueId value = schedule_.value_of(phi);
+    if (schedule_.use_in(loop, value)) wanted.emplace_back(0, value);
+    entry.saved.add(value);
+  }
+  schedule_.info(loop.header).live.for_each([&](ValueId value) {
+    entry.saved.add(value);
+    const std::optional<uint32_t> use = has_call ? std::nullopt : schedule_.use_in(loop, value);
+    if (use) wanted.emplace_back(*use, value);
+  });
+  std::ranges::sort(wanted);
+  entry.held.fill(kNoValue);
+  RegSet free = kGeneralRegs | kVectorRegs;
+  for (const auto& [use, value] : wanted) {
+    const RegSet choices = free & class_of(value);
+    if (std::popcount(choices) <= kSpareInLoop) continue;
+    const bool is_phi = is_phi_of(value, loop.header);
+    const ValueId first = is_phi ? schedule_.value_of(schedule_.info(value).node->inputs[0]) : value;
+    const Reg now = first == kNoValue ? kNoReg : reg_of_[first];
+    const Reg reg =
+        now != kNoReg && (choices & set_of(now)) ? now : kRegCount - 1 - std::countl_zero(choices);
+    entry.held[reg] = value;
+    free &= ~set_of(reg);
+    if (is_phi) entry.saved.remove(value);
+  }
+}
+
+Allocator::State Allocator::choose_entry(const Block* target, size_t predecessor) {
+  State entry = state_;
+  if (const ir::Loop* loop = loop_headed_by(target)) {
+    plan_loop(*loop, entry);
+    return entry;
+  }
+  for (ValueId& value : entry.held) {
+    if (value != kNoValue && !schedule_.info(target).live.contains(value)) value = kNoValue;
+  }
+  RegSet free = (kGeneralRegs | kVectorRegs) & ~occupied_in(entry);
+  // First the phis that can stay where their inputs are.
+  for (const bool must_move : {false, true}) {
+    for (const Node* phi : phis_of(target)) {
+      const ValueId value = schedule_.value_of(phi);
+      if (phi_regs_[value] != kNoReg) continue;
+      const Spot input = locate(phi->inputs[predecessor]);
+      RegSet choices = free & class_of(value);
+      if (!must_move) choices &= input.kind == Spot::Kind::kRegister ? set_of(input.bits) : 0;
+      choices ? entry.saved.remove(value) : entry.saved.add(value);
+      if (!choices) continue;
+      entry.held[phi_regs_[value] = lowest(choices)] = value;
+      free &= ~set_of(lowest(choices));
+    }
+  }
+  return entry;
+}
+
+Moves Allocator::moves_to(const Block* target) {
+  const size_t predecessor = predecessor_index(block_, target);
+  std::optional<State>& chosen = entries_[target->id];
+  const State& entry = chosen ? *chosen : chosen.emplace(choose_entry(target, predecessor));
+  Moves moves;
+  const auto add = [&](Spot to, const Node* from) {
+    if (to != locate(from)) moves.push_back({to, locate(from)});
+  };
+  for (Reg reg = 0; reg < kRegCount; ++reg) {
+    if (const ValueId wanted = entry.held[reg]; wanted != kNoValue) {
+      const Node* node = schedule_.info(wanted).node;
+      if (is_phi_of(wanted, target)) phi_regs_[wanted] = reg;
+      add(Spot::in(reg), is_phi_of(wanted, target) ? node->inputs[predecessor] : node);
+    }
+    const ValueId held = state_.held[reg];
+    if (held != kNoValue && schedule_.info(target).live.contains(held) && entry.saved.contains(held) &&
+        !state_.saved.contains(held))
+      moves.push_back({home_of(held), Spot::in(reg)});
+  }
+  for (const Node* phi : phis_of(target)) {
+    const ValueId value = schedule_.value_of(phi);
+    if (entry.saved.contains(value)) add(home_of(value), phi->inputs[predecessor]);
+  }
+  return moves;
+}
+
+// ---- Nodes
+
+void Allocator::begin_node(const Node& node, uint32_t position) {
+  node_ = &node;
+  position_ = position;
+}
+
+void Allocator::end_node() {
+  for (const Schedule::LastUse use : schedule_.last_uses(*node_)) release(use.value);
+  reserved_ = 0;
+}
+
+RegSet Allocator::class_of(ValueId value) const {
+  return schedule_.info(value).node->rep == Rep::kDouble ? kVectorRegs : kGeneralRegs;
+}
+
+// Values that are never live together share a slot, so that deep recursion has room.
+Spot Allocator::home_of(ValueId value) {
+  std::optional<Spot>& home = homes_[value];
+  if (home) return *home;
+  const Schedule::ValueInfo& own = schedule_.info(value);
+  auto slot = std::ranges::find_if(slots_, [&](const std::vector<ValueId>& sharers) {
+    return std::all_of(sharers.rbegin(), sharers.rend(), [&](ValueId other) {
+      return schedule_.info(other).end < own.begin || own.end < schedule_.info(other).begin;
+    });
+  });
+  if (slot == slots_.end()) slot = slots_.emplace(slot);
+  slot->push_back(value);
+  return home.emplace(Spot{Spot::Kind::kSlot, kSavedFrameOffset - 8 * (slot - slots_.begin() + 1)});
+}
+
+Spot Allocator::locate(const Node* node) {
+  const ValueId value = schedule_.value_of(node);
+  if (value != kNoValue) {
+    TERCEL_ASSERT(reg_of_[value] != kNoReg || state_.saved.contains(value));
+    return reg_of_[value] != kNoReg ? Spot::in(reg_of_[value]) : home_of(value);
+  }
+  node = source_of(node);
+  if (const std::optional<int32_t> offset = frame_offset_of(node))
+    return {Spot::Kind::kFrameAddress, *offset};
+  TERCEL_ASSERT(node->is_constant());
+  return {Spot::Kind::kConstant, static_cast<int64_t>(node->bits)};
+}
+
+Reg Allocator::load(const Node* node) {
+  const Spot from = locate(node);
+  if (from.kind == Spot::Kind::kRegister) {
+    reserved_ |= set_of(from.bits);
+    return from.bits;
+  }
+  const ValueId value = schedule_.value_of(node);
+  const Reg reg = take(node->rep == Rep::kDouble ? kVectorRegs : kGeneralRegs, value);
+  move(Spot::in(reg), from);
+  if (value != kNoValue) hold(reg, value);
+  return reg;
+}
+
+void Allocator::warm(const Node* node) {
+  const ValueId value = schedule_.value_of(node);
+  if (value != kNoValue && reg_of_[value] == kNoReg && (class_of(value) & ~occupied_ & ~reserved_) &&
+      !dies_here(node))
+    load(node);
+}
+
+Reg Allocator::take(RegSet regs, ValueId for_value) {
+  regs &= ~reserved_;
+  Reg reg = kNoReg;
+  if (const RegSet free = regs & ~occupied_) {
+    const ValueId phi = for_value == kNoValue ? kNoValue : schedule_.info(for_value).phi;
+    const Reg hint = phi == kNoValue ? kNoReg : phi_regs_[phi];
+    reg = hint != kNoReg && (free & set_of(hint)) ? hint : lowest(free);
+  } else {
+    uint64_t best = 0;
+    for_each_reg(regs, [&](Reg candidate) {
+      const ValueId value = state_.held[candidate];
+      // One that is saved already costs no store.
+      const uint64_t merit = (uint64_t{schedule_.distance_to_use(value, block_, position_)} + 1)
+                             << state_.saved.contains(value);
+      if (merit > best) std::tie(best, reg) = std::pair(merit, candidate);
+    });
+    TERCEL_CHECK(reg != kNoReg);
+    save(state_.held[reg]);
+    release(state_.held[reg]);
+  }
+  reserved_ |= set_of(reg);
+  ever_used_ |= set_of(reg);
+  return reg;
+}
+
+void Allocator::hold(Reg reg, ValueId value) {
+  state_.held[reg] = value;
+  reg_of_[value] = reg;
+  occupied_ |= set_of(reg);
+  reserved_ |= set_of(reg);
+  ever_used_ |= set_of(reg);
+}
+
+void Allocator::save(ValueId value) {
+  if (state_.saved.contains(value)) return;
+  move(home_of(value), Spot::in(reg_of_[value]));
+  state_.saved.add(value);
+}
+
+void Allocator::release(ValueId value) {
+  const Reg reg = std::exchange(reg_of_[value], kNoReg);
+  if (reg == kNoReg) return;
+  state_.held[reg] = kNoValue;
+  occupied_ &= ~set_of(reg);
+  reserved_ &= ~set_of(reg);
+}
+
+void Allocator::release_inputs() {
+  for (const Schedule::LastUse use : schedule_.last_uses(*node_)) {
+    if (!use.is_for_exit) release(use.value);
+  }
+}
+
+bool Allocator::dies_here(const Node* node) const {
+  return std::ranges::any_of(schedule_.last_uses(*node_), [&](Schedule::LastUse use) {
+    return use.value == schedule_.value_of(node) && !use.is_for_exit;
+  });
+}
+
+void Allocator::define_in(Reg reg) {
+  const ValueId value = schedule_.value_of(node_);
+  hold(reg, value);
+  // An earlier iteration of a loop may have left this set.
+  state_.saved.remove(value);
+}
+
+Spot Allocator::define_apart() {
+  const ValueId value = schedule_.value_of(node_);
+  const Reg reg = take(class_of(value), value);
+  define_in(reg);
+  return Spot::in(reg);
+}
+
+Spot Allocator::define(const Node* input) {
+  const Reg reused = input && dies_here(input) ? reg_of_[schedule_.value_of(input)] : kNoReg;
+  release_inputs();
+  if (reused == kNoReg || !(set_of(reused) & class_of(schedule_.value_of(node_)))) return define_apart();
+  define_in(reused);
+  return Spot::in(reused);
+}
+
+void Allocator::define_in_frame(int32_t offset) {
+  const ValueId value = schedule_.value_of(node_);
+  homes_[value] = {Spot::Kind::kInFrame, offset};
+  state_.saved.add(value);
+}
+
+void Allocator::clobber(RegSet regs) {
+  release_inputs();
+  for_each_reg(regs & occupied_, [&](Reg reg) {
+    save(state_.held[reg]);
+    release(state_.held[reg]);
+  });
+}
+
+// ---- Moves
+
+void Allocator::move(Spot to, Spot from) {
+  if (to == from) return;
+  if (to.is_general()) {
+    if (from.is_general()) {
+      a_.mov(to.general(), from.general());
+    } else if (from.is_vector()) {
+      a_.vmovq(to.general(), from.vector());
+    } else if (from.is_memory()) {
+      a_.mov(to.general(), from.memory());
+    } else if (from.is_constant()) {
+      a_.mov(from.bits >> 32 == 0 ? Gp(to.general().r32()) : to.general(), from.bits);
+    } else {
+      a_.lea(to.general(), ptr(kFrame, static_cast<int32_t>(from.bits)));
+    }
+  } else if (from.is_general()) {
+    to.is_vector() ? a_.vmovq(to.vector(), from.general()) : a_.mov(to.memory(), from.general());
+  } else if (from.is_vector()) {
+    to.is_vector() ? a_.vmovaps(to.vector(), from.vector()) : a_.vmovsd(to.memory(), from.vector());
+  } else if (to.is_vector() && from.is_memory()) {
+    a_.vmovsd(to.vector(), from.memory());
+  } else if (to.is_memory() && from.is_constant() && from.bits == static_cast<int32_t>(from.bits)) {
+    a_.mov(to.memory(), from.bits);
+  } else {
+    move(Spot::in(r11), from);
+    move(to, Spot::in(r11));
+  }
+}
+
+void Allocator::move_all(Moves moves) {
+  const auto is_read = [&](Spot spot) {
+    return std::ranges::any_of(moves,
+                               [&](const Move& other) { return other.from == spot && other.to != spot; });
+  };
+  while (!moves.empty()) {
+    const auto ready = std::ranges::find_if(moves, [&](const Move& each) { return !is_read(each.to); });
+    if (ready != moves.end()) {
+      move(ready->to, ready->from);
+      moves.erase(ready);
+      continue;
+    }
+    // Only cycles are left.
+    const Spot blocked = moves[0].to;
+    move(Spot::in(r10), blocked);
+    for (Move& each : moves) {
+      if (each.from == blocked) each.from = Spot::in(r10);
+    }
+  }
+}
+
+}  // namespace tercel::quick

@@ -1,0 +1,297 @@
+#include "tiers/optimizing/quick/schedule.h"
+
+namespace tercel::quick {
+
+namespace {
+
+// A shared condition is computed again by each user, so a deep one could grow without bound.
+constexpr int kMaxTestDepth = 4;
+// What leaving a loop adds to the distance to a use.
+constexpr uint32_t kLoopExitDistance = 1 << 20;
+
+bool is_narrow(Rep rep) { return rep == Rep::kInt32 || rep == Rep::kRef || rep == Rep::kBool; }
+
+bool is_alias(const Node* node) {
+  if (node->is(Op::kRefine)) return true;
+  if (node->is(Op::kUnbox)) return node->inputs[0]->rep == node->rep;
+  return node->is(Op::kConvert) && is_narrow(node->rep) && is_narrow(node->inputs[0]->rep);
+}
+
+bool is_call(const Node* node) {
+  return node->is(Op::kCallPure) || node->is(Op::kCallHelper) || node->is(Op::kCallEntry);
+}
+
+template <class Visit>
+void for_each_tested(const Node* condition, int depth, Visit visit) {
+  if (!is_inline_test(condition, depth)) return visit(condition);
+  const bool is_logical = !condition->is(Op::kCompare) && !condition->is(Op::kHasType);
+  for (const Node* input : condition->inputs)
+    is_logical ? for_each_tested(input, depth + 1, visit) : visit(input);
+}
+
+// Calls `visit` for each node that the code of this one reads, its checkpoint apart.
+template <class Visit>
+void for_each_operand(const Node& node, Visit visit) {
+  if (is_inline_test(&node, 0)) return for_each_tested(&node, 0, visit);
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    const Node* input = node.inputs[i];
+    if (i == 0 && (node.is(Op::kBranch) || node.is(Op::kGuard) || node.is(Op::kSelect))) {
+      for_each_tested(input, 0, visit);
+    } else {
+      const bool is_stored = node.is(Op::kAllocate) || (i == 0 && node.is(Op::kStore));
+      visit(is_stored && is_inline_box(input) ? input->inputs[0] : input);
+    }
+  }
+}
+
+bool is_unlikely(const Block* from, const Block* to) {
+  const Node* last = from->nodes.back();
+  if (!last->is(Op::kBranch)) return false;
+  const auto against = to == from->successors[0] ? ir::Likelihood::kUnlikely : ir::Likelihood::kLikely;
+  return static_cast<ir::Likelihood>(last->bits) == against;
+}
+
+bool only_jumps(const Block* block) {
+  return block->successors.size() == 1 && block->successors[0]->predecessors.size() > 1 &&
+         !loop_headed_by(block->successors[0]) && std::ranges::all_of(block->nodes, [](const Node* node) {
+           return node->is(Op::kJump) || node->is(Op::kAnchor) || is_alias(node);
+         });
+}
+
+}  // namespace
+
+const Node* source_of(const Node* node) {
+  while (is_alias(node)) node = node->inputs[0];
+  return node;
+}
+
+std::optional<int32_t> frame_offset_of(const Node* node) {
+  if (node->is(Op::kFramePointer)) return 0;
+  if ((!node->is(Op::kAdd) && !node->is(Op::kSubtract)) || !node->inputs[0]->is(Op::kFramePointer) ||
+      !node->inputs[1]->is_constant())
+    return std::nullopt;
+  return node->is(Op::kAdd) ? node->inputs[1]->int32() : -node->inputs[1]->int32();
+}
+
+bool is_inline_test(const Node* condition, int depth) {
+  if (condition->rep != Rep::kBool) return false;
+  if (condition->is(Op::kCompare) || condition->is(Op::kHasType)) return true;
+  return depth < kMaxTestDepth && (condition->is(Op::kAnd) || condition->is(Op::kOr) ||
+                                   (condition->is(Op::kXor) && condition->inputs[1]->is_constant()));
+}
+
+bool is_inline_box(const Node* value) {
+  if (!value->is(Op::kBox)) return false;
+  const Node* raw = value->inputs[0];
+  return raw->rep == Rep::kInt32 || (raw->rep == Rep::kRef && !(raw->type & ir::kNullType));
+}
+
+Schedule::Schedule(const ir::Graph& graph)
+    : graph_(graph),
+      blocks_(graph.blocks.size()),
+      numbers_(graph.nodes.size(), kNoValue),
+      is_emitted_(graph.nodes.size()),
+      last_use_ranges_(graph.nodes.size()) {
+  find_rare_blocks();
+  number_values();
+  find_uses();
+  find_liveness();
+  for (const Block& block : graph.blocks) find_last_uses(block);
+  order_blocks();
+}
+
+void Schedule::find_rare_blocks() {
+  blocks_[0].is_rare = false;
+  for (const Block& block : graph_.blocks) {
+    if (block.nodes.back()->is(Op::kExit)) continue;
+    for (const Block* from : block.predecessors) {
+      if (from->id < block.id && !info(from).is_rare && !is_unlikely(from, &block))
+        blocks_[block.id].is_rare = false;
+    }
+  }
+}
+
+void Schedule::number_values() {
+  const auto need = [&](const Node* node) { is_emitted_[source_of(node)->id] = true; };
+  for (const Block& block : graph_.blocks) {
+    for (const Node* phi : phis_of(&block)) std::ranges::for_each(phi->inputs, need);
+  }
+  for (auto block = graph_.blocks.rbegin(); block != graph_.blocks.rend(); ++block) {
+    for (auto each = block->nodes.rbegin(); each != block->nodes.rend(); ++each) {
+      const Node* node = *each;
+      if (is_alias(node) || frame_offset_of(node) || node->is(Op::kAnchor)) {
+        is_emitted_[node->id] = false;
+      } else if (!is_inline_test(node, 0) && !is_inline_box(node)) {
+        is_emitted_[node->id] = true;
+      }
+      if (!is_emitted(*node)) continue;
+      for_each_operand(*node, need);
+      if (node->checkpoint) std::ranges::for_each(node->checkpoint->inputs, need);
+    }
+  }
+  for (const Block& block : graph_.blocks) {
+    for (const Node* node : block.nodes) {
+      if (is_alias(node)) {
+        numbers_[node->id] = value_of(node->inputs[0]);
+      } else if (is_emitted(*node) && node->rep != Rep::kNone) {
+        numbers_[node->id] = values_.size();
+        values_.push_back({node});
+      }
+    }
+  }
+}
+
+void Schedule::find_uses() {
+  uint32_t position = 0;
+  for (const Block& block : graph_.blocks) {
+    BlockInfo& facts = blocks_[block.id];
+    const auto use = [&](const Node* node) {
+      if (!facts.is_rare && value_of(node) != kNoValue) values_[value_of(node)].uses.push_back(position);
+    };
+    facts.begin = position;
+    for (const Node* node : block.nodes) {
+      ++position;
+      facts.has_call = facts.has_call || is_call(node);
+      if (is_emitted(*node) && !node->is(Op::kPhi)) for_each_operand(*node, use);
+    }
+    facts.end = position++;
+    if (block.successors.size() != 1) continue;
+    const size_t index = predecessor_index(&block, block.successors[0]);
+    for (const Node* phi : phis_of(block.successors[0])) {
+      use(phi->inputs[index]);
+      if (value_of(phi->inputs[index]) != kNoValue) values_[value_of(phi->inputs[index])].phi = value_of(phi);
+    }
+  }
+}
+
+ValueSet Schedule::live_after(const Block& block) const {
+  ValueSet live(values_.size());
+  for (const Block* successor : block.successors) {
+    live.add_all(info(successor).live);
+    for (const Node* phi : phis_of(successor)) {
+      const ValueId input = value_of(phi->inputs[predecessor_index(&block, successor)]);
+      if (input != kNoValue) live.add(input);
+    }
+  }
+  return live;
+}
+
+// In SSA one pass suffices: what is live at a loop's header is live in all of the loop.
+void Schedule::find_liveness() {
+  for (BlockInfo& block : blocks_) block.live = ValueSet(values_.size());
+  for (auto block = graph_.blocks.rbegin(); block != graph_.blocks.rend(); ++block) {
+    ValueSet live = live_after(*block);
+    const auto use = [&](const Node* node) {
+      if (value_of(node) != kNoValue) live.add(value_of(node));
+    };
+    const Node* last_checkpoint = nullptr;
+    for (auto each = block->nodes.rbegin(); each != block->nodes.rend(); ++each) {
+      const Node& node = **each;
+      if (!is_emitted(node)) continue;
+      if (value_of(&node) != kNoValue) live.remove(value_of(&node));
+      if (!node.is(Op::kPhi)) for_each_operand(node, use);
+      if (node.checkpoint && std::exchange(last_checkpoint, node.checkpoint) != node.checkpoint)
+        std::ranges::for_each(node.checkpoint->inputs, use);
+    }
+    blocks_[block->id].live = std::move(live);
+  }
+  for (const ir::Loop& loop : graph_.loops) {
+    for (const Block* block : loop.blocks) blocks_[block->id].live.add_all(info(loop.header).live);
+  }
+}
+
+void Schedule::find_last_uses(const Block& block) {
+  const auto cover = [&](ValueId value, uint32_t position) {
+    values_[value].begin = std::min(values_[value].begin, position);
+    values_[value].end = std::max(values_[value].end, position);
+  };
+  ValueSet live = live_after(block);
+  uint32_t position = info(&block).end;
+  live.for_each([&](ValueId value) { cover(value, position); });
+  const Node* last_checkpoint = nullptr;
+  for (auto each = block.nodes.rbegin(); each != block.nodes.rend(); ++each, --position) {
+    const Node& node = **each;
+    if (!is_emitted(node)) continue;
+    const size_t first = last_uses_.size();
+    const auto use = [&](const Node* operand, bool is_for_exit) {
+      const ValueId value = value_of(operand);
+      if (value == kNoValue || live.contains(value)) return;
+      live.add(value);
+      cover(value, position);
+      last_uses_.push_back({value, is_for_exit});
+    };
+    if (const ValueId own = value_of(&node); own != kNoValue) {
+      use(&node, true);
+      live.remove(own);
+      cover(own, node.is(Op::kPhi) ? info(&block).begin : position);
+    }
+    if (node.checkpoint && std::exchange(last_checkpoint, node.checkpoint) != node.checkpoint) {
+      for (const Node* held : node.checkpoint->inputs) use(held, true);
+    }
+    if (!node.is(Op::kPhi)) for_each_operand(node, [&](const Node* operand) { use(operand, false); });
+    last_use_ranges_[node.id] = {first, last_uses_.size() - first};
+  }
+  live.for_each([&](ValueId value) { cover(value, info(&block).begin); });
+}
+
+// The successor of a branch that is best placed right after it.
+const Block* Schedule::fall_through(const Block& block) const {
+  const auto merit = [&](const Block* successor) {
+    return std::tuple(!info(successor).is_rare, !block.loop || successor->is_in(*block.loop),
+                      !only_jumps(successor));
+  };
+  return block.successors[merit(block.successors[1]) > merit(block.successors[0])];
+}
+
+void Schedule::order_blocks() {
+  std::vector<uint32_t> awaited(blocks_.size());
+  for (const Block& block : graph_.blocks) {
+    for (const Block* from : block.predecessors)
+      awaited[block.id] += from->id < block.id && !info(from).is_rare;
+  }
+  std::vector<const Block*> ready = {&graph_.blocks[0]};
+  const auto arrive = [&](const Block* block) {
+    if (!info(block).is_rare && awaited[block->id] > 0 && --awaited[block->id] == 0) ready.push_back(block);
+  };
+  while (!ready.empty()) {
+    const Block* block = order_.emplace_back(ready.back());
+    ready.pop_back();
+    if (!block->nodes.back()->is(Op::kBranch)) {
+      std::for_each(block->successors.rbegin(), block->successors.rend(), arrive);
+      continue;
+    }
+    const Block* next = fall_through(*block);
+    const Block* other = block->successors[next == block->successors[0]];
+    blocks_[other->id].is_edge = !info(other).is_rare && only_jumps(other);
+    arrive(info(other).is_edge ? other->successors[0] : other);
+    arrive(next);
+  }
+  for (const Block& block : graph_.blocks) {
+    if (info(&block).is_rare) order_.push_back(&block);
+  }
+}
+
+std::optional<uint32_t> Schedule::use_in(const ir::Loop& loop, ValueId value) const {
+  const auto use = std::ranges::lower_bound(info(value).uses, info(loop.header).begin);
+  const bool is_inside = use != info(value).uses.end() && *use <= info(loop.blocks.back()).end + 1;
+  return is_inside ? std::optional(*use) : std::nullopt;
+}
+
+bool Schedule::has_usual_call(const ir::Loop& loop) const {
+  return std::ranges::any_of(loop.blocks, [&](const Block* block) {
+    return info(block).has_call && block->dominates(loop.header->predecessors[1]);
+  });
+}
+
+uint32_t Schedule::distance_to_use(ValueId value, const Block* block, uint32_t position) const {
+  const auto next = std::ranges::lower_bound(info(value).uses, position);
+  const uint32_t ahead = next == info(value).uses.end() ? 2 * kLoopExitDistance : *next - position;
+  if (!block->loop) return ahead;
+  const uint32_t rest = info(block->loop->blocks.back()).end + 1 - position;
+  if (ahead <= rest) return ahead;
+  const uint32_t top = info(block->loop->header).begin;
+  const std::optional<uint32_t> again = info(value).begin < top ? use_in(*block->loop, value) : std::nullopt;
+  return again ? rest + *again - top : ahead + kLoopExitDistance;
+}
+
+}  // namespace tercel::quick
