@@ -141,7 +141,10 @@ void BlockSpace::free_blocks(uint32_t first, uint32_t count) {
   };
   auto next = free_by_start_.lower_bound(first);
   if (next != free_by_start_.end() && next->first == first + count) next = absorb(next);
-  if (next != free_by_start_.begin() && (--next)->first + next->second == first) absorb(next);
+  if (next != free_by_start_.begin()) {
+    const auto previous = std::prev(next);
+    if (previous->first + previous->second == first) absorb(previous);
+  }
   free_by_start_.emplace(first, count);
   free_by_length_.emplace(count, first);
 }

@@ -6,7 +6,8 @@
 namespace tercel {
 
 // Reports a broken internal invariant. No script or host input may lead here.
-[[noreturn, gnu::cold, gnu::noinline]] inline void check_failed(const char* what, const char* file, int line) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void check_failed(const char* what, const char* file,
+                                                                int line) {
   std::fprintf(stderr, "tercel: internal error at %s:%d: %s\n", file, line, what);
   std::abort();
 }

@@ -56,6 +56,7 @@ bool Heap::make_room(size_t size) {
   // Once over the limit, the script is on its way to a poll: collect again only after real growth.
   if (size <= limit_ && (old_bytes_ + external_bytes_ + margin <= limit_ || young_bytes_ + size > margin))
     collect(true);
+  if (!has_room_for(size + margin) && client_.release_memory()) collect(true);
   if (has_room_for(size + margin)) return true;
   client_.on_memory_limit();
   return false;

@@ -49,6 +49,8 @@ class HeapClient {
   // Called in a full collection, after marking and before destructors.
   virtual void sweep_weak_tables(Marker&) = 0;
   virtual void on_collection(const CollectionReport&) = 0;
+  // Lets go of what is kept only for speed, and says whether there was any.
+  virtual bool release_memory() = 0;
   virtual void on_memory_limit() = 0;
 
  protected:

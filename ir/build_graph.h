@@ -18,23 +18,31 @@ struct BuildRequest {
   Frame* frame = nullptr;
   // How often code has been thrown away because of a guard at this instruction.
   std::function<int(const FunctionCode&, const Instruction*)> failures;
-  // Whether a call of this function may be inlined, if it is small enough.
-  std::function<bool(FunctionCode&)> may_inline;
+  // Why a call of this function may not be inlined even if it is small enough, if there is a reason.
+  std::function<std::optional<Reason>(FunctionCode&)> refuses_inlining;
   // Whether instructions that have never run become exits.
   bool prunes_unreached = true;
   // What the code takes from CodeData::heat_budget: nothing, about the number of instructions that it runs,
   // or a fixed amount for each call and iteration.
   enum class Counting : uint8_t { kNone, kInstructions, kEvents } counting = Counting::kNone;
+  bool records_lines = false;
   // With --stress=exits, a counter that makes an exit when it reaches zero.
   int32_t* stress_countdown = nullptr;
+};
+
+struct InliningDecision {
+  const InlineSite* site;
+  FunctionCode* callee;
+  bool is_inlined;
+  Explanation why;
 };
 
 struct BuiltGraph {
   Graph graph;
   // The code is right only while none of these changes.
   std::vector<Fact> assumptions;
-  // What was inlined, and where.
-  std::vector<std::pair<FunctionCode*, const InlineSite*>> inlined;
+  // Only while tiers are traced.
+  std::vector<InliningDecision> decisions;
 };
 
 // Builds the graph of a function from its bytecode and feedback. It runs no script, and nothing is collected

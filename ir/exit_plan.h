@@ -3,47 +3,32 @@
 // What optimized code keeps in order to leave: why each guard is there, and how to rebuild the frames.
 
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "engine/vm/frame.h"
+#include "engine/vm/trace_event.h"
 #include "ir/effects.h"
 #include "ir/types.h"
 
 namespace tercel::ir {
 
-// The closed table of reasons: V(Name, whether the code is to blame, what a trace says).
-#define TERCEL_EXIT_REASONS(V)                                                      \
-  V(Type, true, "a value had another type")                                         \
-  V(Overflow, true, "a result was always a 32-bit integer, and now is not")         \
-  V(NotInteger, true, "a number was always a 32-bit integer, and now is not")       \
-  V(Shape, true, "an object had another shape")                                     \
-  V(ElementKind, true, "an array had another kind of elements")                     \
-  V(OutOfBounds, true, "an index was always in bounds, and now is not")             \
-  V(Hole, true, "an element or variable was always present, and now is not")        \
-  V(Callee, true, "another function was called")                                    \
-  V(Key, true, "another key was used")                                              \
-  V(Prototype, true, "a constructor or its prototype changed")                      \
-  V(Hoisted, true, "something that was checked once before the loop did not hold")  \
-  V(Unreached, true, "code ran that had never run before")                          \
-  V(HelperFailed, false, "a limit was reached")                                     \
-  V(AfterCall, false, "a call threw, or changed something that the code relied on") \
-  V(Stop, false, "the script was asked to stop")                                    \
-  V(LoopEnded, false, "the loop ended")                                             \
-  V(Hot, false, "the code is hot enough for LLVM")                                  \
-  V(Stress, false, "--stress=exits")
-
-enum class ExitReason : uint8_t {
-#define V(Name, is_to_blame, text) k##Name,
-  TERCEL_EXIT_REASONS(V)
-#undef V
-};
-
 // One guard. Exits are shared, so this is how an exit learns which guard failed.
 struct GuardSite {
   const InlineSite* site;
   uint32_t number;  // In CodeData::guards.
-  ExitReason reason;
-  Type expected = 0;  // For ExitReason::kType.
+  Reason reason;
+  Type expected = 0;  // For a test of a type.
+  // For a guard that has moved out of a loop, the loop. It is the move that is taken to be wrong.
+  const InlineSite* moved_from = nullptr;
+
+  // For traces: the value that the guard tests, which its exit then holds too; where that was loaded from;
+  // and the constant that it is compared with.
+  Rep tested_rep = Rep::kNone;
+  Type tested_type = 0;
+  uint32_t tested_location = 0;
+  Place tested = Place::kImmutable;
+  std::optional<Value> wanted;
 };
 
 // A cell as raw memory. Its fields have one value each, and the rest is zero.
@@ -87,6 +72,11 @@ struct FrameState {
 
 // All that a graph's code points to. Entries never move.
 struct CodeData {
+  const GuardSite* add_guard(GuardSite guard) {
+    guard.number = guards.size();
+    return &guards.emplace_back(guard);
+  }
+
   std::deque<InlineSite> sites;
   std::deque<GuardSite> guards;
   std::deque<FrameState> states;

@@ -58,6 +58,7 @@ struct Node {
   Rep rep = Rep::kNone;
   Type type = 0;
   uint32_t id = 0;
+  uint32_t line = 0;  // In Graph::lines, counting from 1.
   Inputs inputs;
   uint64_t bits = 0;
   Node* token = nullptr;
@@ -84,7 +85,7 @@ inline Node* resolved(Node* node) {
 // A loop has one entry and one back-edge, which are its header's predecessors in that order.
 struct Loop {
   Block* header = nullptr;
-  // The state on entry, and the GuardSite to blame, for guards that move there. Null if none may.
+  // The state on entry, and the GuardSite of checks that are made there. The first is null if none may be.
   Node* entry_checkpoint = nullptr;
   const GuardSite* hoisted_guard = nullptr;
   Node* poll = nullptr;
@@ -166,6 +167,9 @@ struct Graph {
   const void* stack_limit = nullptr;
   const void* native_stack_limit = nullptr;
   uint32_t bytecode_ops = 0;
+  bool explains_exits = false;
+  // For dumps: the source lines that nodes come from.
+  std::vector<std::string> lines;
   // Whether doubles come from typed arrays, whose NaNs must be made canonical before they reach the heap.
   bool reads_foreign_doubles = false;
   bool has_vectorizable_loop = false;

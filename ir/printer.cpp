@@ -10,11 +10,6 @@ constexpr const char* kOpNames[] = {
 #define NODE(Name, traits) #Name,
 #include "ir/nodes.def"
 };
-constexpr const char* kReasonNames[] = {
-#define V(Name, is_to_blame, text) #Name,
-    TERCEL_EXIT_REASONS(V)
-#undef V
-};
 constexpr const char* kRepNames[] = {"", "value", "int32", "double", "bool", "ref", "word"};
 constexpr const char* kConditionNames[] = {"==", "!=", "<", "<=", "<u", "<=u"};
 constexpr const char* kTypeNames[] = {"int32",  "double", "boolean", "undefined", "null", "hole",
@@ -60,8 +55,7 @@ std::string print_node(const Node& node) {
   for (size_t i = 0; i < node.inputs.size(); ++i)
     absl::StrAppend(&text, i == 0 ? " " : ", ", operand(node.inputs[i]));
   if (node.has(kExits))
-    absl::StrAppend(&text, " (", kReasonNames[static_cast<int>(node.guard->reason)], ", exit ",
-                    node.checkpoint->id, ")");
+    absl::StrAppend(&text, " (", cause_of(node.guard->reason), ", exit ", node.checkpoint->id, ")");
   if (node.has(kEnds)) {
     for (const Block* successor : node.block->successors) absl::StrAppend(&text, " b", successor->id);
   }
@@ -72,10 +66,15 @@ std::string print_node(const Node& node) {
 
 std::string print_graph(const Graph& graph) {
   std::string text;
+  uint32_t line = 0;
   for (const Block& block : graph.blocks) {
     absl::StrAppend(&text, "b", block.id,
                     block.loop ? absl::StrCat(" in loop b", block.loop->header->id) : "", ":\n");
-    for (const Node* node : block.nodes) text += print_node(*node);
+    for (const Node* node : block.nodes) {
+      if (node->line != 0 && std::exchange(line, node->line) != node->line)
+        absl::StrAppend(&text, "; ", graph.lines[line - 1], "\n");
+      text += print_node(*node);
+    }
   }
   return text;
 }

@@ -1,4 +1,5 @@
 subdir('control')
 subdir('interpreter')
+subdir('memo')
 subdir('optimizing')
 subdir('template')

@@ -94,7 +94,7 @@ void Embedding::recover_memory() {
   is_short_of_memory = !engine.heap.has_room_for(options.memory_limit / kHeadroomShare);
 }
 
-Thrown Embedding::raise(tercel_status status) {
+Thrown Embedding::raise(int status) {
   if (engine.is_stopping()) return Thrown{};
   switch (status) {
     case TERCEL_EXCEPTION: return engine.throw_value(std::exchange(exception, {}));
@@ -119,6 +119,25 @@ void Embedding::on_trace(const TraceEvent& event) {
       .fields = fields.data(),
       .field_count = fields.size()};
   options.on_trace(options.hook_data, &view);
+}
+
+void Embedding::on_sample(Tier tier) {
+  std::vector<SourceLocation> places;
+  StackWalker walker;
+  for (Activation call{}; places.size() < options.sample_depth && walker.next(call);) {
+    if (call.code) {
+      places.push_back(locate(call.code, nullptr));
+      places.back().function = display_name(*call.code);
+    } else if (const auto* native = call.frame->callee.try_as<NativeFunction>(); native && native->name) {
+      places.push_back({native->name->to_utf8()});
+    }
+  }
+  std::vector<tercel_location> frames;
+  frames.reserve(places.size());
+  for (const SourceLocation& place : places)
+    frames.push_back({place.function.c_str(), place.file.c_str(), place.line, place.column});
+  const tercel_sample sample{frames.data(), frames.size(), static_cast<tercel_tier>(tier)};
+  options.on_sample(options.hook_data, &sample);
 }
 
 void Embedding::on_dump(std::string_view text) {

@@ -60,7 +60,7 @@ class Embedding final : public Host {
   // Turns the pending exception or stop into a status.
   tercel_status catch_failure();
   // The reverse, for the status that a callback has returned.
-  Thrown raise(tercel_status status);
+  Thrown raise(int status) override;
   // Frees what a stopped script has left, and what the host has let go of since.
   void recover_memory();
   // Small allocations only ask for a stop. One that no poll has seen belongs to the call that is ending.
@@ -70,6 +70,7 @@ class Embedding final : public Host {
   }
 
   void on_trace(const TraceEvent& event) override;
+  void on_sample(Tier tier) override;
   void on_dump(std::string_view text) override;
   void load_module(Realm& realm, ModuleRequest* request) override;
   void initialize_import_meta(Realm& realm, Object* meta, String* module_name) override;

@@ -1,5 +1,7 @@
 // The API's functions and host objects.
 
+#include <absl/container/fixed_array.h>
+
 #include "engine/api/embedding.h"
 #include "engine/api/host_object.h"
 #include "engine/builtins/builtin.h"
@@ -56,10 +58,31 @@ Result<Value> construct_host(Realm& realm, CallArgs args) {
   return result;
 }
 
+[[gnu::cold]] Thrown throw_not_number(Realm& realm, CallArgs args, size_t index) {
+  const String* name = static_cast<NativeFunction*>(args.callee())->name;
+  const std::string prefix = name && name->length() > 0 ? const_cast<String*>(name)->to_utf8() + ": " : "";
+  return throw_type_error(realm, prefix + "argument " + std::to_string(index + 1) +
+                                     " must be a number, not " + describe(args[index]));
+}
+
+Result<Value> call_numeric_host(Realm& realm, CallArgs args) {
+  absl::FixedArray<double, kFewArguments> numbers(static_cast<NativeFunction*>(args.callee())->length);
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (!args[i].is_number()) return throw_not_number(realm, args, i);
+    numbers[i] = args[i].as_number();
+  }
+  const NumericCallback callback = *args.captured().as<Bytes>()->at<NumericCallback>(sizeof(Cell));
+  double result = 0;
+  const int status = callback.function(&realm, callback.data, numbers.data(), &result);
+  if (status != TERCEL_OK || runtime().is_stopping()) return Embedding::of(realm).raise(status);
+  return Value::number(result);
+}
+
+template <class Callback>
 NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* name, uint16_t length,
-                                     HostCallback callback, tercel_finalizer finalize) {
-  auto* bytes = Heap::current().make<Bytes>(sizeof(Cell) + sizeof(HostCallback));
-  *bytes->at<HostCallback>(sizeof(Cell)) = callback;
+                                     Callback callback, tercel_finalizer finalize) {
+  auto* bytes = Heap::current().make<Bytes>(sizeof(Cell) + sizeof(Callback));
+  *bytes->at<Callback>(sizeof(Cell)) = callback;
   NativeFunction* function =
       NativeFunction::create(realm, body, length, name ? String::from_utf8(name) : nullptr);
   function->captured[0].set(function, Value::cell(bytes));
@@ -68,8 +91,9 @@ NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* 
   return function;
 }
 
-[[gnu::noinline]] tercel_status call_with_many(tercel_context* context, tercel_value function, tercel_value receiver,
-                          const tercel_value* arguments, size_t count, tercel_value* result) {
+[[gnu::noinline]] tercel_status call_with_many(tercel_context* context, tercel_value function,
+                                               tercel_value receiver, const tercel_value* arguments,
+                                               size_t count, tercel_value* result) {
   return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     ValueVector values;
     TRY(embedding.read_all(realm, arguments, count, values));
@@ -82,7 +106,19 @@ NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* 
 tercel_value tercel_new_function(tercel_context* context, const char* name, uint16_t length,
                                  tercel_function function, void* data, tercel_finalizer finalize) {
   return create(context, [&](Realm& realm) {
-    return create_host_function(realm, call_host, name, length, {function, data}, finalize);
+    return create_host_function(realm, call_host, name, length, HostCallback{function, data}, finalize);
+  });
+}
+
+tercel_value tercel_new_numeric_function(tercel_context* context, const char* name, uint16_t length,
+                                         tercel_numeric_function function, void* data,
+                                         tercel_finalizer finalize) {
+  return create(context, [&](Realm& realm) {
+    // A context is its realm, and a status an int.
+    const NumericCallback callback{std::bit_cast<decltype(NumericCallback::function)>(function), data};
+    NativeFunction* made = create_host_function(realm, call_numeric_host, name, length, callback, finalize);
+    made->known = KnownBuiltin::kHostNumeric;
+    return made;
   });
 }
 
@@ -91,7 +127,7 @@ tercel_value tercel_new_constructor(tercel_context* context, const char* name, u
                                     tercel_finalizer finalize) {
   return create(context, [&](Realm& realm) {
     NativeFunction* constructor =
-        create_host_function(realm, construct_host, name, length, {function, data}, finalize);
+        create_host_function(realm, construct_host, name, length, HostCallback{function, data}, finalize);
     Embedding::of(realm).set_context_value(realm, type, make_class(realm, constructor));
     return constructor;
   });

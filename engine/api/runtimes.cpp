@@ -23,6 +23,7 @@ static_assert(TERCEL_TIER_TEMPLATE == static_cast<int>(Tier::kTemplate) &&
 // Below the first, builtins cannot call back into scripts; the second is far past any native stack.
 constexpr size_t kMinStackSize = size_t{16} << 10;
 constexpr size_t kMaxStackSize = size_t{1} << 30;
+constexpr size_t kDefaultSampleDepth = 128;
 
 tercel_options default_options() {
   const RuntimeOptions defaults;
@@ -31,7 +32,8 @@ tercel_options default_options() {
           .max_tier = TERCEL_TIER_OPTIMIZING,
           .memoize = defaults.memoize,
           .allow_eval = defaults.allow_eval,
-          .use_threads = defaults.use_threads};
+          .use_threads = defaults.use_threads,
+          .sample_depth = kDefaultSampleDepth};
 }
 
 RuntimeOptions to_engine_options(const tercel_options& options) {
@@ -45,6 +47,7 @@ RuntimeOptions to_engine_options(const tercel_options& options) {
       .memoize = options.memoize,
       .allow_eval = options.allow_eval,
       .use_threads = options.use_threads,
+      .is_sampled = options.on_sample != nullptr,
       .trace_kinds = static_cast<uint8_t>(options.on_trace ? options.trace : 0),
       .dump_kinds = static_cast<uint8_t>(options.on_dump ? options.dump : 0),
       .dump_only = options.dump_only ? options.dump_only : "",
@@ -117,6 +120,11 @@ tercel_value tercel_global(tercel_context* context) {
 
 void tercel_interrupt(tercel_runtime* runtime) {
   Embedding::of(runtime).engine.request_stop(StopReason::kInterrupt);
+}
+
+void tercel_request_sample(tercel_runtime* runtime) {
+  Embedding& embedding = Embedding::of(runtime);
+  embedding.engine.wants_sample = embedding.options.on_sample != nullptr;
 }
 
 bool tercel_set_timeout(tercel_runtime* runtime, double milliseconds) {

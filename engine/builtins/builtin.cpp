@@ -3,6 +3,7 @@
 #include "engine/builtins/collections/array_iterator.h"
 #include "engine/builtins/intrinsic_names.h"
 #include "engine/builtins/private_names.h"
+#include "engine/builtins/pure_builtins.h"
 #include "engine/bytecode/compiler.h"
 #include "engine/object/shape.h"
 
@@ -14,10 +15,11 @@ constexpr std::string_view kSymbolPrefix = "@@";
 void install(Realm& realm, Intrinsic id) {
   switch (id) {
 #define INTRINSIC(Name, installer) \
-  case Intrinsic::k##Name: return install_##installer(realm);
+  case Intrinsic::k##Name: install_##installer(realm); break;
 #include "engine/vm/intrinsics.def"
     case Intrinsic::kCount: TERCEL_UNREACHABLE();
   }
+  mark_pure_builtins(realm, id);
 }
 
 Object* array_iterator_at(Realm& realm, Object* array, int64_t index) {

@@ -1,4 +1,4 @@
-engine_sources += files('builtin.cpp', 'private_names.cpp')
+engine_sources += files('builtin.cpp', 'private_names.cpp', 'pure_builtins.cpp')
 
 subdir('binary')
 subdir('collections')

@@ -36,14 +36,14 @@ const Bytecode::Position* Bytecode::position_of(const Instruction* instruction) 
 
 FunctionCode* FunctionCode::create(Script* script) {
   auto* code = Heap::current().make<FunctionCode>();
-  code->entry = runtime().tiers->first_entry();
+  code->set_body(runtime().tiers->first_entry());
   code->script.set(code, script);
   code->realm_ = script->realm;
   return code;
 }
 
 FunctionCode::~FunctionCode() {
-  if (tier_data) runtime().tiers->release_code(*this);
+  if (tier_data || memo_data) runtime().tiers->release_code(*this);
   Heap::current().refund(charged_bytes_);
   delete liveness_;
 }

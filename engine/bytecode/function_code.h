@@ -82,6 +82,7 @@ struct Bytecode {
   // The registers are -1 to -register_count. None is read before it is written.
   uint32_t register_count = 0;
   uint32_t instruction_count = 0;
+  bool has_call = false;
 };
 
 enum class FunctionKind : uint8_t {
@@ -92,6 +93,9 @@ enum class FunctionKind : uint8_t {
   kBaseConstructor,
   kDerivedConstructor,
 };
+
+// Whether a function's own bytecode only computes; see ir/purity. It stays unknown where nothing is memoized.
+enum class Purity : uint8_t { kUnknown, kPure, kImpure };
 
 // A function literal: its code and feedback, which all its closures share.
 class FunctionCode : public Executable {
@@ -110,6 +114,11 @@ class FunctionCode : public Executable {
   // Takes the compiled body. Set parameter_count first.
   void set_bytecode(std::unique_ptr<Bytecode> compiled);
 
+  void set_body(Entry tier_entry) {
+    body = tier_entry;
+    if (!is_memoized) entry = tier_entry;
+  }
+
   // Computed on first need.
   const Liveness& liveness();
 
@@ -122,7 +131,10 @@ class FunctionCode : public Executable {
   int32_t miss_budget = 0;
   Instruction* first_instruction = nullptr;
   std::unique_ptr<Bytecode> bytecode;  // Null until the first call.
+  // The entry of its best tier. Calls go to `entry`, which is the same unless the function is memoized.
+  Entry body = nullptr;
   void* tier_data = nullptr;
+  void* memo_data = nullptr;
   const ParsedFunction* parsed = nullptr;
 
   Field<Script> script;
@@ -142,11 +154,18 @@ class FunctionCode : public Executable {
   bool is_generator = false;
   // 0, 1, or 2 for more. While it is 1, optimized code may take the closure for a constant.
   uint8_t closure_count = 0;
+  Purity purity = Purity::kUnknown;
+  bool is_memoized = false;
 
  private:
   Ref<Realm> realm_;
   uint32_t charged_bytes_ = 0;
   Liveness* liveness_ = nullptr;  // Owned.
 };
+
+// The most slots that a call of a compiled function uses below the frame that its caller builds.
+inline uint32_t slots_below_call(const FunctionCode& code) {
+  return kFirstArgumentRegister + code.parameter_count + code.frame_size;
+}
 
 }  // namespace tercel

@@ -5,6 +5,7 @@
 
 #include "engine/bytecode/instruction.h"
 #include "engine/vm/errors.h"
+#include "engine/vm/source_quotes.h"
 #include "engine/vm/stack_trace.h"
 
 namespace tercel {
@@ -65,9 +66,7 @@ bool wants_dump(FunctionCode& code, uint8_t kind) {
 
 std::string describe_code(FunctionCode& code) {
   const SourceLocation place = locate(&code, nullptr);
-  const char* nameless = code.kind == FunctionKind::kTopLevel ? "(top level)" : "(anonymous)";
-  return absl::StrCat(place.function.empty() ? nameless : place.function, " at ", place.file, ":", place.line,
-                      ":", place.column);
+  return absl::StrCat(display_name(code), " at ", place.file, ":", place.line, ":", place.column);
 }
 
 std::string register_name(Register slot) {
@@ -84,8 +83,11 @@ std::string print_bytecode(FunctionCode& code) {
   const Bytecode& bytecode = *code.bytecode;
   std::string text =
       absl::StrCat("bytecode of ", describe_code(code), ", ", bytecode.register_count, " registers\n");
+  std::string last_line;
   for (const Instruction* instruction = bytecode.begin(); instruction != bytecode.end();
        instruction = instruction->next()) {
+    const std::string line = describe_line(code, *instruction);
+    if (line != std::exchange(last_line, line)) absl::StrAppend(&text, "; ", line, "\n");
     absl::StrAppend(&text, print_instruction(*instruction, bytecode.offset_of(instruction)), "\n");
   }
   for (const auto [begin, end, target] : bytecode.handlers)

@@ -30,7 +30,7 @@ void Binding::set_read_only(bool read_only) {
   if (read_only == is_read_only()) return;
   flags = read_only;
   if (state() == State::kMutable) mode = static_cast<uint8_t>(State::kConstant);
-  runtime().watches->fire(Fact::state_of(this), "was redefined");
+  runtime().watches->fire(Fact::state_of(this), Reason::kRedefined);
 }
 
 Value Binding::read() {
@@ -42,7 +42,7 @@ Value Binding::read() {
 void Binding::write(Value new_value) {
   if (state() == State::kConstant && new_value != value) {
     if (!is_read_only()) mode = static_cast<uint8_t>(State::kMutable);
-    runtime().watches->fire(Fact::state_of(this), "was reassigned");
+    runtime().watches->fire(Fact::state_of(this), Reason::kReassigned);
   } else if (state() == State::kUnset && (!new_value.is_undefined() || is_read_only())) {
     mode = static_cast<uint8_t>(State::kConstant);
   }
@@ -54,7 +54,7 @@ void Binding::retire() {
   lazy_realm.set(this, nullptr);
   value.set(this, Value::hole());
   mode = static_cast<uint8_t>(State::kUnset);
-  runtime().watches->fire(Fact::state_of(this), "was deleted or shadowed");
+  runtime().watches->fire(Fact::state_of(this), Reason::kDeleted);
 }
 
 }  // namespace tercel

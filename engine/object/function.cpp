@@ -39,8 +39,8 @@ Shape* shape_for(const FunctionCode& code) {
 }  // namespace
 
 Function* Function::create(FunctionCode* code, Ref<Environment> environment) {
-  if (code->closure_count < 2 && ++code->closure_count == 2) {
-    runtime().watches->fire(Fact::state_of(code), "the function got a second closure");
+  if (code->closure_count < 2) [[unlikely]] {
+    if (++code->closure_count == 2) runtime().watches->fire(Fact::state_of(code), Reason::kSecondClosure);
   }
   auto* function = create_as<Function>(shape_for(*code));
   function->flags = kCallable | (code->is_constructor() ? kConstructor : 0);

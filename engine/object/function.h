@@ -111,6 +111,7 @@ enum class KnownBuiltin : uint8_t {
   kMapHas,
   kSetHas,
   kEval,
+  kHostNumeric,  // captured(0) is a NumericCallback.
   // Private to builtins written in JavaScript.
   kPrivateCall,
   kPrivateToObject,
@@ -145,6 +146,7 @@ class NativeFunction : public Callable {
   Field<String> name;
   uint16_t length = 0;
   KnownBuiltin known = KnownBuiltin::kNone;
+  bool is_pure = false;  // A memoized recursion may call it.
 };
 
 inline Value CallArgs::captured(size_t index) const {

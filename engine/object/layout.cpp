@@ -170,7 +170,7 @@ void Layout::set_root(Shape* root, State new_state) {
     settled_header = Cell::header(shape->index(), static_cast<uint8_t>(Object::kKind),
                                   shape->is_packed() ? Object::kPacked : 0, 0);
   }
-  runtime().watches->fire(Fact::state_of(this), "the objects made here needed another layout");
+  runtime().watches->fire(Fact::state_of(this), Reason::kLayoutChanged);
 }
 
 void Layout::settle_boxed(uint32_t slots) {
@@ -360,7 +360,7 @@ Cell* ArraySite::create() {
 void ArraySite::widen(Cell* site, ElementMode mode) {
   if (mode <= ArraySite::mode(site)) return;
   site->mode = static_cast<uint8_t>(mode);
-  runtime().watches->fire(Fact::state_of(site), "the arrays made here needed wider elements");
+  runtime().watches->fire(Fact::state_of(site), Reason::kWiderElements);
 }
 
 }  // namespace tercel

@@ -13,7 +13,7 @@ namespace {
 constexpr uint32_t kDefaultInlineSlots = 4;
 constexpr uint32_t kMinSpilledSlots = 3;
 
-bool notify_watchers(Object* object, PropertyKey key, std::string_view what) {
+bool notify_watchers(Object* object, PropertyKey key, Reason what) {
   return object->shape()->is_watched() && !key.is_index() &&
          runtime().watches->fire(Fact::property(object, key), what);
 }
@@ -41,7 +41,7 @@ bool can_share_edit(const Shape* shape) {
 
 void add_to_dictionary(Object* object, PropertyKey key, Value value, Attributes attributes) {
   Shape* shape = make_dictionary(object);
-  notify_watchers(object, key, "was added to a prototype or a builtin");
+  notify_watchers(object, key, Reason::kAdded);
   const bool is_binding = (shape->flags & Shape::kGlobal) && !key.is_index() && !(attributes & kAccessor);
   if (is_binding) value = Value::cell(Binding::create(key, value, !(attributes & kWritable)));
 
@@ -62,7 +62,7 @@ void add_to_dictionary(Object* object, PropertyKey key, Value value, Attributes 
 
 void redefine_in_dictionary(Object* object, PropertyKey key, Value value, Attributes attributes) {
   Shape* shape = dictionary_for_edit(object);
-  notify_watchers(object, key, "was redefined");
+  notify_watchers(object, key, Reason::kRedefined);
   Property& property = shape->table->find(key)->property;
   if (attributes & kAccessor) shape->flags |= Shape::kHasAccessors;
   if (property.storage == Storage::kBinding) {
@@ -188,13 +188,13 @@ void Object::store(PropertyKey key, Property property, Value value) {
     }
   } else if (shape()->is_watched() && !property.is_volatile && property.storage <= Storage::kSpilled &&
              load(property) != value) {
-    if (notify_watchers(this, key, "was overwritten")) make_volatile(this, key);
+    if (notify_watchers(this, key, Reason::kOverwritten)) make_volatile(this, key);
   }
   initialize(property, value);
 }
 
 void make_volatile(Object* object, PropertyKey key) {
-  notify_watchers(object, key, "was overwritten");
+  notify_watchers(object, key, Reason::kOverwritten);
   object->shape()->table->find(key)->property.is_volatile = true;
 }
 
@@ -248,7 +248,7 @@ void remove_property(Object* object, PropertyKey key, Property property) {
     return object->initialize(property, is_reference ? Value::null() : Value::int32(0));
   }
   Shape* shape = dictionary_for_edit(object);
-  notify_watchers(object, key, "was deleted");
+  notify_watchers(object, key, Reason::kDeleted);
   PropertyTable::Entry* entry = shape->table->find(key);
   property = entry->property;
   shape->table->remove(entry);

@@ -164,7 +164,7 @@ bool Object::ordinary_set_prototype_of(Object* new_prototype) {
   if (flags & kPacked) Layout::unpack(this);
   if (shape()->is_watched()) {
     note_new_element(this);
-    runtime().watches->fire_all(this, "may be inherited from elsewhere, as a prototype chain changed");
+    runtime().watches->fire_all(this, Reason::kChainChanged);
   }
   flags &= ~kPlainArray;
   set_shape(shape()->with_prototype(new_prototype));

@@ -23,7 +23,7 @@ Result<void> restrict_ordinary(Object* object, IntegrityLevel level) {
     object->set_element_mode(
         std::max(object->element_mode(), freezes ? ElementMode::kFrozen : ElementMode::kSealed));
   }
-  if (freezes && complete_shape(object)->is_watched()) runtime().watches->fire_all(object, "was frozen");
+  if (freezes && complete_shape(object)->is_watched()) runtime().watches->fire_all(object, Reason::kFrozen);
   object->flags &= ~Object::kPlainArray;
   object->set_shape(complete_shape(object)->restrict(freezes ? Shape::Step::kFreeze : Shape::Step::kSeal));
   return {};

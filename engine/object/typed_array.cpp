@@ -7,6 +7,7 @@
 #include "engine/object/element_type.h"
 #include "engine/vm/errors.h"
 #include "engine/vm/operations.h"
+#include "engine/vm/trace_event.h"
 
 namespace tercel {
 namespace {
@@ -69,6 +70,7 @@ ArrayBuffer* ArrayBuffer::create_on(Realm& realm, BufferStorage* storage, size_t
   buffer->data = storage->data();
   buffer->is_resizable = storage->is_resizable();
   buffer->is_shared = storage->is_shared();
+  if (buffer->is_shared) runtime().break_invariant(Invariant::kNoSharedBuffers);
   buffer->fixed_length = storage->length();
   buffer->max_byte_length = storage->max_length();
   buffer->charged_bytes_ = charged_bytes;
@@ -83,7 +85,10 @@ void ArrayBuffer::release_storage() {
   std::exchange(storage, nullptr)->release();
 }
 
-size_t ArrayBuffer::resizable_length() const { return storage ? storage->length() : 0; }
+size_t ArrayBuffer::resizable_length() const {
+  if (is_shared) runtime().note_impurity(Reason::kSharedBuffer);
+  return storage ? storage->length() : 0;
+}
 
 void ArrayBuffer::detach() {
   if (runtime().holds(Invariant::kNoDetachedBuffers))
@@ -145,7 +150,13 @@ Result<void> TypedArray::set_element(Realm& realm, size_t index, Value value) {
   return {};
 }
 
+void TypedArray::note_read() const {
+  if (runtime().memo_low != 0 && buffer->is_shared) [[unlikely]]
+    runtime().note_impurity(Reason::kSharedBuffer);
+}
+
 Value TypedArray::load_element(size_t index) const {
+  note_read();
   return visit_element_type(
       type, [&]<class E>(E) { return E::to_value(reinterpret_cast<const typename E::Raw*>(data)[index]); });
 }

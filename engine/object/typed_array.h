@@ -98,6 +98,8 @@ class TypedArray : public BufferView {
   Result<Value> to_element(Realm& realm, Value value) const;
   // ECMA-262, TypedArraySetElement: converts `value`, and stores it if `index` is then in bounds.
   Result<void> set_element(Realm& realm, size_t index, Value value);
+  // Another thread may change what is read from shared memory, so no result that rests on it is remembered.
+  void note_read() const;
   // `index` is below length().
   Value load_element(size_t index) const;
   // `index` is below length(), and `value` is a number or a BigInt, as the type needs.

@@ -72,6 +72,13 @@ double parse_amount(const char* option, const std::string& text, std::span<const
   throw CLI::ValidationError(option, "'" + text + "' is not a positive amount such as " + example);
 }
 
+// In `tercel --trace-file app.js`, the script would be lost.
+const std::string& output_path(const char* option, const std::string& path) {
+  if (path.ends_with(".js") || path.ends_with(".mjs") || path.ends_with(".cjs"))
+    throw CLI::ValidationError(option, "will not write over the script " + path);
+  return path;
+}
+
 size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -156,12 +163,8 @@ void declare_options(CLI::App& app, CommandLine& command) {
         command.trace_to_stderr = true;
         engine.trace |= parse_words("--trace", list, kTraceKinds);
       });
-  option("--trace-file", "FILE", "Write the same events as JSON Lines", [&](const std::string& path) {
-    if (path.ends_with(".js") || path.ends_with(".mjs")) {
-      throw CLI::ValidationError("--trace-file", "will not write over the script " + path);
-    }
-    command.trace_file = path;
-  });
+  option("--trace-file", "FILE", "Write the same events as JSON Lines",
+         [&](const std::string& path) { command.trace_file = output_path("--trace-file", path); });
   option("--report", "FILE.html", "Write a page about the run, with advice", [&](const std::string& path) {
     // In `tercel --report app.js`, the script would be lost.
     if (!path.ends_with(".html") && !path.ends_with(".htm")) {
@@ -169,6 +172,9 @@ void declare_options(CLI::App& app, CommandLine& command) {
     }
     command.report_file = path;
   });
+  option("--cpu-prof", "FILE", "Write a sampled profile, for Chrome's developer tools",
+         [&](const std::string& path) { command.profile_file = output_path("--cpu-prof", path); });
+  app.add_flag("--perf-map", command.perf_map, "Tell Linux perf the names of compiled functions");
   option("--dump", "KINDS", "Print compiled code: bytecode, ir, llvm, asm",
          [&](const std::string& list) { engine.dump |= parse_words("--dump", list, kDumpKinds); });
   option("--only", "NAME", "Dump only functions of this name",

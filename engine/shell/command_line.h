@@ -24,6 +24,8 @@ struct CommandLine {
   bool trace_to_stderr = false;
   std::string trace_file;
   std::string report_file;
+  std::string profile_file;
+  bool perf_map = false;
   bool is_module = false;
   bool test262 = false;
   bool opens_repl = false;

@@ -2,7 +2,7 @@
 spdlog_dep = declare_dependency(compile_args: ['-DFMT_HEADER_ONLY'],
   dependencies: dependency('spdlog').partial_dependency(includes: true))
 
-shell_sources = files('bindings.cpp', 'command_line.cpp', 'error_report.cpp', 'main.cpp', 'modules.cpp',
+shell_sources = files('advice.cpp', 'bindings.cpp', 'diagnosis.cpp', 'profiler.cpp', 'command_line.cpp', 'error_report.cpp', 'main.cpp', 'modules.cpp',
   'output.cpp', 'packages.cpp', 'repl.cpp', 'report.cpp', 'run_summary.cpp',
   'shell.cpp', 'source_file.cpp', 'system_module.cpp', 'test262.cpp',
   'trace_log.cpp')

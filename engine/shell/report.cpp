@@ -5,13 +5,13 @@
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/shell/output.h"
 
 namespace tercel::shell {
 namespace {
 
-using Trouble = RunSummary::Trouble;
 using SiteEntry = decltype(RunSummary::sites)::value_type;
 using FunctionEntry = decltype(RunSummary::functions)::value_type;
 
@@ -21,31 +21,11 @@ constexpr size_t kMaxFunctions = 40;
 constexpr size_t kMaxMarkedSites = 100;
 constexpr size_t kMaxTextLength = 300;
 constexpr uint32_t kContextLines = 2;
+// The share of time that is added for a function whose own may be hidden in its callers, and for any other.
+constexpr double kInlinedShare = 0.02;
+constexpr double kLeastShare = 0.001;
 
 constexpr const char* kTierNames[] = {"interpreter", "template", "optimizing"};
-
-struct Advice {
-  const char* title;
-  const char* text;
-};
-constexpr Advice kAdvice[] = {
-    {"Optimized code was thrown away",
-     "Something that the code relied on has changed. Set up prototypes, classes and globals before the hot "
-     "loop "
-     "starts, and leave them alone afterwards."},
-    {"Optimized code met a surprise",
-     "The code was compiled for what it had seen so far. Give each variable, field and array one type from "
-     "the "
-     "start: no string among numbers, no holes, and no read past the end."},
-    {"A recursion could not be memoized",
-     "A recursion that only computes has its results remembered. If this one repeats its calls, move the "
-     "side "
-     "effect out of it."},
-    {"A property is read from objects of many shapes",
-     "Each access here needs a lookup. Make these objects with the same properties in the same order, as one "
-     "class "
-     "does, or keep varying keys in a Map."},
-};
 
 constexpr const char* kStyle = R"css(
 :root { color-scheme: light dark; --interpreter: #8884; --template: #7fb2e5; --optimizing: #2e9e6b; --trouble: #d6452f }
@@ -58,6 +38,7 @@ pre { font: 13px/1.4 ui-monospace, monospace; background: #8881; margin: .4rem 0
 .mark { color: var(--trouble); font-weight: bold }
 table { width: 100%; border-collapse: collapse } th { text-align: left }
 td, th { padding: .15rem .7rem .15rem 0; white-space: nowrap }
+td:not(:first-child), th:not(:first-child, :last-child) { text-align: right }
 td:first-child { max-width: 22rem; overflow: hidden; text-overflow: ellipsis } td:last-child { width: 100% }
 .row { position: relative; height: 16px; min-width: 12rem; background: var(--interpreter) }
 .row i { position: absolute; top: 0; bottom: 0; right: 0 }
@@ -80,16 +61,13 @@ std::string shorten(std::string_view text) {
   return escape(text.substr(0, end)) + "...";
 }
 
-std::string describe_place(const std::string& function, const RunSummary::Place& place) {
-  return absl::StrFormat("%s <small>%s:%d:%d</small>", function.empty() ? "(anonymous)" : shorten(function),
-                         shorten(place.file), place.line, place.column);
+std::string name_of(const RunSummary::Function& function) {
+  return function.name.empty() ? "(anonymous)" : shorten(function.name);
 }
 
 std::string describe_site(const SiteEntry& entry) {
-  const auto& [key, site] = entry;
-  const std::string detail = shorten(site.detail);
-  return absl::StrCat(key.second == Trouble::kMegamorphic ? "megamorphic: " : "", detail,
-                      site.count > 1 ? absl::StrCat(" (", site.count, " times)") : "");
+  const RunSummary::Site& site = entry.second;
+  return absl::StrCat(shorten(site.detail), site.count > 1 ? absl::StrCat(" (", site.count, " times)") : "");
 }
 
 std::string describe_status(int status) {
@@ -112,7 +90,9 @@ class Page {
         &html_,
         "<p>%s after %.1f ms. Functions compiled: %d. Collections: %d, taking %.1f ms in all and "
         "%.1f ms at most, with up to %.1f MiB alive.\n",
-        describe_status(outcome_.exit_status), outcome_.time_us / 1e3, summary_.functions.size(),
+        describe_status(outcome_.exit_status), outcome_.time_us / 1e3,
+        std::ranges::count_if(summary_.functions,
+                              [](const FunctionEntry& entry) { return !entry.second.tiers.empty(); }),
         summary_.collections.count, summary_.total_pause_us / 1e3, summary_.longest_pause_us / 1e3,
         summary_.most_live_bytes / 0x1p20);
     const std::vector<const SiteEntry*> sites = rank_sites();
@@ -128,14 +108,22 @@ class Page {
     std::vector<std::string_view> lines;
   };
 
+  double share_of(uint64_t time_us) const {
+    return static_cast<double>(time_us) / std::max<uint64_t>(summary_.sampled_us, 1);
+  }
+
   // Trouble matters in hot code, and the more if it repeats.
   std::vector<const SiteEntry*> rank_sites() const {
-    std::vector<std::pair<std::tuple<int, uint64_t, int>, const SiteEntry*>> ranked;
+    std::vector<std::pair<double, const SiteEntry*>> ranked;
     for (const SiteEntry& entry : summary_.sites) {
-      const auto& [place, trouble] = entry.first;
-      const RunSummary::Function* function = summary_.function_at(entry.second.function, place);
-      if (function)
-        ranked.push_back({{function->best_tier, entry.second.count, -static_cast<int>(trouble)}, &entry});
+      const RunSummary::Function& function = *entry.second.function;
+      const bool is_optimized = std::ranges::any_of(
+          function.tiers, [](const auto& each) { return each.second == TERCEL_TIER_OPTIMIZING; });
+      const double share =
+          share_of(function.total_us()) + (is_optimized || function.exits.count > 0 ? kInlinedShare : 0);
+      const double repeats = 1 + std::log10(static_cast<double>(entry.second.count)) / 4;
+      if (!function.tiers.empty())
+        ranked.emplace_back((share + kLeastShare) * entry.first.second->weight * repeats, &entry);
     }
     std::ranges::sort(ranked, [](const auto& left, const auto& right) {
       return std::tie(right.first, left.second->first) < std::tie(left.first, right.second->first);
@@ -169,10 +157,13 @@ class Page {
     if (sites.empty()) html_ += "<p>Nothing held the compiled code back.\n";
     html_ += "<ol>";
     for (const SiteEntry* entry : sites.first(std::min(sites.size(), kMaxFindings))) {
-      const auto& [place, trouble] = entry->first;
-      const Advice& advice = kAdvice[static_cast<size_t>(trouble)];
-      absl::StrAppend(&html_, "<li><b>", advice.title, "</b> in ",
-                      describe_place(entry->second.function, place), "<pre>");
+      const RunSummary::Place& place = entry->first.first;
+      const Advice& advice = *entry->first.second;
+      const RunSummary::Function& function = *entry->second.function;
+      absl::StrAppendFormat(
+          &html_, "<li><b>%s</b> at %s:%d:%d <small>slowing %s, which takes %.0f%% of the time</small><pre>",
+          advice.title, shorten(place.file), place.line, place.column, name_of(function),
+          100 * share_of(function.total_us()));
       if (lines_of(place.file).empty()) html_ += describe_site(*entry);
       write_line(place.file, place.line, place.column, describe_site(*entry));
       absl::StrAppend(&html_, "</pre>", advice.text, "</li>\n");
@@ -188,32 +179,41 @@ class Page {
 
   void write_functions() {
     std::vector<const FunctionEntry*> shown;
-    for (const FunctionEntry& entry : summary_.functions) shown.push_back(&entry);
-    // The earlier that a function reached its tier, the hotter it is.
-    std::ranges::sort(shown, {}, [](const FunctionEntry* entry) {
-      const RunSummary::Function& function = entry->second;
-      return std::pair(-static_cast<int>(function.best_tier), function.tiers.front().first);
-    });
+    shown.reserve(summary_.functions.size());
+    for (const FunctionEntry& entry : summary_.functions) {
+      if (entry.second.total_us() > 0 || !entry.second.tiers.empty()) shown.push_back(&entry);
+    }
+    std::ranges::sort(shown, std::greater(),
+                      [](const FunctionEntry* entry) { return entry->second.total_us(); });
+    const size_t count = shown.size();
     shown.resize(std::min(shown.size(), kMaxFunctions));
     html_ +=
-        "<h2>Hot functions</h2>\n<p class=key><small>The best code that each had, over the run:"
+        "<h2>Hot functions</h2>\n<p class=key><small>Each function's own share of the time, and the best "
+        "code that it had over the run:"
         "<i class=interpreter></i>interpreter<i class=template></i>template<i class=optimizing></i>optimizing"
         "<i class=osr></i>a loop changed tier<i class=exit></i>exit<i class=gc></i>collection</small>\n"
-        "<table><tr><th>Function<th>Tier<th>Compiling<th>Exits<th>Timeline\n";
+        "<table><tr><th>Function<th>Time<th>Interpreter<th>Template<th>Optimizing<th>Compiling<th>Exits<th>"
+        "Timeline\n";
     for (const FunctionEntry* entry : shown) {
       const RunSummary::Function& function = entry->second;
-      absl::StrAppendFormat(&html_, "<tr><td>%s<td>%s<td>%.2f ms<td>%d<td><div class=row>",
-                            describe_place(function.name, entry->first.second),
-                            kTierNames[function.best_tier], function.compile_us / 1e3, function.exits.count);
+      const RunSummary::Place& place = entry->first;
+      absl::StrAppendFormat(
+          &html_, "<tr><td>%s <small title=\"%s\">%s:%d</small>", name_of(function), shorten(place.file),
+          shorten(std::string_view(place.file).substr(place.file.rfind('/') + 1)), place.line);
+      for (const uint64_t time :
+           {function.total_us(), function.time_us[0], function.time_us[1], function.time_us[2]})
+        html_ += time == 0 ? "<td>" : absl::StrFormat("<td>%.1f%%", 100 * share_of(time));
+      absl::StrAppendFormat(&html_, "<td>%.2f ms<td>%d<td><div class=row>", function.compile_us / 1e3,
+                            function.exits.count);
       for (const auto& [time, tier] : function.tiers) write_marker(kTierNames[tier], time);
       for (const uint64_t time : function.loop_entries.sample) write_marker("osr", time);
       for (const uint64_t time : function.exits.sample) write_marker("exit", time);
       html_ += "</div>\n";
     }
-    html_ += "<tr><td colspan=4>Collections<td><div class=row>";
+    html_ += "<tr><td colspan=7>Collections<td><div class=row>";
     for (const uint64_t time : summary_.collections.sample) write_marker("gc", time);
     html_ += "</div></table>\n";
-    if (const size_t rest = summary_.functions.size() - shown.size()) {
+    if (const size_t rest = count - shown.size()) {
       absl::StrAppend(&html_, "<p><small>And ", rest, " more.</small>\n");
     }
   }

@@ -5,17 +5,21 @@
 #include <string>
 #include <vector>
 
+#include "engine/shell/advice.h"
 #include "engine/shell/source_file.h"
 #include "tercel/tercel.h"
 
 namespace tercel::shell {
 
-// What the trace events of one run add up to. Its size follows the program's, not the length of the run.
+// What the trace events and samples of one run add up to. Its size follows the program's, not the length of
+// the run.
 struct RunSummary {
   struct Place {
     std::string file;
     uint32_t line;
     uint32_t column;
+    // A script and its first function may start at one place.
+    bool is_top_level = false;
     auto operator<=>(const Place&) const = default;
   };
   // Moments in microseconds. Of very many, an even sample is kept.
@@ -26,30 +30,31 @@ struct RunSummary {
     uint64_t count = 0;
     uint64_t stride = 1;
   };
-  // A function that was compiled.
+  // A function that was compiled or sampled.
   struct Function {
+    uint64_t total_us() const { return time_us[0] + time_us[1] + time_us[2]; }
+
     std::string name;
-    // When it entered which tier.
+    // When it got code of which tier.
     std::vector<std::pair<uint64_t, tercel_tier>> tiers;
-    tercel_tier best_tier = TERCEL_TIER_INTERPRETER;
+    uint64_t time_us[3] = {};  // In each tier.
     int64_t compile_us = 0;
     Moments loop_entries;
     Moments exits;
   };
-  // In order of their usual cost.
-  enum class Trouble : uint8_t { kInvalidation, kExit, kRefusedMemo, kMegamorphic };
+  // Something that held a function back, at the place that is to blame.
   struct Site {
-    std::string function;
+    const Function* function = nullptr;
     std::string detail;
     uint64_t count = 0;
   };
 
   void add(const tercel_trace_event& event);
-  // The nearest function of this name that starts at or before the place; null if none was compiled.
-  const Function* function_at(const std::string& name, const Place& place) const;
+  void add(const tercel_sample& sample, uint64_t microseconds);
 
-  std::map<std::pair<std::string, Place>, Function> functions;
-  std::map<std::pair<Place, Trouble>, Site> sites;
+  std::map<Place, Function> functions;  // By where they start.
+  std::map<std::pair<Place, const Advice*>, Site> sites;
+  uint64_t sampled_us = 0;
   Moments collections;
   int64_t total_pause_us = 0;
   int64_t longest_pause_us = 0;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/shell/report.h"
+#include "engine/shell/trace_log.h"
 
 namespace tercel::shell {
 namespace {
@@ -8,17 +9,17 @@ namespace {
 // More than a row of the timeline can show.
 constexpr size_t kMaxMoments = 256;
 
-const tercel_trace_field& field_of(const tercel_trace_event& event, std::string_view name) {
-  static constexpr tercel_trace_field kAbsent{};
-  for (const tercel_trace_field& field : std::span(event.fields, event.field_count)) {
-    if (field.name == name) return field;
-  }
-  return kAbsent;
+RunSummary::Place start_at(const tercel_location& place, int64_t line, int64_t column) {
+  return {place.file, static_cast<uint32_t>(line), static_cast<uint32_t>(column),
+          std::string_view(place.function) == "(top level)"};
 }
 
-std::string_view text_of(const tercel_trace_event& event, std::string_view name) {
-  const char* text = field_of(event, name).text;
-  return text ? text : "";
+// Where to look for the cause of an event.
+RunSummary::Place culprit_of(const tercel_trace_event& event) {
+  const auto line = static_cast<uint32_t>(number_in(event, "culprit_line"));
+  if (line == 0) return {event.location.file, event.location.line, event.location.column};
+  return {std::string(text_in(event, "culprit_file")), line,
+          static_cast<uint32_t>(number_in(event, "culprit_column"))};
 }
 
 }  // namespace
@@ -33,56 +34,57 @@ void RunSummary::Moments::add(uint64_t time) {
   sample.push_back(time);
 }
 
-const RunSummary::Function* RunSummary::function_at(const std::string& name, const Place& place) const {
-  auto found = functions.upper_bound({name, place});
-  if (found == functions.begin()) return nullptr;
-  --found;
-  return found->first.first == name && found->first.second.file == place.file ? &found->second : nullptr;
+void RunSummary::add(const tercel_sample& sample, uint64_t microseconds) {
+  sampled_us += microseconds;
+  // A builtin's time counts for its caller.
+  const std::span frames(sample.frames, sample.frame_count);
+  const auto frame = std::ranges::find_if(frames, [](const tercel_location& each) { return each.line != 0; });
+  if (frame == frames.end()) return;
+  Function& function = functions[start_at(*frame, frame->line, frame->column)];
+  function.name = frame->function;
+  function.time_us[sample.tier] += microseconds;
 }
 
 void RunSummary::add(const tercel_trace_event& event) {
   const std::string_view kind = event.event;
   if (kind == "gc") {
-    const int64_t pause = field_of(event, "pause_us").number;
+    const int64_t pause = number_in(event, "pause_us");
     collections.add(event.time_us);
     total_pause_us += pause;
     longest_pause_us = std::max(longest_pause_us, pause);
-    most_live_bytes = std::max(most_live_bytes, field_of(event, "live_bytes").number);
+    most_live_bytes = std::max(most_live_bytes, number_in(event, "live_bytes"));
     return;
   }
   // The user cannot change a builtin.
-  if (event.location.line == 0) return;
-  const std::string name = event.location.function;
-  const Place place{event.location.file, event.location.line, event.location.column};
-  if (kind == "compile") {
-    Function& function = functions[{name, place}];
-    const tercel_tier tier =
-        text_of(event, "tier") == "optimizing" ? TERCEL_TIER_OPTIMIZING : TERCEL_TIER_TEMPLATE;
-    function.name = name;
-    function.tiers.emplace_back(event.time_us, tier);
-    function.best_tier = std::max(function.best_tier, tier);
-    function.compile_us += field_of(event, "compile_us").number;
-    return;
-  }
-
-  auto* function = const_cast<Function*>(function_at(name, place));
-  const auto note = [&](Trouble trouble, std::string_view field) {
-    Site& site = sites[{place, trouble}];
-    if (site.count++ == 0) site = {name, std::string(text_of(event, field)), 1};
+  const tercel_location& place = event.location;
+  if (place.line == 0 || kind == "inline") return;
+  const int64_t first_line = number_in(event, "function_line");
+  Function& function = functions[first_line ? start_at(place, first_line, number_in(event, "function_column"))
+                                            : start_at(place, place.line, place.column)];
+  if (function.name.empty()) function.name = place.function;
+  const auto enter = [&](tercel_tier tier) {
+    if (function.tiers.size() < kMaxMoments &&
+        (function.tiers.empty() || function.tiers.back().second != tier))
+      function.tiers.emplace_back(event.time_us, tier);
   };
-  if (kind == "osr") {
-    if (function) function->loop_entries.add(event.time_us);
-  } else if (kind == "exit") {
-    if (function) function->exits.add(event.time_us);
-    note(Trouble::kExit, "reason");
-  } else if (kind == "invalidate") {
-    if (function) function->tiers.emplace_back(event.time_us, TERCEL_TIER_TEMPLATE);
-    note(Trouble::kInvalidation, "reason");
-  } else if (kind == "ic" && text_of(event, "state") == "megamorphic") {
-    note(Trouble::kMegamorphic, "property");
-  } else if (kind == "memo" && text_of(event, "state") == "refused") {
-    note(Trouble::kRefusedMemo, "reason");
+  if (kind == "compile") {
+    const bool is_optimized = text_in(event, "tier") == "optimizing";
+    if (is_optimized || function.tiers.empty())
+      enter(is_optimized ? TERCEL_TIER_OPTIMIZING : TERCEL_TIER_TEMPLATE);
+    function.compile_us += number_in(event, "compile_us");
   }
+  if (kind == "osr") function.loop_entries.add(event.time_us);
+  if (kind == "exit") function.exits.add(event.time_us);
+  if (kind == "invalidate") enter(TERCEL_TIER_TEMPLATE);
+
+  const Advice* advice = advice_for(text_in(event, "cause"));
+  if (!advice) return;
+  Site& site = sites[{culprit_of(event), advice}];
+  const std::string property(text_in(event, "property"));
+  if (site.count++ == 0)
+    site.detail =
+        (property.empty() ? "" : "`" + property + "` is megamorphic: ").append(text_in(event, "reason"));
+  if (!site.function || function.total_us() > site.function->total_us()) site.function = &function;
 }
 
 }  // namespace tercel::shell

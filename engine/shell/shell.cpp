@@ -1,9 +1,5 @@
 #include "engine/shell/shell.h"
 
-#include <cerrno>
-#include <chrono>
-#include <cstring>
-
 #include "engine/shell/error_report.h"
 #include "engine/shell/modules.h"
 #include "engine/shell/repl.h"
@@ -19,16 +15,6 @@ std::pair<uint32_t, uint32_t> position_of(tercel_context* context, tercel_value 
   return {details.frames[0].line, details.frames[0].column};
 }
 
-// The word of --trace that covers an event. The report takes all events, whichever are logged.
-uint32_t trace_kind_of(const tercel_trace_event& event) {
-  const std::string_view name = event.event;
-  if (name == "invalidate") return TERCEL_TRACE_TIER | TERCEL_TRACE_EXIT;
-  if (name == "exit") return TERCEL_TRACE_EXIT;
-  if (name == "ic") return TERCEL_TRACE_IC;
-  if (name == "memo") return TERCEL_TRACE_MEMO;
-  return name == "gc" ? TERCEL_TRACE_GC : TERCEL_TRACE_TIER;
-}
-
 }  // namespace
 
 Shell::Shell(const CommandLine& command) : command_(command) {}
@@ -39,37 +25,12 @@ Shell::~Shell() {
 }
 
 int Shell::run() {
-  if (!read_inputs() || !open_outputs()) return kExitUsage;
-  const auto start = std::chrono::steady_clock::now();
+  if (!read_inputs() || !diagnosis_.open()) return kExitUsage;
   if (!create_runtime()) return kExitMemoryLimit;
+  diagnosis_.start(runtime_);
   const int status = report(run_all());
-  if (command_.report_file.empty()) return status;
-  const uint64_t time_us = (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1);
-  const RunOutcome outcome{inputs_.empty() ? "tercel" : inputs_.back().source.name, status, time_us};
-  return write_report(render_report(summary_, outcome, kept_sources_)) || status != 0 ? status : kExitError;
-}
-
-bool Shell::open_outputs() {
-  if (command_.trace_to_stderr) trace_log_.open_standard_error();
-  if (!command_.trace_file.empty() && !trace_log_.open_file(command_.trace_file)) {
-    const char* why = std::strerror(errno);
-    complain("cannot write " + command_.trace_file + ": " + why);
-    return false;
-  }
-  // A path that cannot be written should be found before a long run, not after it.
-  return command_.report_file.empty() || write_report("");
-}
-
-bool Shell::write_report(const std::string& page) const {
-  const std::string problem = write_file(command_.report_file, page);
-  if (!problem.empty()) complain("cannot write " + command_.report_file + ": " + problem);
-  return problem.empty();
-}
-
-void Shell::trace(const tercel_trace_event& event) {
-  const bool has_report = !command_.report_file.empty();
-  if (has_report) summary_.add(event);
-  if (!has_report || (command_.engine.trace & trace_kind_of(event))) trace_log_.write(event);
+  const std::string title = inputs_.empty() ? "tercel" : inputs_.back().source.name;
+  return diagnosis_.finish(title, status, kept_sources_) || status != 0 ? status : kExitError;
 }
 
 bool Shell::read_inputs() {
@@ -107,9 +68,14 @@ bool Shell::create_runtime() {
   tercel_options options = command_.engine;
   options.dump_only = command_.dump_only.c_str();
   options.hook_data = this;
-  if (!command_.report_file.empty()) options.trace = TERCEL_TRACE_ALL;
+  diagnosis_.configure(options);
+  if (diagnosis_.wants_samples()) {
+    options.on_sample = [](void* shell, const tercel_sample* sample) {
+      static_cast<Shell*>(shell)->diagnosis_.on_sample(*sample);
+    };
+  }
   options.on_trace = [](void* shell, const tercel_trace_event* event) {
-    static_cast<Shell*>(shell)->trace(*event);
+    static_cast<Shell*>(shell)->diagnosis_.on_trace(*event);
   };
   options.on_dump = [](void*, const char* text, size_t size) { write_output({text, size}); };
   options.on_log = write_log;

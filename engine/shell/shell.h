@@ -4,10 +4,9 @@
 #include <memory>
 
 #include "engine/shell/command_line.h"
-#include "engine/shell/report.h"
+#include "engine/shell/diagnosis.h"
 #include "engine/shell/source_file.h"
 #include "engine/shell/system_module.h"
-#include "engine/shell/trace_log.h"
 
 namespace tercel::shell {
 
@@ -37,11 +36,8 @@ class Shell {
   // These complain, and return false, on failure.
   bool read_inputs();
   bool add_file(const std::string& path, Goal goal);
-  bool open_outputs();
   bool create_runtime();
-  bool write_report(const std::string& page) const;
 
-  void trace(const tercel_trace_event& event);
   tercel_status import(tercel_context* context, const tercel_import* import);
   tercel_status install_globals();
   tercel_status run_input(Input& input);
@@ -56,8 +52,7 @@ class Shell {
   std::vector<Input> inputs_;
   // The sources that cannot be read again.
   std::vector<Source> kept_sources_;
-  TraceLog trace_log_;
-  RunSummary summary_;
+  Diagnosis diagnosis_{command_};
   SystemModule system_{command_.arguments};
   std::unique_ptr<Test262> test262_;
   tercel_runtime* runtime_ = nullptr;

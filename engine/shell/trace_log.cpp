@@ -32,7 +32,13 @@ std::string escape(std::string_view text, std::string_view also) {
   return escaped;
 }
 
-std::string json_string(std::string_view text) { return '"' + escape(text, "\"\\") + '"'; }
+const tercel_trace_field& field_of(const tercel_trace_event& event, std::string_view name) {
+  static constexpr tercel_trace_field kAbsent{};
+  for (const tercel_trace_field& field : std::span(event.fields, event.field_count)) {
+    if (field.name == name) return field;
+  }
+  return kAbsent;
+}
 
 std::string to_json(const tercel_trace_event& event) {
   std::string line = fmt::format(R"({{"event":{},"time_us":{})", json_string(event.event), event.time_us);
@@ -65,11 +71,15 @@ std::string describe_fields(std::span<const tercel_trace_field> fields) {
   };
   for (const tercel_trace_field& field : fields) {
     const std::string_view name = field.name;
+    // These are for programs.
+    if (name == "cause" || name == "address" || name == "code_bytes" || name.starts_with("function_") ||
+        name.starts_with("culprit_"))
+      continue;
     if (!field.text) {
       add(figures, ", ", describe_figure(name, field.number));
     } else if (name == "reason") {
       why = field.text;
-    } else if (name == "property") {
+    } else if (name == "property" || name == "callee") {
       add(what, " ", fmt::format("`{}`", field.text));
     } else {
       add(what, name == "to" ? " -> " : " ", field.text);
@@ -87,10 +97,25 @@ std::string to_readable(const tercel_trace_event& event) {
         place.line ? fmt::format("{}:{}:{}", place.file, place.line, place.column) : "(builtin)";
     line += fmt::format("{:<8}  {:<16}  ", *place.function ? place.function : "(anonymous)", position);
   }
-  return escape(line + describe_fields({event.fields, event.field_count}), "");
+  line += describe_fields({event.fields, event.field_count});
+  if (std::string_view(event.event) == "invalidate" && number_in(event, "culprit_line") != 0)
+    line += fmt::format(" at {}:{}:{}", text_in(event, "culprit_file"), number_in(event, "culprit_line"),
+                        number_in(event, "culprit_column"));
+  return escape(line, "");
 }
 
 }  // namespace
+
+std::string json_string(std::string_view text) { return '"' + escape(text, "\"\\") + '"'; }
+
+std::string_view text_in(const tercel_trace_event& event, std::string_view name) {
+  const char* text = field_of(event, name).text;
+  return text ? text : "";
+}
+
+int64_t number_in(const tercel_trace_event& event, std::string_view name) {
+  return field_of(event, name).number;
+}
 
 void TraceLog::open_standard_error() { readable_ = create_logger(stderr); }
 

@@ -269,7 +269,10 @@ void Lexer::scan_number(Lexeme& token) const {
     token.type = Token::BigInt;
     position++;
   } else if (radix == 10) {
-    if (!error && at(position) == '.' && is_digit(at(++position))) error = skip_digits(position, 10);
+    if (!error && at(position) == '.') {
+      position++;
+      if (is_digit(at(position))) error = skip_digits(position, 10);
+    }
     if (!error && (at(position) | 0x20) == 'e') {
       position += at(position + 1) == '+' || at(position + 1) == '-' ? 2 : 1;
       error = skip_digits(position, 10);

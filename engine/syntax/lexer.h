@@ -36,6 +36,7 @@ class Lexer {
 
   // Reads the first token at or after `position`. A slash is read as an operator.
   void scan(uint32_t position, Lexeme& token) const {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the scan knows the length.
     if (source_.is_wide()) return scan(source_.utf16().data(), position, token);
     scan(source_.latin1().data(), position, token);
   }

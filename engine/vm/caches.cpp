@@ -25,11 +25,10 @@ CacheEntry own_entry(Shape* shape, Property property) {
 
 CacheEntry uncacheable(Shape* shape) { return {.shape = shape, .action = CacheAction::kUncacheable}; }
 
-void trace_cache(CacheSite site, const char* state, std::string_view why) {
+void trace_cache(CacheSite site, const char* state, Reason why) {
   if (!runtime().is_tracing(kTraceCache)) return;
   const std::string name = site.cache->name ? PropertyKey::from_name(site.cache->name).describe() : "[]";
-  trace_event("ic", running_code(), site.instruction,
-              {{"state", state}, {"property", name}, {"reason", std::string(why)}});
+  trace_event("ic", running_code(), site.instruction, why, {{"state", state}, {"property", name}});
 }
 
 void store_entries(PropertyCache& cache, std::span<const CacheEntry> entries) {
@@ -58,7 +57,7 @@ bool add_to_site(CacheSite site, const CacheEntry& added) {
     const NoCollection no_collection;
     cache.more = Heap::current().make<CacheList>();
     Heap::current().tenure(&*cache.more);
-    trace_cache(site, "polymorphic", "objects of two shapes came here");
+    trace_cache(site, "polymorphic", Reason::kTwoShapes);
   }
   store_entries(cache, {entries, count});
   cache.state = count > 1 ? CacheState::kPolymorphic : CacheState::kMonomorphic;
@@ -73,8 +72,7 @@ CacheEntry teach(CacheSite site, Access access, const CacheEntry& entry, Name* n
   heap.tenure(name);
   if (entry.target) heap.tenure(&*entry.target);
   if (entry.shape->is_dictionary()) entry.shape->flags |= Shape::kCached;
-  if (!uses_table(site) && !add_to_site(site, entry))
-    make_megamorphic(site, "objects of many shapes came here");
+  if (!uses_table(site) && !add_to_site(site, entry)) make_megamorphic(site, Reason::kManyShapes);
 
   Dependent dependent{Dependent::Kind::kMegamorphicCache, 0, 0};
   if (!uses_table(site)) {
@@ -152,7 +150,7 @@ void MegamorphicCache::sweep(const Marker& marker) {
   }
 }
 
-void make_megamorphic(CacheSite site, std::string_view why) {
+void make_megamorphic(CacheSite site, Reason why) {
   if (site.cache->state != CacheState::kMegamorphic) trace_cache(site, "megamorphic", why);
   site.cache->state = CacheState::kMegamorphic;
   site.cache->first = {};

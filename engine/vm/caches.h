@@ -8,6 +8,7 @@
 #include "engine/object/layout.h"
 #include "engine/object/object_internal.h"
 #include "engine/vm/realm.h"
+#include "engine/vm/trace_event.h"
 
 namespace tercel {
 
@@ -148,7 +149,7 @@ CacheEntry learn_read(Realm& realm, CacheSite site, Value base, Name* name);
 // property is to be added: then add it, and call learn_addition.
 CacheEntry learn_write(CacheSite site, Access access, Object* object, Name* name);
 void learn_addition(CacheSite site, Access access, Shape* old_shape, Object* object, Name* name);
-void make_megamorphic(CacheSite site, std::string_view why);
+void make_megamorphic(CacheSite site, Reason why);
 
 // Empties the cache of an instruction, because a fact that it relied on has changed.
 void clear_cache(Instruction* instruction);

@@ -7,6 +7,7 @@
 #include "engine/vm/errors.h"
 #include "engine/vm/operations.h"
 #include "engine/vm/property_errors.h"
+#include "engine/vm/trace_event.h"
 
 namespace tercel {
 
@@ -14,6 +15,7 @@ namespace {
 
 // Runs a frame from push_frame whose callee, receiver and arguments are set.
 [[gnu::always_inline]] inline Result<Value> run(Frame* frame, Value new_target) {
+  runtime().note_impurity(Reason::kReachedCode, frame->callee);
   frame->new_target = new_target;
   Frame* const outer = frame->caller();
   const Value result =

@@ -7,6 +7,7 @@
 #include "engine/object/layout.h"
 #include "engine/vm/arguments.h"
 #include "engine/vm/operations.h"
+#include "engine/vm/trace_event.h"
 
 namespace tercel {
 
@@ -113,6 +114,7 @@ Result<Value> op_CoerceThis(Realm& realm, op::CoerceThis& op, Value receiver) {
   if (receiver.is_object()) return receiver;
   op.seen = 1;
   if (receiver.is_nullish()) return &*realm.global_object;
+  runtime().note_impurity(Reason::kBoxedReceiver);
   return to_object(realm, receiver);
 }
 

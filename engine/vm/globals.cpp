@@ -56,13 +56,20 @@ Value assign(op::StoreGlobal& op, Binding* binding, Value value) {
   // A site that runs again is no initialization, even if it keeps storing the same value.
   if (op.seen != 0 && binding->state() != Binding::State::kMutable) {
     binding->mode = static_cast<uint8_t>(Binding::State::kMutable);
-    runtime().watches->fire(Fact::state_of(binding), "was reassigned");
+    runtime().watches->fire(Fact::state_of(binding), Reason::kReassigned);
   }
   op.seen = 1;
   return value;
 }
 
 }  // namespace
+
+Binding* find_global(const Script& script, PropertyKey name) {
+  if (Binding* binding = find_in(script.bindings, name)) return binding;
+  if (Binding* binding = find_in(script.realm->lexical_bindings, name)) return binding;
+  const Slot* slot = find_global_slot(*script.realm, name);
+  return slot ? slot->as<Binding>() : nullptr;
+}
 
 void shadow_global(Realm& realm, PropertyKey name) {
   const Slot* slot = find_global_slot(realm, name);

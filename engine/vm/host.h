@@ -9,6 +9,14 @@ namespace tercel {
 class ModuleRequest;
 class Realm;
 struct TraceEvent;
+enum class Tier : uint8_t;
+
+// A host function of numbers, which optimized code calls itself. `function` gives 0, or a failure for
+// Host::raise.
+struct NumericCallback {
+  int (*function)(Realm*, void* data, const double* arguments, double* result);
+  void* data;
+};
 
 // What the engine asks of whoever embeds it. The engine itself does no I/O.
 class Host {
@@ -16,6 +24,10 @@ class Host {
   virtual ~Host() = default;
 
   virtual void on_trace(const TraceEvent&) {}
+  // See Runtime::take_sample.
+  virtual void on_sample(Tier) {}
+  // Throws, or stops the script, for what a NumericCallback has given.
+  virtual Thrown raise(int failure) = 0;
   // Receives the text of --dump.
   virtual void on_dump(std::string_view) {}
   // ECMA-262, HostLoadImportedModule. The host completes or fails the request, now or later.

@@ -153,7 +153,7 @@ CacheEntry entry_for_write(CacheSite site, Access access, Object* object, Name* 
   const PropertyKey key = PropertyKey::from_name(name);
   if (!base.is_object()) [[unlikely]] {
     if (base.is_nullish()) return throw_nullish_write(realm, base, key.pack());
-    make_megamorphic(site, "a primitive was written to");
+    make_megamorphic(site, Reason::kPrimitiveWrite);
     return write_uncached(realm, access, base, key, value, site.cache->strict);
   }
   Object* object = base.as_object();
@@ -200,7 +200,7 @@ CacheSite keyed_site(Instruction& instruction, KeyedCache& cache, Name* name) {
   if (cache.name.get() != name && cache.state != CacheState::kMegamorphic) {
     if (cache.name) {
       cache.name = nullptr;
-      make_megamorphic(site, "several keys came here");
+      make_megamorphic(site, Reason::kManyKeys);
     } else {
       Heap::current().tenure(name);
       cache.name = name;

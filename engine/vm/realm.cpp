@@ -63,7 +63,7 @@ void Realm::guard(Protocol protocol, Object* object, PropertyKey key) {
                          {Dependent::Kind::kProtocol, index(), static_cast<uint32_t>(protocol)});
   // Writes to such a property are no longer reported.
   if (object->find_own(key).value_or(Property{}).is_volatile)
-    runtime().watches->fire(Fact::property(object, key), "was overwritten");
+    runtime().watches->fire(Fact::property(object, key), Reason::kOverwritten);
 }
 
 void Realm::trace(Marker& marker) const {

@@ -105,6 +105,12 @@ class Runtime::Collector final : public HeapClient {
     runtime().trace(event);
   }
 
+  bool release_memory() override {
+    const bool has_table = runtime().memo_low != 0;
+    runtime().note_impurity(Reason::kShortOfMemory);
+    return has_table;
+  }
+
   void on_memory_limit() override { runtime().request_stop(StopReason::kMemoryLimit); }
 };
 
@@ -226,10 +232,17 @@ Thrown Runtime::throw_stack_overflow() {
 
 void Runtime::break_invariant(Invariant invariant) {
   if (std::exchange(broken_invariants[static_cast<size_t>(invariant)], true)) return;
-  static constexpr const char* kReasons[] = {"a prototype of arrays got elements or changed",
-                                             "a buffer was detached",
-                                             "an object that acts as undefined was made"};
+  static constexpr Reason kReasons[] = {Reason::kInheritedElements, Reason::kDetachedBuffer,
+                                        Reason::kUndetectable, Reason::kFirstSharedBuffer};
   watches->fire(Fact::invariant(invariant), kReasons[static_cast<size_t>(invariant)]);
+}
+
+void Runtime::drop_memo_table(Reason reason, Value culprit) const { tiers->drop_memo_table(reason, culprit); }
+
+void Runtime::take_sample(Tier tier) {
+  const NoCollection no_collection;
+  wants_sample = false;
+  host->on_sample(tier);
 }
 
 uint64_t Runtime::microseconds() const { return now_us() - birth_us_; }

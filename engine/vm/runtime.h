@@ -21,6 +21,7 @@ class ShapeTable;
 class Tiers;
 class Watches;
 struct TraceEvent;
+enum class Reason : uint8_t;
 
 enum class Tier : uint8_t { kInterpreter, kTemplate, kOptimizing };
 
@@ -37,6 +38,7 @@ struct RuntimeOptions {
   bool memoize = true;
   bool allow_eval = true;
   bool use_threads = true;
+  bool is_sampled = false;  // Calls and returns look at Runtime::wants_sample.
   uint8_t trace_kinds = 0;  // Of TraceKind.
   uint8_t dump_kinds = 0;   // Of DumpKind.
   std::string dump_only;    // A function's name, or empty for all.
@@ -52,6 +54,7 @@ enum class Invariant : uint8_t {
   kNoInheritedElements,
   kNoDetachedBuffers,
   kNoUndetectableObjects,
+  kNoSharedBuffers,
   kCount,
 };
 
@@ -117,6 +120,14 @@ class Runtime {
   bool holds(Invariant invariant) const { return !broken_invariants[static_cast<size_t>(invariant)]; }
   void break_invariant(Invariant invariant);
 
+  // Something is about to happen that a remembered call must not have done. It drops any open memo table.
+  void note_impurity(Reason reason, Value culprit = Value::hole()) {
+    if (memo_low != 0) [[unlikely]]
+      drop_memo_table(reason, culprit);
+  }
+  // Shows the host the stack, whose top frame is published and runs in this tier. Nothing is collected.
+  void take_sample(Tier tier);
+
   bool is_tracing(uint8_t kind) const { return options.trace_kinds & kind; }
   // Stamps the event with the time, and hands it to the host.
   void trace(TraceEvent& event) const;
@@ -136,6 +147,10 @@ class Runtime {
   std::atomic<uintptr_t> stack_limit = 0;
   uintptr_t native_stack_limit = 0;
   std::atomic<StopReason> stop_request = StopReason::kNone;
+  // Zero unless a memo table is open; then the lowest address of the stack that the present call may have
+  // needed.
+  uintptr_t memo_low = 0;
+  std::atomic<bool> wants_sample = false;
   bool broken_invariants[static_cast<size_t>(Invariant::kCount)] = {};
   Ref<String> single_characters[256];
 
@@ -171,6 +186,7 @@ class Runtime {
   Runtime(Region region, const RuntimeOptions& options, Collector* collector, Value* stack);
   ~Runtime();
   void create_roots();
+  void drop_memo_table(Reason reason, Value culprit) const;
 
   Region region_;
   Collector* collector_;

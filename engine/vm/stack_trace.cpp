@@ -2,7 +2,6 @@
 
 #include "engine/bytecode/function_code.h"
 #include "engine/vm/runtime.h"
-#include "engine/vm/trace_event.h"
 
 namespace tercel {
 
@@ -84,6 +83,11 @@ std::string culprit_of(FunctionCode* code, const Instruction* instruction) {
   return text;
 }
 
+std::string display_name(const FunctionCode& code) {
+  const std::string name = name_of(code);
+  return !name.empty() ? name : code.kind == FunctionKind::kTopLevel ? "(top level)" : "(anonymous)";
+}
+
 SourceLocation locate(FunctionCode* code, const Instruction* instruction) {
   return locate_in(code->script, source_position(code, instruction), name_of(*code));
 }
@@ -125,15 +129,6 @@ std::vector<SourceLocation> locate_frames(Value frames) {
     }
   }
   return locations;
-}
-
-void trace_event(const char* name, FunctionCode* code, const Instruction* instruction,
-                 std::vector<TraceEvent::Field> fields) {
-  SourceLocation place = locate(code, instruction);
-  if (place.function.empty() && code->kind == FunctionKind::kTopLevel) place.function = "(top level)";
-  TraceEvent event{
-      name, 0, std::move(place.function), std::move(place.file), place.line, place.column, std::move(fields)};
-  runtime().trace(event);
 }
 
 }  // namespace tercel

@@ -34,6 +34,9 @@ FunctionCode* running_code();
 // The source text of what an error in this instruction is about, such as `config.load`; or nothing.
 std::string culprit_of(FunctionCode* code, const Instruction* instruction);
 
+// Its name, or "(anonymous)" or "(top level)".
+std::string display_name(const FunctionCode& code);
+
 // A place in a script. Lines and columns count from 1; line 0 means a builtin.
 struct SourceLocation {
   std::string function;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <string_view>
-
 #include "engine/vm/frame.h"
+#include "engine/vm/trace_event.h"
 
 namespace tercel {
 
@@ -18,10 +17,14 @@ class Tiers {
   // Continues a frame that has been put back on the stack, at a jump target.
   virtual Value resume(Frame* frame, const Instruction* instruction) = 0;
   // Something that the optimized code with this id relies on has changed.
-  virtual void invalidate(uint32_t code_id, std::string_view reason) = 0;
+  virtual void invalidate(uint32_t code_id, const Explanation& why) = 0;
+  // These two are for while a memo table is open. The first is told of each call that a pure function is
+  // about to make, with where the frame will lie.
+  virtual void check_memo_call(Value callee, const Frame* frame) = 0;
+  virtual void drop_memo_table(Reason reason, Value culprit) = 0;
 
   virtual void trace_roots(Marker& marker) = 0;
-  // For a function that has `tier_data`.
+  // For a function that has `tier_data`; the second also for one that has `memo_data`.
   virtual void trace_code(FunctionCode& code, Marker& marker) = 0;
   virtual void release_code(FunctionCode& code) = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,6 +13,32 @@ struct Instruction;
 
 // The groups that --trace names, as bits.
 enum TraceKind : uint8_t { kTraceTier = 1, kTraceExit = 2, kTraceCache = 4, kTraceMemo = 8, kTraceGc = 16 };
+
+enum class Reason : uint8_t {
+#define REASON(Name, cause, text) k##Name,
+#include "engine/vm/reasons.def"
+};
+
+inline const char* cause_of(Reason reason) {
+  static constexpr const char* kCauses[] = {
+#define REASON(Name, cause, text) cause,
+#include "engine/vm/reasons.def"
+  };
+  return kCauses[static_cast<size_t>(reason)];
+}
+
+// A reason, with the details that its text names.
+struct Explanation {
+  Explanation(Reason reason, std::initializer_list<std::string> details = {})
+      : reason(reason), details(details) {}
+  std::string text() const;
+
+  Reason reason;
+  std::vector<std::string> details;
+  // The instruction that is to blame, where that is not the place of the event.
+  FunctionCode* culprit_code = nullptr;
+  const Instruction* culprit = nullptr;
+};
 
 // One decision of the engine. doc/tracing.md lists the events and their fields.
 struct TraceEvent {
@@ -31,7 +58,7 @@ struct TraceEvent {
 };
 
 // Reports an event about a function, at one of its instructions or, with null, at its start.
-void trace_event(const char* name, FunctionCode* code, const Instruction* instruction,
-                 std::vector<TraceEvent::Field> fields);
+void trace_event(const char* name, FunctionCode* code, const Instruction* instruction, const Explanation& why,
+                 std::vector<TraceEvent::Field> fields = {});
 
 }  // namespace tercel

@@ -6,6 +6,7 @@
 
 #include "engine/bytecode/function_code.h"
 #include "engine/vm/caches.h"
+#include "engine/vm/stack_trace.h"
 #include "engine/vm/tiers.h"
 
 namespace tercel {
@@ -19,30 +20,35 @@ void remove_duplicates(std::vector<Dependent>& dependents) {
   dependents.erase(std::unique(dependents.begin(), dependents.end()), dependents.end());
 }
 
-std::string explain(Fact fact, std::string_view what) {
+Explanation explain(Fact fact, Reason what) {
   const Name* name = is_cell_index(fact.detail) ? cell_at<Name>(fact.detail) : nullptr;
   if (is_cell_index(fact.subject) && kind_of(cell_at(fact.subject)) == CellKind::kBinding) {
     name = cell_at<Binding>(fact.subject)->name;
   }
-  return (name ? "`" + PropertyKey::from_name(name).describe() + "` " : "") + std::string(what);
+  Explanation why(what, {name ? "`" + PropertyKey::from_name(name).describe() + "`" : "an object"});
+  StackWalker walker;
+  for (Activation call{}; runtime().options.trace_kinds != 0 && !why.culprit_code && walker.next(call);) {
+    if (call.code && !call.code->script->is_builtin)
+      std::tie(why.culprit_code, why.culprit) = std::pair(call.code, call.instruction);
+  }
+  return why;
 }
 
-void notify(Fact fact, const std::vector<Dependent>& dependents, std::string_view what) {
+void notify(Fact fact, const std::vector<Dependent>& dependents, Reason what, Fact cause) {
   for (const Dependent& dependent : dependents) {
     switch (dependent.kind) {
       case Dependent::Kind::kCache:
         clear_cache(cell_at<FunctionCode>(dependent.cell)->bytecode->at(dependent.detail));
-        runtime().watches->fire(Fact::cache(cell_at(dependent.cell), dependent.detail), explain(fact, what));
+        runtime().watches->fire(Fact::cache(cell_at(dependent.cell), dependent.detail), what, cause);
         break;
       case Dependent::Kind::kMegamorphicCache: runtime().megamorphic->forget(fact.detail); break;
       case Dependent::Kind::kOptimizedCode:
-        runtime().tiers->invalidate(dependent.detail, explain(fact, what));
+        runtime().tiers->invalidate(dependent.detail, explain(cause, what));
         break;
       case Dependent::Kind::kProtocol: {
         auto* realm = cell_at<Realm>(dependent.cell);
         realm->broken_protocols[dependent.detail] = true;
-        runtime().watches->fire(Fact::protocol(*realm, static_cast<Protocol>(dependent.detail)),
-                                explain(fact, what));
+        runtime().watches->fire(Fact::protocol(*realm, static_cast<Protocol>(dependent.detail)), what, cause);
         break;
       }
     }
@@ -71,22 +77,22 @@ void Watches::add(Fact fact, Dependent dependent) {
   dependents.push_back(dependent);
 }
 
-bool Watches::fire(Fact fact, std::string_view what) {
+bool Watches::fire(Fact fact, Reason what, Fact cause) {
   const auto subject = table_->find(fact.subject);
   if (subject == table_->end()) return false;
   const auto watch = subject->second.extract(fact.detail);
   if (!watch) return false;
   const NoCollection no_collection;
-  notify(fact, watch.mapped(), what);
+  notify(fact, watch.mapped(), what, cause);
   return true;
 }
 
-void Watches::fire_all(const Cell* subject, std::string_view what) {
+void Watches::fire_all(const Cell* subject, Reason what) {
   const auto watches = table_->extract(subject->index());
   if (!watches) return;
   const NoCollection no_collection;
   for (const auto& [detail, dependents] : watches.mapped())
-    notify({subject->index(), detail}, dependents, what);
+    notify({subject->index(), detail}, dependents, what, {subject->index(), detail});
 }
 
 void Watches::sweep(const Marker& marker) {

@@ -4,9 +4,9 @@
 // caches that rely on it are emptied and the optimized code that relies on it is invalidated.
 
 #include <memory>
-#include <string_view>
 
 #include "engine/vm/realm.h"
+#include "engine/vm/trace_event.h"
 
 namespace tercel {
 
@@ -46,10 +46,11 @@ class Watches {
   ~Watches();
 
   void add(Fact fact, Dependent dependent);
-  // Returns whether anything was watching. `what` completes a sentence whose subject is the fact's
-  // name, if it has one: "was overwritten".
-  bool fire(Fact fact, std::string_view what);
-  void fire_all(const Cell* subject, std::string_view what);
+  // Returns whether anything was watching.
+  bool fire(Fact fact, Reason what) { return fire(fact, what, fact); }
+  // The same for a fact that ends because `cause` has changed.
+  bool fire(Fact fact, Reason what, Fact cause);
+  void fire_all(const Cell* subject, Reason what);
   void sweep(const Marker& marker);
 
  private:

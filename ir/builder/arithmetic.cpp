@@ -70,7 +70,7 @@ Node* Builder::int32_arithmetic(Op op, Node* left, Node* right) {
   const Range narrowed = {std::clamp(range.min, kInt32Range.min, kInt32Range.max),
                           std::clamp(range.max, kInt32Range.min, kInt32Range.max)};
   return emit_checked({.op = checked, .inputs = {left, right}, .bits = may_be_minus_zero, .range = narrowed},
-                      ExitReason::kOverflow);
+                      Reason::kOverflow);
 }
 
 Node* Builder::arithmetic(Op op, Node* left, Node* right) {
@@ -100,7 +100,7 @@ Node* Builder::visit_add() {
   Node* result = nullptr;
   if (left->type == right->type) {
     result = call_helper(concatenate, Rep::kValue, kAnyType, {box(left), box(right)});
-    guard(compare(Condition::kNotEqual, result, graph_.boxed(Value::exception())), ExitReason::kHelperFailed);
+    guard(compare(Condition::kNotEqual, result, graph_.boxed(Value::exception())), Reason::kHelperFailed);
   } else {
     result = generic_on_primitives();
   }
@@ -132,16 +132,16 @@ Node* Builder::visit_remainder() {
     Node* right = to_int32(input(1));
     Node* zero = graph_.int32(0);
     Node* token =
-        right->range.min > 0 ? nullptr : guard(compare(Condition::kLess, zero, right), ExitReason::kOverflow);
+        right->range.min > 0 ? nullptr : guard(compare(Condition::kLess, zero, right), Reason::kOverflow);
     const double bound = std::max(right->range.max - 1, 0.0);
     // The first guess is that the dividend is not negative, which makes the division cheaper.
     if (left->range.min < 0 && failures() == 0)
-      guard(compare(Condition::kLessEqual, zero, left), ExitReason::kOverflow);
+      guard(compare(Condition::kLessEqual, zero, left), Reason::kOverflow);
     if (left->range.min >= 0 || failures() == 0) return remainder(left, right, token, {0, bound});
     Node* result = remainder(left, right, token, {-bound, bound});
     guard(compute(Op::kOr, compare(Condition::kNotEqual, result, zero),
                   compare(Condition::kLessEqual, zero, left)),
-          ExitReason::kOverflow);
+          Reason::kOverflow);
     return result;
   }
   Node* left = to_double(input(0), seen);
@@ -188,7 +188,7 @@ Node* Builder::visit_conversion(Instruction& op) {
   if (op.opcode == Opcode::kToPropertyKey) {
     if ((op.seen & kSawObject) || !speculates()) return generic();
     if (op.seen == 0 && value->rep == Rep::kValue) return check(value, kInt32Type);
-    guard(invert(has_type(value, kObjectType)), ExitReason::kType);
+    guard(invert(has_type(value, kObjectType)), Reason::kType);
     return value;
   }
   if (is_within(value->type, kNumberType)) return value;

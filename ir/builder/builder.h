@@ -95,6 +95,9 @@ Access named(Name* name, Storage storage, uint32_t offset);
 Access captured(uint32_t slot);
 }  // namespace field
 
+// A function this small costs less to inline than to call.
+inline bool is_tiny(const FunctionCode& code) { return code.bytecode->instruction_count <= 16; }
+
 constexpr Range kLengthRange = {0, INT32_MAX};
 
 class Builder {
@@ -122,7 +125,8 @@ class Builder {
     size_t origin = 0;   // Where its slot 0 is in Path::slots.
     uint32_t argument_count = 0;
     uint32_t argument_slots = 0;
-    uint64_t key = 0;  // The same in each attempt.
+    uint64_t key = 0;      // The same in each attempt.
+    bool is_pure = false;  // It and all its callers are, so a memo table may be open.
     // Up to this instruction, something may yet read all the arguments.
     const Instruction* last_frame_read = nullptr;
 
@@ -176,10 +180,10 @@ class Builder {
   const InlineSite* site();
   Node* capture(Node* result);
   Node* checkpoint();
-  const GuardSite* guard_site(ExitReason reason, Type expected = 0);
-  Node* guard(Node* condition, ExitReason reason, Type expected = 0);
-  Node* emit_checked(Node node, ExitReason reason);
-  void exit(ExitReason reason);
+  const GuardSite* guard_site(Reason reason, Type expected = 0);
+  Node* guard(Node* condition, Reason reason, Type expected = 0);
+  Node* emit_checked(Node node, Reason reason);
+  void exit(Reason reason);
   // Exits, if the instruction has never run and that is allowed.
   bool exit_if_unreached(bool is_unreached);
   int failures() const { return request_.failures(*scope_->code, scope_->instruction); }
@@ -208,8 +212,8 @@ class Builder {
   Node* has_type(Node* value, Type type);
   // For a value that is known to have the type: statically, or by the token.
   Node* unbox(Node* value, Type type, Node* token = nullptr);
-  Node* check(Node* value, Type type, ExitReason reason = ExitReason::kType);
-  Node* check_constant(Node* value, Value expected, ExitReason reason);
+  Node* check(Node* value, Type type, Reason reason = Reason::kType);
+  Node* check_constant(Node* value, Value expected, Reason reason);
   Node* to_int32(Node* value, bool minus_zero_matters = true);
   Node* to_double(Node* value, uint8_t seen = 0);
   Node* truncate(Node* value, uint8_t seen);
@@ -351,9 +355,24 @@ class Builder {
   Node* call_each_target(const CallInfo& info);
   int frame_offset(size_t argument_count) const;
   Node* build_frame(const CallInfo& info);
+  // Makes a frame from build_frame the top one, as enter_native does.
+  void publish_native(Node* frame, size_t argument_count);
   Node* call_out(const CallInfo& info);
+  Explanation judge_inlining(FunctionCode& code, const CallInfo& info);
   bool should_inline(FunctionCode& code, const CallInfo& info);
   Node* inline_call(FunctionCode& code, const CallInfo& info);
+
+  // observers.cpp: what the memoizer and the profiler have to hear of.
+  void if_set(Node* flag, absl::FunctionRef<void()> rare);
+  Node* memo_low();
+  // Gives a subtraction from the frame pointer, whose amount is not yet known; or null.
+  Node* note_memo_height();
+  // Without a count, the callee is one that no table survives.
+  void guard_memo_call(Node* callee, std::optional<size_t> argument_count);
+  void note_pure_call(FunctionCode& code, size_t argument_count);
+  void guard_memo_read(Node* array);
+  void offer_sample();
+  uint32_t source_line();
 
   // arguments.cpp
   Node* visit_argument_count();
@@ -370,6 +389,7 @@ class Builder {
   Node* array_intrinsic(KnownBuiltin which, const CallInfo& info);
   Node* collection_intrinsic(KnownBuiltin which, const CallInfo& info);
   Node* data_view_intrinsic(const NativeFunction& function, const CallInfo& info);
+  Node* numeric_host_call(const NativeFunction& function, const CallInfo& info);
   Node* apply_intrinsic(const CallInfo& info);
   Node* check_kind(Node* object, CellKind kind);
 
@@ -386,6 +406,8 @@ class Builder {
   Path path_;
   // The parameters whose slots in the frame keep their values, so that exits need not write them.
   absl::flat_hash_set<const Node*> resident_;
+  // How far below the frame pointer the calls of pure functions reach.
+  uint32_t memo_slots_ = 0;
   int loop_depth_ = 0;
   // Tells apart the virtual objects that one instruction makes.
   uint32_t virtuals_made_ = 0;

@@ -8,7 +8,6 @@ namespace tercel::ir {
 namespace {
 
 // LLVM's time grows with the graph, so these count bytecode instructions.
-constexpr uint32_t kAlwaysInlined = 16;
 constexpr uint32_t kMaxInlined = 70;
 constexpr uint32_t kMaxInlinedInLoop = 160;
 constexpr uint32_t kInliningBudget = 500;
@@ -30,7 +29,7 @@ bool reads_only_arguments(Opcode opcode) {
 Node* Builder::speculate_on_callee(const CallPayload& payload, Node* callee) {
   if (callee->is_constant() || known_code(callee) || !speculates()) return callee;
   if (payload.state == CallPayload::State::kOneFunction)
-    return check_constant(callee, cell_at<Object>(payload.target.index()), ExitReason::kCallee);
+    return check_constant(callee, cell_at<Object>(payload.target.index()), Reason::kCallee);
   return callee;
 }
 
@@ -50,17 +49,22 @@ Node* Builder::visit_call(const CallPayload& payload) {
   CallInfo info{speculate_on_callee(payload, get(payload.first)),
                 payload.no_receiver ? undefined() : get(payload.first + 1)};
   for (int i = 2; i < payload.count; ++i) info.arguments.push_back(get(payload.first + i));
-  if (payload.state != CallPayload::State::kOneCode || info.callee->is_constant() ||
-      known_code(info.callee) || !speculates())
-    return call(std::move(info));
+  const bool has_one_code = payload.state == CallPayload::State::kOneCode && !info.callee->is_constant() &&
+                            !known_code(info.callee) && speculates();
+  FunctionCode* code = has_one_code ? cell_at<FunctionCode>(payload.target.index()) : nullptr;
+  const bool inlines = code && should_inline(*code, info);
+  if (inlines && code->purity == Purity::kPure) {
+    note_pure_call(*code, info.arguments.size());
+  } else {
+    guard_memo_call(info.callee, info.arguments.size());
+  }
+  if (!inlines) return call(std::move(info));
 
-  auto* code = cell_at<FunctionCode>(payload.target.index());
-  if (!should_inline(*code, info)) return call(std::move(info));
-  Node* object = check(info.callee, kObjectType, ExitReason::kCallee);
+  Node* object = check(info.callee, kObjectType, Reason::kCallee);
   Node* token = guard(
       compare(Condition::kEqual,
               load_cell(object, field::kExecutable, check_kind(object, CellKind::kFunction)), cell(code)),
-      ExitReason::kCallee);
+      Reason::kCallee);
   // What the callee loads from its closure must stay below these checks.
   info.callee = emit({.op = Op::kRefine,
                       .rep = Rep::kRef,
@@ -74,6 +78,7 @@ Node* Builder::visit_call(const CallPayload& payload) {
 Node* Builder::visit_construct(const CallPayload& payload) {
   if (exit_if_unreached(payload.state == CallPayload::State::kUnreached)) return nullptr;
   Node* callee = speculate_on_callee(payload, get(payload.first + 1));
+  guard_memo_call(callee, std::nullopt);
   CallInfo info{callee, constant(Value::hole()), {}, get(payload.first)};
   for (int i = 3; i < payload.count; ++i) info.arguments.push_back(get(payload.first + i));
 
@@ -103,7 +108,7 @@ Node* Builder::visit_construct(const CallPayload& payload) {
   }
   // The exit finishes the construction, which throws.
   path_.checkpoint = capture(result);
-  return check(result, kObjectType, ExitReason::kAfterCall);
+  return check(result, kObjectType, Reason::kAfterCall);
 }
 
 Node* Builder::call(CallInfo info) {
@@ -174,15 +179,19 @@ Node* Builder::build_frame(const CallInfo& info) {
   return compute(Op::kSubtract, frame_, graph_.word(distance * sizeof(Value)));
 }
 
+void Builder::publish_native(Node* frame, size_t argument_count) {
+  publish();
+  store_slot(frame_offset(argument_count) + offsetof(Frame, site) / sizeof(Value), graph_.word(0));
+  emit({.op = Op::kStore,
+        .inputs = {frame, address(&runtime().top_frame)},
+        .access = {0, Width::kWord, Place::kFrame}});
+}
+
 Node* Builder::call_out(const CallInfo& info) {
   const Type result_type = info.new_target ? kScriptType | kHoleType : kScriptType;
   if (const auto* native = constant_as<NativeFunction>(info.callee)) {
     Node* frame = build_frame(info);
-    publish();
-    store_slot(frame_offset(info.arguments.size()) + offsetof(Frame, site) / sizeof(Value), graph_.word(0));
-    emit({.op = Op::kStore,
-          .inputs = {frame, address(&runtime().top_frame)},
-          .access = {0, Width::kWord, Place::kFrame}});
+    publish_native(frame, info.arguments.size());
     return after_call(emit({.op = Op::kCallHelper,
                             .rep = Rep::kValue,
                             .type = result_type,
@@ -190,10 +199,11 @@ Node* Builder::call_out(const CallInfo& info) {
                             .bits = reinterpret_cast<uintptr_t>(native->body),
                             .writes = kEverywhere}));
   }
+  offer_sample();
   // For what cannot be called, the interpreter throws.
-  Node* callee = check(info.callee, kObjectType, ExitReason::kHelperFailed);
+  Node* callee = check(info.callee, kObjectType, Reason::kHelperFailed);
   Node* is_callable = guard(has_flags(callee, field::kFixedFlags, Object::kCallable, Object::kCallable),
-                            ExitReason::kHelperFailed);
+                            Reason::kHelperFailed);
   Node* executable = load_cell(callee, field::kExecutable, is_callable);
   Node* frame = build_frame(info);
   publish();
@@ -206,32 +216,48 @@ Node* Builder::call_out(const CallInfo& info) {
                           .writes = kEverywhere}));
 }
 
-bool Builder::should_inline(FunctionCode& code, const CallInfo& info) {
-  if (!code.bytecode || code.is_generator || code.is_async || info.arguments.size() > kMaxInlinedArguments)
-    return false;
-  if (code.is_class_constructor() && !info.new_target) return false;
+Explanation Builder::judge_inlining(FunctionCode& code, const CallInfo& info) {
+  if (!code.bytecode || (code.is_class_constructor() && !info.new_target)) return Reason::kSeldomCalled;
+  if (code.is_generator || code.is_async || info.arguments.size() > kMaxInlinedArguments)
+    return Reason::kNeedsFrame;
   const uint32_t size = code.bytecode->instruction_count;
   // A builtin that takes a callback is worth its size, since the callback then inlines too.
   const uint32_t limit = loop_depth_ > 0 || code.script->is_builtin ? kMaxInlinedInLoop : kMaxInlined;
-  if (size > limit ||
-      graph_.bytecode_ops + size > (size <= kAlwaysInlined ? kTinyInliningBudget : kInliningBudget))
-    return false;
+  if (size > limit) return {Reason::kLargeCallee, {std::to_string(size), std::to_string(limit)}};
+  if (graph_.bytecode_ops + size > (is_tiny(code) ? kTinyInliningBudget : kInliningBudget))
+    return Reason::kInliningBudget;
   int depth = 0;
   int recursion = 0;
   for (const Scope* scope = scope_; scope; scope = scope->outer) {
     ++depth;
     recursion += scope->code == &code;
   }
-  if (depth > kMaxInlineDepth || recursion > kMaxRecursion) return false;
+  if (depth > kMaxInlineDepth || recursion > kMaxRecursion) return Reason::kDeepInlining;
   for (const Instruction* instruction = code.bytecode->begin(); instruction != code.bytecode->end();
        instruction = instruction->next()) {
     if ((instruction->info().effects & kReadsFrame) && !reads_only_arguments(instruction->opcode))
-      return false;
+      return Reason::kNeedsFrame;
   }
-  return request_.may_inline(code);
+  const std::optional<Reason> refusal = request_.refuses_inlining(code);
+  if (refusal && !(refusal == Reason::kSeldomCalled && is_tiny(code))) return *refusal;
+  return {Reason::kSmallCallee, {std::to_string(size)}};
+}
+
+bool Builder::should_inline(FunctionCode& code, const CallInfo& info) {
+  Explanation why = judge_inlining(code, info);
+  const bool is_inlined = why.reason == Reason::kSmallCallee;
+  if (!runtime().is_tracing(kTraceTier)) return is_inlined;
+  // One instruction is asked about again for each of its inlined copies.
+  std::erase_if(output_.decisions, [&](const InliningDecision& each) {
+    return each.site->instruction == scope_->instruction && each.callee == &code &&
+           each.is_inlined == is_inlined;
+  });
+  output_.decisions.push_back({site(), &code, is_inlined, std::move(why)});
+  return is_inlined;
 }
 
 Node* Builder::inline_call(FunctionCode& code, const CallInfo& info) {
+  if (!is_tiny(code)) offer_sample();
   Node* closure_environment = load_cell(info.callee, field::kEnvironment);
   prune_for_call();
   const uint32_t count = info.arguments.size();
@@ -244,8 +270,8 @@ Node* Builder::inline_call(FunctionCode& code, const CallInfo& info) {
               .argument_count = count,
               .argument_slots = std::max<uint32_t>(count, code.parameter_count),
               .key = mix_key(mix_key(scope_->key, scope_->code->bytecode->offset_of(scope_->instruction)),
-                             code.index())};
-  output_.inlined.emplace_back(&code, scope.call_site);
+                             code.index()),
+              .is_pure = scope_->is_pure && code.purity == Purity::kPure};
   scope_ = &scope;
   path_.slots.resize(scope.origin + kFirstArgumentRegister + scope.argument_slots);
   slot(kEnvironmentRegister) = closure_environment;

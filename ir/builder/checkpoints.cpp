@@ -85,17 +85,16 @@ Node* Builder::checkpoint() {
     Node* count =
         compute(Op::kSubtract, load_int32(address(request_.stress_countdown), kCounter), graph_.int32(1));
     emit({.op = Op::kStore, .inputs = {count, address(request_.stress_countdown)}, .access = kCounter});
-    guard(compare(Condition::kLess, graph_.int32(0), count), ExitReason::kStress);
+    guard(compare(Condition::kLess, graph_.int32(0), count), Reason::kStress);
   }
   return path_.checkpoint;
 }
 
-const GuardSite* Builder::guard_site(ExitReason reason, Type expected) {
-  return &data_.guards.emplace_back(
-      GuardSite{site(), static_cast<uint32_t>(data_.guards.size()), reason, expected});
+const GuardSite* Builder::guard_site(Reason reason, Type expected) {
+  return data_.add_guard({.site = site(), .reason = reason, .expected = expected});
 }
 
-Node* Builder::guard(Node* condition, ExitReason reason, Type expected) {
+Node* Builder::guard(Node* condition, Reason reason, Type expected) {
   if (condition->is_constant() && condition->bits) return nullptr;
   return emit({.op = Op::kGuard,
                .inputs = {condition},
@@ -103,7 +102,7 @@ Node* Builder::guard(Node* condition, ExitReason reason, Type expected) {
                .guard = guard_site(reason, expected)});
 }
 
-Node* Builder::emit_checked(Node node, ExitReason reason) {
+Node* Builder::emit_checked(Node node, Reason reason) {
   node.rep = Rep::kInt32;
   node.type = kInt32Type;
   if (Node* folded = fold(graph_, node)) return folded;
@@ -112,7 +111,7 @@ Node* Builder::emit_checked(Node node, ExitReason reason) {
   return emit(std::move(node));
 }
 
-void Builder::exit(ExitReason reason) {
+void Builder::exit(Reason reason) {
   if (!path_.block) return;
   emit({.op = Op::kExit, .checkpoint = checkpoint(), .guard = guard_site(reason)});
   path_ = {};
@@ -120,7 +119,7 @@ void Builder::exit(ExitReason reason) {
 
 bool Builder::exit_if_unreached(bool is_unreached) {
   if (!is_unreached || !request_.prunes_unreached || failures() > 0) return false;
-  exit(ExitReason::kUnreached);
+  exit(Reason::kUnreached);
   return true;
 }
 

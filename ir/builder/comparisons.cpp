@@ -136,7 +136,7 @@ Node* Builder::visit_instance_of(InstanceOfCache& cache) {
   if (exit_if_unreached(cache.state == CacheState::kUnreached)) return nullptr;
   if (!cache.constructor || !speculates()) return generic();
   assume(Fact::cache(scope_->code, scope_->code->bytecode->offset_of(scope_->instruction)));
-  check_constant(input(1), &*cache.constructor, ExitReason::kPrototype);
+  check_constant(input(1), &*cache.constructor, Reason::kPrototype);
   Node* prototype = constant(cache.constructor->peek(names().prototype));
   Node* value = input(0);
   const auto walk_chain = [&] {
@@ -145,7 +145,7 @@ Node* Builder::visit_instance_of(InstanceOfCache& cache) {
                          .type = kInt32Type,
                          .inputs = {box(value), box(prototype)},
                          .bits = reinterpret_cast<uintptr_t>(inherits_from)});
-    guard(compare(Condition::kNotEqual, answer, graph_.int32(2)), ExitReason::kPrototype);
+    guard(compare(Condition::kNotEqual, answer, graph_.int32(2)), Reason::kPrototype);
     return equals(answer, 1);
   };
   return choose(

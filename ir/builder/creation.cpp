@@ -151,7 +151,7 @@ Node* Builder::create_receiver(Function* new_target) {
   Name* name = names().prototype.as_name();
   if (!read_constant_property(target, name)) {
     check_constant(read_field(target, name, Storage::kSpilled, layout->prototype_offset, nullptr),
-                   &*layout->prototype, ExitReason::kPrototype);
+                   &*layout->prototype, Reason::kPrototype);
   }
   return create_virtual(blank_object(layout->settled_shape, layout->settled_shape->inline_end, 0));
 }

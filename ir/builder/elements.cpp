@@ -47,7 +47,7 @@ ElementMode lowest_mode(uint32_t modes) { return static_cast<ElementMode>(std::c
 // Whether the site has seen one name and nothing else. If so, this checks that the key is that name.
 bool Builder::is_named_access(const KeyedCache& cache, Node* key) {
   if (!cache.name || cache.elements.seen != 0 || !speculates()) return false;
-  check_constant(key, PropertyKey::from_name(cache.name).pack(), ExitReason::kKey);
+  check_constant(key, PropertyKey::from_name(cache.name).pack(), Reason::kKey);
   return true;
 }
 
@@ -72,7 +72,7 @@ Node* Builder::dispatch_mode(Node* object, uint32_t modes, ModeBuilder build_cas
   for (; modes != 0 && path_.block; modes &= modes - 1) {
     Node* matches = equals(actual, static_cast<int>(lowest_mode(modes)));
     if (std::has_single_bit(modes)) {
-      Node* token = guard(matches, ExitReason::kElementKind);
+      Node* token = guard(matches, Reason::kElementKind);
       done.push_back(leave(build_case(lowest_mode(modes), token)));
       break;
     }
@@ -92,7 +92,7 @@ Node* Builder::to_index(Node* key, uint32_t seen) {
 Node* Builder::array_length(Node* array, Node* token) {
   Node* length = load_int32(array, field::kArrayLength, token);
   if (length->range.min < 0)
-    guard(compare(Condition::kLessEqual, graph_.int32(0), length), ExitReason::kOverflow);
+    guard(compare(Condition::kLessEqual, graph_.int32(0), length), Reason::kOverflow);
   return length;
 }
 
@@ -101,11 +101,11 @@ Node* Builder::typed_length(Node* array, Node* token) {
   if (!assume(Invariant::kNoDetachedBuffers)) {
     Node* buffer = load_cell(array, {offsetof(BufferView, buffer), Width::kInt32, Place::kImmutable}, token);
     guard(equals(load_int32(buffer, {offsetof(ArrayBuffer, is_detached), Width::kUint8, Place::kFlags}), 0),
-          ExitReason::kOutOfBounds);
+          Reason::kOutOfBounds);
   }
   Node* length = load(array, {offsetof(BufferView, fixed_length), Width::kWord, Place::kImmutable},
                       Rep::kWord, 0, token);
-  guard(compare(Condition::kBelowEqual, length, graph_.word(INT32_MAX)), ExitReason::kOverflow);
+  guard(compare(Condition::kBelowEqual, length, graph_.word(INT32_MAX)), Reason::kOverflow);
   return convert(length, Rep::kInt32);
 }
 
@@ -120,7 +120,7 @@ Node* Builder::typed_pointer(Node* view, Node* token) {
 Node* Builder::within(Node* index, Node* length, bool may_miss, absl::FunctionRef<Node*(Node*)> inside,
                       absl::FunctionRef<Node*()> outside) {
   Node* is_inside = compare(Condition::kBelow, index, length);
-  if (!may_miss) return inside(guard(is_inside, ExitReason::kOutOfBounds));
+  if (!may_miss) return inside(guard(is_inside, Reason::kOutOfBounds));
   return choose(is_inside, [&] { return inside(anchor()); }, outside, Likelihood::kLikely);
 }
 
@@ -135,7 +135,7 @@ Node* Builder::read_dense(Node* object, ElementMode mode, Node* index, bool may_
     // A negative index is a name.
     Node* is_plain = has_flags(object, field::kFlags, Object::kPlainArray, Object::kPlainArray);
     guard(compute(Op::kAnd, is_plain, compare(Condition::kLessEqual, graph_.int32(0), index)),
-          ExitReason::kOutOfBounds);
+          Reason::kOutOfBounds);
     return undefined();
   };
   const auto present = [&](Node* in_bounds) {
@@ -143,7 +143,7 @@ Node* Builder::read_dense(Node* object, ElementMode mode, Node* index, bool may_
                        type_in(mode) == kAnyType ? kScriptType | kHoleType : type_in(mode), in_bounds, index);
     if (may_miss)
       return choose(has_type(value, kHoleType), absent, [&] { return value; }, Likelihood::kUnlikely);
-    if (value->type & kHoleType) guard(invert(has_type(value, kHoleType)), ExitReason::kHole);
+    if (value->type & kHoleType) guard(invert(has_type(value, kHoleType)), Reason::kHole);
     return value;
   };
   return within(index, load_int32(elements, field::kUsed, nullptr, kLengthRange), may_miss, present, absent);
@@ -208,7 +208,7 @@ Node* Builder::visit_get_element(const KeyedCache& cache) {
     Node* index = to_index(input(1), seen);
     Node* token =
         guard(compare(Condition::kBelow, index, load_int32(string, field::kSize, nullptr, kLengthRange)),
-              ExitReason::kOutOfBounds);
+              Reason::kOutOfBounds);
     return string_from_code(character_code(string, index, token));
   }
   if (!is_indexed_access(cache, kDenseModes | kTypedModes) ||
@@ -218,6 +218,7 @@ Node* Builder::visit_get_element(const KeyedCache& cache) {
   Node* index = to_index(input(1), seen);
   return dispatch_mode(object, seen & ElementFeedback::kModes, [&](ElementMode mode, Node* token) {
     if (is_dense(mode)) return read_dense(object, mode, index, may_miss, token);
+    guard_memo_read(object);
     Node* pointer = typed_pointer(object, token);
     const bool may_be_large = (scope_->instruction->seen & kSawDouble) || failures() > 0;
     return within(
@@ -240,7 +241,7 @@ void Builder::write_dense(Node* object, Node* index, Node* value, uint32_t modes
   checkpoint();
   std::vector<Path> done;
   std::vector<Path> slow;
-  const auto require = [&](Node* condition, ExitReason reason) {
+  const auto require = [&](Node* condition, Reason reason) {
     if (!has_helper) return guard(condition, reason);
     slow.push_back(split(condition, Likelihood::kLikely));
     return path_.block ? anchor() : nullptr;
@@ -253,7 +254,7 @@ void Builder::write_dense(Node* object, Node* index, Node* value, uint32_t modes
     Node* fitted = nullptr;
     if (!has_helper) {
       fitted = fit_dense(value, mode);
-    } else if (Node* fits = require(has_type(value, type_in(mode)), ExitReason::kType)) {
+    } else if (Node* fits = require(has_type(value, type_in(mode)), Reason::kType)) {
       fitted = mode == ElementMode::kValue ? value : unbox(value, type_in(mode), fits);
     } else {
       return;
@@ -262,14 +263,13 @@ void Builder::write_dense(Node* object, Node* index, Node* value, uint32_t modes
     Node* used = load_int32(elements, field::kUsed, nullptr, kLengthRange);
     Path past_end = may_append ? split(compare(Condition::kBelow, index, used)) : Path();
     Node* in_bounds = !path_.block ? nullptr
-                      : may_append
-                          ? anchor()
-                          : require(compare(Condition::kBelow, index, used), ExitReason::kOutOfBounds);
+                      : may_append ? anchor()
+                                   : require(compare(Condition::kBelow, index, used), Reason::kOutOfBounds);
     if (path_.block && mode == ElementMode::kValue) {
       Node* old = load(elements, field::dense_data(mode), Rep::kValue, kAnyType, in_bounds, index);
       require(
           compute(Op::kOr, may_append ? is_plain() : graph_.boolean(false), invert(has_type(old, kHoleType))),
-          ExitReason::kHole);
+          Reason::kHole);
     }
     if (path_.block) store(elements, field::dense_data(mode), fitted, index);
     done.push_back(leave());
@@ -279,7 +279,7 @@ void Builder::write_dense(Node* object, Node* index, Node* value, uint32_t modes
     Node* has_room =
         compute(Op::kAnd, compare(Condition::kEqual, index, used),
                 compare(Condition::kBelow, used, load_int32(elements, field::kSize, nullptr, kLengthRange)));
-    Node* is_array = require(compute(Op::kAnd, has_room, is_plain()), ExitReason::kOutOfBounds);
+    Node* is_array = require(compute(Op::kAnd, has_room, is_plain()), Reason::kOutOfBounds);
     if (!is_array) return;
     Node* next = compute(Op::kAdd, used, graph_.int32(1), kLengthRange);
     Node* length = load_int32(object, field::kArrayLength, is_array);
@@ -294,7 +294,7 @@ void Builder::write_dense(Node* object, Node* index, Node* value, uint32_t modes
     const ElementMode mode = lowest_mode(modes);
     Node* matches = equals(actual, static_cast<int>(mode));
     if (!has_helper) {
-      write(mode, guard(matches, ExitReason::kElementKind));
+      write(mode, guard(matches, Reason::kElementKind));
     } else if (std::has_single_bit(modes) || is_within(value->type, type_in(mode)) ||
                (value->rep == Rep::kValue && mode == ElementMode::kInt32)) {
       Path other = split(matches);
@@ -308,7 +308,7 @@ void Builder::write_dense(Node* object, Node* index, Node* value, uint32_t modes
     guard(equals(call_helper(put_dense_element, Rep::kInt32, kInt32Type, {box(object), index, box(value)},
                              kDensePlaces),
                  1),
-          ExitReason::kOutOfBounds);
+          Reason::kOutOfBounds);
     path_.checkpoint = nullptr;
     done.push_back(leave());
   }
@@ -370,13 +370,13 @@ Node* Builder::data_view_intrinsic(const NativeFunction& function, const CallInf
   Node* buffer = load_cell(view, {offsetof(BufferView, buffer), Width::kInt32, Place::kImmutable}, token);
   guard(
       equals(load_int32(buffer, {offsetof(ArrayBuffer, is_resizable), Width::kUint8, Place::kImmutable}), 0),
-      ExitReason::kElementKind);
+      Reason::kElementKind);
   Node* index = to_index(info.arguments[0], 0);
   Node* value = writes ? fit_typed(info.arguments[1], mode, kSawDouble) : nullptr;
   Node* end = compute(Op::kAdd, convert(index, Rep::kWord), graph_.word(size_of(access.width)));
   Node* fits = compare(Condition::kLessEqual, end, convert(typed_length(view, token), Rep::kWord));
   Node* in_bounds = guard(compute(Op::kAnd, compare(Condition::kLessEqual, graph_.int32(0), index), fits),
-                          ExitReason::kOutOfBounds);
+                          Reason::kOutOfBounds);
   Node* pointer = compute(Op::kAdd, typed_pointer(view, token), convert(index, Rep::kWord));
   // Swapping all four bytes leaves a narrower value at the top.
   Node* spare_bits = graph_.int32(32 - 8 * std::min(size_of(access.width), 4U));

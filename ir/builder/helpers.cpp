@@ -1,9 +1,12 @@
 #include "ir/builder/helpers.h"
 
 #include "engine/builtins/collections/lookup.h"
+#include "engine/object/typed_array.h"
 #include "engine/vm/caches.h"
 #include "engine/vm/calls.h"
+#include "engine/vm/host.h"
 #include "engine/vm/operations.h"
+#include "engine/vm/tiers.h"
 
 namespace tercel::ir {
 
@@ -126,5 +129,24 @@ Value read_megamorphic(Value base, int32_t name) {
              ? read_cached(line.entry, base)
              : Value::hole();
 }
+
+int32_t check_memo_call(Value callee, const Frame* frame) {
+  frame ? runtime().tiers->check_memo_call(callee, frame)
+        : runtime().note_impurity(Reason::kReachedCode, callee);
+  return 0;
+}
+
+int32_t check_memo_read(Value array) {
+  array.as<TypedArray>()->note_read();
+  return 0;
+}
+
+int32_t take_sample(Frame* frame, const InlineSite* site) {
+  publish(frame, site);
+  runtime().take_sample(Tier::kOptimizing);
+  return 0;
+}
+
+Value raise_host_failure(int32_t failure) { return Result<Value>(runtime().host->raise(failure)).value(); }
 
 }  // namespace tercel::ir

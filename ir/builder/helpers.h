@@ -38,4 +38,11 @@ int32_t inherits_from(Value value, Value prototype);
 // What the MegamorphicCache knows, or the hole.
 Value read_megamorphic(Value base, int32_t name);
 
+// These three give nothing. The first drops the table if there is no frame.
+int32_t check_memo_call(Value callee, const Frame* frame);
+int32_t check_memo_read(Value array);
+int32_t take_sample(Frame* frame, const InlineSite* site);
+// The exception sentinel, for what a NumericCallback has given.
+Value raise_host_failure(int32_t failure);
+
 }  // namespace tercel::ir

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "engine/value/number.h"
+#include "engine/vm/host.h"
 #include "ir/builder/builder.h"
 #include "ir/builder/helpers.h"
 
@@ -23,7 +24,7 @@ uint32_t likely_mode(const Node* value) {
 }  // namespace
 
 Node* Builder::check_kind(Node* object, CellKind kind) {
-  return guard(equals(load_int32(object, field::kKind), static_cast<int>(kind)), ExitReason::kShape);
+  return guard(equals(load_int32(object, field::kKind), static_cast<int>(kind)), Reason::kObjectKind);
 }
 
 Node* Builder::math_extreme(bool is_max, Node* left, Node* right) {
@@ -125,7 +126,7 @@ Node* Builder::array_intrinsic(KnownBuiltin which, const CallInfo& info) {
     const auto test_kind = [&] {
       Node* kind = load_int32(unbox(value, kObjectType, anchor()), field::kKind);
       guard(compare(Condition::kNotEqual, kind, graph_.int32(static_cast<int>(CellKind::kProxy))),
-            ExitReason::kShape);
+            Reason::kShape);
       return equals(kind, static_cast<int>(CellKind::kArray));
     };
     return choose(has_type(value, kObjectType), test_kind, [&] { return graph_.boolean(false); });
@@ -135,7 +136,7 @@ Node* Builder::array_intrinsic(KnownBuiltin which, const CallInfo& info) {
   Node* array =
       check(which == KnownBuiltin::kPrivateDefineElement ? info.arguments[0] : info.receiver, kObjectType);
   Node* token =
-      guard(has_flags(array, field::kFlags, Object::kPlainArray, Object::kPlainArray), ExitReason::kShape);
+      guard(has_flags(array, field::kFlags, Object::kPlainArray, Object::kPlainArray), Reason::kShape);
   if (which == KnownBuiltin::kPrivateDefineElement) {
     write_dense(array, to_index(info.arguments[1], 0), info.arguments[2], likely_mode(info.arguments[2]),
                 true);
@@ -152,9 +153,9 @@ Node* Builder::array_intrinsic(KnownBuiltin which, const CallInfo& info) {
       guard(compare(Condition::kBelow,
                     compute(Op::kSubtract, mode, graph_.int32(static_cast<int>(ElementMode::kInt32))),
                     graph_.int32(3)),
-            ExitReason::kElementKind);
+            Reason::kElementKind);
   Node* elements = load_cell(array, field::kElements, is_dense);
-  guard(compare(Condition::kEqual, length, load_int32(elements, field::kUsed)), ExitReason::kHole);
+  guard(compare(Condition::kEqual, length, load_int32(elements, field::kUsed)), Reason::kHole);
   const auto take_last = [&] {
     Node* last = compute(Op::kSubtract, length, graph_.int32(1), kLengthRange);
     // A double is also a value.
@@ -167,7 +168,7 @@ Node* Builder::array_intrinsic(KnownBuiltin which, const CallInfo& info) {
         [&] {
           Node* value = load(elements, field::dense_data(ElementMode::kValue), Rep::kValue,
                              kScriptType | kHoleType, anchor(), last);
-          if (value->type & kHoleType) guard(invert(has_type(value, kHoleType)), ExitReason::kHole);
+          if (value->type & kHoleType) guard(invert(has_type(value, kHoleType)), Reason::kHole);
           return value;
         });
     store(elements, field::kUsed, last);
@@ -186,6 +187,39 @@ Node* Builder::collection_intrinsic(KnownBuiltin which, const CallInfo& info) {
   return equals(call_helper(which == KnownBuiltin::kMapHas ? map_contains : set_contains, Rep::kInt32,
                             kInt32Type, arguments),
                 1);
+}
+
+// The host reads its arguments from the frame, where a double is also a value, and writes over the receiver.
+Node* Builder::numeric_host_call(const NativeFunction& function, const CallInfo& info) {
+  if (info.arguments.size() < function.length) return nullptr;
+  Inputs numbers(info.arguments.begin(), info.arguments.begin() + function.length);
+  for (Node*& number : numbers) number = to_double(number);
+  const auto callback = *function.captured[0].as<Bytes>()->at<NumericCallback>(sizeof(Cell));
+  Node* frame = build_frame({info.callee, undefined(), Inputs(numbers.size(), undefined())});
+  const auto slot_of = [](size_t index) {
+    return Access{static_cast<int32_t>(index * sizeof(Value)), Width::kFloat64, Place::kFrame};
+  };
+  for (size_t i = 0; i < numbers.size(); ++i)
+    emit({.op = Op::kStore, .inputs = {numbers[i], frame}, .access = slot_of(kFirstArgumentRegister + i)});
+  publish_native(frame, numbers.size());
+  const int64_t start =
+      (frame_offset(numbers.size()) - static_cast<int64_t>(scope_->depth)) * int64_t{sizeof(Value)};
+  const auto address_of = [&](Register index) {
+    return compute(Op::kAdd, frame_, graph_.word(start + index * sizeof(Value)));
+  };
+  Node* failure = emit({.op = Op::kCallHelper,
+                        .rep = Rep::kInt32,
+                        .type = kInt32Type,
+                        .inputs = {address(&*function.realm), address(callback.data),
+                                   address_of(kFirstArgumentRegister), address_of(kReceiverRegister)},
+                        .bits = reinterpret_cast<uintptr_t>(callback.function),
+                        .writes = kEverywhere});
+  graph_.reads_foreign_doubles = true;
+  Path succeeded = split(compare(Condition::kNotEqual, failure, graph_.int32(0)), Likelihood::kUnlikely);
+  after_call(call_helper(raise_host_failure, Rep::kValue, kAnyType, {failure}, kEverywhere));
+  exit(Reason::kAfterCall);
+  path_ = std::move(succeeded);
+  return after_call(load(frame, slot_of(kReceiverRegister), Rep::kDouble, kNumberType));
 }
 
 // `f.apply(x, list)`, when the list has not been made and so its items are at hand.
@@ -239,6 +273,7 @@ Node* Builder::call_intrinsic(const NativeFunction& function, const CallInfo& in
     case KnownBuiltin::kMapGet:
     case KnownBuiltin::kMapHas:
     case KnownBuiltin::kSetHas: return collection_intrinsic(which, info);
+    case KnownBuiltin::kHostNumeric: return numeric_host_call(function, info);
     case KnownBuiltin::kDataViewGet:
     case KnownBuiltin::kDataViewSet: return data_view_intrinsic(function, info);
     case KnownBuiltin::kTypedArrayLength: {
@@ -247,7 +282,7 @@ Node* Builder::call_intrinsic(const NativeFunction& function, const CallInfo& in
       Node* mode = load_int32(array, {field::kMode.offset, Width::kUint8, Place::kImmutable});
       return typed_length(
           array, guard(compare(Condition::kLess, graph_.int32(static_cast<int>(ElementMode::kExotic)), mode),
-                       ExitReason::kElementKind));
+                       Reason::kElementKind));
     }
     case KnownBuiltin::kPrivateToObject: return check(arguments[0], kObjectType);
     case KnownBuiltin::kPrivateIsCallable:
@@ -255,7 +290,7 @@ Node* Builder::call_intrinsic(const NativeFunction& function, const CallInfo& in
                                                                 : nullptr;
     case KnownBuiltin::kPrivateToLength: {
       Node* length = to_index(arguments[0], 0);
-      guard(compare(Condition::kLessEqual, graph_.int32(0), length), ExitReason::kOverflow);
+      guard(compare(Condition::kLessEqual, graph_.int32(0), length), Reason::kOverflow);
       return length;
     }
     default: return nullptr;

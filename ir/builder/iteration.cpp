@@ -31,7 +31,7 @@ Node* Builder::visit_iterator_step(const ElementFeedback& feedback) {
       (may_miss && !assume(Invariant::kNoInheritedElements)))
     return generic();
 
-  Node* hole = check_constant(input(1), Value::hole(), ExitReason::kType);
+  Node* hole = check_constant(input(1), Value::hole(), Reason::kType);
   Node* token = is_array ? nullptr : anchor();
   Node* array = check(input(0), kObjectType);
   Node* index = to_int32(input(2));

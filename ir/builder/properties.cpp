@@ -44,7 +44,7 @@ Node* Builder::guard_shape(Node* object, const Shape* shape) {
   if (const Path::KnownShape* known = known_shape(object); known && known->shape == shape->index())
     return known->token;
   Node* token =
-      guard(compare(Condition::kEqual, load_cell(object, field::kShape), cell(shape)), ExitReason::kShape);
+      guard(compare(Condition::kEqual, load_cell(object, field::kShape), cell(shape)), Reason::kShape);
   if (!contents_of(object)) path_.shapes.push_back({original(path_.current(object)), shape->index(), token});
   return token;
 }
@@ -115,7 +115,7 @@ Node* Builder::dispatch(const PropertyCache& cache, Node* base, CaseBuilder buil
     });
     const bool is_last = entries.empty() && is_complete;
     Path other = is_last ? Path() : split(matches);
-    Node* token = is_last ? guard(matches, ExitReason::kShape) : anchor();
+    Node* token = is_last ? guard(matches, Reason::kShape) : anchor();
     if (count == 1) path_.shapes.push_back({original(object), entry.shape.index(), token});
     done.push_back(leave(build_case(entry, object, token)));
     path_ = std::move(other);
@@ -169,8 +169,13 @@ Node* Builder::read_property(const PropertyCache& cache, Node* base, Node* recei
         return load_int32(object, field::kSize, nullptr, {0, String::kMaxLength});
       case CacheAction::kConstant: return constant(cell_at<Object>(entry.target.index()));
       case CacheAction::kAbsent: return undefined();
-      case CacheAction::kAccessor:
-        return call({constant(cell_at<Object>(entry.target.index())), receiver ? receiver : object});
+      case CacheAction::kAccessor: {
+        Node* getter = constant(cell_at<Object>(entry.target.index()));
+        const auto* native = constant_as<NativeFunction>(getter);
+        if (!native || native->known != KnownBuiltin::kTypedArrayLength)
+          guard_memo_call(getter, std::nullopt);
+        return call({getter, receiver ? receiver : object});
+      }
       case CacheAction::kHolderField: {
         Node* holder = constant(cell_at<Object>(entry.target.index()));
         Node* value = read_constant_property(holder, name);

@@ -41,15 +41,17 @@ Node* Builder::after_call(Node* result) {
   path_.shapes.clear();
   path_.checkpoint = capture(result);
   Node* is_valid = equals(load_int32(address(&data_.is_invalid), {0, Width::kUint8, Place::kVolatile}), 0);
-  Node* returned = compare(Condition::kNotEqual, result, graph_.boxed(Value::exception()));
+  Node* returned = result->rep != Rep::kValue
+                       ? graph_.boolean(true)
+                       : compare(Condition::kNotEqual, result, graph_.boxed(Value::exception()));
   Scope* catcher = scope_->instruction->info().effects & kThrows ? catching_scope() : nullptr;
   const bool has_edge = catcher && catcher->code->bytecode->handler_for(catcher->instruction)->seen;
-  guard(is_valid, ExitReason::kAfterCall);
+  guard(is_valid, Reason::kAfterCall);
   if (has_edge) {
     throw_to_handler(*catcher, split(returned, Likelihood::kLikely));
   } else {
     // An exit into a handler is to blame, so that the next code has an edge to it.
-    guard(returned, catcher ? ExitReason::kUnreached : ExitReason::kAfterCall);
+    guard(returned, catcher ? Reason::kUnreached : Reason::kAfterCall);
   }
   return result;
 }
@@ -86,11 +88,10 @@ Node* Builder::generic_on_primitives() {
   for (int i = 0; i < op.info().inputs; ++i) {
     if (input(i)->type == kObjectType) return generic();
   }
-  for (int i = 0; i < op.info().inputs; ++i)
-    guard(invert(has_type(input(i), kObjectType)), ExitReason::kType);
+  for (int i = 0; i < op.info().inputs; ++i) guard(invert(has_type(input(i), kObjectType)), Reason::kType);
   Node* result = call_operation(0);
   // The interpreter does it again, and throws in its own frame.
-  guard(compare(Condition::kNotEqual, result, graph_.boxed(Value::exception())), ExitReason::kType);
+  guard(compare(Condition::kNotEqual, result, graph_.boxed(Value::exception())), Reason::kType);
   return result;
 }
 

@@ -42,6 +42,7 @@ Node* Builder::emit(Node node) {
   for (Node*& input : node.inputs) input = allocate(input);
   if (Node* folded = fold(graph_, node)) return folded;
   node.block = path_.block;
+  if (request_.records_lines) node.line = source_line();
   if (node.has(kCollects)) node.site = site();
   return path_.block->nodes.emplace_back(graph_.add(std::move(node)));
 }
@@ -137,7 +138,7 @@ Node* Builder::unbox(Node* value, Type type, Node* token) {
                .token = token});
 }
 
-Node* Builder::check(Node* value, Type type, ExitReason reason) {
+Node* Builder::check(Node* value, Type type, Reason reason) {
   if (is_within(value->type, type)) return rep_for(type) == Rep::kValue ? value : unbox(value, type);
   Node* token = guard(has_type(value, type), reason, type);
   if (rep_for(type) == Rep::kValue) return value;
@@ -146,7 +147,7 @@ Node* Builder::check(Node* value, Type type, ExitReason reason) {
   return narrowed->rep == Rep::kDouble || !(value->type & type) ? narrowed : refine(value, narrowed);
 }
 
-Node* Builder::check_constant(Node* value, Value expected, ExitReason reason) {
+Node* Builder::check_constant(Node* value, Value expected, Reason reason) {
   Node* wanted = constant(expected);
   if (value == wanted) return wanted;
   const bool is_unboxed = value->rep == Rep::kRef && wanted->rep == Rep::kRef && (value->type & wanted->type);
@@ -160,11 +161,11 @@ Node* Builder::to_int32(Node* value, bool minus_zero_matters) {
   if (value->rep == Rep::kBool) return convert(value, Rep::kInt32);
   if (value->rep != Rep::kDouble) return check(value, kInt32Type);
   if (value->is(Op::kConvertUnsigned)) {
-    guard(compare(Condition::kLessEqual, graph_.int32(0), value->inputs[0]), ExitReason::kNotInteger);
+    guard(compare(Condition::kLessEqual, graph_.int32(0), value->inputs[0]), Reason::kNotInteger);
     return value->inputs[0];
   }
   return emit_checked({.op = Op::kCheckedToInt32, .inputs = {value}, .bits = minus_zero_matters},
-                      ExitReason::kNotInteger);
+                      Reason::kNotInteger);
 }
 
 Node* Builder::to_double(Node* value, uint8_t seen) {

@@ -59,7 +59,7 @@ void Builder::visit_store_global(const GlobalPayload& payload) {
 
 void Builder::visit_check_initialized() {
   if (speculates()) {
-    guard(invert(has_type(input(0), kHoleType)), ExitReason::kHole);
+    guard(invert(has_type(input(0), kHoleType)), Reason::kHole);
   } else {
     generic();
   }

@@ -54,12 +54,17 @@ void Builder::build() {
   graph_.slow_paths = builder_slow_paths();
   graph_.is_loop_entry = request_.loop != nullptr;
   graph_.parameter_count = code->parameter_count;
+  graph_.explains_exits = runtime().is_tracing(kTraceExit);
   graph_.stack_limit = &runtime().stack_limit;
   graph_.native_stack_limit = &runtime().native_stack_limit;
 
-  Scope scope{.code = code, .origin = code->frame_size, .argument_slots = code->parameter_count};
+  Scope scope{.code = code,
+              .origin = code->frame_size,
+              .argument_slots = code->parameter_count,
+              .is_pure = code->purity == Purity::kPure};
   scope_ = &scope;
   enter_root(scope);
+  Node* memo_height = note_memo_height();
   if (request_.loop) {
     walk(request_.loop->jump_target(), request_.loop->next());
   } else {
@@ -70,6 +75,8 @@ void Builder::build() {
     if (heat)
       heat->inputs[1] = graph_.int32(code->call_weight + std::min(graph_.bytecode_ops / 4, kMaxInlinedHeat));
   }
+  if (memo_height)
+    memo_height->inputs[1] = graph_.word(std::max(memo_slots_, graph_.stack_slots) * sizeof(Value));
   scope_ = nullptr;
 }
 
@@ -112,7 +119,7 @@ void Builder::enter_root(Scope& scope) {
     if (!is_fixed || request_.failures(code, first) > 0) return;
     scope.instruction = const_cast<Instruction*>(first);
     scope.live = &live;
-    check_constant(slot(index), value, ExitReason::kType);
+    check_constant(slot(index), value, Reason::kType);
   });
 }
 
@@ -183,7 +190,7 @@ void Builder::jump_to(const Instruction* target, Path path) {
   const RegisterSet* const live = std::exchange(scope.live, &scope.code->liveness().at_block(target));
   scope.site = nullptr;
   path_.checkpoint = nullptr;
-  exit(ExitReason::kLoopEnded);
+  exit(Reason::kLoopEnded);
   scope.instruction = instruction;
   scope.live = live;
   scope.site = nullptr;
@@ -225,6 +232,7 @@ void Builder::visit_switch(Instruction& op) {
 }
 
 void Builder::visit_return(Node* value) {
+  if (!scope_->outer || !is_tiny(*scope_->code)) offer_sample();
   if (!scope_->outer) {
     emit({.op = Op::kReturn, .inputs = {box(value)}});
     path_ = {};
@@ -255,7 +263,7 @@ Node* Builder::count_heat(int32_t per_event) {
   Node* budget = address(&data_.heat_budget);
   Node* rest = compute(Op::kSubtract, load_int32(budget, kBudget), graph_.int32(per_event));
   emit({.op = Op::kStore, .inputs = {rest, budget}, .access = kBudget});
-  guard(compare(Condition::kLessEqual, graph_.int32(0), rest), ExitReason::kHot);
+  guard(compare(Condition::kLessEqual, graph_.int32(0), rest), Reason::kHot);
   return request_.counting == BuildRequest::Counting::kInstructions ? rest : nullptr;
 }
 
@@ -269,8 +277,7 @@ void Builder::open_loop(const Instruction* end) {
   });
   Node* const entry_checkpoint = checkpoint();
   data_.sites.push_back({scope.code, end, scope.call_site, scope.depth, &data_});
-  const GuardSite* hoisted = &data_.guards.emplace_back(
-      GuardSite{&data_.sites.back(), static_cast<uint32_t>(data_.guards.size()), ExitReason::kHoisted});
+  const GuardSite* hoisted = data_.add_guard({.site = &data_.sites.back(), .reason = Reason::kLoopEntry});
 
   written.for_each([&](Register index) {
     Node* entry = allocate(get(index));
@@ -303,7 +310,7 @@ void Builder::open_loop(const Instruction* end) {
   path_.shapes.clear();
   path_.checkpoint = nullptr;
   Node* request = load_int32(address(&runtime().stop_request), {0, Width::kUint8, Place::kVolatile});
-  Node* poll = guard(equals(request, 0), ExitReason::kStop);
+  Node* poll = guard(equals(request, 0), Reason::kStop);
   loop.heat = count_heat(1);
   loop.ops_before = graph_.bytecode_ops;
   graph_.loops.push_back({loop.header, loop.speculates ? entry_checkpoint : nullptr, hoisted, poll});
@@ -447,7 +454,7 @@ void Builder::visit(Instruction& op) {
   Node* result = generic();
   if (op.info().branches) return branch(result);
   if (op.info().outputs > 0) set_output(result);
-  if (op.info().effects & kEndsBlock) exit(ExitReason::kAfterCall);
+  if (op.info().effects & kEndsBlock) exit(Reason::kAfterCall);
 }
 
 }  // namespace tercel::ir

@@ -21,7 +21,7 @@ bool can_hoist(const Node& node, const Loop& loop) {
 
 // Only what runs in every iteration moves. A guard may then fail for a loop that would have ended before it,
 // after which that loop's guards stay where they are.
-void hoist(Loop& loop) {
+void hoist(CodeData& data, Loop& loop) {
   Block* entry = loop.header->predecessors[0];
   const Block* back_edge = loop.header->predecessors[1];
   for (Block* block : loop.blocks) {
@@ -30,7 +30,9 @@ void hoist(Loop& loop) {
       if (!can_hoist(*node, loop)) return false;
       if (node->has(kExits)) {
         node->checkpoint = loop.entry_checkpoint;
-        node->guard = loop.hoisted_guard;
+        GuardSite moved = *node->guard;
+        moved.moved_from = loop.hoisted_guard->site;
+        node->guard = data.add_guard(moved);
       }
       append(entry, node);
       return true;
@@ -42,7 +44,7 @@ void hoist(Loop& loop) {
 
 void hoist_invariants(Graph& graph) {
   for (auto loop = graph.loops.rbegin(); loop != graph.loops.rend(); ++loop) {
-    if (!loop->blocks.empty()) hoist(*loop);
+    if (!loop->blocks.empty()) hoist(*graph.data, *loop);
   }
 }
 

@@ -29,6 +29,8 @@ struct OptimizedCode : ir::CodeData {
   // job.
   bool is_hot = false;
   uint32_t successor = 0;
+  int32_t granted_budget = 0;
+  bool was_entered = false;  // For the code of a loop, so that the trace says so once.
   size_t charged_bytes = 0;
   std::unique_ptr<MachineCode> machine;
 };
@@ -56,6 +58,8 @@ struct CodeTiers {
   uint32_t eager_iterations = 0;
   uint8_t discard_count = 0;
   bool has_job = false;
+  // The interpreter has handed over a loop. It does so after each exit too, which is no news for the trace.
+  bool has_left_interpreter = false;
   // The next call reports to the controller, which wants to know whether there are any.
   bool awaits_call = false;
   bool was_called = false;

@@ -4,7 +4,7 @@
 
 #include "engine/bytecode/printer.h"
 #include "engine/vm/host.h"
-#include "engine/vm/trace_event.h"
+#include "engine/vm/stack_trace.h"
 #include "tiers/control/exits.h"
 #include "tiers/create_tiers.h"
 #include "tiers/interpreter/interpreter.h"
@@ -15,18 +15,23 @@ namespace {
 
 // After this many discards, code that has never run is compiled too.
 constexpr uint8_t kMaxPrunedCompiles = 3;
-// A function this small costs less to inline than to call, however seldom that is.
-constexpr uint32_t kTrivialSize = 16;
+// Starting a compile takes as long as compiling this many instructions.
+constexpr uint32_t kStartCost = 16;
 
-void trace_compile(FunctionCode& code, const Instruction* loop, Tier tier, const char* backend,
-                   const char* reason, uint32_t ops, uint64_t microseconds) {
+std::optional<Reason> refuses_inlining(FunctionCode& callee) {
+  if (callee.memo_data && MemoRecord::of(callee)->resists_inlining) return Reason::kMemoized;
+  return callee.tier_data ? std::nullopt : std::optional(Reason::kSeldomCalled);
+}
+
+void trace_compile(const OptimizedCode& optimized, Reason reason, uint64_t microseconds) {
   if (!runtime().is_tracing(kTraceTier)) return;
-  trace_event("compile", &code, loop,
-              {{"tier", tier_name(tier)},
-               {"backend", backend},
-               {"reason", reason},
-               {"ops", ops},
-               {"compile_us", static_cast<int64_t>(microseconds)}});
+  trace_event("compile", optimized.code, optimized.loop, reason,
+              {{"tier", "optimizing"},
+               {"backend", optimized.gear == Gear::kQuick ? "quick" : "llvm"},
+               {"ops", optimized.bytecode_ops},
+               {"compile_us", static_cast<int64_t>(microseconds)},
+               {"address", reinterpret_cast<intptr_t>(optimized.machine->entry)},
+               {"code_bytes", static_cast<int64_t>(optimized.machine->size)}});
 }
 
 }  // namespace
@@ -57,31 +62,30 @@ CodeTiers& Controller::tiers_for(FunctionCode& code) {
 void Controller::update_entry(FunctionCode& code) {
   const CodeTiers& tiers = *CodeTiers::of(code);
   if (const OptimizedCode* optimized = tiers.find(nullptr)) {
-    code.entry = optimized->machine->entry;
+    code.set_body(optimized->machine->entry);
   } else {
-    code.entry = tiers.awaits_call     ? enter_hot
-                 : tiers.template_code ? tiers.template_code->entry()
-                                       : enter_interpreter;
+    code.set_body(tiers.awaits_call     ? enter_hot
+                  : tiers.template_code ? tiers.template_code->entry()
+                                        : enter_interpreter);
   }
 }
 
-void Controller::compile_template(FunctionCode& code, const char* reason) {
-  const uint64_t start = runtime().microseconds();
-  std::unique_ptr<TemplateCode> compiled = TemplateCode::compile(code);
+void Controller::compile_template(FunctionCode& code, Reason reason) {
+  std::unique_ptr<TemplateCode> compiled = TemplateCode::compile(code, reason);
   if (!compiled) return;
   Heap::current().charge(compiled->size());
   tiers_for(code).template_code = std::move(compiled);
   update_entry(code);
-  trace_compile(code, nullptr, Tier::kTemplate, "template", reason, code.bytecode->instruction_count,
-                runtime().microseconds() - start);
 }
 
-void Controller::start_job(Function* function, const Instruction* loop, Frame* frame, const char* reason,
+void Controller::start_job(Function* function, const Instruction* loop, Frame* frame, Reason reason,
                            OptimizedCode* quick) {
   using Counting = ir::BuildRequest::Counting;
   FunctionCode& code = *function->code();
   const Gear gear = quick ? Gear::kLlvm : first_gear(code);
-  const bool has_next_gear = gear == Gear::kQuick && !is_missing_[static_cast<int>(Gear::kLlvm)];
+  // A recursion that is no longer memoized gets another trial when it runs long.
+  const bool counts_heat =
+      code.memo_data || (gear == Gear::kQuick && !is_missing_[static_cast<int>(Gear::kLlvm)]);
   CodeTiers& tiers = *CodeTiers::of(code);
   const RuntimeOptions& options = runtime().options;
   const uint64_t start = runtime().microseconds();
@@ -94,15 +98,12 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
             const CodeTiers* known = CodeTiers::of(owner);
             return known && known->failures.contains(instruction) ? known->failures.at(instruction) : 0;
           },
-      // One that is still in the interpreter is seldom called.
-      .may_inline =
-          [](FunctionCode& callee) {
-            return callee.tier_data || callee.bytecode->instruction_count <= kTrivialSize;
-          },
+      .refuses_inlining = refuses_inlining,
       .prunes_unreached = tiers.discard_count < kMaxPrunedCompiles,
-      .counting = !has_next_gear  ? Counting::kNone
+      .counting = !counts_heat    ? Counting::kNone
                   : options.eager ? Counting::kEvents
                                   : Counting::kInstructions,
+      .records_lines = wants_dump(code, kDumpIr | kDumpLlvm | kDumpAsm),
       .stress_countdown = options.stress_exits ? &stress_countdown_ : nullptr};
 
   auto optimized = std::make_shared<OptimizedCode>();
@@ -125,8 +126,16 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   for (const Fact fact : job->built->assumptions)
     runtime().watches->add(fact, {Dependent::Kind::kOptimizedCode, code.index(), optimized->id});
 
+  for (const ir::InliningDecision& decision : job->built->decisions) {
+    // LLVM's graph is much the same as the one before it.
+    if (quick) break;
+    trace_event(
+        "inline", decision.site->code, decision.site->instruction, decision.why,
+        {{"state", decision.is_inlined ? "inlined" : "refused"}, {"callee", display_name(*decision.callee)}});
+  }
+
   job->owner = optimized;
-  job->priority = static_cast<double>(tiers.heat) / (graph.bytecode_ops + kTrivialSize);
+  job->priority = static_cast<double>(tiers.heat) / (graph.bytecode_ops + kStartCost);
   job->lists_graph = wants_dump(code, kDumpIr);
   job->options = {wants_dump(code, kDumpLlvm), wants_dump(code, kDumpAsm)};
   job->microseconds = runtime().microseconds() - start;
@@ -162,9 +171,7 @@ void Controller::install(const PendingJob& pending) {
   if (!pending.job->result) {
     is_missing_[static_cast<int>(optimized.gear)] = true;
     valid_.erase(optimized.id);
-    if (runtime().is_tracing(kTraceTier))
-      trace_event("refuse", &code, optimized.loop,
-                  {{"reason", "libtercel-llvm.so or executable memory is not available"}});
+    if (runtime().is_tracing(kTraceTier)) trace_event("refuse", &code, optimized.loop, Reason::kNoBackend);
     return;
   }
   optimized.machine = std::move(pending.job->result);
@@ -172,7 +179,7 @@ void Controller::install(const PendingJob& pending) {
                             optimized.states.size() * sizeof(ir::FrameState);
   Heap::current().charge(optimized.charged_bytes);
   if (OptimizedCode* quick = tiers.find(optimized.loop)) retire(*quick);
-  optimized.heat_budget = quick_budget(optimized);
+  grant_budget(optimized);
   tiers.optimized.push_back(pending.optimized);
   by_address_[reinterpret_cast<uintptr_t>(optimized.machine->entry)] = &optimized;
   code.barrier();
@@ -181,8 +188,7 @@ void Controller::install(const PendingJob& pending) {
   if (optimized.loop) grant_budget(code);
   if (!pending.job->listing.empty())
     runtime().host->on_dump("optimized code of " + describe_code(code) + '\n' + pending.job->listing);
-  trace_compile(code, optimized.loop, Tier::kOptimizing, optimized.gear == Gear::kQuick ? "quick" : "llvm",
-                pending.reason, optimized.bytecode_ops, pending.job->microseconds);
+  trace_compile(optimized, pending.reason, pending.job->microseconds);
 }
 
 void Controller::forget(const OptimizedCode& optimized) {
@@ -205,7 +211,9 @@ void Controller::retire(OptimizedCode& optimized) {
   installed.erase(place);
 }
 
-void Controller::discard(OptimizedCode& optimized) {
+void Controller::discard(OptimizedCode& optimized, const Explanation& why) {
+  if (runtime().is_tracing(kTraceTier | kTraceExit))
+    trace_event("invalidate", optimized.code, optimized.loop, why);
   retire(optimized);
   // Its feedback is as stale.
   if (const auto successor = valid_.find(optimized.successor); successor != valid_.end())
@@ -218,16 +226,20 @@ void Controller::discard(OptimizedCode& optimized) {
   grant_budget(*optimized.code);
 }
 
-void Controller::invalidate(uint32_t code_id, std::string_view reason) {
-  const auto found = valid_.find(code_id);
-  if (found == valid_.end()) return;
-  OptimizedCode& optimized = *found->second;
-  if (runtime().is_tracing(kTraceTier | kTraceExit))
-    trace_event("invalidate", optimized.code, optimized.loop, {{"reason", std::string(reason)}});
-  discard(optimized);
+void Controller::invalidate(uint32_t code_id, const Explanation& why) {
+  if (const auto found = valid_.find(code_id); found != valid_.end()) discard(*found->second, why);
+}
+
+void Controller::discard_all(FunctionCode& code, const Explanation& why) {
+  for (const PendingJob& pending : pending_) {
+    if (pending.optimized->code == &code) retire(*pending.optimized);
+  }
+  const CodeTiers* tiers = CodeTiers::of(code);
+  while (tiers && !tiers->optimized.empty()) discard(*tiers->optimized.back(), why);
 }
 
 void Controller::trace_roots(Marker& marker) {
+  memoizer_.trace(marker);
   for (const PendingJob& pending : pending_) pending.optimized->trace(marker);
   if (retired_.empty()) return;
   std::vector<const OptimizedCode*> running;
@@ -251,7 +263,9 @@ void Controller::trace_code(FunctionCode& code, Marker& marker) {
 }
 
 void Controller::release_code(FunctionCode& code) {
+  memoizer_.forget(code);
   const std::unique_ptr<CodeTiers> tiers(CodeTiers::of(code));
+  if (!tiers) return;
   if (tiers->template_code) Heap::current().refund(tiers->template_code->size());
   for (const auto& optimized : tiers->optimized) forget(*optimized);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/vm/tiers.h"
 #include "tiers/control/code_tiers.h"
+#include "tiers/memo/memoizer.h"
 #include "tiers/optimizing/compiler_thread.h"
 
 namespace tercel {
@@ -15,10 +16,16 @@ class Controller final : public Tiers {
 
   Entry first_entry() const override;
   Value resume(Frame* frame, const Instruction* instruction) override;
-  void invalidate(uint32_t code_id, std::string_view reason) override;
+  void invalidate(uint32_t code_id, const Explanation& why) override;
+  void check_memo_call(Value callee, const Frame* frame) override { memoizer_.check_call(callee, frame); }
+  void drop_memo_table(Reason reason, Value culprit) override { memoizer_.drop(reason, culprit); }
   void trace_roots(Marker& marker) override;
   void trace_code(FunctionCode& code, Marker& marker) override;
   void release_code(FunctionCode& code) override;
+
+  Memoizer& memoizer() { return memoizer_; }
+  // Throws away all of a function's optimized code.
+  void discard_all(FunctionCode& code, const Explanation& why);
 
   // The code that holds this address.
   OptimizedCode& code_at(uintptr_t address) const {
@@ -26,44 +33,47 @@ class Controller final : public Tiers {
   }
 
   // heat.cpp
-  void on_hot_call(Function* function);
+  void on_hot_call(Frame* frame);
   Continuation on_hot_loop(Frame* frame, const Instruction* loop, Tier tier);
   // Optimized code has left at this guard, and `frame` is that of its function.
-  void on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame);
+  void on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame,
+               std::optional<Value> tested);
 
  private:
   struct PendingJob {
     std::shared_ptr<OptimizedCode> optimized;
     std::shared_ptr<CompileJob> job;
-    const char* reason;
+    Reason reason;
     bool is_successor;
   };
 
   // heat.cpp
   // Counts the budget that has been used. Null while the function has to stay in the interpreter.
-  CodeTiers* take_heat(FunctionCode& code, const char* reason);
+  CodeTiers* take_heat(FunctionCode& code, Reason reason);
   void grant_budget(FunctionCode& code);
   int64_t heat_needed(FunctionCode& code, const Instruction* loop) const;
   Gear first_gear(FunctionCode& code) const;
   bool has_room_for_job(Gear gear) const;
   bool can_start_job(FunctionCode& code) const;
   void consider_llvm(OptimizedCode& quick, Frame* frame);
-  static int32_t quick_budget(const OptimizedCode& quick);
+  void grant_budget(OptimizedCode& optimized) const;
+  void on_heat_check(OptimizedCode& optimized, Frame* frame);
   void consider_loop(Frame* frame, const Instruction* loop);
 
   // controller.cpp
   static CodeTiers& tiers_for(FunctionCode& code);
   static void update_entry(FunctionCode& code);
-  static void compile_template(FunctionCode& code, const char* reason);
+  static void compile_template(FunctionCode& code, Reason reason);
   // `quick` is the code that the result will replace, if there is any.
-  void start_job(Function* function, const Instruction* loop, Frame* frame, const char* reason,
+  void start_job(Function* function, const Instruction* loop, Frame* frame, Reason reason,
                  OptimizedCode* quick = nullptr);
   void install_finished_jobs();
   void install(const PendingJob& pending);
   void forget(const OptimizedCode& optimized);
   void retire(OptimizedCode& optimized);
-  void discard(OptimizedCode& optimized);
+  void discard(OptimizedCode& optimized, const Explanation& why);
 
+  Memoizer memoizer_;
   std::vector<PendingJob> pending_;
   absl::flat_hash_map<uint32_t, OptimizedCode*> valid_;
   std::map<uintptr_t, OptimizedCode*> by_address_;

@@ -144,7 +144,12 @@ Continuation handle_exit(MachineState& machine) asm("tercel_handle_exit");
   machine.base = heap_base;
   const std::optional<Value> result = exit.rebuild(machine.frame);
   const uint32_t guard = point->guard == ExitPoint::kSeveralGuards ? exit.read(0) : point->guard;
-  controller.on_exit(optimized, optimized.guards[guard], machine.frame);
+  const ir::GuardSite& site = optimized.guards[guard];
+  std::optional<Value> tested;
+  if (site.tested_rep != ir::Rep::kNone)
+    tested =
+        ir::value_of(site.tested_rep, site.tested_type, exit.read(kFixedLocations + site.tested_location));
+  controller.on_exit(optimized, site, machine.frame, tested);
   return result ? Continuation{resume_after, result->bits()} : Continuation{resume_before, 0};
 }
 
@@ -183,7 +188,7 @@ uintptr_t exit_thunk_address() { return 0; }
 TERCEL_ENTRY_ABI Value enter_optimized_slowly(Frame* frame, char* base, uintptr_t available) {
   const FunctionCode& code = *frame->callee.as<Function>()->code();
   if (available < code.parameter_count) [[clang::musttail]]
-    return code.entry(pad_frame(frame, available, code.parameter_count), base, code.parameter_count);
+    return code.body(pad_frame(frame, available, code.parameter_count), base, code.parameter_count);
   // Template code needs no room for inlined calls, and throws if there is none for its own frame.
   [[clang::musttail]] return CodeTiers::of(code)->template_code->entry()(frame, base, available);
 }

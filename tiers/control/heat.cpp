@@ -5,9 +5,8 @@
 
 #include "engine/bytecode/compiler.h"
 #include "engine/bytecode/printer.h"
-#include "engine/vm/stack_trace.h"
-#include "engine/vm/trace_event.h"
 #include "tiers/control/controller.h"
+#include "tiers/control/exit_reasons.h"
 #include "tiers/interpreter/interpreter.h"
 
 namespace tercel {
@@ -36,7 +35,8 @@ constexpr int64_t kLlvmLoadHeat = 3'000'000;
 constexpr uint32_t kMaxOptimizedOps = 10'000;
 // Further functions wait where they are, so that their feedback stays fresh and the hottest ask most often.
 constexpr size_t kMaxPendingJobs[] = {8, 2};
-// How often hot quick code asks whether LLVM is free, or has finished.
+// How often hot quick code asks whether LLVM is free, or has finished, and how often a recursion asks for
+// another trial of its table.
 constexpr int32_t kWaitingBudget = 4'000'000;
 
 constexpr int32_t kTickBudget = 40'000;
@@ -55,6 +55,8 @@ uint32_t size_of(const FunctionCode& code, const Instruction* loop) {
   return loop ? loop->payload_as<LoopPayload>().weight : code.bytecode->instruction_count;
 }
 
+int32_t idle_budget(const FunctionCode& code) { return code.memo_data ? kWaitingBudget : kIdleBudget; }
+
 FunctionCode* publish_entry(Frame* frame) {
   frame->site = 0;
   runtime().top_frame = frame;
@@ -64,64 +66,46 @@ FunctionCode* publish_entry(Frame* frame) {
 TERCEL_ENTRY_ABI Value enter_first(Frame* frame, char* base, uintptr_t available) {
   FunctionCode* code = publish_entry(frame);
   if (!code->bytecode && compile_function(code).threw()) return Value::exception();
-  code->entry = enter_interpreter;
+  code->set_body(enter_interpreter);
+  if (runtime().memo_low != 0) runtime().tiers->check_memo_call(frame->callee, frame);
+  if (runtime().options.memoize) Controller::current().memoizer().consider(frame, true);
   code->heat_budget = runtime().options.eager
                           ? 0
                           : kTemplateBaseHeat + kTemplateHeatPerOp * code->bytecode->instruction_count;
-  [[clang::musttail]] return enter_interpreter(frame, base, available);
+  [[clang::musttail]] return code->entry(frame, base, available);
 }
 
 void trace_osr(FunctionCode& code, const Instruction* loop, Tier from, Tier to) {
   if (runtime().is_tracing(kTraceTier))
-    trace_event("osr", &code, loop, {{"from", tier_name(from)}, {"to", tier_name(to)}});
+    trace_event("osr", &code, loop, to == Tier::kTemplate ? Reason::kWarmLoop : Reason::kHotLoop,
+                {{"from", tier_name(from)}, {"to", tier_name(to)}});
 }
 
-std::string type_text(ir::Type type) {
-  if (type == ir::kInt32Type) return "a 32-bit integer";
-  if (type == ir::kNumberType) return "a number";
-  if (type == ir::kStringType) return "a string";
-  return type & ir::kObjectType ? "an object" : "";
-}
-
-std::string explain(const ir::GuardSite& guard) {
-  static constexpr const char* kTexts[] = {
-#define V(Name, is_to_blame, text) text,
-      TERCEL_EXIT_REASONS(V)
-#undef V
-  };
-  const std::string type = guard.reason == ir::ExitReason::kType ? type_text(guard.expected) : "";
-  const std::string text = type.empty() ? kTexts[static_cast<int>(guard.reason)]
-                                        : "a value was always " + type + ", and now is not";
-  const std::string culprit = culprit_of(guard.site->code, guard.site->instruction);
-  return culprit.empty() ? text : '`' + culprit + "`: " + text;
-}
-
-bool is_to_blame(ir::ExitReason reason) {
-  static constexpr bool kBlames[] = {
-#define V(Name, is_to_blame, text) is_to_blame,
-      TERCEL_EXIT_REASONS(V)
-#undef V
-  };
-  return kBlames[static_cast<int>(reason)];
+// Whether such exits say that the code was built on a wrong guess.
+bool is_to_blame(Reason reason) {
+  return reason != Reason::kHelperFailed && reason != Reason::kAfterCall && reason != Reason::kStop &&
+         reason != Reason::kStress;
 }
 
 }  // namespace
 
 Entry Controller::first_entry() const { return enter_first; }
 
-CodeTiers* Controller::take_heat(FunctionCode& code, const char* reason) {
+CodeTiers* Controller::take_heat(FunctionCode& code, Reason reason) {
   if (!pending_.empty()) install_finished_jobs();
   if (runtime().options.max_tier != Tier::kInterpreter &&
       (!code.tier_data || !CodeTiers::of(code)->template_code))
     compile_template(code, reason);
   CodeTiers* tiers = CodeTiers::of(code);
   if (!tiers || !tiers->template_code) {
-    code.heat_budget = kIdleBudget;
+    memoizer_.add_heat(code, kWaitingBudget);
+    code.heat_budget = idle_budget(code);
     return nullptr;
   }
   const int64_t used = int64_t{tiers->granted_budget} - code.heat_budget;
   tiers->heat += used;
   total_heat_ += used;
+  memoizer_.add_heat(code, used);
   tiers->granted_budget = code.heat_budget;
   return tiers;
 }
@@ -131,7 +115,7 @@ void Controller::grant_budget(FunctionCode& code) {
   const bool has_loop_code = tiers.optimized.size() > (tiers.find(nullptr) ? 1 : 0);
   const bool is_done =
       runtime().options.max_tier != Tier::kOptimizing || is_missing_[static_cast<int>(first_gear(code))];
-  tiers.granted_budget = code.heat_budget = is_done                   ? kIdleBudget
+  tiers.granted_budget = code.heat_budget = is_done                   ? idle_budget(code)
                                             : runtime().options.eager ? 0
                                             : has_loop_code           ? kLoopCodeBudget
                                                                       : kTickBudget;
@@ -161,21 +145,37 @@ bool Controller::can_start_job(FunctionCode& code) const {
          (options.eager || gear == Gear::kQuick || total_heat_ >= kLlvmLoadHeat);
 }
 
-int32_t Controller::quick_budget(const OptimizedCode& quick) {
-  if (runtime().options.eager) return kEagerQuickCalls * ir::kCallEventHeat;
-  return std::min<int64_t>(kSecondLlvmPrice.of(quick.bytecode_ops), kIdleBudget);
+void Controller::grant_budget(OptimizedCode& optimized) const {
+  const bool has_next_gear = optimized.gear == Gear::kQuick && !is_missing_[static_cast<int>(Gear::kLlvm)];
+  const int64_t price = runtime().options.eager ? kEagerQuickCalls * ir::kCallEventHeat
+                                                : kSecondLlvmPrice.of(optimized.bytecode_ops);
+  const int64_t budget = has_next_gear && !optimized.is_hot           ? price
+                         : has_next_gear || optimized.code->memo_data ? kWaitingBudget
+                                                                      : kIdleBudget;
+  optimized.granted_budget = optimized.heat_budget = std::min<int64_t>(budget, kIdleBudget);
+}
+
+void Controller::on_heat_check(OptimizedCode& optimized, Frame* frame) {
+  memoizer_.add_heat(*optimized.code, optimized.granted_budget);
+  optimized.is_hot = true;
+  grant_budget(optimized);
+  install_finished_jobs();
+  if (!optimized.loop) consider_llvm(optimized, frame);
 }
 
 // For the code of a loop, `frame` stands at that loop.
 void Controller::consider_llvm(OptimizedCode& quick, Frame* frame) {
-  if (!quick.is_hot || quick.is_invalid || valid_.contains(quick.successor) || !has_room_for_job(Gear::kLlvm))
+  if (quick.gear != Gear::kQuick || !quick.is_hot || quick.is_invalid || valid_.contains(quick.successor) ||
+      !has_room_for_job(Gear::kLlvm))
     return;
-  start_job(frame->callee.as<Function>(), quick.loop, frame, "its optimized code is very hot", &quick);
+  start_job(frame->callee.as<Function>(), quick.loop, frame, Reason::kHotQuickCode, &quick);
 }
 
-void Controller::on_hot_call(Function* function) {
+void Controller::on_hot_call(Frame* frame) {
+  auto* function = frame->callee.as<Function>();
   FunctionCode& code = *function->code();
-  CodeTiers* tiers = take_heat(code, "called often");
+  if (code.purity == Purity::kPure && !code.tier_data) memoizer_.consider(frame, false);
+  CodeTiers* tiers = take_heat(code, Reason::kCalledOften);
   if (!tiers) return;
   tiers->was_called = true;
   if (std::exchange(tiers->awaits_call, false)) update_entry(code);
@@ -186,10 +186,11 @@ void Controller::on_hot_call(Function* function) {
   if (is_hot && !tiers->find(nullptr) && !tiers->stays_unoptimized && can_start_job(code)) {
     tiers->stays_unoptimized = size_of(code, nullptr) > kMaxOptimizedOps;
     if (!tiers->stays_unoptimized) {
-      start_job(function, nullptr, nullptr, "called very often");
+      start_job(function, nullptr, nullptr, Reason::kCalledVeryOften);
     } else if (runtime().is_tracing(kTraceTier)) {
-      trace_event("refuse", &code, nullptr,
-                  {{"reason", "the function is too large to optimize, though its loops may be"}});
+      trace_event(
+          "refuse", &code, nullptr,
+          {Reason::kTooLarge, {std::to_string(size_of(code, nullptr)), std::to_string(kMaxOptimizedOps)}});
     }
   }
   grant_budget(code);
@@ -210,7 +211,7 @@ void Controller::consider_loop(Frame* frame, const Instruction* loop) {
         !can_start_job(code))
       return;
     tiers.eager_iterations = 0;
-    return start_job(function, loop, frame, "a loop is hot");
+    return start_job(function, loop, frame, Reason::kHotLoop);
   }
   // A resumed function runs little of its own entry.
   const bool wants_function = !tiers.find(nullptr) && !code.is_generator && !code.is_async &&
@@ -222,66 +223,62 @@ void Controller::consider_loop(Frame* frame, const Instruction* loop) {
   }
   const Instruction* unit = wants_function && tiers.was_called ? nullptr : loop;
   if (tiers.heat >= heat_needed(code, unit) && can_start_job(code))
-    start_job(function, unit, frame, unit ? "a loop is hot" : "its loops are hot");
+    start_job(function, unit, frame, unit ? Reason::kHotLoop : Reason::kHotLoops);
 }
 
 Continuation Controller::on_hot_loop(Frame* frame, const Instruction* loop, Tier tier) {
   FunctionCode& code = *frame->callee.as<Function>()->code();
-  CodeTiers* tiers = take_heat(code, "a loop is warm");
+  CodeTiers* tiers = take_heat(code, Reason::kWarmLoop);
   if (!tiers) return {};
   if (tier == Tier::kTemplate)
     tiers->find(loop) ? consider_llvm(*tiers->find(loop), frame) : consider_loop(frame, loop);
   grant_budget(code);
   if (tier == Tier::kInterpreter) {
-    trace_osr(code, loop, tier, Tier::kTemplate);
+    if (!std::exchange(tiers->has_left_interpreter, true)) trace_osr(code, loop, tier, Tier::kTemplate);
     return tiers->template_code->continue_at(loop->jump_target());
   }
-  const OptimizedCode* optimized = tiers->find(loop);
+  OptimizedCode* optimized = tiers->find(loop);
   if (!optimized || !runtime().has_stack_for(frame->slots() - optimized->stack_slots)) return {};
-  trace_osr(code, loop, tier, Tier::kOptimizing);
+  if (!std::exchange(optimized->was_entered, true)) trace_osr(code, loop, tier, Tier::kOptimizing);
   return {optimized->machine->entry, 0};
 }
 
-void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame) {
+void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame,
+                         std::optional<Value> tested) {
+  if (runtime().wants_sample) runtime().take_sample(Tier::kOptimizing);
   CodeTiers& tiers = *CodeTiers::of(*optimized.code);
-  if (guard.reason == ir::ExitReason::kStress)
+  if (guard.reason == Reason::kStress)
     stress_countdown_ = 1 + (++stress_exit_count_ * 0x9E3779B1U >> 16) % 200;
-  if (guard.reason == ir::ExitReason::kLoopEnded) {
+  if (guard.reason == Reason::kLoopEnded) {
     // The time inside was not counted, and an enclosing loop may now be worth compiling.
     tiers.heat += heat_needed(*optimized.code, optimized.loop) / 8;
     return;
   }
-  if (guard.reason == ir::ExitReason::kHot) {
-    optimized.is_hot = true;
-    optimized.heat_budget = is_missing_[static_cast<int>(Gear::kLlvm)] ? kIdleBudget : kWaitingBudget;
-    install_finished_jobs();
-    if (!optimized.loop) consider_llvm(optimized, frame);
-    return;
-  }
+  if (guard.reason == Reason::kHot) return on_heat_check(optimized, frame);
   if (runtime().is_tracing(kTraceExit))
-    trace_event("exit", guard.site->code, guard.site->instruction, {{"reason", explain(guard)}});
+    trace_event("exit", guard.site->code, guard.site->instruction, explain_exit(guard, tested));
   if (optimized.is_invalid || !is_to_blame(guard.reason)) return;
   const uint32_t allowed = (runtime().options.eager ? 1 : kExitsBeforeDiscard)
                            << std::min<int>(tiers.discard_count, kMaxDoublings);
   if (++optimized.exit_count < allowed) return;
   // The lower tiers have recorded what was missing. Only a guard that fails again in spite of that is
   // dropped.
-  if (guard.reason != ir::ExitReason::kUnreached) {
-    uint8_t& failures = tiers_for(*guard.site->code).failures[guard.site->instruction];
+  if (guard.reason != Reason::kUnreached) {
+    const InlineSite& blamed = guard.moved_from ? *guard.moved_from : *guard.site;
+    uint8_t& failures = tiers_for(*blamed.code).failures[blamed.instruction];
     failures += failures < UINT8_MAX;
   }
-  if (runtime().is_tracing(kTraceTier | kTraceExit))
-    trace_event("invalidate", optimized.code, optimized.loop, {{"reason", "its guards failed too often"}});
-  discard(optimized);
+  discard(optimized, Reason::kTooManyExits);
 }
 
 TERCEL_ENTRY_ABI Value enter_hot(Frame* frame, char* base, uintptr_t available) {
   const FunctionCode* code = publish_entry(frame);
-  Controller::current().on_hot_call(frame->callee.as<Function>());
-  [[clang::musttail]] return code->entry(frame, base, available);
+  Controller::current().on_hot_call(frame);
+  [[clang::musttail]] return code->body(frame, base, available);
 }
 
 Continuation on_hot_loop(Frame* frame, const op::Loop* loop, Tier tier) {
+  if (runtime().wants_sample) runtime().take_sample(tier);
   if (runtime().poll().threw()) return {unwind_at, reinterpret_cast<uintptr_t>(loop)};
   return Controller::current().on_hot_loop(frame, loop, tier);
 }

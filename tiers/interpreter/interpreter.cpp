@@ -7,6 +7,7 @@
 #include "engine/bytecode/function_code.h"
 #include "engine/vm/calls.h"
 #include "engine/vm/property_errors.h"
+#include "engine/vm/tiers.h"
 #include "tiers/control/heat.h"
 #include "tiers/interpreter/fast_paths.h"
 
@@ -86,6 +87,28 @@ HANDLER(run) {
 }
 
 HANDLER(run_jump) { DISPATCH(pc + decode<op::Jump>(pc).payload.offset); }
+
+// Whether the memoizer or the profiler wants to hear of a call.
+bool is_observed(char* base) {
+  const Runtime& runtime = Runtime::at_base(base);
+  return (runtime.memo_low | runtime.wants_sample.load(std::memory_order_relaxed)) != 0;
+}
+
+template <Entry Next>
+[[gnu::noinline]] HANDLER(observe) {
+  publish(frame, base, pc);
+  if (runtime().wants_sample) runtime().take_sample(Tier::kInterpreter);
+  const auto& op = decode<Instruction>(pc);
+  if (runtime().memo_low != 0 && op.opcode != Opcode::kReturn) show_call_to_memoizer(frame, op);
+  JUMP(Next, pc);
+}
+
+template <Entry Next>
+HANDLER(run_observed) {
+  if (is_observed(base)) [[unlikely]]
+    JUMP(observe<Next>, pc);
+  [[clang::always_inline]] JUMP(Next, pc);
+}
 
 HANDLER(run_return) { return (*frame)[decode<op::Return>(pc).operands[0]]; }
 
@@ -168,15 +191,15 @@ constexpr Entry handler_for(Operation operation) {
   if constexpr (Op::kOpcode == Opcode::kJump) {
     return run_jump;
   } else if constexpr (Op::kOpcode == Opcode::kReturn) {
-    return run_return;
+    return run_observed<run_return>;
   } else if constexpr (Op::kOpcode == Opcode::kSwitch) {
     return run_switch;
   } else if constexpr (Op::kOpcode == Opcode::kLoop) {
     return run_loop;
   } else if constexpr (Op::kOpcode == Opcode::kCall) {
-    return run_call;
+    return run_observed<run_call>;
   } else if constexpr (Op::kOpcode == Opcode::kConstruct) {
-    return run_construct;
+    return run_observed<run_construct>;
   } else if constexpr (Op::kEffects & kTierOnly) {
     return run<Op, nullptr>;
   } else {
@@ -190,6 +213,12 @@ constinit const Entry kHandlers[] = {
 };
 
 }  // namespace
+
+void show_call_to_memoizer(Frame* frame, const Instruction& op) {
+  const Register first = op.payload_as<CallPayload>().first;
+  if (op.opcode == Opcode::kConstruct) return runtime().note_impurity(Reason::kReachedCode, (*frame)[first]);
+  runtime().tiers->check_memo_call((*frame)[first], frame->shifted(first - kCalleeRegister));
+}
 
 HANDLER(interpret_at) { DISPATCH(pc); }
 

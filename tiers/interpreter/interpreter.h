@@ -15,4 +15,7 @@ TERCEL_ENTRY_ABI Value unwind_at(Frame* frame, char* base, uintptr_t instruction
 // signature, so that an entry can jump to it.
 TERCEL_ENTRY_ABI Value refuse_entry(Frame* frame, char* base, uintptr_t unused);
 
+// For a Call or a Construct that is about to run while a memo table is open.
+void show_call_to_memoizer(Frame* frame, const Instruction& op);
+
 }  // namespace tercel

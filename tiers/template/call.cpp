@@ -177,6 +177,7 @@ void load_receiver(Emitter& a, const CallPayload& call, const InnerFrame& inner)
 }  // namespace
 
 void call_getter(Emitter& a, const Instruction& op, Register receiver) {
+  a.guard_memo(check_memo_getter);
   const int end = -static_cast<int>(a.function().frame_size);
   const InnerFrame inner(end - (kFirstArgumentRegister - kCalleeRegister), end);
   a.load(rax, receiver);
@@ -191,6 +192,8 @@ void call_getter(Emitter& a, const Instruction& op, Register receiver) {
 }
 
 void emit_call(Emitter& a, Instruction& op) {
+  a.guard_memo(check_memo_call);
+  a.offer_sample();
   const auto& call = op.payload_as<CallPayload>();
   const InnerFrame inner(call.first, call.first + call.count);
   if (call.state == CallPayload::State::kOneFunction) {
@@ -224,6 +227,8 @@ void emit_load_argument(Emitter& a, Instruction& op) {
 }
 
 void emit_construct(Emitter& a, Instruction& op) {
+  a.guard_memo(check_memo_call);
+  a.offer_sample();
   const auto& call = op.payload_as<CallPayload>();
   const InnerFrame inner(call.first + kCalleeRegister - kNewTargetRegister, call.first + call.count);
   const Label no_object = a.newLabel();

@@ -6,6 +6,7 @@
 #include "engine/bytecode/liveness.h"
 #include "engine/bytecode/printer.h"
 #include "engine/vm/host.h"
+#include "engine/vm/source_quotes.h"
 #include "tiers/interpreter/interpreter.h"
 #include "tiers/template/templates.h"
 
@@ -25,6 +26,7 @@ void emit_move(Emitter& a, Instruction& op) {
 }
 
 void emit_return(Emitter& a, Instruction& op) {
+  a.offer_sample();
   a.load(rax, op.input(0));
   a.pop(kFrame);
   a.ret();
@@ -204,7 +206,11 @@ class FunctionCompiler {
     const Place place = place_of(&op);
     if (place.target != 0) begin_block(op);
     const OpcodeInfo& info = op.info();
-    if (a_.hasLogger()) a_.commentf("; %u %s", bytecode_.offset_of(&op), info.name);
+    if (a_.hasLogger()) {
+      const std::string line = describe_line(code_, op);
+      if (line != std::exchange(last_line_, line)) a_.comment(("; " + line).c_str());
+      a_.commentf("; %u %s", bytecode_.offset_of(&op), info.name);
+    }
     const Label target = info.jumps ? target_at(op.jump_target()).label : Label();
     a_.begin_instruction(op, target, place.handler != 0 ? targets_[place.handler - 1].label : leave_);
     switch (op.opcode) {
@@ -409,6 +415,7 @@ class FunctionCompiler {
   std::vector<std::pair<const Instruction*, Label>> switches_;
   Label leave_;  // Returns the exception sentinel, which is in rax.
   Label continuation_;
+  std::string last_line_;  // For the listing.
   bool reads_frame_ = false;
   bool falls_through_ = true;
 };

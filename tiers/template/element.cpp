@@ -4,6 +4,7 @@
 
 #include "engine/object/array.h"
 #include "engine/object/typed_array.h"
+#include "tiers/template/handlers.h"
 #include "tiers/template/templates.h"
 
 namespace tercel::templates {
@@ -254,6 +255,7 @@ void emit_get_element(Emitter& a, Instruction& op) {
     load_object_and_index(a, op, kStringTag);
     return load_character(a);
   }
+  if (modes & kTypedModes) a.guard_memo(check_memo_element);
   if (modes != bit_of(ElementMode::kValue)) a.pin(kInt32Tag);
   load_object_and_index(a, op, kObjectTag);
   if (!(cache.elements.seen & ~kIntegerModes) && op.seen == 0) a.guess_result_tag(kInt32Tag);

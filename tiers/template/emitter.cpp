@@ -171,6 +171,32 @@ void Emitter::call_function(const void* address) {
   forget_rax();
 }
 
+void Emitter::call_hook_if(const Mem& flag, void (*hook)(Frame*, const Instruction*)) {
+  const Label wanted = newLabel();
+  const Label done = newLabel();
+  cmp(flag, 0);
+  jne(wanted);
+  bind(done);
+  const OutOfLine cold(*this, wanted);
+  push(rax);
+  push(rcx);
+  mov(rdi, kFrame);
+  lea(rsi, data(*instruction_));
+  load_pointer(rax, reinterpret_cast<const void*>(hook));
+  call(rax);
+  pop(rcx);
+  pop(rax);
+  jmp(done);
+}
+
+void Emitter::guard_memo(void (*hook)(Frame*, const Instruction*)) {
+  if (function_.purity == Purity::kPure) call_hook_if(fixed(runtime().memo_low), hook);
+}
+
+void Emitter::offer_sample() {
+  if (runtime().options.is_sampled) call_hook_if(fixed(runtime().wants_sample), take_sample);
+}
+
 void Emitter::leave_if_thrown() {
   cmp(rax, Value::kException);
   je(on_throw_);

@@ -108,6 +108,13 @@ class Emitter : public asmjit::x86::Assembler {
   // Calls `handler(frame, instruction, inputs...)`, and leaves if that throws.
   void call_handler(const void* handler);
   void call_function(const void* address);
+  // Calls `hook(frame, instruction)` if the flag is not zero. It keeps rax and rcx, so it can go before a
+  // template.
+  void call_hook_if(const Mem& flag, void (*hook)(Frame*, const Instruction*));
+  // The same for a hook that keeps a memo table true, in a function that may run under one.
+  void guard_memo(void (*hook)(Frame*, const Instruction*));
+  // The same for the profiler, if there is one.
+  void offer_sample();
   void leave_if_thrown();
   // After the call of an entry.
   void restore_registers();
@@ -139,7 +146,7 @@ class Emitter : public asmjit::x86::Assembler {
   // A part of the runtime, or of a cell that the bytecode keeps alive.
   template <class T>
   Mem fixed(const T& part) {
-    return in_region(&part, sizeof(T));
+    return in_region(static_cast<const void*>(&part), sizeof(T));  // NOLINT(bugprone-sizeof-expression)
   }
   // A member of the cell whose index is in `cell`.
   Mem field(const Gp& cell, Member member) { return field(kBase, cell, member); }

@@ -5,6 +5,7 @@
 #include "engine/vm/calls.h"
 #include "engine/vm/property_errors.h"
 #include "tiers/interpreter/fast_paths.h"
+#include "tiers/interpreter/interpreter.h"
 
 namespace tercel::templates {
 
@@ -110,5 +111,18 @@ Value end_construction(Frame* frame, op::Construct& op, Value result) {
 }
 
 void remember_write(Cell* cell, const void* address) { cell->barrier(address); }
+
+void check_memo_call(Frame* frame, const Instruction* op) { show_call_to_memoizer(frame, *op); }
+
+void check_memo_getter(Frame*, const Instruction*) { runtime().note_impurity(Reason::kReachedCode); }
+
+void check_memo_element(Frame* frame, const Instruction* op) {
+  if (const auto* array = (*frame)[op->input(0)].try_as<TypedArray>()) array->note_read();
+}
+
+void take_sample(Frame* frame, const Instruction* op) {
+  publish(frame, *op);
+  runtime().take_sample(Tier::kTemplate);
+}
 
 }  // namespace tercel::templates

@@ -21,32 +21,41 @@ constexpr int32_t kWrongGuessCost = 40;
 
 }  // namespace
 
-std::unique_ptr<TemplateCode> TemplateCode::compile(FunctionCode& code) {
+std::unique_ptr<TemplateCode> TemplateCode::compile(FunctionCode& code, Reason reason) {
   auto result = std::make_unique<TemplateCode>(code);
-  return result->add_version() ? std::move(result) : nullptr;
+  return result->add_version(reason) ? std::move(result) : nullptr;
 }
 
 TemplateCode::~TemplateCode() {
   for (size_t i = 1; i < versions_.size(); ++i) Heap::current().refund(versions_[i].memory.size());
 }
 
-bool TemplateCode::add_version() {
+bool TemplateCode::add_version(Reason reason) {
   code_.miss_budget = INT32_MAX;
   if (versions_.size() == kMaxVersions) return false;
+  const uint64_t start_us = runtime().is_tracing(kTraceTier) ? runtime().microseconds() : 0;
   templates::Version version = templates::compile_version(code_, this);
   if (!version.memory) return false;
   int64_t budget = kMissesPerInstruction * (kStartCost + code_.bytecode->instruction_count);
   for (size_t i = 0; i < versions_.size(); ++i) budget *= kBackOff;
   code_.miss_budget = static_cast<int32_t>(std::min<int64_t>(budget, INT32_MAX));
   versions_.push_back(std::move(version));
+  if (runtime().is_tracing(kTraceTier)) {
+    trace_event("compile", &code_, nullptr, reason,
+                {{"tier", "template"},
+                 {"ops", code_.bytecode->instruction_count},
+                 {"compile_us", static_cast<int64_t>(runtime().microseconds() - start_us)},
+                 {"address", reinterpret_cast<intptr_t>(start())},
+                 {"code_bytes", static_cast<int64_t>(versions_.back().memory.size())}});
+  }
   return true;
 }
 
 Entry TemplateCode::renew(TemplateCode* self) {
   const Entry old_entry = self->entry();
-  if (!self->add_version()) return old_entry;
+  if (!self->add_version(Reason::kOutdatedTemplates)) return old_entry;
   Heap::current().charge(self->versions_.back().memory.size());
-  if (self->code_.entry == old_entry) self->code_.entry = self->entry();
+  if (self->code_.body == old_entry) self->code_.set_body(self->entry());
   return self->entry();
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/vm/trace_event.h"
 #include "gc/code_memory.h"
 #include "tiers/control/heat.h"
 
@@ -26,7 +27,7 @@ struct Version {
 class TemplateCode {
  public:
   // Null if the system refuses executable memory. It neither allocates cells nor collects.
-  static std::unique_ptr<TemplateCode> compile(FunctionCode& code);
+  static std::unique_ptr<TemplateCode> compile(FunctionCode& code, Reason reason);
 
   explicit TemplateCode(FunctionCode& code) : code_(code) {}
   ~TemplateCode();
@@ -48,7 +49,7 @@ class TemplateCode {
   bool may_guess(const Instruction* instruction) const;
 
  private:
-  bool add_version();
+  bool add_version(Reason reason);
   uint8_t* start() const { return const_cast<uint8_t*>(versions_.back().memory.executable()); }
 
   FunctionCode& code_;

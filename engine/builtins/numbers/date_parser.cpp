@@ -20,7 +20,7 @@ namespace {
 struct Token {
   enum class Kind : uint8_t { kEnd, kNumber, kSymbol, kSpace, kMonthName, kZoneName, kHalfOfDay, kWord };
 
-  bool is(char wanted) const { return symbol == wanted; }
+  bool is(char16_t wanted) const { return symbol == wanted; }
   bool is_sign() const { return is('+') || is('-'); }
   int sign() const { return is('-') ? -1 : 1; }
   bool is_number() const { return kind == Kind::kNumber; }

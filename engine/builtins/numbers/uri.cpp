@@ -108,7 +108,7 @@ size_t decode_code_point(StringView text, size_t index, StringBuilder& out) {
   }
   UChar32 code_point = 0;
   int end = 0;
-  U8_NEXT(bytes, end, count, code_point);
+  U8_NEXT(bytes, end, count, code_point);  // NOLINT(bugprone-inc-dec-in-conditions): it is ICU's macro.
   if (code_point < 0) return 0;
   out.append_code_point(code_point);
   return count * kEscapeLength;

@@ -15,7 +15,7 @@ Instruction* Assembler::emit(Opcode opcode, std::initializer_list<Register> regi
   const OpcodeInfo& info = kOpcodeInfo[static_cast<size_t>(opcode)];
   auto* instruction = reinterpret_cast<Instruction*>(discarded_);
   if (is_reachable_) {
-    if ((info.effects & (kThrows | kAllocates)) || opcode == Opcode::kLoop) record_position();
+    if ((info.effects & (kThrows | kAllocates | kWrites)) || opcode == Opcode::kLoop) record_position();
     const uint32_t offset = size();
     code_->words.resize((offset + info.size) / sizeof(uint32_t));
     code_->instruction_count++;
@@ -26,7 +26,7 @@ Instruction* Assembler::emit(Opcode opcode, std::initializer_list<Register> regi
     if (info.outputs != 0 && is_followed(*registers.begin())) {
       known_[bit_of(*registers.begin())] = ever_written_[bit_of(*registers.begin())] = true;
     }
-    has_called_ |= opcode == Opcode::kCall || opcode == Opcode::kConstruct;
+    code_->has_call |= opcode == Opcode::kCall || opcode == Opcode::kConstruct;
     is_reachable_ = !(info.effects & kEndsBlock);
   }
   instruction->opcode = opcode;
@@ -98,7 +98,7 @@ void Assembler::load(Register to, Value constant) {
 }
 
 void Assembler::start_undefined(Register target) {
-  if (!is_followed(target) || ever_written_[bit_of(target)] || has_called_) load(target, Value());
+  if (!is_followed(target) || ever_written_[bit_of(target)] || code_->has_call) load(target, Value());
 }
 
 Assembler::LoopHeader Assembler::begin_loop() {

@@ -129,7 +129,6 @@ class Assembler final : Root {
   uint32_t pinned_ = 0;
   uint32_t last_loop_header_ = kNoOffset;
   bool is_reachable_ = true;
-  bool has_called_ = false;
   uint32_t discarded_[16] = {};
 };
 

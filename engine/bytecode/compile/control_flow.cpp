@@ -35,8 +35,8 @@ Label* FunctionCompiler::plain_jump_target(const Node* node) const {
   }
   if (!node->is(NodeKind::Break) && !node->is(NodeKind::Continue)) return nullptr;
   const Destination destination{node->as<ast::Jump>()->target, node->is(NodeKind::Continue)};
-  for (size_t i = controls_.size(); i-- > 0 && !controls_[i].region;) {
-    if (controls_[i].destination == destination) return controls_[i].label;
+  for (auto control = controls_.rbegin(); control != controls_.rend() && !control->region; ++control) {
+    if (control->destination == destination) return control->label;
   }
   return nullptr;
 }

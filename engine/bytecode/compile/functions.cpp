@@ -196,9 +196,8 @@ void FunctionCompiler::compile_statements() {
     with_disposal([&] { statements(nodes); });
     return finish_return(kNoRegister);
   }
-  size_t unobserved = nodes.size();
-  while (unobserved > 0 && !has_value(nodes[--unobserved])) {
-  }
+  size_t unobserved = nodes.empty() ? 0 : nodes.size() - 1;
+  while (unobserved > 0 && !has_value(nodes[unobserved])) --unobserved;
   statements(nodes.first(unobserved));
   completion_ = allocate();
   place(&completion_variable_, completion_);

@@ -123,7 +123,8 @@ TEST_F(CApi, PassesAnyNumberOfArguments) {
   const std::vector<tercel_value> arguments(20, eval("'a'"));
   for (size_t size = 0; size <= arguments.size(); ++size) {
     tercel_value joined;
-    ASSERT_EQ(tercel_call(context_, eval("''.concat"), eval("'b'"), arguments.data(), size, &joined), TERCEL_OK);
+    ASSERT_EQ(tercel_call(context_, eval("''.concat"), eval("'b'"), arguments.data(), size, &joined),
+              TERCEL_OK);
     EXPECT_EQ(text(joined), "b" + std::string(size, 'a'));
   }
 }

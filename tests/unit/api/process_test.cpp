@@ -76,7 +76,7 @@ TEST(Threads, AnErrorMayDieOnAnother) {
       errors.push_back(error);
     }
   }
-  const auto cleared = std::async(std::launch::async, [&] { errors.clear(); });
+  [[maybe_unused]] const auto cleared = std::async(std::launch::async, [&] { errors.clear(); });
   for (int i = 0; i < 100; ++i) EXPECT_THROW(context.eval("null.b"), Error);
 }
 

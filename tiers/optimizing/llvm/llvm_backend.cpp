@@ -5,12 +5,15 @@
 #include <llvm/ExecutionEngine/Orc/ExecutionUtils.h>
 #include <llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#include <llvm/IR/AssemblyAnnotationWriter.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Object/StackMapParser.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FormattedStream.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -70,6 +73,24 @@ void read_stack_map(llvm::ArrayRef<uint8_t> bytes, MachineCode& code) {
             [](const ExitPoint& a, const ExitPoint& b) { return a.return_address < b.return_address; });
 }
 
+// Puts each source line above the instructions that come from it.
+class LineComments final : public llvm::AssemblyAnnotationWriter {
+ public:
+  explicit LineComments(const ir::Graph& graph) : graph_(graph) {}
+
+  void write(uint32_t line, llvm::raw_ostream& text) {
+    if (line != 0 && std::exchange(last_, line) != line) text << "; " << graph_.lines[line - 1] << '\n';
+  }
+  void emitInstructionAnnot(const llvm::Instruction* instruction,
+                            llvm::formatted_raw_ostream& text) override {
+    if (instruction->getDebugLoc()) write(instruction->getDebugLoc().getLine(), text);
+  }
+
+ private:
+  const ir::Graph& graph_;
+  uint32_t last_ = 0;
+};
+
 std::unique_ptr<llvm::TargetMachine> create_target() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
@@ -110,8 +131,10 @@ class LlvmBackend final : public Backend {
     TERCEL_ASSERT(!llvm::verifyFunction(*function, &llvm::errs()));
     run_passes(module, graph.has_vectorizable_loop ? kVectorPipeline : kShortPipeline);
     llvm::raw_string_ostream text(listing);
-    if (options.lists_llvm) function->print(text);
-    if (options.lists_assembly) list_assembly(module, text);
+    LineComments comments(graph);
+    if (options.lists_llvm) function->print(text, &comments);
+    if (options.lists_assembly) list_assembly(module, comments, text);
+    llvm::StripDebugInfo(module);
     return link(llvm::cantFail(llvm::orc::SimpleCompiler(*target_)(module)), name);
   }
 
@@ -132,13 +155,21 @@ class LlvmBackend final : public Backend {
     passes.run(module, modules);
   }
 
-  void list_assembly(const llvm::Module& module, llvm::raw_ostream& text) {
+  void list_assembly(const llvm::Module& module, LineComments& comments, llvm::raw_ostream& text) {
     llvm::SmallString<0> assembly;
     llvm::raw_svector_ostream stream(assembly);
     llvm::legacy::PassManager passes;
     target_->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile);
     passes.run(*llvm::CloneModule(module));
-    text << assembly.str().split("\t.section\t.llvm_stackmaps").first;
+    for (llvm::StringRef line :
+         llvm::split(assembly.str().split("\t.section\t.llvm_stackmaps").first, '\n')) {
+      uint32_t number = 0;
+      if (line.consume_front("\t.loc\t1 ")) {
+        if (!line.consumeInteger(10, number)) comments.write(number, text);
+      } else if (!line.starts_with(".Ltmp") && !line.starts_with("\t.file")) {
+        text << line << '\n';
+      }
+    }
   }
 
   std::unique_ptr<MachineCode> link(std::unique_ptr<llvm::MemoryBuffer> object, const std::string& name) {

@@ -1,3 +1,4 @@
+#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -11,6 +12,18 @@ namespace {
 
 constexpr uint32_t kLikelyWeight = 16;
 constexpr uint32_t kNearlyCertainWeight = 1 << 14;
+
+// The lines of this debug information are numbers in Graph::lines, which listings turn into text.
+void add_debug_information(llvm::Function& function) {
+  llvm::DIBuilder debug(*function.getParent());
+  llvm::DIFile* file = debug.createFile("lines", "");
+  debug.createCompileUnit(llvm::dwarf::DW_LANG_C, file, "", true, "", 0, "",
+                          llvm::DICompileUnit::DebugDirectivesOnly);
+  function.setSubprogram(debug.createFunction(file, function.getName(), "", file, 0,
+                                              debug.createSubroutineType(debug.getOrCreateTypeArray({})), 0,
+                                              llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition));
+  debug.finalize();
+}
 
 }  // namespace
 
@@ -27,6 +40,7 @@ Lowering::Lowering(const ir::Graph& graph, llvm::Module& module, const std::stri
   // The exit thunk leaves the native frame by its frame pointer.
   function_->addFnAttr("frame-pointer", "all");
   function_->addFnAttr("prefer-vector-width", "256");
+  if (!graph.lines.empty()) add_debug_information(*function_);
   frame_ = function_->getArg(0);
   base_ = function_->getArg(1);
 }
@@ -37,7 +51,12 @@ llvm::Function* Lowering::run() {
   lower_prologue();
   for (const ir::Block& block : graph_.blocks) {
     out_.SetInsertPoint(block_starts_[block.id]);
-    for (const Node* node : block.nodes) values_[node->id] = lower(*node);
+    for (const Node* node : block.nodes) {
+      if (node->line != 0)
+        out_.SetCurrentDebugLocation(
+            llvm::DILocation::get(out_.getContext(), node->line, 0, function_->getSubprogram()));
+      values_[node->id] = lower(*node);
+    }
     block_ends_[block.id] = out_.GetInsertBlock();
   }
   for (const ir::Block& block : graph_.blocks) {

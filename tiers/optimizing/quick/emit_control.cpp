@@ -78,6 +78,8 @@ void Emitter::emit_block(const Block* block, const Block* next) {
   for (const Node* node : block->nodes) {
     ++position;
     if (!schedule_.is_emitted(*node)) continue;
+    if (node->line != 0 && std::exchange(line_, node->line) != node->line)
+      a_.comment(("; " + graph_.lines[line_ - 1]).c_str());
     registers_.begin_node(*node, position);
     node->has(ir::kEnds) ? emit_terminator(*node, next) : emit(*node);
     registers_.end_node();

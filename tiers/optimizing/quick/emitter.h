@@ -101,6 +101,7 @@ class Emitter {
   absl::flat_hash_map<uint64_t, Label> pool_;
   std::vector<Location> held_;
   size_t frame_size_offset_ = 0;
+  uint32_t line_ = 0;  // For the listing.
   bool writes_arguments_ = false;
 };
 

@@ -105,6 +105,15 @@ typedef struct tercel_trace_event {
   size_t field_count;
 } tercel_trace_event;
 
+// The stack of a running script, for a profiler.
+typedef struct tercel_sample {
+  // Innermost first, inlined calls included. Each is the place where its function starts.
+  const tercel_location* frames;
+  size_t frame_count;
+  // The tier that runs the innermost.
+  tercel_tier tier;
+} tercel_sample;
+
 // How a module's source is read. An import chooses with its `type` attribute.
 typedef enum tercel_module_type { TERCEL_MODULE_JAVASCRIPT, TERCEL_MODULE_JSON } tercel_module_type;
 
@@ -167,6 +176,10 @@ typedef struct tercel_options {
   // Called once for each promise that is rejected and has no handler when the jobs have drained.
   void (*on_unhandled_rejection)(void* data, tercel_context* context, tercel_value promise,
                                  tercel_value reason);
+  // Answers tercel_request_sample with up to `sample_depth` frames, and may not call the API. Setting it
+  // slows calls a little.
+  void (*on_sample)(void* data, const tercel_sample* sample);
+  size_t sample_depth;
 } tercel_options;
 
 // Sets the defaults: `tercel_options_init(&options, sizeof options)`.
@@ -196,6 +209,9 @@ TERCEL_API void tercel_interrupt(tercel_runtime* runtime);
 // Does the same once, with TERCEL_TIMEOUT, after this much time. It replaces an earlier timeout; 0 cancels.
 // The first timeout of a process starts one sleeping thread. Returns false if that cannot be started.
 TERCEL_API bool tercel_set_timeout(tercel_runtime* runtime, double milliseconds);
+// Asks for a call of `on_sample`, which comes before the running function next calls, returns or changes
+// tier. So the time since the last sample belongs to that function. Any thread or signal handler may call it.
+TERCEL_API void tercel_request_sample(tercel_runtime* runtime);
 // Collects all garbage now.
 TERCEL_API void tercel_collect_garbage(tercel_runtime* runtime);
 // The bytes that count against the memory limit, with garbage that has not been collected yet.
@@ -324,6 +340,13 @@ typedef tercel_status (*tercel_function)(tercel_context* context, const tercel_c
 // A function for scripts to call.
 TERCEL_API tercel_value tercel_new_function(tercel_context* context, const char* name, uint16_t length,
                                             tercel_function function, void* data, tercel_finalizer finalize);
+// The same for a function of `length` numbers that gives a number, which optimized code calls directly. Any
+// other argument is a TypeError that names it. Release the handles that you make in it.
+typedef tercel_status (*tercel_numeric_function)(tercel_context* context, void* data, const double* arguments,
+                                                 double* result);
+TERCEL_API tercel_value tercel_new_numeric_function(tercel_context* context, const char* name,
+                                                    uint16_t length, tercel_numeric_function function,
+                                                    void* data, tercel_finalizer finalize);
 // A class, with an empty `prototype`. Scripts must call it with `new`, and `function` must give an object.
 // It becomes the context's class for host objects of this `type`.
 TERCEL_API tercel_value tercel_new_constructor(tercel_context* context, const char* name, uint16_t length,

@@ -188,6 +188,7 @@ class Parameter {
   }
   using Held = decltype(load(nullptr, {}));
 
+ public:
   // `position` counts arguments from 1, and is 0 for the receiver.
   static Held load(tercel_context* context, tercel_value value, const std::string& function,
                    size_t position) {
@@ -199,7 +200,6 @@ class Parameter {
     }
   }
 
- public:
   Parameter(tercel_context* context, const tercel_call_info& call, const std::string& function,
             size_t position)
       : held_(load(context, kIsContext<T> || position == 0 ? call.receiver : call.arguments[position - 1],
@@ -219,6 +219,11 @@ class Parameter {
  private:
   Held held_;
 };
+
+// Whether a double holds each value of the type.
+template <class T>
+constexpr bool kIsNumber = std::is_same_v<T, double> || std::is_same_v<T, float> ||
+                           std::is_same_v<T, int32_t> || std::is_same_v<T, uint32_t>;
 
 template <bool kHasReceiver, class Function, class = decltype(signature_of(std::declval<Function>()))>
 struct HostFunction;
@@ -251,6 +256,32 @@ struct HostFunction<kHasReceiver, Function, Signature<Result, Parameters...>> {
     });
   }
 
+  static constexpr bool kIsNumeric = !kHasReceiver && (kIsNumber<Result> && ... && kIsNumber<Parameters>);
+
+  static tercel_status run_numeric(tercel_context* context, void* data, const double* arguments,
+                                   double* result) {
+    auto& self = *static_cast<HostFunction*>(data);
+    return guard(context, [&] {
+      [&]<size_t... I>(std::index_sequence<I...>) {
+        // The braces convert from left to right.
+        const std::tuple<Parameters...> numbers{
+            self.template narrow<Parameters>(context, arguments[I], I + 1)...};
+        *result = std::apply(self.function, numbers);
+      }(std::index_sequence_for<Parameters...>());
+    });
+  }
+
+  // A number that does not fit takes the usual way, which says what is wrong with it.
+  template <class T>
+  T narrow(tercel_context* context, double number, size_t position) const {
+    if constexpr (std::is_integral_v<T>) {
+      using Limits = std::numeric_limits<T>;
+      if (!(number >= Limits::min() && number <= Limits::max() && static_cast<T>(number) == number))
+        return Parameter<T>::load(context, tercel_number(number), name, position);
+    }
+    return static_cast<T>(number);
+  }
+
   std::string name;
   Function function;
 };
@@ -259,7 +290,12 @@ template <bool kHasReceiver, class Function>
 Local write_function(tercel_context* context, const char* name, Function function) {
   using Host = HostFunction<kHasReceiver, Function>;
   auto* host = new Host{name, std::move(function)};
-  return Local(context, tercel_new_function(context, name, Host::kLength, Host::run, host, destroy<Host>));
+  if constexpr (Host::kIsNumeric) {
+    return Local(context, tercel_new_numeric_function(context, name, Host::kLength, Host::run_numeric, host,
+                                                      destroy<Host>));
+  } else {
+    return Local(context, tercel_new_function(context, name, Host::kLength, Host::run, host, destroy<Host>));
+  }
 }
 
 // ---- Host objects

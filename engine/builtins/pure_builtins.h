@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/vm/realm.h"
+
+namespace tercel {
+
+// Marks the builtins that a memoized recursion may call, among those that were just installed with `id`.
+void mark_pure_builtins(Realm& realm, Intrinsic id);
+
+}  // namespace tercel

@@ -1,0 +1,210 @@
+"""What generated programs are made of.
+
+A production is a template, in which «symbol» is expanded further. A line that is only «block» stands for a few
+statements. The groups after `common` aim at one kind of wrong answer each, and a program uses only some of them.
+
+Every function has the same variables, so that any statement fits anywhere: integers i, j, m and n, numbers x and
+y, objects o and p, arrays a and b, a typed array t, a string s, a function c, and u for anything. «k» is the
+counter of the nearest loop, and «K» makes a new one.
+"""
+
+Productions = dict[str, list[str]]
+
+# What a symbol becomes when the expression is deep enough.
+LEAVES: Productions = {
+    "int": ["i", "j", "m", "n", "«k»", "«k»", "0", "1", "2", "3", "(-1)", "7", "255"],
+    "num": ["x", "y", "i", "m", "0.5", "(-2.25)", "1e10"],
+    "any": ["u", "i", "x", "m", "y", "o", "s", "null", "undefined", "true"],
+    "test": ["i < j", "m & 1", "x > y", "u", "«k» > 2"],
+    "object": ["o", "p"],
+    "array": ["a", "b"],
+    "index": ["«k»", "«k»", "i & 7", "0", "2"],
+    "text": ["s", "'ab'", "'\\u20ac1'"],
+    "field": ["x", "y"],
+    "counter": ["m", "n"],
+    "bound": ["0", "1", "3", "5", "8", "(i & 7)"],
+    "statement": ["m = «int»;", "y = «num»;"],
+}
+
+COMMON: Productions = {
+    "int": [
+        "(«int» + «int»)", "(«int» - «int»)", "(«int» * «int»)", "(«int» & «int»)", "(«int» | «int»)",
+        "(«int» ^ «int»)", "(«num» | 0)", "(«test» ? «int» : «int»)", "«array».length", "«object».«field»",
+        "«array»[«index»]", "t[«index»]", "c(«int»)", "«text».length", "«text».charCodeAt(«index»)",
+    ],
+    "num": ["(«num» + «num»)", "(«num» * «num»)", "(«num» / «num»)", "(«num» - «int»)", "«int»", "«object».y"],
+    "any": ["«int»", "«num»", "«text»", "«object»", "(«test»)", "(«any» ?? «any»)", "(«any» || «any»)", "(typeof «any»)"],
+    "test": [
+        "«int» < «int»", "«int» === «int»", "«num» >= «num»", "«any» === «any»", "«any» == «any»", "!(«test»)",
+        "(«test» && «test»)", "(«test» || «test»)", "typeof «any» === 'number'", "«any» != null",
+    ],
+    "text": ["(«text» + «int»).slice(-6)", "`${«int»}`", "«text».charAt(«index»)", "String.fromCharCode(«int»)"],
+    "index": ["(«int» & 7)", "«k» + 1", "«k» - 1"],
+    "statement": [
+        "«counter» = «int»;", "«counter» += «int»;", "«counter»++;", "y = «num»;", "y += «num»;", "u = «any»;",
+        "n = (n * 31 + «int») | 0;", "u = «call»;", "«object».«field» = «int»;", "«array»[«index»] = «int»;",
+        "t[«index»] = «num»;", "if («test») {\n«block»\n}", "if («test») {\n«block»\n} else {\n«block»\n}",
+        "for (let «K» = 0; «k» < «bound»; «k»++) {\n«block»\n}",
+        "switch («int») {\ncase 0:\n«block»\ncase 1: case 2:\n«block»\nbreak;\ncase 3:\nn++;\ndefault:\n«block»\n}",
+    ],
+}
+
+KINDS: dict[str, Productions] = {
+    "negative zero": {
+        "int": ["(-«int»)", "(«int» % «int»)", "(«int» * (i & 1))", "(j * (i & 1))", "Math.round(«num»)",
+                "Math.ceil(«num»)", "Math.trunc(«num»)", "Math.abs(«int»)", "(«int» % 5)"],
+        "num": ["(1 / «int»)", "(«num» % «num»)", "(-«num»)"],
+        "statement": ["y = 1 / (j * (i & 1));"],
+    },
+    "state at exits": {
+        "int": ["(m + pick(«int», «int», «int»))", "«object».sum(«int»)", "(n++ + c(m))", "«object».tick()"],
+        "statement": ["effects++;", "«object».x++;\nm = «int»;", "[m, n] = [n + 1, «int»];", "({x: m, y = 2} = «object»);",
+                      "effects += 2;\nn = i + j;"],
+    },
+    "stale loads": {
+        "int": ["(o.x + (p.x = «int», o.x))", "(a[0] + (b[0] = «int», a[0]))", "(effects + c(1) + effects)"],
+        "statement": ["m = o.x;\np.x = m + 1;\nn += o.x;", "if (a.length < 24) b.push(«int»);", "u = «array».pop();",
+                      "if (a.length < 24) a[a.length] = «any»;", "m = t[1];\nt[«index»] = «int»;\nn += t[1];",
+                      "«array».length = «index» & 7;", "«object».twice = «int»;"],
+    },
+    "overflow": {
+        "int": ["(«int» >>> «int»)", "(«int» << «int»)", "(«int» >> «int»)", "(«int» >>> 0)", "2147483647",
+                "(-2147483648)", "((«int» + «int») | 0)", "((«int» * «int») | 0)", "Math.imul(«int», «int»)",
+                "Math.clz32(«int»)", "(~«int»)", "((«int» * 65537 * 65537 * 8191) >>> 0)", "((«int» >>> 1) % 1000003)"],
+        "num": ["9007199254740991", "4294967296", "(j >>> 0)"],
+    },
+    "NaN": {
+        "num": ["NaN", "Infinity", "Math.min(«num», «num»)", "Math.max(«num», «num»)", "ODD_NANS[«index» & 3]"],
+        "test": ["!(«num» < «num»)", "!(«num» >= «num»)", "«num» <= x", "x !== x", "«num» === «num»"],
+        "statement": ["u = ODD_NANS[i & 3];", "«object».y = ODD_NANS[«k» & 3];", "n += x <= y ? 1 : 2;"],
+    },
+    "builtins": {
+        "num": ["Math.pow(«num», «int»)", "(«num» ** 2)", "Math.sqrt(«num»)", "Math.floor(«num»)", "Math.fround(«num»)",
+                "Math.round(x)", "Math.sin(«num»)", "(«num» * «num» + «num»)", "0.49999999999999994",
+                "view.getFloat32(«index», true)"],
+        "int": ["Math.max(«int», «int»)", "Math.min(«int», «int», «int»)", "view.getInt16(«index»)",
+                "view.getUint32(«index»)", "«array».indexOf(«int»)"],
+        "any": ["table.get(«any»)", "table.has(«int»)", "Array.isArray(«any»)", "(«any» instanceof Point)",
+                "«object».hasOwnProperty('y')", "LIMITS.inner[«index»]"],
+        "statement": ["table.set(«int» & 7, «any»);", "view.setUint16(«index», «int»);", "y += Math.round(x);"],
+    },
+    "unused results": {
+        "statement": ["«int»;", "«num»;", "«object».x;", "u + 1;", "+j;", "«array»[«index»];", "-x;", "u?.next.x;"],
+        "int": ["(«int» & 0)", "((«int» + «int») * 0)", "(«int», «int»)"],
+    },
+    "bounds": {
+        "statement": [
+            "for (let «K» = 0; «k» < «array».length && «k» < 30; «k»++) {\nn += «array»[«k»];\n«block»\n}",
+            "for (let «K» = 0; «k» < (i & 15); «k»++) n += t[«k»];",
+            "for (let «K» = 0; «k» <= (j & 15); «k»++) n += a[«k»];",
+            "for (let «K» = j >> 30; «k» < t.length; «k»++) t[«k»] = t[«k» + 1] + «k»;",
+            "for (let «K» = 0; «k» < t.length; «k»++) {\ny += t[«k»];\n«block»\n}",
+            "if (i === 11) resize(t, «index» & 7);",
+        ],
+    },
+    "finally": {
+        "statement": [
+            "try {\n«block»\n} catch (error) {\nu = error?.name;\n«block»\n}",
+            "try {\n«block»\nif («test») throw «int»;\nm++;\n} catch (error) {\nu = typeof error;\nn += m;\n}",
+            "try {\nif («test») return [m, «any»];\n«block»\n} finally {\neffects++;\n«block»\n}",
+            "for (let «K» = 0; «k» < «bound»; «k»++) {\ntry {\nif («test») break;\nif («test») continue;\n«block»\n}"
+            " finally {\nn += «k»;\n}\n}",
+            "try {\nm = i;\nm = fail(i);\n} catch {\nn += m;\n}",
+        ],
+    },
+    "arguments": {
+        "int": ["total(«int», «int»)", "total()", "pick(«int»)", "pick(«int», «int», «int», «int»)", "spread(«int», u, u)",
+                "total.apply(null, [«int», «int»])", "total(...«array»)", "pick.call(o, «int», «int»)", "arguments.length",
+                "arguments[«index» & 1]", "pick.bind(null, «int»)(«int»)", "total.apply(o, «array»)"],
+        "statement": ["arguments[0] = «int» & 15;", "j = «int»;\nn += arguments[1];", "m += pick(i, j);"],
+    },
+    "identity": {
+        "object": ["new Point(«int», «num»)", "new Point3(«int», «int»)", "new Box(«int»)", "({x: «int», y: «num»})"],
+        "array": ["([«int», «int», «int»])", "([«num», «any»])"],
+        "statement": [
+            "{\nconst q = {x: «int», next: null};\nq.next = q;\n«block»\nm += j;\nu = «test» ? q : q.next.x;\n}",
+            "{\nconst q = new Point(«int», y), r = [q, q];\nq.y = i + j;\n«block»\nif («test») u = r;\n}",
+            "{\nconst q = {x: i, y: m}, r = {first: q, second: q};\nn = i + j;\nr.first.x++;\nu = [r, q];\n}",
+            "p = «object»;", "u = {...«object», y: «any»};",
+        ],
+    },
+    "overrides": {
+        "int": ["«object».twice", "«object».sum(1)", "(u + 1)", "shared", "LIMITS.low", "«object».late"],
+        "test": ["'y' in «object»", "«object» instanceof Box"],
+        "statement": ["if (i === 13) {\n«change»\n}", "for (const item of «array») n += item;", "[m, u] = «array»;",
+                      "n += o.sum(i);", "n += shared;"],
+    },
+    "loop entry": {
+        "statement": [
+            "for (let «K» = 0; «k» < «long»; «k»++) {\n[m, n] = [n, m + «k» & 1023];\n«block»\n}",
+            "for (let «K» = 0; «k» < «long»; «k»++) {\nif («k» === 115) m = «any»;\n«block»\nn = m;\n}",
+            "for (let «K» = 0; «k» < «long»; «k»++) {\nconst held = m;\nm = n;\nn = held;\nif («k» === 120) n += 0.5;\n}",
+            "{\nlet «K» = 0;\ndo {\n«block»\n} while (++«k» < «long»);\n}",
+        ],
+    },
+    "iteration": {
+        "statement": [
+            "for (const key in «object») {\ns = (s + key).slice(-6);\nif («test») delete p.y;\n«block»\n}",
+            "{\nconst made = [];\nfor (let «K» = 0; «k» < 3; «k»++) made.push(() => «k» + i);\n"
+            "n += made[0]() + made[2]() * 4;\n}",
+            "for (const item of count(«int», «bound»)) {\nn += item;\n«block»\n}",
+            "u = running.next(«int»).value;", "«object»['k' + (i & 3)] = «int»;",
+            "wait(«int» | 0, «bound»).then(print);",
+        ],
+        "int": ["«array».reduce((sum, item) => sum + item + m, 0)", "«array».map((item) => item * «int»).length"],
+    },
+    "barriers": {
+        "statement": ["old.next = {x: «int», text: «text»};", "kept = old.next;", "olds[«index» & 7] = [«any»];",
+                      "u = olds[«index» & 7];", "old.next = new Point(i, m);\nu = new Array(40).fill(«num»).length;",
+                      "{\nconst bytes = new Int32Array(64);\nbytes[3] = i;\nu = [«any», «text»];\nn += bytes[3];\n}"],
+    },
+    "hostile callbacks": {
+        "statement": ["u = «array».«visitor»((item, at) => {\n«upset»\nreturn «test»;\n});",
+                      "u = t.«visitor»((item, at) => {\n«upset»\nreturn «test»;\n});",
+                      "«array».sort((left, right) => {\n«upset»\nreturn left - right;\n});",
+                      "u = «array».«taker»({valueOf() {\n«upset»\nreturn 1;\n}}, 5);",
+                      "u = t.«taker»({valueOf() {\n«upset»\nreturn 1;\n}}, 5);"],
+        "visitor": ["map", "filter", "forEach", "some", "every", "findLast", "findIndex", "reduce"],
+        "taker": ["slice", "fill", "copyWithin", "at", "with", "includes", "lastIndexOf"],
+        "upset": ["a.length = «index» & 7;", "delete a[«index»];", "a[1] = «any»;", "resize(t, «index» & 3);",
+                  "if (i === 9) Object.setPrototypeOf(a, olds);", "a.shift();", "if (i === 9) Object.freeze(b);"],
+    },
+}
+
+# What happens between the rounds of calls.
+CHANGES = [
+    "Point.prototype.sum = function (extra) { effects++; return extra - 1; };",
+    "Object.defineProperty(Point.prototype, 'twice', {get() { return effects++; }, set() {}, configurable: true});",
+    "Object.prototype.late = 5;", "Point.prototype.late = 0.5;", "Array.prototype[3] = 42;", "shared = 'now';",
+    "shared = 2.5;", "Object.setPrototypeOf(Point3.prototype, Box.prototype);", "Math.abs = Math.sign;",
+    "Point.prototype.valueOf = function () { return ++effects; };", "Object.freeze(point);", "delete point.y;",
+    "Object.defineProperty(point, 'x', {get() { return effects++; }, configurable: true});", "point.x = 'text';",
+    "Array.prototype[Symbol.iterator] = function* () { yield this[1]; yield 7; };", "integers[2] = 0.5;",
+    "integers[1] = null;", "delete integers[0];", "resize(typed, 0);", "Box.prototype = Point.prototype;",
+    "Object.setPrototypeOf(point, Box.prototype);", "integers.length = 3;", "Object.freeze(integers);",
+    "total = (first) => first;",
+]
+
+# For each parameter, what a round may pass. `turn` counts its calls, and the first of each is the tamest.
+ARGUMENTS = {
+    "i": ["turn", "turn", "turn - 9", "turn & 3"],
+    "j": ["turn + 1", "-turn", "2147483640 + (turn & 7)", "turn / 2", "'' + turn", "undefined", "turn > 5", "-0",
+          "-2147483648", "({valueOf: () => ++effects})", "5n", "33"],
+    "x": ["turn + 0.25", "turn", "-0.5", "NaN", "-0", "1e300", "null", "'1.5'", "turn - 2.5", "2 ** 53"],
+    "o": ["point", "fresh.point()", "new Point3(turn, 0.5)", "new Box(turn, 2)", "({y: 1, x: turn})",
+          "({['k' + turn]: 1, x: 2, y: 3})", "new Proxy(point, {})", "null"],
+    "p": ["point", "fresh.point()", "new Box(1)", "old"],
+    "a": ["integers", "fresh.integers()", "[0.5, 1.5, -0, 4]", "[1, 'two', null, 4]", "[1, , 3]", "[]", "new Array(6)",
+          "'abcd'"],
+    "b": ["integers", "fresh.integers()", "[2.5]"],
+    "t": ["typed", "new Int32Array(8).fill(turn)", "new Float64Array(12).fill(0.5)", "new Uint8ClampedArray(4)",
+          "new Uint32Array(8).fill(-1)", "new Float32Array(9)", "fresh.resizable()", "new Int8Array(16).fill(-3)"],
+    "s": ["'hello'", "'\\u4e2d' + turn", "''", "turn"],
+    "c": ["increment", "(value) => value * turn", "Math.abs", "(value) => (effects++, point.x = value)", "fail",
+          "(value) => (integers.length = 4)"],
+}
+
+SETUP = """\
+var shared = 3, point = fresh.point(), old = fresh.point(), integers = fresh.integers(), olds = [[], 1, 2, 3, 4, 5, 6, 7];
+var typed = new Int16Array(8), view = new DataView(new ArrayBuffer(12)), table = new Map(), running = count(0, 1e9);
+var increment = (value) => value + 1, fail = (value) => { if (value % 3 === 2) throw value; return value + 1; };"""

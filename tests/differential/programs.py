@@ -1,0 +1,101 @@
+"""Seeded programs that warm functions up on one set of types, and then change types, shapes and prototypes."""
+
+import random
+import re
+from dataclasses import dataclass, field
+
+from differential import grammar
+
+SYMBOL = re.compile("«(.*?)»")
+# These keep a program's time to milliseconds in the interpreter.
+MAX_EXPRESSION_DEPTH = 3
+MAX_BLOCK_DEPTH = 2
+
+
+@dataclass
+class Statement:
+    """Lines and further statements. Leaving out any statement leaves a valid program."""
+
+    parts: list["str | Statement"] = field(default_factory=list)
+
+    def text(self) -> str:
+        return "\n".join(part if isinstance(part, str) else part.text() for part in self.parts)
+
+
+class Writer:
+    def __init__(self, chance: random.Random, kinds: list[str]) -> None:
+        self.chance = chance
+        self.groups = [grammar.COMMON, *(grammar.KINDS[kind] for kind in kinds)]
+        self.callable: list[str] = []
+        self.counters: list[str] = []
+        self.has_long_loop = False
+
+    def choose(self, symbol: str, is_leaf: bool) -> str:
+        groups = [group[symbol] for group in self.groups if symbol in group]
+        if symbol in grammar.LEAVES and (is_leaf or not groups):
+            return self.chance.choice(grammar.LEAVES[symbol])
+        return self.chance.choice(self.chance.choice(groups))
+
+    def expand(self, template: str, depth: int = 0) -> str:
+        return SYMBOL.sub(lambda match: self.replace(match[1], depth), template)
+
+    def replace(self, symbol: str, depth: int) -> str:
+        if symbol == "K":
+            self.counters.append(f"k{len(self.counters)}")
+        if symbol in ("K", "k"):
+            return self.counters[-1] if self.counters else "i"
+        if symbol == "long":
+            self.has_long_loop = True
+            return "130" if len(self.counters) == 1 else "9"
+        if symbol == "change":
+            return self.chance.choice(grammar.CHANGES)
+        if symbol == "call":
+            target = self.chance.choice(self.callable) if self.callable else "pick"
+            return self.expand(f"{target}(«int» & 15, «int», «num», «object», p, «array», b, t, s, c)", depth + 1)
+        is_leaf = depth >= MAX_EXPRESSION_DEPTH or self.chance.random() < (0.7 if symbol in ("object", "array") else 0.4)
+        return self.expand(self.choose(symbol, is_leaf), depth + 1)
+
+    def statement(self, depth: int) -> Statement:
+        outer_counters = len(self.counters)
+        result = Statement()
+        template = self.choose("statement", False)
+        while depth >= MAX_BLOCK_DEPTH and "«block»" in template:
+            template = self.choose("statement", False)
+        for line in template.split("\n"):
+            if line == "«block»":
+                result.parts += [self.statement(depth + 1) for _ in range(self.chance.randint(1, 2))]
+            else:
+                result.parts.append(self.expand(line))
+        del self.counters[outer_counters:]
+        return result
+
+    def function(self, name: str) -> Statement:
+        self.has_long_loop = False
+        body = [self.statement(0) for _ in range(self.chance.randint(2, 6))]
+        if not self.has_long_loop:
+            self.callable.append(name)
+        strictness = "'use strict';" if self.chance.random() < 0.5 else ""
+        header = f"function {name}({', '.join(grammar.ARGUMENTS)}) {{{strictness}"
+        return Statement([header, "let m = 1, n = 0, y = 0.5, u = 0;", *body, "return [m, n, y, u, s];", "}"])
+
+
+def write_program(seed: int, kind: str | None = None) -> Statement:
+    """With a kind, the program is sure to use its productions."""
+    chance = random.Random(seed)
+    writer = Writer(chance, [kind or chance.choice(list(grammar.KINDS)), *chance.sample(list(grammar.KINDS), 2)])
+    names = [f"f{number}" for number in range(chance.randint(1, 3))]
+    program = Statement([grammar.SETUP, *(writer.function(name) for name in names)])
+    arguments = {name: chance.choice(values[:2]) for name, values in grammar.ARGUMENTS.items()}
+    # Under --eager, quick code comes at the tenth call and LLVM's at about the thirtieth.
+    calls = chance.choice([14, 14, 36])
+    for _ in range(chance.randint(3, 5)):
+        for name in names:
+            call = f"attempt({name}, {', '.join(arguments.values())});"
+            program.parts.append(Statement([f"for (let turn = 0; turn < {calls}; turn++) {call}"]))
+        program.parts.append(Statement(["attempt(() => [point, integers, typed, old, olds]);"]))
+        for name in chance.sample(["j", "j", "j", "x", *arguments], chance.randint(1, 3)):
+            arguments[name] = chance.choice(grammar.ARGUMENTS[name])
+        if chance.random() < 0.4:
+            program.parts.append(Statement([f"attempt(() => {{ {chance.choice(grammar.CHANGES)} }});"]))
+        calls = chance.choice([2, 2, 12, 12, calls])
+    return program

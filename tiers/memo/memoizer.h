@@ -1,0 +1,78 @@
+#pragma once
+
+// Remembers the results of pure recursion. doc/memoization.md describes it for users.
+//
+// While a function is memoized, its entry is a wrapper round whichever tier runs its body. So the table works
+// the same in all tiers, and across loop entries and exits, which return to the wrapper like any call.
+//
+// While a table is open only pure functions run, and Runtime::memo_low is not zero. Each tier then shows the
+// memoizer every call that a pure function makes, before it happens. Anything unproven drops the table.
+
+#include "engine/bytecode/function_code.h"
+#include "engine/vm/trace_event.h"
+#include "tiers/memo/memo_table.h"
+
+namespace tercel {
+
+// What is known of a proven recursion: its FunctionCode::memo_data.
+struct MemoRecord {
+  static MemoRecord* of(const FunctionCode& code) { return static_cast<MemoRecord*>(code.memo_data); }
+
+  // Each call costs some, and each hit pays back the calls that it saves. Below zero, the function is
+  // switched off.
+  int64_t credit = 0;
+  // While it is off: the heat until its next trial, and how much the wait after that will be.
+  int64_t heat_to_trial = 0;
+  int64_t wait = 0;
+  bool uses_receiver = false;
+  // Whether calls must go through the entry. A later trial does without that until it has paid.
+  bool resists_inlining = true;
+};
+
+class Memoizer {
+ public:
+  // Before a function's first call, and again when it has warmed up, as its callees may be defined late.
+  void consider(Frame* frame, bool is_first_call);
+  // A function that is switched off has run for this long.
+  void add_heat(FunctionCode& code, int64_t heat);
+  void forget(FunctionCode& code);
+
+  // These two are for an open table. The first takes the frame of a call that a pure function is about to
+  // make.
+  void check_call(Value callee, const Frame* frame);
+  void drop(Reason reason, Value culprit);
+  void trace(Marker& marker);
+
+  Value call(Frame* frame, char* base, uintptr_t available);
+
+ private:
+  // What a call keeps while its body runs. It is small, since each level of recursion has one.
+  struct Call {
+    Value hit = Value::hole();
+    uint32_t entry = MemoTable::kFull;
+    uint32_t generation = 0;
+    uint64_t work_before = 0;
+    uintptr_t outer_low = 0;
+  };
+
+  Call begin_call(Frame* frame, size_t available);
+  void end_call(const Call& call, const Frame* frame, Value result);
+  void open(Frame* frame);
+  void close();
+  void finish();
+  void switch_on(FunctionCode& code, Reason reason);
+  void switch_off(FunctionCode& code);
+
+  MemoTable table_;
+  std::vector<Value> key_;
+  FunctionCode* owner_ = nullptr;  // The function whose call opened the table.
+  // The outermost frame of a recursion that began without a table, which lives as long as that frame does.
+  Frame* anchor_ = nullptr;
+  uint32_t generation_ = 1;  // Calls that began under an earlier table record nothing.
+  uint32_t depth_ = 0;
+  uint64_t work_ = 0;  // The calls that were made or saved.
+  int64_t computed_ = 0;
+  int64_t hits_ = 0;
+};
+
+}  // namespace tercel

@@ -1,0 +1,1 @@
+engine_sources += files('memoizer.cpp', 'memo_table.cpp')
