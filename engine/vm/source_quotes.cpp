@@ -12,7 +12,8 @@ namespace tercel {
 namespace {
 
 // How far a quote reaches to each side, so that minified code gives short ones too.
-constexpr uint32_t kReach = 60;
+constexpr uint32_t kQuoteReach = 60;
+constexpr uint32_t kLineReach = 120;
 
 bool is_word(char unit) {
   return absl::ascii_isalnum(unit) || unit == '_' || unit == '$' || unit == '#' || (unit & 0x80);
@@ -25,15 +26,15 @@ struct Surroundings {
   std::string after;
 };
 
-Surroundings surroundings_of(FunctionCode& code, const Instruction& instruction) {
+Surroundings surroundings_of(FunctionCode& code, const Instruction& instruction, uint32_t reach) {
   const Bytecode::Position* position = code.bytecode->position_of(&instruction);
   const StringView source = code.script->source->view();
   const uint32_t middle = position ? position->source : code.source_begin;
   const auto is_break = [&](uint32_t index) { return source[index] == '\n' || source[index] == '\r'; };
   uint32_t begin = middle;
   uint32_t end = middle;
-  while (begin > 0 && middle - begin < kReach && !is_break(begin - 1)) --begin;
-  while (end < source.length() && end - middle < kReach && !is_break(end)) ++end;
+  while (begin > 0 && middle - begin < reach && !is_break(begin - 1)) --begin;
+  while (end < source.length() && end - middle < reach && !is_break(end)) ++end;
   return {source.substring(begin, middle).to_utf8(), source.substring(middle, end).to_utf8()};
 }
 
@@ -59,7 +60,7 @@ Iterator skip_operand(Iterator at, Iterator end, std::string_view opening, std::
 std::string quote_subject(FunctionCode* code, const Instruction* instruction, const char* otherwise) {
   if (const std::string culprit = culprit_of(code, instruction); !culprit.empty()) return '`' + culprit + '`';
   if (code->script->is_builtin || instruction->opcode == Opcode::kLoop) return otherwise;
-  const auto [before, after] = surroundings_of(*code, *instruction);
+  const auto [before, after] = surroundings_of(*code, *instruction, kQuoteReach);
   const auto is_not_space = [](char unit) { return unit != ' '; };
   auto first = before.rbegin();
   auto last = after.begin();
@@ -89,7 +90,7 @@ std::string quote_subject(FunctionCode* code, const Instruction* instruction, co
 std::string describe_line(FunctionCode& code, const Instruction& instruction) {
   if (code.script->is_builtin) return "the builtin " + display_name(code);
   const SourceLocation place = locate(&code, &instruction);
-  const auto [before, after] = surroundings_of(code, instruction);
+  const auto [before, after] = surroundings_of(code, instruction, kLineReach);
   return absl::StrCat(place.file, ":", place.line, "  ", absl::StripAsciiWhitespace(before + after));
 }
 

@@ -125,11 +125,6 @@ Node* Builder::within(Node* index, Node* length, bool may_miss, absl::FunctionRe
 }
 
 Node* Builder::read_dense(Node* object, ElementMode mode, Node* index, bool may_miss, Node* token) {
-  const Object* fixed = constant_object(object);
-  if (fixed && fixed->element_mode() == ElementMode::kFrozen && index->is_constant() &&
-      !fixed->dense_element(index->bits).is_hole()) {
-    return constant(fixed->dense_element(index->bits));
-  }
   Node* elements = load_cell(object, field::kElements, token);
   const auto absent = [&] {
     // A negative index is a name.
@@ -216,6 +211,11 @@ Node* Builder::visit_get_element(const KeyedCache& cache) {
     return generic();
   Node* object = check(input(0), kObjectType);
   Node* index = to_index(input(1), seen);
+  const Object* fixed = constant_object(object);
+  if (fixed && fixed->element_mode() == ElementMode::kFrozen && index->is_constant() &&
+      !fixed->dense_element(index->bits).is_hole()) {
+    return constant(fixed->dense_element(index->bits));
+  }
   return dispatch_mode(object, seen & ElementFeedback::kModes, [&](ElementMode mode, Node* token) {
     if (is_dense(mode)) return read_dense(object, mode, index, may_miss, token);
     guard_memo_read(object);

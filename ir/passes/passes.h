@@ -17,6 +17,8 @@ void number_values(Graph& graph);
 void hoist_invariants(Graph& graph);
 // In counted loops, replaces the checks of each index by one check of its first and last values.
 void predicate_loops(Graph& graph);
+// Removes a store that a later one in its block overwrites, if nothing between them can see it.
+void remove_dead_stores(Graph& graph);
 void remove_dead_nodes(Graph& graph);
 // What is wrong with the graph, or nothing.
 std::string verify(const Graph& graph);

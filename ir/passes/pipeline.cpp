@@ -72,7 +72,7 @@ void unbox_checkpoints(Graph& graph) {
 void optimize(Graph& graph) {
   for (const auto pass :
        {analyze_flow, remove_trivial_phis, number_values, unbox_checkpoints, remove_dead_nodes,
-        hoist_invariants, predicate_loops, number_values, remove_dead_nodes}) {
+        hoist_invariants, predicate_loops, number_values, remove_dead_stores, remove_dead_nodes}) {
     pass(graph);
     if constexpr (TERCEL_ASSERTIONS) {
       const std::string fault = verify(graph);

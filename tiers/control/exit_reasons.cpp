@@ -69,9 +69,37 @@ std::string describe_tested(const ir::GuardSite& guard, std::optional<Value> val
   return describe_briefly(*value);
 }
 
+const char* describe_storage(Storage storage) {
+  switch (storage) {
+    case Storage::kInt32: return "an integer";
+    case Storage::kDouble: return "a number";
+    case Storage::kObjectRef: return "an object or null";
+    case Storage::kStringRef: return "a string or null";
+    default: return "also of other types";
+  }
+}
+
+// Shapes with the same keys differ in what their fields can hold, which a user knows as a change of type.
+std::optional<Explanation> explain_widening(Shape* wanted, Shape* came) {
+  if (!wanted->is_packed() || describe_shape(wanted) != describe_shape(came)) return std::nullopt;
+  for (const PropertyTable::Entry& entry : wanted->properties()->entries()) {
+    const std::optional<Property> now =
+        entry.state == PropertyTable::Entry::State::kName ? came->find(entry.key()) : std::nullopt;
+    if (now && entry.property.storage > Storage::kSpilled && now->storage != entry.property.storage)
+      return Explanation(Reason::kType,
+                         {"the field `" + entry.key().describe() + "`",
+                          describe_storage(entry.property.storage), describe_storage(now->storage)});
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Explanation explain_exit(const ir::GuardSite& guard, std::optional<Value> tested) {
+  if (guard.tested == ir::Place::kShape && guard.wanted && tested) {
+    if (auto widening = explain_widening(guard.wanted->as<Shape>(), tested->as<Shape>()))
+      return std::move(*widening);
+  }
   // What is tested first may be only the type of an object or a function.
   const Reason reason = guard.expected != 0 && guard.reason == Reason::kCallee ? Reason::kType : guard.reason;
   const std::string subject = quote_subject(guard.site->code, guard.site->instruction, "a value");

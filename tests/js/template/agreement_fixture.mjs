@@ -10,7 +10,7 @@ export function fresh(source) {
 // Enough for any small function to be compiled.
 export const WARM_UP_CALLS = 60;
 
-function outcome(run, inputs) {
+export function outcome(run, inputs) {
   try {
     return [run(...inputs), ...inputs.map(snapshot)];
   } catch (error) {

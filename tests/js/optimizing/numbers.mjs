@@ -1,0 +1,62 @@
+// trace(--eager): compile +subject .*optimizing quick
+// trace(--eager): compile +subject .*optimizing llvm
+// trace(--eager): exit +subject .*`a \* b` always gave a 32-bit integer
+import { checkTrials, each } from "./trials_fixture.mjs";
+
+const MIN = -(2 ** 31);
+const MAX = 2 ** 31 - 1;
+const check = (expression, habit, ...trials) =>
+  checkTrials(`function subject(a, b) { return ${expression}; }`, habit, ...each(...trials));
+const integers = (i) => [i + 7, 3];
+const doubles = (i) => [i + 0.5, 2.25];
+
+test("negative zero", () => {
+  check("a * b", integers, [0, -1], [-1, 0], [MAX, 2]);
+  check("-a", integers, [0], [MIN]);
+  check("a % b", integers, [-3, 3], [1, 0], [MIN, -1], [-4, 3]);
+  check("[a % 8, a % 7, a % 2147483647]", integers, [MAX], [-8]);
+  check("a / b", (i) => [i * 3, 3], [0, -3], [MIN, -1], [1, 0]);
+  check("[Math.round(a), Math.ceil(a), Math.trunc(a)]", doubles, [-0.25], [-0.5], [0.49999999999999994], [2 ** 52 + 1]);
+});
+
+test("overflow and signedness", () => {
+  check("[a + b, a - b]", integers, [MAX, 1], [MIN, 1]);
+  check("[a >>> b, a << b, a >> b]", integers, [-1, 0], [-1, 32], [MIN, 63], [1, -1]);
+  check("(a * b) | 0", integers, [MAX, MAX]);
+  check("(a + b + a) >>> 0", integers, [MAX, MAX], [MIN, -1]);
+  check("a | 0", doubles, [2 ** 63], [2 ** 32 + 5], [-(2 ** 53) - 2], [1e300], [NaN]);
+  check("[Math.abs(a), Math.clz32(a), Math.imul(a, b)]", integers, [MIN, -1], [0, 0]);
+  check("a % b", (i) => [2 ** 40 + i, 1000003], [2 ** 63, 3], [-(2 ** 40), 2], [5.5, 2]);
+});
+
+test("NaN", () => {
+  const odd = [[NaN, 1], [1, NaN], [0, -0], [-0, 0]];
+  check("[!(a < b), !(a >= b), a <= b, a === b, a !== b, !a]", doubles, ...odd);
+  check("[Math.min(a, b), Math.max(a, b)]", doubles, ...odd);
+  const bits = (high) => () => [new Float64Array(new Uint32Array([1, high]).buffer)];
+  checkTrials("function subject(t) { const x = t[0]; return [x, {x}, [x, 'a'], -x, typeof x]; }", bits(0x40000000), bits(0xfffa0000), bits(0x7ffa0000));
+});
+
+test("builtins agree with the runtime's", () => {
+  check("[a ** b, Math.pow(a, 0.5), a * b + a, Math.fround(a)]", doubles, [1, Infinity], [-Infinity, 1], [0.1, 10], [-0, -1]);
+});
+
+test("a guard stays though its result is unused", () => {
+  check("(+a, a - b, 1)", integers, [1n, 1], [Symbol.iterator, 1]);
+  check("((a + b) & 0) + (a + b > 0)", integers, [MAX, 1], ["1", 1]);
+});
+
+test("more live values than registers, across calls and exits", () => {
+  const names = Array.from({ length: 24 }, (_, i) => i);
+  const source = `function subject(a, b) {
+    let ${names.map((i) => `i${i} = a + ${i}, d${i} = a * ${i}.5`).join(", ")};
+    for (let k = 0; k < 3; k++) {
+      const first = i0, last = d0;
+      ${names.slice(1).map((i) => `i${i - 1} = i${i}; d${i - 1} = d${i} + k;`).join(" ")}
+      i23 = k === 1 ? parseInt(first) : first + b;
+      d23 = last;
+    }
+    return [${names.map((i) => `i${i}, d${i}`).join(", ")}];
+  }`;
+  checkTrials(source, integers, ...each([1, MAX], [1, "x"]));
+});

@@ -1,0 +1,74 @@
+#include "engine/bytecode/function_code.h"
+#include "engine/vm/calls.h"
+#include "tests/unit/core/support.h"
+
+namespace tercel {
+namespace {
+
+// For each call on the stack: its name, its line, and how many slots its frame lies above the probe's.
+Result<Value> probe(Realm&, CallArgs) {
+  std::string text;
+  for (Frame* frame = runtime().top_frame->caller(); frame; frame = frame->caller()) {
+    const auto note = [&](FunctionCode* code, const Instruction* instruction, uint32_t depth) {
+      const ptrdiff_t height = frame->slots() - depth - runtime().top_frame->slots();
+      if (code->kind == FunctionKind::kTopLevel) return;
+      text += display_name(*code) + ":" + std::to_string(locate(code, instruction).line) + "@" +
+              std::to_string(height) + " ";
+    };
+    if (!frame->inline_site())
+      note(frame->callee.as<Function>()->code(), reinterpret_cast<const Instruction*>(frame->site), 0);
+    for (const InlineSite* site = frame->inline_site(); site; site = site->caller)
+      note(site->code, site->instruction, site->depth);
+  }
+  return String::from_utf8(text);
+}
+
+Result<Value> is_inlined(Realm&, CallArgs) {
+  const InlineSite* site = runtime().top_frame->caller()->inline_site();
+  return Value::boolean(site && site->caller);
+}
+
+TEST(Frames, LieAtTheSamePlacesInEveryTier) {
+  std::set<std::string> stacks;
+  for (const Tier tier : {Tier::kInterpreter, Tier::kTemplate, Tier::kOptimizing}) {
+    const Engine engine({.max_tier = tier, .eager = true});
+    engine.define("probe", probe);
+    engine.define("isInlined", is_inlined);
+    engine.eval(R"(function inner(a, b, c) { return [probe(), isInlined()]; }
+                   function outer(x) { return inner(x); }
+                   var last; for (let i = 0; i < 60; i++) last = outer(i, 1, 2))");
+    stacks.insert(engine.text("last[0]"));
+    EXPECT_EQ(engine.eval("last[1]").is_true(), tier == Tier::kOptimizing);
+  }
+  ASSERT_EQ(stacks.size(), 1U);
+  EXPECT_TRUE(stacks.begin()->starts_with("inner:1@") &&
+              stacks.begin()->find(" outer:2@") != std::string::npos);
+}
+
+TEST(Frames, TooFewArgumentsAreCopiedAndPadded) {
+  Value stack[32];
+  auto* frame = reinterpret_cast<Frame*>(stack + 20);
+  *frame = {.caller_distance = 9, .argument_count = 1, .receiver = Value::int32(7)};
+  frame->arguments()[0] = Value::int32(1);
+  frame->arguments()[1] = Value::int32(99);
+  Frame* padded = pad_frame(frame, 1, 3);
+  EXPECT_EQ(padded->caller(), frame->caller());
+  EXPECT_EQ(padded->argument_count, 1U);
+  EXPECT_EQ((*padded)[kReceiverRegister], Value::int32(7));
+  EXPECT_EQ((*padded)[kFirstArgumentRegister], Value::int32(1));
+  EXPECT_TRUE(padded->arguments()[1].is_undefined() && padded->arguments()[2].is_undefined());
+  EXPECT_LE(padded->arguments() + 3, frame->slots());
+}
+
+TEST(Frames, OverflowAtTheSameDepthInEveryTier) {
+  std::set<std::string> depths;
+  for (const Tier tier : {Tier::kInterpreter, Tier::kTemplate, Tier::kOptimizing}) {
+    const Engine engine({.stack_bytes = size_t{256} << 10, .max_tier = tier, .eager = true});
+    depths.insert(
+        engine.text("var depth = 0; function dive(a) { depth++; dive(); } try { dive(); } catch {} depth"));
+  }
+  EXPECT_EQ(depths.size(), 1U);
+}
+
+}  // namespace
+}  // namespace tercel

@@ -1,0 +1,156 @@
+#include <algorithm>
+
+#include "tests/unit/core/support.h"
+
+namespace tercel {
+namespace {
+
+// The stack is scanned conservatively, so a few dead cells may stay. Tests count many.
+constexpr int kMany = 1000;
+constexpr int kFewStrays = 20;
+
+class Counted : public Cell {
+ public:
+  static constexpr auto kKind = static_cast<CellKind>(200);
+  static inline int alive = 0;
+
+  Counted() { ++alive; }
+  ~Counted() { --alive; }
+  void trace(Marker& marker) const { marker.mark(next); }
+
+  Field<Counted> next;
+};
+
+[[gnu::noinline]] void fill(ValueArray* owner, size_t stride = 1) {
+  for (size_t i = 0; i < kMany; ++i) owner->set(i * stride, Value::cell(Heap::current().make<Counted>()));
+}
+
+class Collector : public CoreTest {
+ protected:
+  Heap& heap_ = Heap::current();
+};
+
+TEST_F(Collector, FreesWhatNoRootReaches) {
+  RootedValue root(Value::cell(ValueArray::create(kMany)));
+  fill(root.value.as<ValueArray>());
+  heap_.collect_all();
+  EXPECT_EQ(Counted::alive, kMany);
+  for (int i = 0; i < kMany; ++i) root.value.as<ValueArray>()->set(i, {});
+  heap_.collect_young();
+  EXPECT_EQ(Counted::alive, kMany) << "old cells wait for a full collection";
+  heap_.collect_all();
+  EXPECT_LT(Counted::alive, kFewStrays);
+}
+
+TEST_F(Collector, FreesYoungCycles) {
+  for (int i = 0; i < kMany; ++i) {
+    auto* cell = heap_.make<Counted>();
+    cell->next.set(cell, cell);
+  }
+  heap_.collect_young();
+  EXPECT_LT(Counted::alive, kFewStrays);
+}
+
+TEST_F(Collector, RemembersWritesToOldCellsAndToCards) {
+  for (const size_t stride : {1, 1000}) {
+    const RootedValue root(Value::cell(ValueArray::create(kMany * stride)));
+    heap_.collect_all();
+    const int before = Counted::alive;
+    auto* owner = root.value.as<ValueArray>();
+    EXPECT_EQ(owner->barrier_state, stride == 1 ? BarrierState::kOld : BarrierState::kCards);
+    fill(owner, stride);
+    heap_.collect_young();
+    EXPECT_EQ(Counted::alive, before + kMany);
+  }
+}
+
+TEST_F(Collector, FindsIndexesAndInnerPointersOnTheStack) {
+  volatile uint32_t indexes[kMany / 2];
+  const char* volatile insides[kMany / 2];
+  for (int i = 0; i < kMany / 2; ++i) {
+    indexes[i] = heap_.make<Counted>()->index();
+    insides[i] = heap_.make<Counted>(200)->at<char>(150);
+  }
+  heap_.collect_all();
+  EXPECT_EQ(Counted::alive, kMany);
+  EXPECT_EQ(kind_of(cell_at(indexes[0])), Counted::kKind);
+  EXPECT_EQ(*insides[0], 0);
+}
+
+TEST_F(Collector, MarksALongChainWithoutRecursion) {
+  constexpr int kLength = 500'000;
+  Counted* head = nullptr;
+  for (int i = 0; i < kLength; ++i) {
+    auto* cell = heap_.make<Counted>();
+    cell->next.set(cell, head);
+    head = cell;
+  }
+  heap_.collect_all();
+  EXPECT_EQ(Counted::alive, kLength);
+  keep_alive(head);
+}
+
+TEST_F(Collector, GivesZeroedCellsOfEverySize) {
+  for (int round = 0; round < 2; ++round) {
+    for (size_t size = 16; size < 100'000; size += size / 8) {
+      auto* bytes = heap_.make<Bytes>(size);
+      const std::span<uint8_t> data(bytes->data(), size - sizeof(Cell));
+      ASSERT_GE(heap_.size_of(bytes), size);
+      ASSERT_EQ(std::ranges::count(data, 0), data.size());
+      std::ranges::fill(data, 0xFF);
+    }
+    heap_.collect_all();
+  }
+}
+
+TEST_F(Collector, KeepsAnEphemeronOnlyWithItsKey) {
+  eval(R"(var map = new WeakMap, keys = [];
+          for (let i = 0; i < 200; i++) { const key = {}; keys.push(key); map.set(key, [key, new Array(5000).fill(0.5)]); })");
+  heap_.collect_all();
+  const size_t full = heap_.used_bytes();
+  EXPECT_EQ(text("keys.length = 1; map.get(keys[0])[1].length"), "5000");
+  heap_.collect_all();
+  EXPECT_LT(heap_.used_bytes(), full / 4);
+}
+
+TEST(Collection, FreesDeadShapesAndCode) {
+  const Engine engine({.eager = true});
+  const auto used_after_round = [&] {
+    engine.eval(R"(var serial = serial || 0;
+      for (let i = 0; i < 1500; i++) {
+        const made = new Function('o', `return {k${serial++}: o.x, f() {}}`);
+        for (let j = 0; j < 12; j++) made({x: j});
+      })");
+    Heap::current().collect_all();
+    return Heap::current().used_bytes();
+  };
+  const size_t first = used_after_round();
+  used_after_round();
+  EXPECT_LT(used_after_round(), first + (size_t{256} << 10));
+}
+
+TEST(Collection, RefusesALargeCellPastTheLimit) {
+  const Engine engine({.heap = {.limit = size_t{8} << 20}});
+  EXPECT_NE(Heap::current().try_make<Bytes>(size_t{1} << 20), nullptr);
+  EXPECT_EQ(runtime().stop_request, StopReason::kNone);
+  EXPECT_EQ(Heap::current().try_make<Bytes>(size_t{9} << 20), nullptr);
+  EXPECT_EQ(runtime().clear_stop(), StopReason::kMemoryLimit);
+}
+
+// With -Dlarge_heap=true these cells lie above 32 GiB.
+TEST(Collection, WorksWhereIndexesHaveTheirTopBitSet) {
+  constexpr size_t kHalf = size_t{1} << (31 + kCellShift);
+  const Engine engine({.heap = {.stress = true, .skipped_bytes = kHalf}, .eager = true});
+  EXPECT_GE(engine.object("({})")->index(), 1U << 31);
+  EXPECT_EQ(engine.text(R"(
+    class Node { constructor(next, name) { this.next = next; this.name = name; this.items = [name.length, 0.5]; } }
+    function chain(length) { let head = null; for (let i = 0; i < length; i++) head = new Node(head, 'n' + i); return head; }
+    function weigh(head) { let sum = 0; for (; head; head = head.next) sum += head.name.charCodeAt(1) + head.items[0]; return sum; }
+    let total = 0;
+    for (let i = 0; i < 100; i++) total += weigh(chain(10));
+    total)"),
+            "54500");
+}
+
+}  // namespace
+}  // namespace tercel

@@ -1,0 +1,137 @@
+// Source in, the optimized graph's text out.
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
+
+#include "tests/unit/core/support.h"
+
+namespace tercel {
+namespace {
+
+// The last code of the function `f`, as made by one of the back ends.
+class Listing {
+ public:
+  Listing(const std::string& source, const std::string& call, uint8_t kinds) {
+    Engine engine({.eager = true, .dump_kinds = kinds, .dump_only = "f"});
+    engine.eval(source + "; for (let i = 0; i < 80; i++) " + call);
+    const size_t last = engine.dump.rfind("optimized code of f");
+    EXPECT_NE(last, std::string::npos) << source;
+    text_ = engine.dump.substr(std::min(last, engine.dump.size()));
+  }
+
+  int count(const char* part, bool in_loops_only = false) const {
+    int found = 0;
+    bool is_in_loop = false;
+    for (const absl::string_view line : absl::StrSplit(text_, '\n')) {
+      if (absl::StartsWith(line, "b")) is_in_loop = absl::StrContains(line, "in loop");
+      found +=
+          !absl::StartsWith(line, ";") && absl::StrContains(line, part) && (is_in_loop || !in_loops_only);
+    }
+    return found;
+  }
+  int in_loops(const char* part) const { return count(part, true); }
+  friend std::ostream& operator<<(std::ostream& out, const Listing& listing) { return out << listing.text_; }
+
+ private:
+  std::string text_;
+};
+
+Listing graph_of(const std::string& source, const std::string& call) { return {source, call, kDumpIr}; }
+
+TEST(Ir, KeepsIntegersAndDoublesUnboxedRoundALoop) {
+  const Listing graph =
+      graph_of("function f(n, x) { for (let i = 0; i < n; i++) x = x * 0.5 + i; return x; }", "f(1, 0.5)");
+  EXPECT_EQ(graph.count("int32 = Phi"), 1) << graph;
+  EXPECT_EQ(graph.count("double = Phi"), 1) << graph;
+  EXPECT_EQ(graph.in_loops("Box") + graph.in_loops("CheckedAdd"), 0) << graph;
+}
+
+TEST(Ir, ChecksOverflowOnlyWhereItCanHappenAndMatters) {
+  EXPECT_EQ(graph_of("function f(a, b) { return a + b; }", "f(i, 2)").count("CheckedAdd"), 1);
+  EXPECT_EQ(graph_of("function f(a, b) { return (a + b + a) | 0; }", "f(i, 2)").count("Checked"), 0);
+  EXPECT_EQ(graph_of("function f(a, b) { return (a & 255) * (b >>> 20); }", "f(i, 2)").count("Checked"), 0);
+}
+
+TEST(Ir, SharesGuardsAndLoads) {
+  const Listing graph = graph_of("function f(p) { p.y = 3; return p.x * p.x + p.y; }", "f({x: i, y: 2})");
+  EXPECT_EQ(graph.count("(shape"), 1) << graph;
+  EXPECT_EQ(graph.count("Load field"), 1) << graph;
+}
+
+TEST(Ir, LoadsAgainAfterAStoreThatMayAlias) {
+  EXPECT_EQ(graph_of("function f(p, q) { const a = p.x; q.x = 1; return a + p.x; }", "f({x: i}, {x: 1})")
+                .count("Load field"),
+            2);
+}
+
+TEST(Ir, DropsAStoreThatIsOverwritten) {
+  const Listing graph =
+      graph_of("function f(p, v) { p.y = 1; p.x = v | 0; p.y = 2; p.x = 3; }", "f({x: i, y: 2}, i)");
+  EXPECT_EQ(graph.count("Store field"), 3) << graph;
+}
+
+TEST(Ir, MovesGuardsAndBoundsChecksOutOfACountedLoop) {
+  const Listing graph = graph_of("function f(a, p, n) { for (let i = 0; i < n; i++) a[i] += p.x; }",
+                                 "f(new Float64Array(2), {x: 1.5}, 1)");
+  EXPECT_EQ(graph.in_loops("Guard"), 0) << graph;
+  EXPECT_EQ(graph.in_loops("Store typed"), 1) << graph;
+}
+
+TEST(Ir, LlvmVectorizesSuchALoop) {
+  for (const char* array : {"new Float64Array(2)", "[0.5, 1.5]"}) {
+    const Listing code("function f(a, n) { for (let i = 0; i < n; i++) a[i] = a[i] * 1.5 + 2; }",
+                       std::string("f(") + array + ", 1)", kDumpLlvm);
+    EXPECT_GT(code.count("x double>"), 0) << code;
+  }
+}
+
+TEST(Ir, InlinesEveryKindOfCall) {
+  const std::string setup = R"(
+    const add = (a, b) => a + b, bound = add.bind(null, 1), adder = (a) => (b) => a + b;
+    class A { constructor(x) { this.x = x; } get double() { return this.x * 2; } size() { return 1; } }
+    class B extends A { size() { return 2; } }
+    const both = [new A(1), new B(2)], items = [1, 2];
+    function forward() { return add.apply(null, arguments); })";
+  for (const char* body : {"add(i, 1)", "bound(i)", "add.call(null, i, 2)", "add.apply(null, [i, 2])",
+                           "forward(i, 2)", "adder(i)(2)", "new B(i).double", "both[i & 1].size()",
+                           "items.reduce((sum, item) => sum + item, i)", "add(...[i, 1])"}) {
+    const Listing graph = graph_of(setup + "function f(i) { return " + body + "; }", "f(i)");
+    EXPECT_EQ(graph.count("CallEntry") + graph.count("Allocate"), 0) << body << "\n" << graph;
+  }
+}
+
+TEST(Ir, AllocatesOnlyWhereAnObjectEscapes) {
+  EXPECT_EQ(
+      graph_of("function f(x) { const p = {x, y: [x, 1]}; const [a, b] = p.y; return p.x + a + b; }", "f(i)")
+          .count("Allocate"),
+      0);
+  EXPECT_EQ(graph_of("function f(x) { const p = {x}; return x & 1 ? p : p.x; }", "f(i)").count("Allocate"),
+            1);
+}
+
+TEST(Ir, FoldsConstantsAndFrozenObjects) {
+  const std::string setup = R"(const K = Symbol(), N = 3,
+    C = Object.freeze({inner: Object.freeze({size: 4}), list: Object.freeze([5, 6]), [K]: 7});)";
+  const Listing graph =
+      graph_of(setup + "function f() { return N + C.inner.size + C.list[1] + C.list.length + C[K]; }", "f()");
+  EXPECT_EQ(graph.count("Load") + graph.count("Guard"), 0) << graph;
+}
+
+TEST(Ir, NeedsNoCallForIntrinsics) {
+  const std::string setup = "const view = new DataView(new ArrayBuffer(8)), text = 'abc';";
+  for (const char* body :
+       {"Math.floor(i / 3) + Math.sqrt(i) + Math.min(i, 4) + Math.abs(i)", "text.charCodeAt(i & 1)",
+        "view.getInt32(i & 3, true)", "typeof o === 'function'", "[i, 2].pop()", "Array.isArray(o)"}) {
+    const Listing graph =
+        graph_of(setup + "function f(i, o) { o.x = 1; return " + body + "; }", "f(i, {x: 0})");
+    EXPECT_EQ(graph.count("Call"), 0) << body << "\n" << graph;
+  }
+}
+
+TEST(Ir, WritesInlineUnlessTheTargetIsUnusual) {
+  EXPECT_EQ(graph_of("function f(o) { o.x = 1; }", "f({x: 0})").count("Call"), 0);
+  EXPECT_GT(graph_of("function f(o) { o.x = 1; }", "f(Object.freeze({x: 0}))").count("CallHelper"), 0);
+}
+
+}  // namespace
+}  // namespace tercel

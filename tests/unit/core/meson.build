@@ -1,0 +1,5 @@
+test('core',
+  executable('core_test', 'frame_test.cpp', 'heap_test.cpp', 'ir_test.cpp', 'list_test.cpp', 'object_test.cpp',
+    'shape_test.cpp', dependencies: [api_dep, engine_dep, gtest_dep], link_depends: plugins,
+    build_rpath: meson.project_build_root()),
+  timeout: 60)

@@ -1,0 +1,80 @@
+#include "engine/object/array.h"
+#include "engine/object/layout.h"
+#include "tests/unit/core/support.h"
+
+namespace tercel {
+namespace {
+
+class Objects : public CoreTest {
+ protected:
+  Storage storage(std::string_view source, const char* name) {
+    return object(source)->find_own(PropertyKey::from_text(name)).value_or(Property{}).storage;
+  }
+  ElementMode mode(std::string_view source) { return object(source)->element_mode(); }
+  void make_many(const std::string& maker) {
+    eval("var make = " + maker + "; var all = Array.from({length: 20}, (_, i) => make(i))");
+  }
+};
+
+TEST_F(Objects, AreBornPackedOnceTheirSamplesAgree) {
+  eval(R"(function Old(i) { this.count = i; this.ratio = i + 0.5; this.name = 'n'; this.next = null; }
+          class Fields { count = 1; ratio = 0.5; name = 'n'; next = null; }
+          class Base { constructor(i) { this.count = i; this.ratio = 0.5; } }
+          class Derived extends Base { name = 'n'; next = null; })");
+  for (const char* maker : {"(i) => ({count: i, ratio: i + 0.5, name: 'n', next: null})", "(i) => new Old(i)",
+                            "() => new Fields", "(i) => new Derived(i)"}) {
+    SCOPED_TRACE(maker);
+    make_many(maker);
+    EXPECT_EQ(storage("all[19]", "count"), Storage::kInt32);
+    EXPECT_EQ(storage("all[19]", "ratio"), Storage::kDouble);
+    EXPECT_EQ(storage("all[19]", "name"), Storage::kStringRef);
+    EXPECT_EQ(storage("all[19]", "next"), Storage::kObjectRef);
+    EXPECT_EQ(object("all[0]")->shape(), object("all[19]")->shape()) << "the samples are converted";
+  }
+}
+
+TEST_F(Objects, ATreeNodeTakesSixteenBytes) {
+  make_many("() => ({left: null, right: null})");
+  EXPECT_EQ(Heap::current().size_of(object("all[19]")), 16U);
+}
+
+TEST_F(Objects, AValueThatDoesNotFitWidensThePlan) {
+  make_many("(i) => ({x: i, y: i})");
+  EXPECT_EQ(text("all[15].x = 0.5; all[16].y = 'text'; [all[14].x, all[15].x, all[15].y, all[16].y]"),
+            "14,0.5,15,text");
+  EXPECT_EQ(storage("make(1)", "x"), Storage::kDouble);
+  EXPECT_EQ(storage("make(1)", "y"), Storage::kInline);
+}
+
+TEST_F(Objects, ANewPropertyConvertsOnlyItsObject) {
+  make_many("(i) => ({x: i})");
+  EXPECT_EQ(text("all[15].extra = 1; all[15][0] = 2; JSON.stringify(all[15])"),
+            R"({"0":2,"x":15,"extra":1})");
+  EXPECT_FALSE(object("all[15]")->shape()->is_packed());
+  EXPECT_TRUE(object("make(1)")->shape()->is_packed());
+}
+
+TEST_F(Objects, ElementsWidenOneWayAndTheirSiteRemembers) {
+  eval("var make = () => [1, 2], items = make()");
+  EXPECT_EQ(mode("items"), ElementMode::kInt32);
+  EXPECT_EQ(mode("items[0] = 0.5; items"), ElementMode::kDouble);
+  EXPECT_EQ(mode("make()"), ElementMode::kDouble);
+  EXPECT_EQ(mode("items[0] = null; items[0] = 1; items"), ElementMode::kValue);
+  EXPECT_EQ(mode("items[5e6] = 1; items"), ElementMode::kSparse);
+}
+
+TEST_F(Objects, APresizedArrayStaysPacked) {
+  EXPECT_EQ(mode("var items = new Array(1000); for (let i = 0; i < 600; i++) items[i] = i; items"),
+            ElementMode::kInt32);
+  EXPECT_EQ(text("[items.length, 599 in items, 600 in items]"), "1000,true,false");
+}
+
+TEST_F(Objects, ANamedPropertyChangesOnlyItsArray) {
+  Shape* plain = object("[1]")->shape();
+  EXPECT_EQ(mode("var tagged = [1]; tagged.tag = 1; tagged"), ElementMode::kInt32);
+  EXPECT_NE(Array::if_plain(eval("tagged")), nullptr);
+  EXPECT_EQ(object("[2]")->shape(), plain);
+}
+
+}  // namespace
+}  // namespace tercel
