@@ -19,9 +19,11 @@ constexpr size_t kRegionBias = size_t{1} << (24 + kCellShift);
 
 // What the write barrier has to do for a cell.
 enum class BarrierState : uint8_t {
-  kNone,   // Young, or remembered already.
-  kOld,    // The next write remembers the whole cell.
-  kCards,  // Old and large: each write remembers the part written.
+  kNone,  // Young, or remembered already.
+  kOld,   // The next write remembers the whole cell.
+  // Old and large: each write remembers the part written. A header inside a large cell has this state too,
+  // and an index of that header keeps the cell alive as a root.
+  kCards,
 };
 
 // The first eight bytes of everything in the heap. Cells never move, and are born filled with zeros.

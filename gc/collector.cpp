@@ -22,6 +22,11 @@ BarrierState old_state(const KindInfo& kind, const Block& block) {
   return block.use == Block::Use::kLargeHead && kind.trace_part ? BarrierState::kCards : BarrierState::kOld;
 }
 
+bool is_inner_header(const Cell* candidate, const Cell* cell, const Block& block) {
+  return block.use == Block::Use::kLargeHead && candidate->barrier_state == BarrierState::kCards &&
+         candidate->cell_kind == cell->cell_kind;
+}
+
 }  // namespace
 
 void Marker::grow() {
@@ -32,7 +37,9 @@ void Marker::grow() {
 
 void Heap::consider(uint32_t index) {
   const auto address = reinterpret_cast<uintptr_t>(base()) + (size_t{index} << kCellShift);
-  if (reinterpret_cast<uintptr_t>(space_->find_cell(address)) == address) ambiguous_.push_back(index);
+  const Cell* cell = space_->find_cell(address);
+  if (cell && (cell == cell_at(index) || is_inner_header(cell_at(index), cell, space_->block_of(cell))))
+    ambiguous_.push_back(cell->index());
 }
 
 [[gnu::noinline]] __attribute__((no_sanitize("address", "thread"))) void Heap::scan_native_stack() {

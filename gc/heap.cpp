@@ -133,6 +133,10 @@ void Heap::remember(Cell* cell, const void* address) {
     block.dirty_cards |= 1U << ((static_cast<const char*>(address) - start) / kCardSize);
     return;
   }
+  // The header may be one that lies inside a large cell.
+  if (cell->barrier_state == BarrierState::kCards)
+    cell = space_->find_cell(reinterpret_cast<uintptr_t>(cell));
+  if (cell->barrier_state == BarrierState::kNone) return;
   cell->barrier_state = BarrierState::kNone;
   remembered_.push_back(cell);
 }

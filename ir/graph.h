@@ -127,6 +127,7 @@ struct SlowPaths {
   uintptr_t wrap_to_int32;  // (double) -> int32
   uintptr_t exit;           // The target of each exit's patchpoint.
   uintptr_t enter;          // The Entry for a call with too few arguments, or too little stack.
+  uintptr_t enter_direct;   // The DirectEntry for the second of those.
 };
 
 struct Graph {
@@ -163,6 +164,7 @@ struct Graph {
   // Code that is entered at a loop has no prologue. Other code checks these two, against the stack's limits.
   bool is_loop_entry = false;
   uint32_t parameter_count = 0;
+  uint32_t register_arguments = 0;  // The parameters that it takes as a DirectEntry; all or none.
   uint32_t stack_slots = 0;
   const void* stack_limit = nullptr;
   const void* native_stack_limit = nullptr;
@@ -174,6 +176,12 @@ struct Graph {
   bool reads_foreign_doubles = false;
   bool has_vectorizable_loop = false;
 };
+
+// Which argument of a DirectEntry a Parameter node is, if it is one.
+inline std::optional<uint32_t> register_argument_of(const Graph& graph, const Node& parameter) {
+  const uint32_t index = parameter.int32() - kFirstArgumentRegister;
+  return index < graph.register_arguments ? std::optional(index) : std::nullopt;
+}
 
 // The value that a constant stands for.
 Value value_of(Rep rep, Type type, uint64_t bits);

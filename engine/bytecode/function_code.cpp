@@ -5,6 +5,7 @@
 #include "engine/bytecode/liveness.h"
 #include "engine/bytecode/printer.h"
 #include "engine/vm/caches.h"
+#include "engine/vm/calls.h"
 #include "engine/vm/host.h"
 #include "engine/vm/tiers.h"
 
@@ -37,6 +38,7 @@ const Bytecode::Position* Bytecode::position_of(const Instruction* instruction) 
 FunctionCode* FunctionCode::create(Script* script) {
   auto* code = Heap::current().make<FunctionCode>();
   code->set_body(runtime().tiers->first_entry());
+  code->direct_entry = enter_from_registers<usual_entry_of>;
   code->script.set(code, script);
   code->realm_ = script->realm;
   return code;

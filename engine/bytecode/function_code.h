@@ -83,6 +83,7 @@ struct Bytecode {
   uint32_t register_count = 0;
   uint32_t instruction_count = 0;
   bool has_call = false;
+  bool reads_frame = false;  // Some instruction has kReadsFrame.
 };
 
 enum class FunctionKind : uint8_t {
@@ -133,6 +134,8 @@ class FunctionCode : public Executable {
   std::unique_ptr<Bytecode> bytecode;  // Null until the first call.
   // The entry of its best tier. Calls go to `entry`, which is the same unless the function is memoized.
   Entry body = nullptr;
+  // Where optimized code calls it, if it takes arguments in registers.
+  DirectEntry direct_entry = nullptr;
   void* tier_data = nullptr;
   void* memo_data = nullptr;
   const ParsedFunction* parsed = nullptr;
@@ -162,6 +165,13 @@ class FunctionCode : public Executable {
   uint32_t charged_bytes_ = 0;
   Liveness* liveness_ = nullptr;  // Owned.
 };
+
+// How many arguments a DirectEntry of this compiled function takes; 0 if it has no such entry.
+inline uint32_t register_argument_count(const FunctionCode& code) {
+  const bool has_entry = code.parameter_count <= kMaxRegisterArguments && !code.bytecode->reads_frame &&
+                         !code.is_class_constructor();
+  return has_entry ? code.parameter_count : 0;
+}
 
 // The most slots that a call of a compiled function uses below the frame that its caller builds.
 inline uint32_t slots_below_call(const FunctionCode& code) {

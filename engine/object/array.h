@@ -35,6 +35,11 @@ class Array : public Object {
     return put_element(length, value);
   }
 
+  // For an array that if_plain accepts and that is filled to its length: removes this many elements from its
+  // start or, if negative, adds zeros there, in constant time on average. False, with nothing changed, if the
+  // array is too short to gain by it.
+  Result<bool> move_start(int32_t count);
+
   // Sets a writable length, deleting elements. False if one that cannot be deleted stopped it.
   bool set_length(uint32_t new_length);
 

@@ -102,6 +102,12 @@ Elements* Elements::create(ElementMode mode, Values values) {
 }
 
 void Elements::trace_part(Marker& marker, size_t begin, size_t end) const {
+  if (flags == kHasWindow) {
+    const size_t skipped = size_t{window_distance} * sizeof(Value);
+    if (end > skipped + kDataOffset)
+      at<Elements>(skipped)->trace_part(marker, std::max(begin, skipped) - skipped, end - skipped);
+    return;
+  }
   if (!holds_values()) return;
   const size_t first = (std::max<size_t>(begin, kDataOffset) - kDataOffset) / sizeof(Value);
   const size_t last = std::min<size_t>(used, (end - kDataOffset) / sizeof(Value));

@@ -76,6 +76,10 @@ class Elements : public Cell {
   // Keeps every dense index and length a positive int32.
   static constexpr uint32_t kMaxCapacity = 1U << 30;
 
+  // Values of `flags`; see element_window.cpp.
+  static constexpr uint8_t kIsWindow = 1;
+  static constexpr uint8_t kHasWindow = 2;
+
   // Stops the script if the memory limit would be passed.
   static Result<Elements*> create(ElementMode mode, uint32_t capacity);
   // Exactly these values, each of which fits the mode.
@@ -101,10 +105,15 @@ class Elements : public Cell {
     }
   }
 
+  // The cell that holds these elements.
+  Elements* owner() const {
+    return at<Elements>(flags == kIsWindow ? -size_t{window_distance} * sizeof(Value) : 0);
+  }
   void trace(Marker& marker) const { trace_part(marker, 0, SIZE_MAX); }
   void trace_part(Marker& marker, size_t begin, size_t end) const;
 
   uint32_t used = 0;
+  uint32_t window_distance = 0;  // In slots, between a window and its owner.
 };
 
 }  // namespace tercel

@@ -130,7 +130,8 @@ void Object::trace(Marker& marker) const {
     }
     return;
   }
-  marker.mark_all(spilled, elements);
+  marker.mark(spilled);
+  flags& kMayHaveWindow ? marker.mark(elements->owner()) : marker.mark(elements);
   for (uint32_t offset = own->inline_begin; offset < own->inline_next; offset += sizeof(Value))
     marker.mark(*at<Value>(offset));
 }

@@ -42,8 +42,9 @@ class Object : public Cell {
   static constexpr uint8_t kExoticNames = 8;
   // An extensible Array with a writable length, whose prototype is a realm's own Array.prototype.
   static constexpr uint8_t kPlainArray = 16;
-  static constexpr uint8_t kUndetectable = 32;  // [[IsHTMLDDA]]
-  static constexpr uint8_t kPacked = 64;        // Raw fields lie where `spilled` and `elements` would.
+  static constexpr uint8_t kUndetectable = 32;    // [[IsHTMLDDA]]
+  static constexpr uint8_t kPacked = 64;          // Raw fields lie where `spilled` and `elements` would.
+  static constexpr uint8_t kMayHaveWindow = 128;  // See element_window.cpp.
 
   // What objects of a class are born with. A derived class may hide these.
   static constexpr uint8_t kFlags = 0;

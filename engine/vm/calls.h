@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "engine/bytecode/function_code.h"
 #include "engine/vm/realm.h"
 
 namespace tercel {
@@ -12,6 +13,21 @@ namespace tercel {
 TERCEL_ENTRY_ABI Value enter_native(Frame* frame, char* base, uintptr_t available);
 TERCEL_ENTRY_ABI Value enter_bound(Frame* frame, char* base, uintptr_t available);
 TERCEL_ENTRY_ABI Value enter_proxy(Frame* frame, char* base, uintptr_t available);
+
+// Completes the frame of a direct call, and goes on at `entry`.
+template <Entry (*EntryOf)(const FunctionCode&)>
+TERCEL_ENTRY_ABI __attribute__((no_sanitize("function"))) Value
+enter_from_registers(Frame* frame, char* base, Value first, Value second, Value third) {
+  const FunctionCode& code = *frame->callee.as<Function>()->code();
+  frame->new_target = {};
+  frame->arguments()[0] = first;
+  if (code.parameter_count > 1) frame->arguments()[1] = second;
+  if (code.parameter_count > 2) frame->arguments()[2] = third;
+  // An Entry ignores the last two.
+  [[clang::musttail]] return std::bit_cast<DirectEntry>(EntryOf(code))(
+      frame, base, Value::from_bits(code.parameter_count), second, third);
+}
+inline Entry usual_entry_of(const FunctionCode& code) { return code.entry; }
 
 // A copy of a frame that has too few arguments, below it and padded with undefined. The original stays, since
 // its caller may read the receiver there.

@@ -68,4 +68,9 @@ static_assert(sizeof(Frame) == kFirstArgumentRegister * sizeof(Value));
 // It returns the result, or the exception sentinel.
 using Entry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, uintptr_t available);
 
+// The same for a call that is no construction, with the arguments in registers. The frame has room for them,
+// and of its header only what the function reads is filled.
+constexpr uint32_t kMaxRegisterArguments = 3;
+using DirectEntry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, Value, Value, Value);
+
 }  // namespace tercel

@@ -58,6 +58,8 @@ Iterator skip_operand(Iterator at, Iterator end, std::string_view opening, std::
 }  // namespace
 
 std::string quote_subject(FunctionCode* code, const Instruction* instruction, const char* otherwise) {
+  if (instruction->opcode == Opcode::kNewArray || instruction->opcode == Opcode::kNewObject)
+    return "an item of the literal";
   if (const std::string culprit = culprit_of(code, instruction); !culprit.empty()) return '`' + culprit + '`';
   if (code->script->is_builtin || instruction->opcode == Opcode::kLoop) return otherwise;
   const auto [before, after] = surroundings_of(*code, *instruction, kQuoteReach);

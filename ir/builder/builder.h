@@ -299,6 +299,7 @@ class Builder {
   Node* read_field(Node* object, Name* name, Storage storage, uint32_t offset, Node* token);
   Node* fit_field(Node* value, Storage storage);
   Node* read_constant_property(Node* base, Name* name);
+  Node* read_by_shape(Node* object, Name* name);
   Node* read_property(const PropertyCache& cache, Node* base, Node* receiver);
   void write_property(const PropertyCache& cache, Node* base, Node* value);
   Node* has_property(const PropertyCache& cache, Node* base);
@@ -354,10 +355,13 @@ class Builder {
   Node* call(CallInfo info);
   Node* call_each_target(const CallInfo& info);
   int frame_offset(size_t argument_count) const;
+  // Writes the first slot of a callee's frame, and gives the frame.
+  Node* link_frame(size_t argument_count);
   Node* build_frame(const CallInfo& info);
   // Makes a frame from build_frame the top one, as enter_native does.
   void publish_native(Node* frame, size_t argument_count);
   Node* call_out(const CallInfo& info);
+  Node* call_directly(FunctionCode& code, const CallInfo& info);
   Explanation judge_inlining(FunctionCode& code, const CallInfo& info);
   bool should_inline(FunctionCode& code, const CallInfo& info);
   Node* inline_call(FunctionCode& code, const CallInfo& info);

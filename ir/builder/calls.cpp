@@ -167,16 +167,21 @@ int Builder::frame_offset(size_t argument_count) const {
   return -static_cast<int>(scope_->code->frame_size + kFirstArgumentRegister + argument_count);
 }
 
+Node* Builder::link_frame(size_t argument_count) {
+  const int offset = frame_offset(argument_count);
+  const uint32_t distance = scope_->depth - offset;
+  store_slot(offset, graph_.word(uint64_t{argument_count} << 32 | distance));
+  return compute(Op::kSubtract, frame_, graph_.word(distance * sizeof(Value)));
+}
+
 Node* Builder::build_frame(const CallInfo& info) {
   // Allocation may collect, which is best over before the frame is half written.
   Inputs values = {box(info.new_target ? info.new_target : undefined()), box(info.callee),
                    box(info.receiver)};
   for (Node* argument : info.arguments) values.push_back(box(argument));
   const int offset = frame_offset(info.arguments.size());
-  const uint32_t distance = scope_->depth - offset;
-  store_slot(offset, graph_.word(uint64_t{info.arguments.size()} << 32 | distance));
   for (size_t i = 0; i < values.size(); ++i) store_slot(offset + kNewTargetRegister + i, values[i]);
-  return compute(Op::kSubtract, frame_, graph_.word(distance * sizeof(Value)));
+  return link_frame(info.arguments.size());
 }
 
 void Builder::publish_native(Node* frame, size_t argument_count) {
@@ -185,6 +190,27 @@ void Builder::publish_native(Node* frame, size_t argument_count) {
   emit({.op = Op::kStore,
         .inputs = {frame, address(&runtime().top_frame)},
         .access = {0, Width::kWord, Place::kFrame}});
+}
+
+Node* Builder::call_directly(FunctionCode& code, const CallInfo& info) {
+  const RegisterSet& reads = code.liveness().at_block(code.bytecode->begin());
+  Node* callee = box(info.callee);
+  Node* receiver = reads.contains(kReceiverRegister) ? box(info.receiver) : nullptr;
+  Inputs inputs(2);
+  for (size_t i = 0; i < code.parameter_count; ++i) inputs.push_back(box(info.arguments[i]));
+  const int offset = frame_offset(info.arguments.size());
+  inputs[1] = link_frame(info.arguments.size());
+  store_slot(offset + kCalleeRegister, callee);
+  if (receiver) store_slot(offset + kReceiverRegister, receiver);
+  if (reads.contains(kNewTargetRegister)) store_slot(offset + kNewTargetRegister, undefined());
+  publish();
+  inputs[0] = load(cell(&code), {offsetof(FunctionCode, direct_entry), Width::kWord, Place::kVolatile},
+                   Rep::kWord, 0);
+  return after_call(emit({.op = Op::kCallEntry,
+                          .rep = Rep::kValue,
+                          .type = kScriptType,
+                          .inputs = std::move(inputs),
+                          .writes = kEverywhere}));
 }
 
 Node* Builder::call_out(const CallInfo& info) {
@@ -200,6 +226,10 @@ Node* Builder::call_out(const CallInfo& info) {
                             .writes = kEverywhere}));
   }
   offer_sample();
+  if (FunctionCode* code = info.new_target ? nullptr : known_code(info.callee); code && code->bytecode) {
+    const uint32_t count = register_argument_count(*code);
+    if (count > 0 && count <= info.arguments.size()) return call_directly(*code, info);
+  }
   // For what cannot be called, the interpreter throws.
   Node* callee = check(info.callee, kObjectType, Reason::kHelperFailed);
   Node* is_callable = guard(has_flags(callee, field::kFixedFlags, Object::kCallable, Object::kCallable),

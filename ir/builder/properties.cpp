@@ -5,6 +5,8 @@ namespace tercel::ir {
 
 namespace {
 
+constexpr int kMaxCaseFailures = 2;
+
 bool is_watched_action(CacheAction action) {
   return action >= CacheAction::kConstant && action != CacheAction::kOwnAccessor;
 }
@@ -63,10 +65,11 @@ Node* Builder::dispatch(const PropertyCache& cache, Node* base, CaseBuilder buil
     if (is_watched_action(entry.action))
       assume(Fact::cache(scope_->code, scope_->code->bytecode->offset_of(scope_->instruction)));
   });
-  if (entries.empty() || !speculates()) return otherwise();
+  // Once a guard has failed twice, a miss no longer exits; but it may be the cases' own guards that fail.
+  if (entries.empty() || failures() > kMaxCaseFailures) return otherwise();
 
   // What is known of the object may choose the case.
-  const Object* fixed = constant_object(base);
+  const Object* fixed = speculates() ? constant_object(base) : nullptr;
   const Path::KnownShape* known = known_shape(base);
   const uint32_t shape = fixed               ? fixed->word
                          : known             ? known->shape
@@ -159,6 +162,27 @@ Node* Builder::read_constant_property(Node* base, Name* name) {
   return constant(object->load(*property));
 }
 
+// For a site that has met many shapes, inlined where the object's is known. Null, with nothing emitted,
+// unless the property is a field of the object or a constant of a prototype.
+Node* Builder::read_by_shape(Node* object, Name* name) {
+  const Path::KnownShape* known = known_shape(object);
+  if ((!known && !contents_of(object)) || object->type != kObjectType) return nullptr;
+  auto* shape = cell_at<Shape>(known ? known->shape : load_cell(object, field::kShape)->bits);
+  const PropertyKey key = PropertyKey::from_name(name);
+  if (shape->object_kind != CellKind::kObject || shape->is_dictionary() || key.is_private()) return nullptr;
+  if (const std::optional<Property> own = shape->find(key))
+    return own->is_accessor()
+               ? nullptr
+               : read_field(object, name, own->storage, own->offset, known ? known->token : nullptr);
+  for (Object* link = shape->prototype; link && link->shape()->is_watched() && !link->is_exotic();
+       link = link->prototype()) {
+    if (link->shape()->flags & Shape::kLazyFunction) return nullptr;
+    assume(Fact::property(link, key));
+    if (link->find_own(key)) return read_constant_property(constant(link), name);
+  }
+  return nullptr;
+}
+
 // `receiver` is null unless it differs from `base`.
 Node* Builder::read_property(const PropertyCache& cache, Node* base, Node* receiver) {
   Name* name = &*cache.name;
@@ -185,6 +209,7 @@ Node* Builder::read_property(const PropertyCache& cache, Node* base, Node* recei
     }
   };
   return dispatch(cache, base, build_case, [&] {
+    if (Node* value = speculates() ? read_by_shape(base, name) : nullptr) return value;
     if (cache.state != CacheState::kMegamorphic) return generic();
     Node* value = emit({.op = Op::kCallHelper,
                         .rep = Rep::kValue,

@@ -220,7 +220,14 @@ Node* Builder::truthiness(Node* value) {
   Node* is_true = compare(Condition::kEqual, boxed, graph_.boxed(Value::boolean(true)));
   if (is_within(value->type, kBooleanType | kNullishType)) return is_true;
   return choose(
-      has_type(boxed, kDoubleType | kStringType | kBigIntType), ask,
+      has_type(boxed, kDoubleType | kStringType | kBigIntType),
+      [&] {
+        const auto as = [&](Type type, absl::FunctionRef<Node*()> otherwise) {
+          return choose(
+              has_type(boxed, type), [&] { return truthiness(unbox(boxed, type, anchor())); }, otherwise);
+        };
+        return as(kStringType, [&] { return as(kNumberType, ask); });
+      },
       [&] {
         // The low half is zero for no other value than the integer.
         Node* is_nonzero = compare(Condition::kNotEqual, convert(boxed, Rep::kInt32), graph_.int32(0));

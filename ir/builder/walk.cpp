@@ -54,6 +54,7 @@ void Builder::build() {
   graph_.slow_paths = builder_slow_paths();
   graph_.is_loop_entry = request_.loop != nullptr;
   graph_.parameter_count = code->parameter_count;
+  graph_.register_arguments = request_.loop ? 0 : register_argument_count(*code);
   graph_.explains_exits = runtime().is_tracing(kTraceExit);
   graph_.stack_limit = &runtime().stack_limit;
   graph_.native_stack_limit = &runtime().native_stack_limit;
@@ -97,6 +98,7 @@ void Builder::enter_root(Scope& scope) {
                                     ? kAnyType
                                     : Type{kScriptType | kCellType},
                         .bits = static_cast<uint64_t>(index)});
+    if (register_argument_of(graph_, *slot(index))) return;
     if (index > 0 || !written.contains(index)) resident_.insert(slot(index));
   });
 

@@ -35,6 +35,14 @@ struct OptimizedCode : ir::CodeData {
   std::unique_ptr<MachineCode> machine;
 };
 
+// How often code has been thrown away because a guard at one instruction failed.
+struct Failures {
+  int count = 0;
+  // The newest code at the last failure. It and all older code were built without knowing of that, so their
+  // failures are no news.
+  uint32_t last_id = 0;
+};
+
 // What the tiers keep for a function that has warmed up: its FunctionCode::tier_data.
 struct CodeTiers {
   static CodeTiers* of(const FunctionCode& code) { return static_cast<CodeTiers*>(code.tier_data); }
@@ -49,8 +57,7 @@ struct CodeTiers {
 
   std::unique_ptr<TemplateCode> template_code;
   std::vector<std::shared_ptr<OptimizedCode>> optimized;
-  // For each instruction, how often code has been thrown away because a guard there failed.
-  absl::flat_hash_map<const Instruction*, uint8_t> failures;
+  absl::flat_hash_map<const Instruction*, Failures> failures;
   // About the number of instructions that the template code has run since its last compile or discard.
   int64_t heat = 0;
   int32_t granted_budget = 0;

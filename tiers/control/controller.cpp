@@ -3,6 +3,7 @@
 #include "tiers/control/controller.h"
 
 #include "engine/bytecode/printer.h"
+#include "engine/vm/calls.h"
 #include "engine/vm/host.h"
 #include "engine/vm/stack_trace.h"
 #include "tiers/control/exits.h"
@@ -60,8 +61,12 @@ CodeTiers& Controller::tiers_for(FunctionCode& code) {
 }
 
 void Controller::update_entry(FunctionCode& code) {
+  code.direct_entry = enter_from_registers<usual_entry_of>;
+  if (!code.tier_data) return;
   const CodeTiers& tiers = *CodeTiers::of(code);
   if (const OptimizedCode* optimized = tiers.find(nullptr)) {
+    if (optimized->machine->direct_entry && !code.is_memoized)
+      code.direct_entry = optimized->machine->direct_entry;
     code.set_body(optimized->machine->entry);
   } else {
     code.set_body(tiers.awaits_call     ? enter_hot
@@ -96,7 +101,7 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
       .failures =
           [](const FunctionCode& owner, const Instruction* instruction) {
             const CodeTiers* known = CodeTiers::of(owner);
-            return known && known->failures.contains(instruction) ? known->failures.at(instruction) : 0;
+            return known && known->failures.contains(instruction) ? known->failures.at(instruction).count : 0;
           },
       .refuses_inlining = refuses_inlining,
       .prunes_unreached = tiers.discard_count < kMaxPrunedCompiles,
@@ -112,6 +117,7 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   ir::Graph& graph = job->built->graph;
   graph.slow_paths.exit = exit_thunk_address();
   graph.slow_paths.enter = reinterpret_cast<uintptr_t>(enter_optimized_slowly);
+  graph.slow_paths.enter_direct = slow_direct_entry_address();
   optimized->id = ++last_id_;
   optimized->code = &code;
   optimized->loop = loop;

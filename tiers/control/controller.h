@@ -27,6 +27,9 @@ class Controller final : public Tiers {
   // Throws away all of a function's optimized code.
   void discard_all(FunctionCode& code, const Explanation& why);
 
+  // Points a function's entries at its best code.
+  static void update_entry(FunctionCode& code);
+
   // The code that holds this address.
   OptimizedCode& code_at(uintptr_t address) const {
     return *std::prev(by_address_.upper_bound(address))->second;
@@ -62,7 +65,6 @@ class Controller final : public Tiers {
 
   // controller.cpp
   static CodeTiers& tiers_for(FunctionCode& code);
-  static void update_entry(FunctionCode& code);
   static void compile_template(FunctionCode& code, Reason reason);
   // `quick` is the code that the result will replace, if there is any.
   void start_job(Function* function, const Instruction* loop, Frame* frame, Reason reason,

@@ -113,7 +113,11 @@ Explanation explain_exit(const ir::GuardSite& guard, std::optional<Value> tested
   const std::string came = !tested               ? "something else"
                            : tested->is_string() ? "a string"
                                                  : describe_briefly(*tested);
-  return {reason, {subject, describe_type(guard.expected), came}};
+  const bool looks_right = tested && tested->is_double() && guard.expected == ir::kInt32Type &&
+                           Value::number(tested->as_double()).is_int32();
+  return {
+      reason,
+      {subject, describe_type(guard.expected), looks_right ? came + " as a floating-point number" : came}};
 }
 
 }  // namespace tercel

@@ -185,12 +185,20 @@ uintptr_t exit_thunk_address() { return reinterpret_cast<uintptr_t>(exit_thunk);
 uintptr_t exit_thunk_address() { return 0; }
 #endif
 
+static Entry template_entry_of(const FunctionCode& code) {
+  return CodeTiers::of(code)->template_code->entry();
+}
+
+uintptr_t slow_direct_entry_address() {
+  return reinterpret_cast<uintptr_t>(enter_from_registers<template_entry_of>);
+}
+
 TERCEL_ENTRY_ABI Value enter_optimized_slowly(Frame* frame, char* base, uintptr_t available) {
   const FunctionCode& code = *frame->callee.as<Function>()->code();
   if (available < code.parameter_count) [[clang::musttail]]
     return code.body(pad_frame(frame, available, code.parameter_count), base, code.parameter_count);
   // Template code needs no room for inlined calls, and throws if there is none for its own frame.
-  [[clang::musttail]] return CodeTiers::of(code)->template_code->entry()(frame, base, available);
+  [[clang::musttail]] return template_entry_of(code)(frame, base, available);
 }
 
 }  // namespace tercel

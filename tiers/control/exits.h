@@ -11,5 +11,7 @@ uintptr_t exit_thunk_address();
 
 // Optimized code jumps here from its entry when it has too few arguments, or too little stack.
 TERCEL_ENTRY_ABI Value enter_optimized_slowly(Frame* frame, char* base, uintptr_t available);
+// The same from its direct entry.
+uintptr_t slow_direct_entry_address();
 
 }  // namespace tercel

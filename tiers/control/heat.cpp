@@ -265,8 +265,8 @@ void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, F
   // dropped.
   if (guard.reason != Reason::kUnreached) {
     const InlineSite& blamed = guard.moved_from ? *guard.moved_from : *guard.site;
-    uint8_t& failures = tiers_for(*blamed.code).failures[blamed.instruction];
-    failures += failures < UINT8_MAX;
+    Failures& failures = tiers_for(*blamed.code).failures[blamed.instruction];
+    if (optimized.id > failures.last_id) failures = {failures.count + 1, last_id_};
   }
   discard(optimized, Reason::kTooManyExits);
 }

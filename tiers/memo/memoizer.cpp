@@ -84,6 +84,7 @@ void Memoizer::switch_on(FunctionCode& code, Reason reason) {
   MemoRecord::of(code)->credit = kTrialCredit;
   code.is_memoized = true;
   code.entry = enter_memoized;
+  Controller::update_entry(code);
   trace_memo(code, "proved", reason);
 }
 
@@ -91,6 +92,7 @@ void Memoizer::switch_off(FunctionCode& code) {
   MemoRecord& record = *MemoRecord::of(code);
   code.is_memoized = false;
   code.entry = code.body;
+  Controller::update_entry(code);
   record.heat_to_trial = std::exchange(record.wait, std::min(2 * record.wait, kLongestWait));
   trace_memo(code, "off", Reason::kNothingSaved);
   if (owner_ == &code) close();

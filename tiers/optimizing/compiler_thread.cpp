@@ -46,6 +46,10 @@ class Compiler {
       ir::optimize(job.built->graph);
       if (job.lists_graph) job.listing = ir::print_graph(job.built->graph);
       job.result = backend_->compile(job.built->graph, job.options, job.listing);
+      const size_t skipped = argument_loader(job.built->graph).size();
+      if (job.result && skipped > 0)
+        job.result->direct_entry =
+            reinterpret_cast<DirectEntry>(reinterpret_cast<uintptr_t>(job.result->entry) + skipped);
     }
     job.built.reset();
     job.microseconds +=

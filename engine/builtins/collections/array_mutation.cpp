@@ -23,6 +23,11 @@ Result<void> replace_elements(Array* array, uint32_t start, uint32_t count, Valu
   if (count == 0 && items.empty()) return {};
   const uint32_t length = array->length - count + items.size();
   const ElementMode mode = widen_for(array->element_mode(), items);
+  if (start == 0 && length > count && length != array->length && mode == array->element_mode() &&
+      TRY(array->move_start(static_cast<int32_t>(array->length - length)))) {
+    for (const Value item : items) array->elements->set(start++, item);
+    return {};
+  }
   if (length > array->elements->capacity()) {
     TRY(array->reserve_elements(mode, std::min(length + length / 2 + 2, Elements::kMaxCapacity)));
   } else if (mode != array->element_mode()) {

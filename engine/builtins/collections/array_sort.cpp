@@ -125,16 +125,26 @@ Result<void> sort_by_text(Realm& realm, ValueVector& values) {
   struct Item {
     Value value;
     String* text;
+    uint64_t start;  // Its first code units, which mostly decide without a visit to the string.
   };
   ValueVector texts;
+  bool is_any_wide = false;
   for (const Value value : values) {
     TRY(runtime().poll());
     texts.push_back(TRY(to_string(realm, value)));
+    is_any_wide = texts.back().as_string()->view().is_wide() || is_any_wide;
   }
+  const auto start_of = [bits = is_any_wide ? 16U : 8U](StringView text) {
+    uint64_t start = 0;
+    for (uint32_t i = 0; i < 64 / bits; ++i) start = start << bits | (i < text.length() ? text[i] : 0);
+    return start;
+  };
   TRY(sort_items(
-      values, [&](size_t i) { return Item{values[i], texts[i].as_string()}; },
+      values,
+      [&](size_t i) { return Item{values[i], texts[i].as_string(), start_of(texts[i].as_string()->view())}; },
       [](Item left, Item right) -> Result<bool> {
         TRY(runtime().poll());
+        if (left.start != right.start) return left.start < right.start;
         return left.text->view().compare(right.text->view()) < 0;
       }));
   keep_alive(texts.begin());

@@ -15,7 +15,9 @@ Instruction* Assembler::emit(Opcode opcode, std::initializer_list<Register> regi
   const OpcodeInfo& info = kOpcodeInfo[static_cast<size_t>(opcode)];
   auto* instruction = reinterpret_cast<Instruction*>(discarded_);
   if (is_reachable_) {
-    if ((info.effects & (kThrows | kAllocates | kWrites)) || opcode == Opcode::kLoop) record_position();
+    if ((info.effects & (kThrows | kAllocates | kWrites)) || opcode == Opcode::kLoop ||
+        opcode == Opcode::kJumpIfStrictEqual)
+      record_position();
     const uint32_t offset = size();
     code_->words.resize((offset + info.size) / sizeof(uint32_t));
     code_->instruction_count++;
@@ -27,6 +29,7 @@ Instruction* Assembler::emit(Opcode opcode, std::initializer_list<Register> regi
       known_[bit_of(*registers.begin())] = ever_written_[bit_of(*registers.begin())] = true;
     }
     code_->has_call |= opcode == Opcode::kCall || opcode == Opcode::kConstruct;
+    code_->reads_frame |= (info.effects & kReadsFrame) != 0;
     is_reachable_ = !(info.effects & kEndsBlock);
   }
   instruction->opcode = opcode;

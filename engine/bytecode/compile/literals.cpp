@@ -62,6 +62,7 @@ void FunctionCompiler::array_literal(NodeList elements, Register to) {
     if (exists) {
       out_.emit<op::AppendElements>(array) = range;
     } else {
+      if (count > 0) out_.set_position(elements[0]->start);
       out_.emit<op::NewArray>(array) = {range, nullptr};
     }
     elements = elements.subspan(count);
@@ -117,6 +118,7 @@ size_t FunctionCompiler::create_object(NodeList properties, Register to) {
     out_.move(slot, evaluate_named(properties[i]->as<Property>()->value, slot, keys[i].as_string()));
   }
   const ValueArray* list = count == 0 ? nullptr : out_.keep(ValueArray::create(Values(keys, count), count));
+  if (count > 0) out_.set_position(properties[0]->start);
   out_.emit<op::NewObject>(to) = {range, list, nullptr};
   return count;
 }

@@ -3,8 +3,8 @@
 // trace(--eager): exit +subject .*`a \* b` always gave a 32-bit integer
 import { checkTrials, each } from "./trials_fixture.mjs";
 
-const MIN = -(2 ** 31);
-const MAX = 2 ** 31 - 1;
+const MIN = 1 << 31;
+const MAX = ~MIN;
 const check = (expression, habit, ...trials) =>
   checkTrials(`function subject(a, b) { return ${expression}; }`, habit, ...each(...trials));
 const integers = (i) => [i + 7, 3];

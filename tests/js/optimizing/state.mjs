@@ -5,7 +5,7 @@
 import { checkTrials, each } from "./trials_fixture.mjs";
 
 const integers = (i) => [i, 2];
-const surprises = each([1, "s"], [1, 0.5], [2 ** 31 - 1, 9]);
+const surprises = each([1, "s"], [1, 0.5], [2147483647, 9]);
 const check = (body, setup = "") =>
   checkTrials(`(() => { ${setup}; return function subject(a, b) { ${body} }; })()`, integers, ...surprises);
 
@@ -22,6 +22,21 @@ test("too few and too many arguments", () => {
   check("return [few(a), few(a, b, a, b), rest(a, b, a + b), all(a, b)];", `
     const few = (x, y, z = 5) => [x + 1, y, z], rest = (x, ...more) => [x, more];
     function all(x) { arguments[0] += arguments[1]; return [x, arguments.length]; }`);
+});
+
+test("a direct call, to each tier and when the callee exits", () => {
+  // The padding keeps it from being inlined.
+  const padding = "if (z === 'never') z += [x, y, z].join(x).length * y;".repeat(12);
+  check("return [large(a, b, a), large(a, b, b, 4), large(a, b), new large(a, b, 1).sum, [b].map(large)];", `
+    function large(x, y, z) { ${padding} if (new.target) this.sum = x + y; return [x + y, z, typeof this]; }`);
+  check("return depth(b === 9 ? 1e6 : 3, a, b);", `let calls = 0; function depth(x, y, z) { calls++; ${padding} return x ? depth(x - 1, z, y) : y + z; }`);
+});
+
+test("a site of many shapes, inlined where the shape is known", () => {
+  check("Reflect.apply(change, null, [b]); return [read(new Leaf), read({size: a}), !b];", `
+    const read = (o) => o.size; class Base {} class Leaf extends Base {} Base.prototype.size = 1;
+    const change = (b) => { if (b === 9) Leaf.prototype.size = 7; };
+    for (let i = 0; i < 9; i++) read({['k' + i]: i, size: i})`);
 });
 
 test("objects that were never made keep their identity", () => {

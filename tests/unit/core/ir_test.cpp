@@ -100,6 +100,15 @@ TEST(Ir, InlinesEveryKindOfCall) {
   }
 }
 
+TEST(Ir, PassesArgumentsInRegistersToAKnownCallee) {
+  std::string padding;
+  for (int i = 0; i < 40; ++i) padding += "b = b * 3 | 1;";
+  // The first slot, the callee, and where the caller stands.
+  const Listing graph =
+      graph_of("function g(a, b) {" + padding + "return a + b; } function f(i) { return g(i, 2); }", "f(i)");
+  EXPECT_EQ(graph.count("Store frame"), 3) << graph;
+}
+
 TEST(Ir, AllocatesOnlyWhereAnObjectEscapes) {
   EXPECT_EQ(
       graph_of("function f(x) { const p = {x, y: [x, 1]}; const [a, b] = p.y; return p.x + a + b; }", "f(i)")

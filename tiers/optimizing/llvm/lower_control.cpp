@@ -2,6 +2,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "tiers/optimizing/backend.h"
 #include "tiers/optimizing/llvm/lowering.h"
 
 namespace tercel {
@@ -32,9 +33,11 @@ Lowering::Lowering(const ir::Graph& graph, llvm::Module& module, const std::stri
       out_(module.getContext()),
       values_(graph.nodes.size()),
       block_ends_(graph.blocks.size()) {
-  auto* signature = llvm::FunctionType::get(out_.getInt64Ty(),
-                                            {out_.getPtrTy(), out_.getPtrTy(), out_.getInt64Ty()}, false);
-  function_ = llvm::Function::Create(signature, llvm::Function::ExternalLinkage, name, module);
+  function_ = llvm::Function::Create(entry_type(std::max(graph.register_arguments, 1U)),
+                                     llvm::Function::ExternalLinkage, name, module);
+  if (graph.register_arguments > 0)
+    function_->setPrologueData(
+        llvm::ConstantDataArray::get(out_.getContext(), llvm::ArrayRef(argument_loader(graph))));
   function_->setCallingConv(llvm::CallingConv::PreserveNone);
   function_->addFnAttr(llvm::Attribute::NoUnwind);
   // The exit thunk leaves the native frame by its frame pointer.
@@ -85,9 +88,9 @@ void Lowering::lower_prologue() {
                       llvm::MDBuilder(out_.getContext()).createBranchWeights(kNearlyCertainWeight, 1));
     out_.SetInsertPoint(next);
   };
-  llvm::Value* available = function_->getArg(2);
-  if (graph_.parameter_count > 0)
-    require(out_.CreateICmpUGE(available, out_.getInt64(graph_.parameter_count)));
+  const bool is_direct = graph_.register_arguments > 0;
+  if (graph_.parameter_count > 0 && !is_direct)
+    require(out_.CreateICmpUGE(function_->getArg(2), out_.getInt64(graph_.parameter_count)));
   llvm::Value* lowest = offset(frame_, -int64_t{graph_.stack_slots} * int64_t{sizeof(Value)});
   require(out_.CreateICmpUGT(lowest, out_.CreateLoad(out_.getPtrTy(), absolute(graph_.stack_limit))));
   llvm::Value* native_frame =
@@ -97,19 +100,17 @@ void Lowering::lower_prologue() {
   out_.CreateBr(block_starts_[0]);
 
   out_.SetInsertPoint(refused);
-  llvm::CallInst* result = call_entry(out_.getInt64(graph_.slow_paths.enter), frame_, available);
+  const llvm::SmallVector<llvm::Value*, 3> rest(
+      llvm::drop_begin(llvm::make_pointer_range(function_->args()), 2));
+  llvm::CallInst* result = call_entry(
+      out_.getInt64(is_direct ? graph_.slow_paths.enter_direct : graph_.slow_paths.enter), frame_, rest);
   result->setTailCallKind(llvm::CallInst::TCK_MustTail);
   out_.CreateRet(result);
 }
 
 llvm::Value* Lowering::lower(const Node& node) {
   switch (node.op) {
-    case Op::kParameter: {
-      llvm::LoadInst* load =
-          out_.CreateLoad(out_.getInt64Ty(), offset(frame_, int64_t{node.int32()} * int64_t{sizeof(Value)}));
-      describe(load, ir::Place::kFrame);
-      return load;
-    }
+    case Op::kParameter: return lower_parameter(node);
     case Op::kPhi: return out_.CreatePHI(type_of(node.rep), node.inputs.size());
     case Op::kAnchor: return nullptr;
     case Op::kRefine: return input(node, 0);
@@ -133,8 +134,8 @@ llvm::Value* Lowering::lower(const Node& node) {
     case Op::kStore: lower_store(node); return nullptr;
     case Op::kAllocate: return lower_allocate(node);
     case Op::kCallPure:
-    case Op::kCallHelper: return lower_call(node);
-    case Op::kCallEntry: return call_entry(input(node, 0), pointer_to(node.inputs[1]), input(node, 2));
+    case Op::kCallHelper:
+    case Op::kCallEntry: return lower_call(node);
     case Op::kGuard: exit_unless(input(node, 0), node); return nullptr;
     default:
       if (!node.has(ir::kEnds)) return lower_arithmetic(node);
@@ -235,9 +236,27 @@ llvm::CallInst* Lowering::call(uintptr_t function, llvm::Type* result, llvm::Arr
   return made;
 }
 
-llvm::CallInst* Lowering::call_entry(llvm::Value* entry, llvm::Value* frame, llvm::Value* available) {
-  llvm::CallInst* made = out_.CreateCall(
-      function_->getFunctionType(), out_.CreateIntToPtr(entry, out_.getPtrTy()), {frame, base_, available});
+llvm::FunctionType* Lowering::entry_type(size_t rest) {
+  llvm::SmallVector<llvm::Type*, 5> parameters(2, out_.getPtrTy());
+  parameters.append(rest, out_.getInt64Ty());
+  return llvm::FunctionType::get(out_.getInt64Ty(), parameters, false);
+}
+
+llvm::Value* Lowering::lower_parameter(const Node& node) {
+  if (const std::optional<uint32_t> index = register_argument_of(graph_, node))
+    return function_->getArg(2 + *index);
+  llvm::LoadInst* load =
+      out_.CreateLoad(out_.getInt64Ty(), offset(frame_, int64_t{node.int32()} * int64_t{sizeof(Value)}));
+  describe(load, ir::Place::kFrame);
+  return load;
+}
+
+llvm::CallInst* Lowering::call_entry(llvm::Value* entry, llvm::Value* frame,
+                                     llvm::ArrayRef<llvm::Value*> rest) {
+  llvm::SmallVector<llvm::Value*, 5> arguments = {frame, base_};
+  arguments.append(rest.begin(), rest.end());
+  llvm::CallInst* made =
+      out_.CreateCall(entry_type(rest.size()), out_.CreateIntToPtr(entry, out_.getPtrTy()), arguments);
   made->setCallingConv(llvm::CallingConv::PreserveNone);
   return made;
 }
@@ -245,6 +264,8 @@ llvm::CallInst* Lowering::call_entry(llvm::Value* entry, llvm::Value* frame, llv
 llvm::Value* Lowering::lower_call(const Node& node) {
   llvm::SmallVector<llvm::Value*, 6> arguments;
   for (const Node* argument : node.inputs) arguments.push_back(value(argument));
+  if (node.is(Op::kCallEntry))
+    return call_entry(arguments[0], pointer_to(node.inputs[1]), llvm::ArrayRef(arguments).drop_front(2));
   llvm::CallInst* made = call(node.bits, type_of(node.rep), arguments);
   if (node.is(Op::kCallPure)) {
     made->setOnlyReadsMemory();

@@ -31,7 +31,10 @@ class Lowering {
   llvm::Value* lower_call(const Node& node);
   llvm::CallInst* call(uintptr_t function, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments,
                        llvm::CallingConv::ID convention = llvm::CallingConv::C);
-  llvm::CallInst* call_entry(llvm::Value* entry, llvm::Value* frame, llvm::Value* available);
+  // `rest` is the argument count, or a DirectEntry's arguments.
+  llvm::CallInst* call_entry(llvm::Value* entry, llvm::Value* frame, llvm::ArrayRef<llvm::Value*> rest);
+  llvm::FunctionType* entry_type(size_t rest);
+  llvm::Value* lower_parameter(const Node& node);
   // Runs `slow` out of line when the condition holds, and gives its result or else `usual`, which may be
   // null.
   llvm::Value* rarely(llvm::Value* condition, llvm::Value* usual, llvm::function_ref<llvm::Value*()> slow);

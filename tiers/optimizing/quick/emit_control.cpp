@@ -8,6 +8,8 @@ namespace {
 
 constexpr uint8_t kDwarfNumbers[kFirstVector] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
 constexpr uint8_t kFirstDwarfVector = 17;
+// What follows the frame and the base in a call of an entry.
+constexpr asmjit::x86::Gpq kEntryArguments[kMaxRegisterArguments] = {r14, r15, rdi};
 
 bool writes_arguments(const Node& node) {
   return node.is(Op::kStore) && node.inputs[1]->is(Op::kFramePointer) &&
@@ -34,8 +36,13 @@ void Emitter::run() {
 
 void Emitter::emit_prologue() {
   if (!graph_.is_loop_entry) {
-    const Label refused = rarely([this] { a_.jmp(pooled(graph_.slow_paths.enter)); });
-    if (graph_.parameter_count > 0) {
+    const std::vector<uint8_t> loader = argument_loader(graph_);
+    const bool is_direct = !loader.empty();
+    if (is_direct) a_.embed(loader.data(), loader.size());
+    const Label refused = rarely([this, is_direct] {
+      a_.jmp(pooled(is_direct ? graph_.slow_paths.enter_direct : graph_.slow_paths.enter));
+    });
+    if (graph_.parameter_count > 0 && !is_direct) {
       a_.cmp(r14, graph_.parameter_count);
       a_.jb(refused);
     }
@@ -50,6 +57,18 @@ void Emitter::emit_prologue() {
   a_.sub(rsp, INT32_MAX);
   frame_size_offset_ = a_.offset() - sizeof(int32_t);
   a_.mov(ptr(rbp, kSavedFrameOffset), kFrame);
+}
+
+// Before any other value can take their registers.
+void Emitter::receive_arguments() {
+  for (const Node* node : graph_.blocks[0].nodes) {
+    const std::optional<uint32_t> index =
+        node->is(Op::kParameter) ? register_argument_of(graph_, *node) : std::nullopt;
+    if (!index) continue;
+    registers_.begin_node(*node, 0);
+    registers_.define_in(kEntryArguments[*index].id());
+    registers_.end_node();
+  }
 }
 
 void Emitter::bind_edges(const Block* target) {
@@ -74,6 +93,7 @@ void Emitter::emit_block(const Block* block, const Block* next) {
   if (loop_headed_by(block) && block->loop->is_innermost) a_.align(asmjit::AlignMode::kCode, 16);
   a_.bind(starts_[block->id]);
   registers_.begin_block(block);
+  if (block->id == 0) receive_arguments();
   uint32_t position = schedule_.info(block).begin;
   for (const Node* node : block->nodes) {
     ++position;
@@ -202,8 +222,9 @@ void Emitter::emit_call(const Node& node) {
 }
 
 void Emitter::emit_entry_call(const Node& node) {
-  const Moves moves = {{Spot::in(rax), registers_.locate(node.inputs[0])},
-                       {Spot::in(r14), registers_.locate(node.inputs[2])}};
+  Moves moves = {{Spot::in(rax), registers_.locate(node.inputs[0])}};
+  for (size_t i = 2; i < node.inputs.size(); ++i)
+    moves.push_back({Spot::in(kEntryArguments[i - 2]), registers_.locate(node.inputs[i])});
   const Spot frame = registers_.locate(node.inputs[1]);
   TERCEL_CHECK(frame.kind == Spot::Kind::kFrameAddress);
   registers_.clobber(~RegSet{0});

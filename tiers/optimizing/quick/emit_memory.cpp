@@ -86,6 +86,7 @@ void Emitter::store(Mem address, ir::Access access, const Node* value) {
 }
 
 void Emitter::emit_parameter(const Node& node) {
+  if (register_argument_of(graph_, node)) return;
   const int32_t offset = node.int32() * static_cast<int32_t>(sizeof(Value));
   // Calls are built over the registers.
   if (offset > 0 && !writes_arguments_) return registers_.define_in_frame(offset);

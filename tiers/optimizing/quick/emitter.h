@@ -31,6 +31,7 @@ class Emitter {
   // emit_control.cpp
   void emit_prologue();
   void emit_block(const Block* block, const Block* next);
+  void receive_arguments();
   void bind_edges(const Block* target);
   void emit(const Node& node);
   void emit_terminator(const Node& node, const Block* next);
