@@ -40,6 +40,21 @@ Type type_in(Storage storage) {
   }
 }
 
+// If the site has met objects from before and after their plan widened, its case for the present plan. New
+// objects all take that one; the older ones could not move, and are boxed when written.
+std::optional<CacheEntry> case_of_widened_plan(const PropertyCache& cache) {
+  std::optional<CacheEntry> found;
+  for_each_entry(cache, [&](const CacheEntry& entry) {
+    const Shape* root = entry.shape->root_shape;
+    if (!root->layout || root->layout->birth_shape->root_shape.get() != root) return;
+    for_each_entry(cache, [&](const CacheEntry& other) {
+      const Shape* other_root = other.shape->root_shape;
+      if (other_root != root && other_root->layout.get() == root->layout.get()) found = entry;
+    });
+  });
+  return found;
+}
+
 }  // namespace
 
 Node* Builder::guard_shape(Node* object, const Shape* shape) {
@@ -101,6 +116,12 @@ Node* Builder::dispatch(const PropertyCache& cache, Node* base, CaseBuilder buil
     path_ = std::move(other);
   }
   entries.erase(entries.begin(), first_object);
+  const std::optional<CacheEntry> widened = case_of_widened_plan(cache);
+  const auto is_usual = [&](const CacheEntry& entry) {
+    return widened && entry.shape.index() == widened->shape.index();
+  };
+  if (const auto usual = std::ranges::find_if(entries, is_usual); usual != entries.end())
+    std::iter_swap(entries.begin(), usual);
 
   if (path_.block && !entries.empty() && !is_complete)
     missed.push_back(split(has_type(base, kObjectType), Likelihood::kLikely));
@@ -117,7 +138,7 @@ Node* Builder::dispatch(const PropertyCache& cache, Node* base, CaseBuilder buil
       return does_the_same(each, entry);
     });
     const bool is_last = entries.empty() && is_complete;
-    Path other = is_last ? Path() : split(matches);
+    Path other = is_last ? Path() : is_usual(entry) ? split(matches, Likelihood::kLikely) : split(matches);
     Node* token = is_last ? guard(matches, Reason::kShape) : anchor();
     if (count == 1) path_.shapes.push_back({original(object), entry.shape.index(), token});
     done.push_back(leave(build_case(entry, object, token)));
@@ -187,6 +208,7 @@ Node* Builder::read_by_shape(Node* object, Name* name) {
 Node* Builder::read_property(const PropertyCache& cache, Node* base, Node* receiver) {
   Name* name = &*cache.name;
   if (Node* value = read_constant_property(base, name)) return value;
+  const std::optional<CacheEntry> widened = case_of_widened_plan(cache);
   const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) {
     switch (entry.action) {
       case CacheAction::kStringLength:
@@ -205,7 +227,13 @@ Node* Builder::read_property(const PropertyCache& cache, Node* base, Node* recei
         Node* value = read_constant_property(holder, name);
         return value ? value : read_field(holder, name, entry.storage, entry.offset, nullptr);
       }
-      default: return read_field(object, name, entry.storage, entry.offset, token);
+      default: {
+        Node* value = read_field(object, name, entry.storage, entry.offset, token);
+        // Guessing a number here too lets the cases meet as doubles, with no boxing.
+        const bool expects_number = speculates() && widened && widened->storage == Storage::kDouble &&
+                                    widened->shape->prototype.get() == entry.shape->prototype.get();
+        return expects_number && value->rep == Rep::kValue ? check(value, kNumberType) : value;
+      }
     }
   };
   return dispatch(cache, base, build_case, [&] {
