@@ -66,7 +66,7 @@ if get_option('llvm') and host_machine.cpu_family() == 'x86_64'
     static: true, include_type: 'system')
   # Its LLVM is private, and has no destructors to run while a host exits in the middle of a compile.
   plugins += shared_module('tercel-llvm', llvm_sources, install: true, include_directories: root, dependencies: [llvm_dep, absl_dep],
-    cpp_args: ['-fno-rtti'], override_options: ['b_sanitize=none'],
+    cpp_args: ['-fno-rtti', '-Wno-unused-command-line-argument'], override_options: ['b_sanitize=none'],
     link_args: ['-Wl,--exclude-libs,ALL,--wrap=__cxa_atexit,--as-needed', '-static-libstdc++', '-static-libgcc'])
 endif
 

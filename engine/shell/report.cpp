@@ -35,7 +35,7 @@ h2 { font-size: 1.15rem; margin: 2rem 0 .5rem; border-bottom: 1px solid #8885 }
 h3 { font-size: 1rem; margin: 1.2rem 0 .3rem; overflow-wrap: anywhere }
 p { margin: .3rem 0 } li { margin-bottom: 1rem } small, .number { color: #888 }
 pre { font: 13px/1.4 ui-monospace, monospace; background: #8881; margin: .4rem 0; padding: .5rem; overflow-x: auto }
-.mark { color: var(--trouble); font-weight: bold }
+.mark { color: var(--trouble); font-weight: bold; display: inline-block; white-space: pre-wrap; max-width: 52ch }
 table { width: 100%; border-collapse: collapse } th { text-align: left }
 td, th { padding: .15rem .7rem .15rem 0; white-space: nowrap }
 td:not(:first-child), th:not(:first-child, :last-child) { text-align: right }

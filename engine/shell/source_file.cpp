@@ -111,7 +111,7 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 }
 
 Quote quote_line(std::string_view line, size_t column) {
-  const size_t first = column > kQuoteReach ? column - kQuoteReach : 1;
+  const size_t first = column > kQuoteReach && line.size() > 2 * kQuoteReach ? column - kQuoteReach : 1;
   Quote quote = first > 1 ? Quote{"...", "   "} : Quote{};
   for (size_t offset = 0, at = 1; offset < line.size();) {
     if (at > first + 2 * kQuoteReach) {

@@ -97,6 +97,8 @@ Access captured(uint32_t slot);
 
 // A function this small costs less to inline than to call.
 inline bool is_tiny(const FunctionCode& code) { return code.bytecode->instruction_count <= 16; }
+// Whether an inlined call can take long enough to be worth telling from its caller in a profile.
+bool takes_own_samples(const FunctionCode& code);
 
 constexpr Range kLengthRange = {0, INT32_MAX};
 

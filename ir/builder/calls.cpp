@@ -287,7 +287,7 @@ bool Builder::should_inline(FunctionCode& code, const CallInfo& info) {
 }
 
 Node* Builder::inline_call(FunctionCode& code, const CallInfo& info) {
-  if (!is_tiny(code)) offer_sample();
+  if (takes_own_samples(code)) offer_sample();
   Node* closure_environment = load_cell(info.callee, field::kEnvironment);
   prune_for_call();
   const uint32_t count = info.arguments.size();

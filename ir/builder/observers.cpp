@@ -65,6 +65,13 @@ void Builder::guard_memo_read(Node* array) {
   });
 }
 
+bool takes_own_samples(const FunctionCode& code) {
+  for (const Instruction* each = code.bytecode->begin(); each != code.bytecode->end(); each = each->next()) {
+    if (each->opcode == Opcode::kLoop) return true;
+  }
+  return !is_tiny(code);
+}
+
 void Builder::offer_sample() {
   if (!runtime().options.is_sampled) return;
   Node* wanted = load_int32(address(&runtime().wants_sample), {0, Width::kUint8, Place::kVolatile});

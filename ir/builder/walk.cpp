@@ -234,7 +234,7 @@ void Builder::visit_switch(Instruction& op) {
 }
 
 void Builder::visit_return(Node* value) {
-  if (!scope_->outer || !is_tiny(*scope_->code)) offer_sample();
+  if (!scope_->outer || takes_own_samples(*scope_->code)) offer_sample();
   if (!scope_->outer) {
     emit({.op = Op::kReturn, .inputs = {box(value)}});
     path_ = {};

@@ -33,7 +33,8 @@ COMMON: Productions = {
         "«array»[«index»]", "t[«index»]", "c(«int»)", "«text».length", "«text».charCodeAt(«index»)",
     ],
     "num": ["(«num» + «num»)", "(«num» * «num»)", "(«num» / «num»)", "(«num» - «int»)", "«int»", "«object».y"],
-    "any": ["«int»", "«num»", "«text»", "«object»", "(«test»)", "(«any» ?? «any»)", "(«any» || «any»)", "(typeof «any»)"],
+    "any": ["«int»", "«num»", "«text»", "«object»", "(«test»)", "(«any» ?? «any»)", "(«any» || «any»)",
+            "(typeof «any»)"],
     "test": [
         "«int» < «int»", "«int» === «int»", "«num» >= «num»", "«any» === «any»", "«any» == «any»", "!(«test»)",
         "(«test» && «test»)", "(«test» || «test»)", "typeof «any» === 'number'", "«any» != null",
@@ -58,7 +59,8 @@ KINDS: dict[str, Productions] = {
     },
     "state at exits": {
         "int": ["(m + pick(«int», «int», «int»))", "«object».sum(«int»)", "(n++ + c(m))", "«object».tick()"],
-        "statement": ["effects++;", "«object».x++;\nm = «int»;", "[m, n] = [n + 1, «int»];", "({x: m, y = 2} = «object»);",
+        "statement": ["effects++;", "«object».x++;\nm = «int»;", "[m, n] = [n + 1, «int»];",
+                      "({x: m, y = 2} = «object»);",
                       "effects += 2;\nn = i + j;"],
     },
     "stale loads": {
@@ -113,8 +115,10 @@ KINDS: dict[str, Productions] = {
         ],
     },
     "arguments": {
-        "int": ["total(«int», «int»)", "total()", "pick(«int»)", "pick(«int», «int», «int», «int»)", "spread(«int», u, u)",
-                "total.apply(null, [«int», «int»])", "total(...«array»)", "pick.call(o, «int», «int»)", "arguments.length",
+        "int": ["total(«int», «int»)", "total()", "pick(«int»)", "pick(«int», «int», «int», «int»)",
+                "spread(«int», u, u)",
+                "total.apply(null, [«int», «int»])", "total(...«array»)", "pick.call(o, «int», «int»)",
+                "arguments.length",
                 "arguments[«index» & 1]", "pick.bind(null, «int»)(«int»)", "total.apply(o, «array»)"],
         "statement": ["arguments[0] = «int» & 15;", "j = «int»;\nn += arguments[1];", "m += pick(i, j);"],
     },
@@ -138,7 +142,8 @@ KINDS: dict[str, Productions] = {
         "statement": [
             "for (let «K» = 0; «k» < «long»; «k»++) {\n[m, n] = [n, m + «k» & 1023];\n«block»\n}",
             "for (let «K» = 0; «k» < «long»; «k»++) {\nif («k» === 115) m = «any»;\n«block»\nn = m;\n}",
-            "for (let «K» = 0; «k» < «long»; «k»++) {\nconst held = m;\nm = n;\nn = held;\nif («k» === 120) n += 0.5;\n}",
+            "for (let «K» = 0; «k» < «long»; «k»++) {\nconst held = m;\nm = n;\nn = held;\n"
+            "if («k» === 120) n += 0.5;\n}",
             "{\nlet «K» = 0;\ndo {\n«block»\n} while (++«k» < «long»);\n}",
         ],
     },
@@ -205,6 +210,7 @@ ARGUMENTS = {
 }
 
 SETUP = """\
-var shared = 3, point = fresh.point(), old = fresh.point(), integers = fresh.integers(), olds = [[], 1, 2, 3, 4, 5, 6, 7];
+var shared = 3, point = fresh.point(), old = fresh.point(), integers = fresh.integers();
+var olds = [[], 1, 2, 3, 4, 5, 6, 7];
 var typed = new Int16Array(8), view = new DataView(new ArrayBuffer(12)), table = new Map(), running = count(0, 1e9);
 var increment = (value) => value + 1, fail = (value) => { if (value % 3 === 2) throw value; return value + 1; };"""

@@ -52,7 +52,8 @@ class Writer:
         if symbol == "call":
             target = self.chance.choice(self.callable) if self.callable else "pick"
             return self.expand(f"{target}(«int» & 15, «int», «num», «object», p, «array», b, t, s, c)", depth + 1)
-        is_leaf = depth >= MAX_EXPRESSION_DEPTH or self.chance.random() < (0.7 if symbol in ("object", "array") else 0.4)
+        leaf_odds = 0.7 if symbol in ("object", "array") else 0.4
+        is_leaf = depth >= MAX_EXPRESSION_DEPTH or self.chance.random() < leaf_odds
         return self.expand(self.choose(symbol, is_leaf), depth + 1)
 
     def statement(self, depth: int) -> Statement:

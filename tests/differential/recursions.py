@@ -17,22 +17,26 @@ TERMS = [
 ]
 LEAVES = [
     "n", "1", "scale", "list[n & 3]", "word.charCodeAt(n & 3)", "shape.size", "shape.inner.size", "helper(n)", "hook",
-    "Math.max(n, scale)", "floor(n / 2)", "(typeof v).length", "(1 / v < 0)", "(v === 1)", "bytes[n & 3]", "(this?.bias ?? 0)",
+    "Math.max(n, scale)", "floor(n / 2)", "(typeof v).length", "(1 / v < 0)", "(v === 1)", "bytes[n & 3]",
+    "(this?.bias ?? 0)",
     "Object.is(v, NaN)", "word.slice(n & 3).length", "(v === shape)", "(hook + 1)", "`${hook}`.length",
 ]
-VALUES = ["0", "-0", "NaN", "1", "'1'", "1n", "1.0", "null", "undefined", "shape", "list", "word", "word.slice(1)", "tag", "v"]
+VALUES = ["0", "-0", "NaN", "1", "'1'", "1n", "1.0", "null", "undefined", "shape", "list", "word", "word.slice(1)",
+          "tag", "v"]
 STATEMENTS = [
     "", "", "", "const [first, second] = list; n -= first > second;", "const {size} = shape; if (size > 9) n--;",
     "if (n === 3 && scale === 7) throw n;", "if (n === 2 && scale < 0) throw new RangeError('at ' + n);",
     "for (const item of list) if (item === 99) return item;", "v = n & 1;",
 ]
 # Each makes a function impure in a way that its bytecode shows.
-SLIPS = ["effects++;", "if (n === 2) shape.size++;", "if (n < 1) return {};", "if (n === 4) kept = n;", "if (n < 1) return Symbol();"]
+SLIPS = ["effects++;", "if (n === 2) shape.size++;", "if (n < 1) return {};", "if (n === 4) kept = n;",
+         "if (n < 1) return Symbol();"]
 # These leave the bytecode as it is. Some only change what the next outer call reads.
 CHANGES = [
     "scale = 7;", "scale = -1;", "scale++;", "list[1] += 5;", "word = 'sitting';", "shape.size = 10;", "bytes[1]++;",
     "holder.bias++;", "helper = (value) => value * 2;", "helper = (value) => value + effects++;",
-    "helper = (value) => (scale++, value);", "helper = () => r0(1);", "Math.max = () => ++effects;", "floor = Math.ceil;",
+    "helper = (value) => (scale++, value);", "helper = () => r0(1);", "Math.max = () => ++effects;",
+    "floor = Math.ceil;",
     "hook = {valueOf: () => ++effects, toString: () => 'x'.repeat(++effects & 3)};",
     "Object.defineProperty(shape, 'size', {get: () => ++effects & 7, configurable: true});",
     "shape = new Proxy(shape, {get: (target, key) => (effects++, target[key])});",
@@ -61,8 +65,10 @@ def write_function(chance: random.Random, name: str, names: list[str]) -> Statem
     start, end = {
         "function": (f"function {name}(n, v) {{", "}"),
         "arrow": (f"var {name} = (n, v) => {{", "};"),
-        "method": (f"holder.{name} = other.{name} = function (n, v) {{", f"}};\nvar {name} = (n, v) => holder.{name}(n, v);"),
-        "closure": (f"var make_{name} = (scale) => function (n, v) {{", f"}};\nvar {name} = make_{name}(make_{name}(1).length);"),
+        "method": (f"holder.{name} = other.{name} = function (n, v) {{",
+                   f"}};\nvar {name} = (n, v) => holder.{name}(n, v);"),
+        "closure": (f"var make_{name} = (scale) => function (n, v) {{",
+                    f"}};\nvar {name} = make_{name}(make_{name}(1).length);"),
     }[style]
     return Statement([start, *body, end])
 

@@ -41,7 +41,8 @@ class Tracing(ShellCase):
         moves = [(each["from"], each["to"], each["line"]) for each in events if each["event"] == "osr"]
         self.assertEqual(moves[:2], [("interpreter", "template", 2), ("template", "optimizing", 2)])
         for event in (each for each in events if each["event"] == "compile"):
-            self.assertLessEqual({"function", "file", "line", "column", "tier", "reason", "ops", "compile_us"}, set(event))
+            self.assertLessEqual({"function", "file", "line", "column", "tier", "reason", "ops", "compile_us"},
+                                 set(event))
 
     def test_a_short_script_never_loads_llvm(self) -> None:
         code = "import {readText} from 'tercel:sys'; let sum = 0; for (let i = 0; i < 2e5; i++) sum += i & 1;"
@@ -53,21 +54,25 @@ class Tracing(ShellCase):
                          ("shape", 2, "`a.x` always met an object like {x}, now {y, x}"))
         self.assertEqual(self.exit_of("a[0]", "[1]", "['x']"),
                          ("element-kind", 2, "`a[0]` always met an array of integers, now an array of any values"))
-        self.assertEqual(self.exit_of("a(1)", "Math.abs", "Math.sign"), ("callee", 2, "`a` was always `abs`, now `sign`"))
+        self.assertEqual(self.exit_of("a(1)", "Math.abs", "Math.sign"),
+                         ("callee", 2, "`a` was always `abs`, now `sign`"))
 
     def test_an_invalidation_names_the_change_and_its_place(self) -> None:
         code = "var limit = 1;\nconst f = () => limit;\nfor (let i = 0; i < 20; i++) f();\nlimit = 2;"
         [event] = [each for each in self.events(code, "--eager") if each["event"] == "invalidate"]
-        self.assertEqual((event["function"], event["reason"], event["culprit_line"]), ("f", "`limit` was reassigned", 4))
+        self.assertEqual((event["function"], event["reason"], event["culprit_line"]),
+                         ("f", "`limit` was reassigned", 4))
 
     def test_caches_collections_and_refusals_have_events(self) -> None:
         code = f"""const read = (o) => o.x; for (let i = 0; i < 9; i++) read({{['k' + i]: 1, x: 1}});
             for (let i = 0; i < 1e6; i++) globalThis.kept = [i];
             function huge(x) {{ {'x = x * 3 | 1;' * 3000} }} for (let i = 0; i < 20; i++) huge(i);"""
         events = self.events(code, "--eager")
-        self.assertEqual([(each["state"], each["property"]) for each in events if each["event"] == "ic" and each["function"] == "read"],
+        caches = [each for each in events if each["event"] == "ic" and each["function"] == "read"]
+        self.assertEqual([(each["state"], each["property"]) for each in caches],
                          [("polymorphic", "x"), ("megamorphic", "x")])
-        self.assertLessEqual({"kind", "pause_us", "live_bytes"}, set(next(each for each in events if each["event"] == "gc")))
+        self.assertLessEqual({"kind", "pause_us", "live_bytes"},
+                             set(next(each for each in events if each["event"] == "gc")))
         self.assertEqual([each["cause"] for each in events if each["event"] == "refuse"], ["too-large"])
 
     def test_both_forms_carry_the_same_events(self) -> None:
@@ -111,8 +116,16 @@ class Tracing(ShellCase):
         self.assertLessEqual(set(profile["samples"]), set(nodes))
         hottest = max(nodes.values(), key=lambda node: int(node["hitCount"]))
         [caller] = [node for node in nodes.values() if hottest["id"] in node["children"]]
-        self.assertEqual([(node["callFrame"]["functionName"], node["callFrame"]["lineNumber"]) for node in (hottest, caller)],
-                         [("inner", 0), ("outer", 5)])
+        frames = [node["callFrame"] for node in (hottest, caller)]
+        self.assertEqual([(each["functionName"], each["lineNumber"]) for each in frames], [("inner", 0), ("outer", 5)])
+
+    def test_a_tiny_inlined_function_with_a_loop_keeps_its_time(self) -> None:
+        self.write("main.js", """function spin(x) { for (let i = 0; i < 300; i++) x = Math.sqrt(x + i); return x; }
+                                 for (let n = 0, x = 0; n < 1e5; n++) x = spin(x);""")
+        _, trace = self.run_shell("--cpu-prof=run.cpuprofile", "--trace=tier", "main.js")
+        self.assertIn("inlined `spin`", trace)
+        nodes = json.loads((self.folder / "run.cpuprofile").read_text())["nodes"]
+        self.assertEqual(max(nodes, key=lambda node: int(node["hitCount"]))["callFrame"]["functionName"], "spin")
 
     def test_perf_gets_the_names_of_compiled_code(self) -> None:
         self.write("main.js", BUSY + "outer(40)")
@@ -132,7 +145,8 @@ class Report(ShellCase):
         return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=True).stdout
 
     def test_the_first_finding_names_each_planted_cause(self) -> None:
-        titles = {"type-flip": "changed its type", "many-shapes": "many shapes", "prototype-change": "prototype changed",
+        titles = {"type-flip": "changed its type", "many-shapes": "many shapes",
+                  "prototype-change": "prototype changed",
                   "array-kind": "left its kind", "stray-write": "could not be memoized"}
         for name, title in titles.items():
             with self.subTest(name):
@@ -141,7 +155,8 @@ class Report(ShellCase):
                 self.write("slow.js", source)
                 self.write("fixed.js", re.sub(r"(?m)^.*fix:", "", source))
                 answer, _ = self.run_shell("--report=run.html", "slow.js")
-                self.assertRegex((self.folder / "run.html").read_text(), rf"<ol><li><b>[^<]*{title}[^<]*</b> at slow.js:{line}:")
+                self.assertRegex((self.folder / "run.html").read_text(),
+                                 rf"<ol><li><b>[^<]*{title}[^<]*</b> at slow.js:{line}:")
                 self.assert_prints(answer.strip(), "--report=run.html", "fixed.js")
                 self.assertNotIn(title, (self.folder / "run.html").read_text())
 
@@ -155,6 +170,7 @@ class Report(ShellCase):
         self.assertNotRegex(page, "<script|<img")
 
     def test_a_run_that_times_out_has_its_time_by_tier(self) -> None:
-        page = self.page_in_browser("--timeout=300ms", "-e", "function spin() { for (let i = 0; ; ) i ^= 1; } spin()", status=124)
+        page = self.page_in_browser("--timeout=300ms", "-e", "function spin() { for (let i = 0; ; ) i ^= 1; } spin()",
+                                    status=124)
         self.assertIn("Timed out", page)
         self.assertRegex(page, r"<tr><td>spin .*?%</td>(<td>[^<]*</td>){2}<td>\d+\.\d%</td>.*class=\"osr\"")

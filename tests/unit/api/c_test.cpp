@@ -201,6 +201,29 @@ TEST_F(CApi, TheHostDrivesTimers) {
   EXPECT_GT(tercel_time_to_next_task(runtime_), 1000);
 }
 
+TEST(Samples, ComeOnRequestWithTheStack) {
+  tercel_options options;
+  tercel_options_init(&options, sizeof options);
+  std::string stack;
+  options.hook_data = &stack;
+  options.on_sample = [](void* data, const tercel_sample* sample) {
+    for (size_t i = 0; i < sample->frame_count; ++i)
+      static_cast<std::string*>(data)->append(sample->frames[i].function).append(";");
+  };
+  tercel_runtime* runtime = tercel_runtime_create(&options);
+  tercel_context* context = tercel_context_create(runtime);
+  const auto request = [](tercel_context* inner, const tercel_call_info*, tercel_value*) {
+    tercel_request_sample(tercel_context_runtime(inner));
+    return TERCEL_OK;
+  };
+  tercel_set(context, tercel_global(context), "request",
+             tercel_new_function(context, "request", 0, request, nullptr, nullptr));
+  const std::string source = "function busy() { request(); } [1].forEach(busy)";
+  EXPECT_EQ(tercel_eval(context, source.data(), source.size(), "test", nullptr), TERCEL_OK);
+  EXPECT_EQ(stack, "busy;forEach;(top level);");
+  tercel_runtime_destroy(runtime);
+}
+
 TEST_F(CApi, AnOlderHostsOptionsStillWork) {
   tercel_options options;
   std::memset(&options, 0xFF, sizeof options);

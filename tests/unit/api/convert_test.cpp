@@ -1,5 +1,7 @@
 // The C++ layer: conversions, functions, classes, errors and ownership.
 
+#include <bit>
+
 #include <numeric>
 
 #include "tests/unit/api/support.h"
@@ -67,6 +69,25 @@ TEST_F(Conversions, AWrongArgumentIsNamed) {
             "TypeError: f: argument 3.a[0].height must be a number, not null");
   EXPECT_EQ(run("f(true, '', {a: Array(4e9)})"),
             "TypeError: f: argument 3.a must have at most 16777216 items");
+}
+
+TEST(NumericFunctions, AreCalledDirectlyAndAgreeInEveryTier) {
+  for (const tercel_tier tier : kTiers) {
+    const Runtime runtime({.max_tier = tier, .eager = true});
+    const Context context(runtime);
+    context.set("scale", [](double value, int32_t factor) {
+      if (factor == 13) throw Error("RangeError", "unlucky");
+      return factor == 7 ? std::bit_cast<double>(uint64_t{0xFFFA0000} << 32) : value * factor;
+    });
+    context.eval(
+        R"(function attempt(a, b) { try { return [scale(a, b), 'ok']; } catch (e) { return e.message; } }
+                    function warm(a, b) { for (let i = 0; i < 99; i++) attempt(i + 0.5, 2); return attempt(a, b); })");
+    EXPECT_EQ(run(context, "warm(1.5, 3)"), "4.5,ok");
+    EXPECT_EQ(run(context, "warm(1, 7)"), "NaN,ok");
+    EXPECT_EQ(run(context, "warm(1, 13)"), "unlucky");
+    EXPECT_EQ(run(context, "warm('1', 2)"), R"(scale: argument 1 must be a number, not "1")");
+    EXPECT_EQ(run(context, "warm(1, 2.5)").substr(0, 28), "scale: argument 2 must be an");
+  }
 }
 
 TEST_F(Conversions, IntegersAreExact) {

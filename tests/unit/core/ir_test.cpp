@@ -137,6 +137,21 @@ TEST(Ir, NeedsNoCallForIntrinsics) {
   }
 }
 
+TEST(Ir, CallsANumericHostFunctionWithoutBoxing) {
+  Engine engine({.eager = true, .dump_kinds = kDumpIr, .dump_only = "f"});
+  tercel_context* context = context_of(engine.realm());
+  const auto half = [](tercel_context*, void*, const double* arguments, double* result) {
+    *result = arguments[0] / 2;
+    return TERCEL_OK;
+  };
+  tercel_set(context, tercel_global(context), "half",
+             tercel_new_numeric_function(context, "half", 1, half, nullptr, nullptr));
+  EXPECT_EQ(
+      engine.text("function f(x) { return half(x * 1.5) < 9; } for (let i = 0; i < 20; i++) f(i); f(11)"),
+      "true");
+  EXPECT_TRUE(absl::StrContains(engine.dump, "double = Load frame")) << engine.dump;
+}
+
 TEST(Ir, WritesInlineUnlessTheTargetIsUnusual) {
   EXPECT_EQ(graph_of("function f(o) { o.x = 1; }", "f({x: 0})").count("Call"), 0);
   EXPECT_GT(graph_of("function f(o) { o.x = 1; }", "f(Object.freeze({x: 0}))").count("CallHelper"), 0);
