@@ -24,6 +24,10 @@ if get_option('b_sanitize').contains('address')
   add_project_arguments('-mllvm', '-asan-stack-dynamic-alloca=0', '-fsanitize-address-use-after-return=never',
     language: 'cpp')
 endif
+if get_option('b_sanitize').contains('undefined')
+  # Generated code has no signature in front of it, and the plugin's classes have no type information.
+  add_project_arguments('-fno-sanitize=function,vptr', language: 'cpp')
+endif
 add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 
 root = include_directories('.')
@@ -64,10 +68,11 @@ plugins = []
 if get_option('llvm') and host_machine.cpu_family() == 'x86_64'
   llvm_dep = dependency('llvm', version: '>=19', method: 'config-tool', modules: ['orcjit', 'native', 'passes'],
     static: true, include_type: 'system')
-  # Its LLVM is private, and has no destructors to run while a host exits in the middle of a compile.
+  # Its LLVM is private, and has no destructors to run while a host exits in the middle of a compile. It shares
+  # the host's libstdc++, since the engine deletes what the plugin makes, and a host may replace `operator new`.
   plugins += shared_module('tercel-llvm', llvm_sources, install: true, include_directories: root, dependencies: [llvm_dep, absl_dep],
     cpp_args: ['-fno-rtti', '-Wno-unused-command-line-argument'], override_options: ['b_sanitize=none'],
-    link_args: ['-Wl,--exclude-libs,ALL,--wrap=__cxa_atexit,--as-needed', '-static-libstdc++', '-static-libgcc'])
+    link_args: ['-Wl,--exclude-libs,ALL,--wrap=__cxa_atexit,--as-needed'])
 endif
 
 subdir('engine/api')

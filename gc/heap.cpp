@@ -54,8 +54,8 @@ bool Heap::make_room(size_t size) {
   // With less to spare than this, the script would do little but collect.
   const size_t margin = limit_ / 32;
   // Once over the limit, the script is on its way to a poll: collect again only after real growth.
-  if (size <= limit_ && (old_bytes_ + external_bytes_ + margin <= limit_ || young_bytes_ + size > margin))
-    collect(true);
+  const size_t growth = young_bytes_ + young_external_bytes_;
+  if (size <= limit_ && (used_bytes() <= limit_ + growth || growth + size > margin)) collect(true);
   if (!has_room_for(size + margin) && client_.release_memory()) collect(true);
   if (has_room_for(size + margin)) return true;
   client_.on_memory_limit();

@@ -15,8 +15,8 @@ constexpr size_t kHeadroomShare = 32;
 
 // The collector's frames come to lie on what the stopped script left, and one stale word there could keep all
 // its garbage.
-[[gnu::noinline]] void wipe_dead_stack() {
-  char below[4096];
+[[gnu::noinline]] __attribute__((no_sanitize("address"))) void wipe_dead_stack() {
+  char below[32 << 10];
   explicit_bzero(below, sizeof below);
 }
 

@@ -73,7 +73,8 @@ Result<Value> call_numeric_host(Realm& realm, CallArgs args) {
   }
   const NumericCallback callback = *args.captured().as<Bytes>()->at<NumericCallback>(sizeof(Cell));
   double result = 0;
-  const int status = callback.function(&realm, callback.data, numbers.data(), &result);
+  const auto function = std::bit_cast<tercel_numeric_function>(callback.function);
+  const tercel_status status = function(context_of(realm), callback.data, numbers.data(), &result);
   if (status != TERCEL_OK || runtime().is_stopping()) return Embedding::of(realm).raise(status);
   return Value::number(result);
 }

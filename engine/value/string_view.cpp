@@ -73,6 +73,8 @@ uint32_t StringView::hash() const {
 }
 
 void StringView::copy_to(void* destination, bool wide) const {
+  // An empty view may have no address, which memcpy does not allow.
+  if (length_ == 0) return;
   if (wide == wide_) {
     std::memcpy(destination, data_, size_t{length_} << wide);
   } else if (wide) {

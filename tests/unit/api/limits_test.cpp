@@ -82,6 +82,13 @@ TEST_P(Limits, GarbageDoesNotCount) {
       "200000000");
 }
 
+TEST_P(Limits, GarbageThatAgedInSmallStepsDoesNotCount) {
+  // Each young collection promotes the few that are alive, until only a full one can make room.
+  EXPECT_EQ(run(Context(runtime_),
+                "const last = []; let i = 0; while (i < 3000) last[i++ % 3] = new ArrayBuffer(1e5); i"),
+            "3000");
+}
+
 TEST_P(Limits, HostObjectsCount) {
   using Block = std::array<char, 100'000>;
   const Context context(runtime_);

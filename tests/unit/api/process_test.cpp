@@ -18,6 +18,12 @@ constexpr bool kUnderThreadSanitizer = true;
 #else
 constexpr bool kUnderThreadSanitizer = false;
 #endif
+// Its frames are several times as large.
+#if defined(__has_feature) && __has_feature(address_sanitizer)
+constexpr bool kUnderAddressSanitizer = true;
+#else
+constexpr bool kUnderAddressSanitizer = false;
+#endif
 
 constexpr const char* kDefineSum =
     "function sum(n) { let s = 0; for (let i = 0; i < n; i++) s += i % 7; return s; }";
@@ -99,7 +105,7 @@ TEST(Threads, ASmallStackOverflowsAsAnError) {
   };
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, size_t{256} << 10);
+  pthread_attr_setstacksize(&attributes, size_t{kUnderAddressSanitizer ? 1024 : 256} << 10);
   pthread_t thread{};
   ASSERT_EQ(pthread_create(&thread, &attributes, body, nullptr), 0);
   pthread_join(thread, nullptr);
@@ -152,6 +158,7 @@ TEST(Fork, BothSidesGoOn) {
 
 TEST(Exit, MayComeDuringACompile) {
   if (kUnderThreadSanitizer) GTEST_SKIP() << "the sanitizer allows no threads after a fork";
+  if (kUnderAddressSanitizer) GTEST_SKIP() << "a runtime that is alive at exit counts as a leak";
   for (int round = 1; round <= 10; ++round) {
     const auto child = [&] {
       const Runtime runtime;
