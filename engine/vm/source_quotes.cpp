@@ -40,7 +40,7 @@ Surroundings surroundings_of(FunctionCode& code, const Instruction& instruction,
 
 // Passes over names, dots and whole brackets, in either direction.
 template <class Iterator>
-Iterator skip_operand(Iterator at, Iterator end, std::string_view opening, std::string_view closing) {
+Iterator skip_operand(Iterator at, const Iterator& end, std::string_view opening, std::string_view closing) {
   Iterator whole = at;
   for (int depth = 0; at != end; ++at) {
     if (opening.find(*at) != std::string_view::npos) {

@@ -37,6 +37,10 @@ void remove_dead_nodes(Graph& graph) {
       if (node->has(kStays)) keep(node);
     }
   }
+  // No guard may use these yet, but one that is hoisted will.
+  for (const Loop& loop : graph.loops) {
+    if (!loop.blocks.empty()) keep(loop.entry_checkpoint);
+  }
   while (!pending.empty()) {
     const Node* node = pending.back();
     pending.pop_back();

@@ -163,6 +163,8 @@ class Predication {
 void predicate_loops(Graph& graph) {
   for (Loop& loop : graph.loops) {
     if (!loop.blocks.empty()) Predication(graph, loop).run();
+    // This is the last pass that moves a guard out of a loop.
+    loop.entry_checkpoint = nullptr;
   }
   graph.apply_replacements();
 }

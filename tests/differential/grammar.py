@@ -152,6 +152,7 @@ KINDS: dict[str, Productions] = {
             "for (const key in «object») {\ns = (s + key).slice(-6);\nif («test») delete p.y;\n«block»\n}",
             "{\nconst made = [];\nfor (let «K» = 0; «k» < 3; «k»++) made.push(() => «k» + i);\n"
             "n += made[0]() + made[2]() * 4;\n}",
+            "for (let «K» = 0, first = () => «k»; «k» < 4; «k»++) n += ++«k» + first();",
             "for (const item of count(«int», «bound»)) {\nn += item;\n«block»\n}",
             "u = running.next(«int»).value;", "«object»['k' + (i & 3)] = «int»;",
             "wait(«int» | 0, «bound»).then(print);",

@@ -60,3 +60,15 @@ test("more live values than registers, across calls and exits", () => {
   }`;
   checkTrials(source, integers, ...each([1, MAX], [1, "x"]));
 });
+
+test("a hoisted guard finds values that nothing else needs", () => {
+  const source = `function subject(a, list) {
+    let m = a;
+    try { m = ((n) => { if (n % 3 === 2) throw n; return n + 1; })(a); } catch {}
+    m++;
+    m = 0;
+    for (let i = 0; i < list.length; i++) m += i;
+    return m;
+  }`;
+  checkTrials(source, (i) => [i, new Int32Array(4)], ...each([1, [1, 2]], [2, "abc"]));
+});
