@@ -73,7 +73,7 @@ double parse_amount(const char* option, const std::string& text, std::span<const
 }
 
 // In `tercel --trace-file app.js`, the script would be lost.
-const std::string& output_path(const char* option, const std::string& path) {
+std::string output_path(const char* option, const std::string& path) {
   if (path.ends_with(".js") || path.ends_with(".mjs") || path.ends_with(".cjs"))
     throw CLI::ValidationError(option, "will not write over the script " + path);
   return path;

@@ -251,7 +251,8 @@ void Schedule::order_blocks() {
   }
   std::vector<const Block*> ready = {&graph_.blocks[0]};
   const auto arrive = [&](const Block* block) {
-    if (!info(block).is_rare && awaited[block->id] > 0 && --awaited[block->id] == 0) ready.push_back(block);
+    if (info(block).is_rare || awaited[block->id] == 0) return;
+    if (--awaited[block->id] == 0) ready.push_back(block);
   };
   while (!ready.empty()) {
     const Block* block = order_.emplace_back(ready.back());
