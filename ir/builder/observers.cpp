@@ -66,6 +66,7 @@ void Builder::guard_memo_read(Node* array) {
 }
 
 bool takes_own_samples(const FunctionCode& code) {
+  if (!runtime().options.is_sampled) return false;
   for (const Instruction* each = code.bytecode->begin(); each != code.bytecode->end(); each = each->next()) {
     if (each->opcode == Opcode::kLoop) return true;
   }

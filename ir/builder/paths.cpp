@@ -184,8 +184,17 @@ Node* Builder::merge(std::vector<Path> paths) {
       contents = std::make_shared<VirtualObject>(VirtualObject{contents->plan, values});
     merged.virtuals.push_back({reached[i], std::move(contents)});
   }
-  // The instruction in progress, or an open loop, may still ask about objects that no register holds.
+  // The instruction in progress, or an open loop, may still ask about objects that no register holds, or that
+  // have become real meanwhile.
   for (const Path::Virtual& entry : paths[0].virtuals) {
+    const Inputs allocations = collect(paths, [&](Path& path) {
+      const Path::Virtual* other = path.find(entry.node);
+      return other ? other->allocation : nullptr;
+    });
+    if (!allocations.empty()) {
+      merged.virtuals.push_back({entry.node, entry.contents, merge_values(paths, merged.block, allocations)});
+      continue;
+    }
     const auto agrees = [&](Path& path) {
       const Path::Virtual* other = path.find(entry.node);
       return other && other->contents == entry.contents && other->allocation == entry.allocation;

@@ -1,5 +1,6 @@
 // Loaded before each generated program: the things that its functions work on, and how results are written down.
-/* exported attempt, fresh, resize, total, pick, spread, count, wait, Point3, Box, ODD_NANS, LIMITS, KEY */
+/* exported attempt, fresh, resize, total, pick, spread, adder, lister, compose, record, count, wait */
+/* exported Point3, Box, ODD_NANS, LIMITS, KEY */
 var effects = 0;
 var kept = null;
 const KEY = Symbol("key");
@@ -51,6 +52,10 @@ function total() {
 }
 const pick = (first, second = 5, third) => (third === undefined ? second : first);
 const spread = (first, ...rest) => rest.length + first;
+const adder = (first) => (second) => first + second;
+const lister = (first) => (second) => [first, second];
+const compose = (outer, inner) => (value) => outer(inner(value));
+const record = (x, y) => ({ x, y, sum: (extra) => x + extra, tick: () => y++ });
 function* count(from, limit) {
   for (let i = 0; i < limit; i++) from += (yield from + i) ?? 1;
   return from;

@@ -10,6 +10,7 @@ SYMBOL = re.compile("«(.*?)»")
 # These keep a program's time to milliseconds in the interpreter.
 MAX_EXPRESSION_DEPTH = 3
 MAX_BLOCK_DEPTH = 2
+LOCALS = "let m = 1, n = 0, y = 0.5, u = 0;"
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Writer:
         self.chance = chance
         self.groups = [grammar.COMMON, *(grammar.KINDS[kind] for kind in kinds)]
         self.callable: list[str] = []
+        self.short: list[str] = []
         self.counters: list[str] = []
         self.has_long_loop = False
 
@@ -49,8 +51,10 @@ class Writer:
             return "130" if len(self.counters) == 1 else "9"
         if symbol == "change":
             return self.chance.choice(grammar.CHANGES)
-        if symbol == "call":
-            target = self.chance.choice(self.callable) if self.callable else "pick"
+        if symbol in ("call", "short call"):
+            target = self.chance.choice((self.callable if symbol == "call" else self.short) or ["pick"])
+            if depth >= MAX_EXPRESSION_DEPTH - 1:
+                return f"{target}({', '.join(grammar.ARGUMENTS)})"
             return self.expand(f"{target}(«int» & 15, «int», «num», «object», p, «array», b, t, s, c)", depth + 1)
         leaf_odds = 0.7 if symbol in ("object", "array") else 0.4
         is_leaf = depth >= MAX_EXPRESSION_DEPTH or self.chance.random() < leaf_odds
@@ -77,7 +81,13 @@ class Writer:
             self.callable.append(name)
         strictness = "'use strict';" if self.chance.random() < 0.5 else ""
         header = f"function {name}({', '.join(grammar.ARGUMENTS)}) {{{strictness}"
-        return Statement([header, "let m = 1, n = 0, y = 0.5, u = 0;", *body, "return [m, n, y, u, s];", "}"])
+        return Statement([header, LOCALS, *body, "return [m, n, y, u, s];", "}"])
+
+    def short_function(self, name: str) -> Statement:
+        """One expression, so that it is inlined, and often provably pure."""
+        result = self.expand(self.chance.choice(["«int»", "«int»", "«num»", "«any»"]), 1)
+        self.short.append(name)
+        return Statement([f"function {name}({', '.join(grammar.ARGUMENTS)}) {{{LOCALS} return {result}; }}"])
 
 
 def write_program(seed: int, kind: str | None = None) -> Statement:
@@ -85,7 +95,9 @@ def write_program(seed: int, kind: str | None = None) -> Statement:
     chance = random.Random(seed)
     writer = Writer(chance, [kind or chance.choice(list(grammar.KINDS)), *chance.sample(list(grammar.KINDS), 2)])
     names = [f"f{number}" for number in range(chance.randint(1, 3))]
-    program = Statement([grammar.SETUP, *(writer.function(name) for name in names)])
+    short_names = [f"f{number}" for number in range(5, chance.randint(5, 8))]
+    program = Statement([grammar.SETUP, *map(writer.short_function, short_names), *map(writer.function, names)])
+    names += short_names[-1:]
     arguments = {name: chance.choice(values[:2]) for name, values in grammar.ARGUMENTS.items()}
     # Under --eager, quick code comes at the tenth call and LLVM's at about the thirtieth.
     calls = chance.choice([14, 14, 36])

@@ -18,6 +18,11 @@ test("an exit rebuilds inlined calls", () => {
   check("return [1, 2, 3].map((item) => item === 2 ? a + b : item);");
 });
 
+test("a function that only computes calls a closure that an inlined call has made", () => {
+  check("return make(a)(b);", "const make = (x) => (y) => [x + y]");
+  check("return make(a).run(b);", "const make = (x) => ({ x, run(y) { return [this.x + y]; } })");
+});
+
 test("too few and too many arguments", () => {
   check("return [few(a), few(a, b, a, b), rest(a, b, a + b), all(a, b)];", `
     const few = (x, y, z = 5) => [x + 1, y, z], rest = (x, ...more) => [x, more];
