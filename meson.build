@@ -28,6 +28,9 @@ if get_option('b_sanitize').contains('undefined')
   # Generated code has no signature in front of it, and the plugin's classes have no type information.
   add_project_arguments('-fno-sanitize=function,vptr', language: 'cpp')
 endif
+if get_option('fuzzing')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+endif
 add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 
 root = include_directories('.')
@@ -91,5 +94,8 @@ meson.override_dependency('tercel', tercel_dep)
 
 if get_option('tests') and not meson.is_subproject()
   subdir('tests/unit')
+  subdir('tests/fuzz')
+  subdir('tests/hostile')
+  subdir('tests/soak')
   subdir('perf/embedding')
 endif

@@ -49,6 +49,10 @@ void Heap::collect_if_due(size_t size) {
 
 bool Heap::make_room(size_t size) {
   collect_if_due(size);
+  if (collection_bans_ == 0 && limit_tripwire_.trips()) {
+    client_.on_memory_limit();
+    return false;
+  }
   if (has_room_for(size)) return true;
   if (collection_bans_ > 0) return size <= limit_;
   // With less to spare than this, the script would do little but collect.
@@ -71,7 +75,7 @@ void* Heap::allocate_any(size_t size, bool zeroed) {
   const size_t size_class = BlockSpace::size_class_of(size);
   FreeRun& run = runs_[size_class];
   if (run.cursor == run.end) {
-    run = space_->next_run(size_class, stress_ ? kStressRunCells : kBlockSize);
+    run = space_->next_run(size_class, limit_tripwire_.is_set() ? 1 : stress_ ? kStressRunCells : kBlockSize);
     if (!run.cursor) return nullptr;
     young_bytes_ += run.end - run.cursor;
   }
@@ -82,7 +86,7 @@ void* Heap::allocate_any(size_t size, bool zeroed) {
 
 void* Heap::allocate_slowly(size_t size) {
   // The gaps of a block may be many and small, so the budget is checked only between blocks.
-  if (size <= kMaxInlineCellSize && !stress_) {
+  if (size <= kMaxInlineCellSize && !stress_ && !limit_tripwire_.is_set()) {
     if (const FreeRun run = space_->next_run_in_block(size / 8); run.cursor != run.end) {
       young_bytes_ += run.end - run.cursor;
       runs_[size / 8] = {run.cursor + size, run.end};

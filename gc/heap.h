@@ -8,6 +8,7 @@
 
 #include "gc/cell.h"
 #include "gc/marker.h"
+#include "gc/tripwire.h"
 
 namespace tercel {
 
@@ -167,6 +168,9 @@ class Heap {
   size_t used_bytes() const { return old_bytes_ + young_bytes_ + external_bytes_; }
   uint64_t collection_count() const { return collection_count_; }
 
+  // Passes the limit at an allocation or a charge that checks it.
+  Tripwire& limit_tripwire() { return limit_tripwire_; }
+
   // Where the FreeRun for cells of `size` bytes lies, from the heap's base.
   static size_t free_run_offset(size_t size) {
     return kRegionBias + offsetof(Heap, runs_) + round_cell_size(size) / 8 * sizeof(FreeRun);
@@ -226,6 +230,7 @@ class Heap {
   size_t full_threshold_ = 0;
   uint64_t collection_count_ = 0;
   uint32_t collection_bans_ = 0;
+  Tripwire limit_tripwire_;
   bool stress_;
 };
 

@@ -25,7 +25,11 @@ struct BuildRequest {
   // What the code takes from CodeData::heat_budget: nothing, about the number of instructions that it runs,
   // or a fixed amount for each call and iteration.
   enum class Counting : uint8_t { kNone, kInstructions, kEvents } counting = Counting::kNone;
+  // Only a run that calls something is counted, which is enough to notice a long recursion.
+  bool counts_only_callers = false;
   bool records_lines = false;
+  // With --stress=effects, each load is compared with what memory then holds.
+  bool checks_loads = false;
   // With --stress=exits, a counter that makes an exit when it reaches zero.
   int32_t* stress_countdown = nullptr;
 };

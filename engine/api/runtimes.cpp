@@ -44,6 +44,8 @@ RuntimeOptions to_engine_options(const tercel_options& options) {
       .max_tier = static_cast<Tier>(std::min(options.max_tier, TERCEL_TIER_OPTIMIZING)),
       .eager = options.eager,
       .stress_exits = (options.stress & TERCEL_STRESS_EXITS) != 0,
+      .stress_feedback = (options.stress & TERCEL_STRESS_FEEDBACK) != 0,
+      .stress_effects = (options.stress & TERCEL_STRESS_EFFECTS) != 0,
       .memoize = options.memoize,
       .allow_eval = options.allow_eval,
       .use_threads = options.use_threads,

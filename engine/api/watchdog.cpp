@@ -3,12 +3,12 @@
 #include <pthread.h>
 
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <set>
 #include <utility>
 
 #include "engine/vm/runtime.h"
+#include "gc/service_thread.h"
 
 namespace tercel {
 namespace {
@@ -33,6 +33,8 @@ class Watchdog {
   }
 
  private:
+  static constexpr size_t kStackBytes = size_t{1} << 20;
+
   Watchdog() {
     pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
                    [] { instance().resume_in_child(); });
@@ -47,15 +49,7 @@ class Watchdog {
   }
 
   bool start_thread() {
-    // The host's signals are for the host's threads.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread{};
-    has_thread_ = pthread_create(&thread, nullptr, [](void*) -> void* { instance().watch(); }, nullptr) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    if (has_thread_) pthread_detach(thread);
+    has_thread_ = start_service_thread([](void*) -> void* { instance().watch(); }, nullptr, kStackBytes);
     return has_thread_;
   }
 

@@ -91,13 +91,13 @@ void Lexer::scan(const Char* chars, uint32_t position, Lexeme& token) const {
 
     if (is_ascii_name_part(c)) {
       if (is_digit(c)) return scan_number(token);
-      uint32_t hash = 0;
+      Text::Hasher hasher;
       do {
-        hash = Text::mix(hash, chars[position++]);
+        hasher.add(chars[position++]);
       } while (position < length && is_ascii_name_part(chars[position]));
       if (ahead(0) == '\\' || ahead(0) >= 128) [[unlikely]]
         return scan_unusual_name(token);
-      token.name = names_.intern(std::span(chars + token.start, chars + position), hash);
+      token.name = names_.intern(std::span(chars + token.start, chars + position), hasher.hash());
       token.word = token.name->word;
       return emit(token.name->token, 0);
     }

@@ -9,8 +9,8 @@ std::unique_ptr<Tree> Program::parse(const ParseOptions& options) {
   return tree;
 }
 
-std::unique_ptr<Tree> Program::reparse(const FunctionSummary& function, uintptr_t stack_limit) {
-  const ParseOptions options{.stack_limit = stack_limit};
+std::unique_ptr<Tree> Program::reparse(const FunctionSummary& function, uintptr_t stack_limit, ProgressCheck may_go_on) {
+  const ParseOptions options{.stack_limit = stack_limit, .may_go_on = may_go_on};
   auto tree = std::make_unique<Tree>();
   Parser(*this, *tree, options, &function).reparse_function();
   return tree;
@@ -127,6 +127,14 @@ Node* Parser::fail(uint32_t position, std::string_view message, Text name) {
   if (failed_) return fail(position, message);
   std::string text(message);
   return fail(position, text.replace(text.find('%'), 1, name.to_utf8()));
+}
+
+void Parser::check_progress() {
+  tokens_to_check_ = kTokensPerCheck;
+  const size_t bytes = arena_.size() + items_.capacity() * sizeof(Node*) + (reparsed_ ? 0 : program_.size());
+  if (failed_ || !options_.may_go_on || options_.may_go_on(bytes)) return;
+  fail(token_.start, "");
+  tree_.error = ParseError{ParseError::Kind::Stopped};
 }
 
 Node* Parser::fail_too_deep() {

@@ -21,6 +21,9 @@ namespace tercel::syntax {
 // The most arguments of a call, and parameters of a function. Counts are stored in 16 bits.
 constexpr size_t kMaxArguments = 65535;
 
+// Under a millisecond of parsing, and under a megabyte of tree.
+constexpr uint32_t kTokensPerCheck = 8192;
+
 // Sets a variable until the end of the block.
 template <typename T>
 class Override {
@@ -126,6 +129,8 @@ class Parser {
   void advance() { seek(token_.end); }
   void seek(uint32_t position) {
     previous_end_ = position;
+    if (--tokens_to_check_ == 0) [[unlikely]]
+      check_progress();
     if (!failed_) [[likely]]
       lexer_.scan(position, token_);
   }
@@ -152,6 +157,7 @@ class Parser {
   [[gnu::cold]] Node* fail(uint32_t position, std::string_view message, Text name);
   [[gnu::cold]] Node* fail_unexpected();
   [[gnu::cold]] Node* fail_too_deep();
+  [[gnu::cold]] void check_progress();
   bool is_too_deep() const {
     return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < options_.stack_limit;
   }
@@ -315,6 +321,7 @@ class Parser {
 
   Lexeme token_;
   uint32_t previous_end_ = 0;
+  uint32_t tokens_to_check_ = kTokensPerCheck;
   bool failed_ = false;
   Context* context_ = nullptr;
   CoverError cover_error_;

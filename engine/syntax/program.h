@@ -29,6 +29,9 @@ enum class Goal : uint8_t {
 using RegExpChecker = std::optional<std::string> (*)(std::u16string_view pattern, std::u16string_view flags,
                                                      uintptr_t stack_limit);
 
+// Asked now and then in a long source, with the bytes that the parse has taken so far.
+using ProgressCheck = bool (*)(size_t bytes);
+
 struct ParseOptions {
   Goal goal = Goal::Script;
   bool is_strict = false;
@@ -36,6 +39,8 @@ struct ParseOptions {
   uintptr_t stack_limit = 0;
   // If null, regular expressions are not checked.
   RegExpChecker check_regexp = nullptr;
+  // If it gives false, the parse ends with ParseError::Kind::Stopped.
+  ProgressCheck may_go_on = nullptr;
   // For a direct eval: the calling code and its innermost environment. Their Program must outlive this one.
   const FunctionSummary* caller = nullptr;
   const ScopeInfo* caller_scope = nullptr;
@@ -45,7 +50,7 @@ struct ParseOptions {
 
 struct ParseError {
   // TooDeep is nesting that the native stack cannot hold, which is a RangeError.
-  enum class Kind : uint8_t { Syntax, TooDeep };
+  enum class Kind : uint8_t { Syntax, TooDeep, Stopped };
 
   Kind kind = Kind::Syntax;
   uint32_t position = 0;
@@ -101,8 +106,8 @@ class Program {
 
   // Checks the whole source and returns the tree of its top level. Call it once.
   std::unique_ptr<Tree> parse(const ParseOptions& options);
-  // Returns the tree of one of this program's functions. The only possible error is TooDeep.
-  std::unique_ptr<Tree> reparse(const FunctionSummary& function, uintptr_t stack_limit);
+  // Returns the tree of one of this program's functions. The only possible errors are TooDeep and Stopped.
+  std::unique_ptr<Tree> reparse(const FunctionSummary& function, uintptr_t stack_limit, ProgressCheck may_go_on = nullptr);
 
   Text source() const { return source_; }
   // Null unless the goal is Module.

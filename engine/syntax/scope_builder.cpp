@@ -268,11 +268,11 @@ void ScopeBuilder::lay_out() {
       if (variable->location == Location::Environment) layout_.push_back(*variable);
     }
     if (layout_.empty()) return;
-    const auto by_hash = [](const Binding& a, const Binding& b) { return a.name->hash < b.name->hash; };
+    const auto by_name = [](const Binding& a, const Binding& b) { return a.name->text.precedes(b.name->text); };
     const auto lexical_end = std::partition(
         layout_.begin(), layout_.end(), [](const Binding& binding) { return binding.initialized_at != 0; });
-    std::sort(layout_.begin(), lexical_end, by_hash);
-    std::sort(lexical_end, layout_.end(), by_hash);
+    std::sort(layout_.begin(), lexical_end, by_name);
+    std::sort(lexical_end, layout_.end(), by_name);
     auto* info = program_arena_.make<ScopeInfo>();
     info->lexical_count = lexical_end - layout_.begin();
     info->bindings = program_arena_.copy<Binding>(layout_);

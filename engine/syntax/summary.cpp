@@ -4,14 +4,12 @@
 
 namespace tercel::syntax {
 
-const Binding* ScopeInfo::find(Text name, uint32_t hash) const {
+const Binding* ScopeInfo::find(Text name) const {
   for (const std::span<const Binding> part :
        {bindings.first(lexical_count), bindings.subspan(lexical_count)}) {
-    auto binding = std::partition_point(part.begin(), part.end(),
-                                        [&](const Binding& other) { return other.name->hash < hash; });
-    for (; binding != part.end() && binding->name->hash == hash; ++binding) {
-      if (binding->name->text == name) return &*binding;
-    }
+    const auto binding = std::partition_point(part.begin(), part.end(),
+                                              [&](const Binding& other) { return other.name->text.precedes(name); });
+    if (binding != part.end() && binding->name->text == name) return &*binding;
   }
   return nullptr;
 }
@@ -20,8 +18,7 @@ std::u16string setter_name(const Name* private_name) { return u"set " + private_
 
 const Binding* ScopeInfo::find_setter(const Name* private_name) const {
   const std::u16string units = setter_name(private_name);
-  const Text name = std::u16string_view(units);
-  return find(name, name.hash());
+  return find(std::u16string_view(units));
 }
 
 const ScopeInfo* variable_scope(const ScopeInfo* scope) {

@@ -90,7 +90,7 @@ struct ScopeInfo {
   // The environment around this one; null for the global scope.
   const ScopeInfo* outer = nullptr;
   const FunctionSummary* owner = nullptr;
-  // The index is the slot. Those that start uninitialized come first; each part is ordered by hash of name.
+  // The index is the slot. Those that start uninitialized come first; each part is ordered by name.
   std::span<const Binding> bindings;
   uint32_t lexical_count = 0;
   uint32_t start = 0;
@@ -100,9 +100,9 @@ struct ScopeInfo {
   bool is_dynamic = false;
 
   // Lookups compare text, so that eval code, which has its own names, can use them. Null if absent.
-  const Binding* find(Text name, uint32_t hash) const;
-  const Binding* find(const Name* name) const { return find(name->text, name->hash); }
-  const Binding* find(Word word) const { return find(spelling(word), spelling(word).hash()); }
+  const Binding* find(Text name) const;
+  const Binding* find(const Name* name) const { return find(name->text); }
+  const Binding* find(Word word) const { return find(spelling(word)); }
   const Binding* find_setter(const Name* private_name) const;
   uint32_t slot_of(const Binding* binding) const { return binding - bindings.data(); }
 };

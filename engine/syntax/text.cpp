@@ -17,9 +17,9 @@ bool Text::operator==(const Text& other) const {
 }
 
 uint32_t Text::hash() const {
-  uint32_t hash = 0;
-  for (uint32_t i = 0; i < length_; i++) hash = mix(hash, (*this)[i]);
-  return hash;
+  Hasher hasher;
+  for (uint32_t i = 0; i < length_; i++) hasher.add((*this)[i]);
+  return hasher.hash();
 }
 
 std::u16string Text::to_utf16() const {

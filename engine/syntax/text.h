@@ -1,9 +1,12 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "gc/hash_seed.h"
 
 namespace tercel::syntax {
 
@@ -28,13 +31,29 @@ class Text {
   }
 
   bool operator==(const Text& other) const;
+  // An order that is quick to decide: by length first.
+  bool precedes(Text other) const {
+    if (length_ != other.length_) return length_ < other.length_;
+    for (uint32_t i = 0; i < length_; i++) {
+      if ((*this)[i] != other[i]) return (*this)[i] < other[i];
+    }
+    return false;
+  }
   uint32_t hash() const;
   std::u16string to_utf16() const;
   // For messages. A lone surrogate becomes U+FFFD.
   std::string to_utf8() const;
 
-  // One step of `hash`, which starts from zero, so that the lexer can hash as it scans.
-  static constexpr uint32_t mix(uint32_t hash, char16_t unit) { return (hash + unit) * 0x9E3779B1U; }
+  // Computes `hash` a unit at a time, so that the lexer can hash as it scans.
+  class Hasher {
+   public:
+    // Without the rotation this is a polynomial, and some names would collide whatever the seed.
+    void add(char16_t unit) { state_ = (std::rotl(state_, 29) ^ unit) * 0x9E3779B97F4A7C15; }
+    uint32_t hash() const { return state_ >> 32; }
+
+   private:
+    uint64_t state_ = hash_seed();
+  };
 
  private:
   const void* data_ = "";

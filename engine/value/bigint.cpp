@@ -39,6 +39,16 @@ Result<BigInt*> allocate(size_t limb_count) {
   return result;
 }
 
+// GMP's faster algorithms take scratch space from malloc, at most about this many times their operands' size.
+// Small operands use the native stack.
+Result<void> make_room_for_gmp(size_t limb_count) {
+  constexpr size_t kScratchFactor = 8;
+  constexpr size_t kMaxSmallLimbs = 256;
+  if (limb_count <= kMaxSmallLimbs) return {};
+  TRY(runtime().poll());
+  return runtime().make_room_for(limb_count * sizeof(uint64_t) * kScratchFactor);
+}
+
 BigInt* normalize(BigInt* result, bool negative) {
   while (result->word != 0 && result->limbs().back() == 0) --result->word;
   result->flags = negative && !result->is_zero();
@@ -139,6 +149,7 @@ Result<BigInt*> multiply(const BigInt* left, const BigInt* right) {
   if (right->word == 1) {
     out[left->word] = mpn_mul_1(out, left->limbs().data(), left->word, low_limb(right));
   } else {
+    TRY(make_room_for_gmp(result->word));
     mpn_mul(out, left->limbs().data(), left->word, right->limbs().data(), right->word);
   }
   return finish(result, left->is_negative() != right->is_negative());
@@ -160,6 +171,7 @@ Result<BigInt*> divide(const BigInt* left, const BigInt* right, bool wants_remai
   }
   BigInt* quotient = TRY(allocate(dividend.size() - divisor.size() + 1));
   BigInt* remainder = TRY(allocate(divisor.size()));
+  TRY(make_room_for_gmp(dividend.size()));
   mpn_tdiv_qr(quotient->limbs().data(), remainder->limbs().data(), 0, dividend.data(), dividend.size(),
               divisor.data(), divisor.size());
   return normalize(wants_remainder ? remainder : quotient, negative);
@@ -219,6 +231,8 @@ Result<BigInt*> power(const BigInt* base, const BigInt* exponent) {
   const uint64_t base_bits = bit_length(limbs);
   const double log2_base = std::log2(limbs_to_double(limbs, -static_cast<int>(base_bits))) + base_bits;
   if (log2_base * count > BigInt::kMaxBits + 1) return throw_too_big();
+
+  TRY(make_room_for_gmp(static_cast<size_t>(log2_base * count) / kLimbBits));
 
   // GMP's power is public only in its mpz layer.
   mpz_t operand;
@@ -313,6 +327,7 @@ Result<BigInt*> BigInt::parse(StringView text) {
   }
   const double bits_per_digit = std::log2(radix);
   if ((text.length() - 1) * bits_per_digit > kMaxBits) return throw_too_big();
+  TRY(make_room_for_gmp(text.length() / 8));
   std::vector<unsigned char> digits(text.length());
   for (size_t i = 0; i < digits.size(); ++i) digits[i] = digit_value(text[i]);
   // GMP wants room for the largest value of this length, and one limb more.
@@ -405,6 +420,7 @@ Result<String*> BigInt::to_string(int radix) const {
     const char* end = std::to_chars(text + is_negative(), std::end(text), low_limb(this), radix).ptr;
     return String::create(std::string_view(text, end));
   }
+  TRY(make_room_for_gmp(word + static_cast<size_t>(word / std::log2(radix))));
   // GMP destroys its input, wants room for the largest value of this size and one digit more, and may write
   // leading zeros.
   std::vector<uint64_t> scratch(limbs().begin(), limbs().end());

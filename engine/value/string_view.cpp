@@ -1,24 +1,14 @@
-#include <sys/auxv.h>
 #include <unicode/ustring.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "engine/value/string.h"
+#include "gc/hash_seed.h"
 
 namespace tercel {
 
 namespace {
-
-// Differs between processes, so that keys cannot be chosen to collide.
-uint64_t hash_seed() {
-  static const uint64_t seed = [] {
-    uint64_t words[2];
-    std::memcpy(words, reinterpret_cast<const void*>(getauxval(AT_RANDOM)), sizeof words);
-    return words[0] * 0x9E3779B97F4A7C15 ^ words[1];
-  }();
-  return seed;
-}
 
 uint64_t mix(uint64_t state, uint64_t word) {
   const __uint128_t product = static_cast<__uint128_t>(state ^ word) * 0x9E3779B97F4A7C15;

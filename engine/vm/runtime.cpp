@@ -108,7 +108,7 @@ class Runtime::Collector final : public HeapClient {
   bool release_memory() override {
     const bool has_table = runtime().memo_low != 0;
     runtime().note_impurity(Reason::kShortOfMemory);
-    return has_table;
+    return (runtime().tiers && runtime().tiers->release_memory()) || has_table;
   }
 
   void on_memory_limit() override { runtime().request_stop(StopReason::kMemoryLimit); }
@@ -213,6 +213,12 @@ Thrown Runtime::stop(StopReason reason) {
   request_stop(reason);
   stopping_ = true;
   return throw_value({});
+}
+
+Result<void> Runtime::collect_for(size_t bytes) {
+  if (!heap.try_charge(bytes)) return stop(StopReason::kMemoryLimit);
+  heap.refund(bytes);
+  return {};
 }
 
 StopReason Runtime::clear_stop() {

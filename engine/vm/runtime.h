@@ -35,6 +35,8 @@ struct RuntimeOptions {
   Tier max_tier = Tier::kOptimizing;
   bool eager = false;
   bool stress_exits = false;
+  bool stress_feedback = false;
+  bool stress_effects = false;
   bool memoize = true;
   bool allow_eval = true;
   bool use_threads = true;
@@ -99,9 +101,21 @@ class Runtime {
   StopReason clear_stop();
   // Throws if a stop has been requested. Every loop whose length a script controls calls this.
   Result<void> poll() {
+    count_poll();
     if (stop_request.load(std::memory_order_relaxed) == StopReason::kNone) [[likely]]
       return {};
     return stop(stop_request.load());
+  }
+  // For memory that is about to be taken from malloc, and given back before any script runs: stops the script
+  // if it would pass the limit.
+  Result<void> make_room_for(size_t bytes) {
+    if (heap.has_room_for(bytes) && !heap.limit_tripwire().is_set()) [[likely]]
+      return {};
+    return collect_for(bytes);
+  }
+  // With assertions, a test can interrupt at any poll that is not in generated code.
+  void count_poll() {
+    if (TERCEL_ASSERTIONS && poll_tripwire.trips()) request_stop(StopReason::kInterrupt);
   }
   // Throws RangeError if the native stack is nearly full. Every recursion that a script controls calls this.
   Result<void> check_native_stack() {
@@ -179,6 +193,7 @@ class Runtime {
   Watches* watches = nullptr;
   MegamorphicCache* megamorphic = nullptr;
   JobQueue* jobs = nullptr;
+  Tripwire poll_tripwire;
 
  private:
   class Collector;
@@ -186,6 +201,7 @@ class Runtime {
   Runtime(Region region, const RuntimeOptions& options, Collector* collector, Value* stack);
   ~Runtime();
   void create_roots();
+  Result<void> collect_for(size_t bytes);
   void drop_memo_table(Reason reason, Value culprit) const;
 
   Region region_;

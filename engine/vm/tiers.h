@@ -23,6 +23,8 @@ class Tiers {
   virtual void check_memo_call(Value callee, const Frame* frame) = 0;
   virtual void drop_memo_table(Reason reason, Value culprit) = 0;
 
+  // Gives up the compiles that are charged to the memory limit, and says whether there were any.
+  virtual bool release_memory() = 0;
   virtual void trace_roots(Marker& marker) = 0;
   // For a function that has `tier_data`; the second also for one that has `memo_data`.
   virtual void trace_code(FunctionCode& code, Marker& marker) = 0;

@@ -55,6 +55,7 @@ struct Path {
   std::vector<KnownShape> shapes;
   Node* checkpoint = nullptr;
   Node* result = nullptr;  // A value that is carried into a merge.
+  bool has_prepared_calls = false;  // See Builder::prepare_pure_calls.
 };
 
 // What earlier attempts have learned of loops.
@@ -153,6 +154,7 @@ class Builder {
   void visit_return(Node* value);
   // Gives the subtraction, whose amount is not yet known; or null if there is none to set.
   Node* count_heat(int32_t per_event);
+  void count_call();
   void open_loop(const Instruction* end);
   void close_loop();
   Type guess_loop_type(const OpenLoop& loop, Register slot, Node* entry);
@@ -230,6 +232,7 @@ class Builder {
   Node* load_cell(Node* base, Access access, Node* token = nullptr) {
     return load(base, access, Rep::kRef, kCellType, token);
   }
+  void check_load(const Node& load, Node* value);
   Node* has_flags(Node* object, Access flags, uint8_t mask, uint8_t wanted);
   void store(Node* base, Access access, Node* value, Node* index = nullptr);
   void store_slot(int offset, Node* value);
@@ -371,8 +374,7 @@ class Builder {
   // observers.cpp: what the memoizer and the profiler have to hear of.
   void if_set(Node* flag, absl::FunctionRef<void()> rare);
   Node* memo_low();
-  // Gives a subtraction from the frame pointer, whose amount is not yet known; or null.
-  Node* note_memo_height();
+  void prepare_pure_calls();
   // Without a count, the callee is one that no table survives.
   void guard_memo_call(Node* callee, std::optional<size_t> argument_count);
   void note_pure_call(FunctionCode& code, size_t argument_count);
@@ -414,6 +416,9 @@ class Builder {
   absl::flat_hash_set<const Node*> resident_;
   // How far below the frame pointer the calls of pure functions reach.
   uint32_t memo_slots_ = 0;
+  // Subtractions whose amounts are known only at the end: that height, and the heat of one call.
+  Inputs memo_heights_;
+  Inputs call_heats_;
   int loop_depth_ = 0;
   // Tells apart the virtual objects that one instruction makes.
   uint32_t virtuals_made_ = 0;

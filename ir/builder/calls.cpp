@@ -46,6 +46,7 @@ FunctionCode* Builder::known_code(Node* callee) {
 
 Node* Builder::visit_call(const CallPayload& payload) {
   if (exit_if_unreached(payload.state == CallPayload::State::kUnreached)) return nullptr;
+  prepare_pure_calls();
   CallInfo info{speculate_on_callee(payload, get(payload.first)),
                 payload.no_receiver ? undefined() : get(payload.first + 1)};
   for (int i = 2; i < payload.count; ++i) info.arguments.push_back(get(payload.first + i));

@@ -1,5 +1,8 @@
 #include "ir/builder/helpers.h"
 
+#include <cmath>
+#include <cstring>
+
 #include "engine/builtins/collections/lookup.h"
 #include "engine/object/typed_array.h"
 #include "engine/vm/caches.h"
@@ -144,6 +147,24 @@ int32_t check_memo_read(Value array) {
 int32_t take_sample(Frame* frame, const InlineSite* site) {
   publish(frame, site);
   runtime().take_sample(Tier::kOptimizing);
+  return 0;
+}
+
+int32_t compare_with_memory(uintptr_t base, int32_t is_cell, int32_t offset, int32_t index, int32_t width,
+                            uint64_t loaded) {
+  const auto kind = static_cast<Width>(width);
+  const char* start = is_cell ? cell_at(base)->at<char>(0) : reinterpret_cast<const char*>(base);
+  const char* place = start + offset + int64_t{index} * size_of(kind);
+  if (kind != Width::kFloat32 && kind != Width::kFloat64) {
+    TERCEL_CHECK(std::memcmp(place, &loaded, size_of(kind)) == 0);
+    return 0;
+  }
+  float narrow = 0;
+  double wide = 0;
+  std::memcpy(kind == Width::kFloat32 ? static_cast<void*>(&narrow) : &wide, place, size_of(kind));
+  const double held = kind == Width::kFloat32 ? narrow : wide;
+  const double number = Value::from_bits(loaded).as_number();
+  TERCEL_CHECK(held == number || (std::isnan(held) && std::isnan(number)));
   return 0;
 }
 

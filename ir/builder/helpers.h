@@ -42,6 +42,9 @@ Value read_megamorphic(Value base, int32_t name);
 int32_t check_memo_call(Value callee, const Frame* frame);
 int32_t check_memo_read(Value array);
 int32_t take_sample(Frame* frame, const InlineSite* site);
+// Aborts unless memory holds `loaded`, which is boxed for a floating-point width. It gives nothing.
+int32_t compare_with_memory(uintptr_t base, int32_t is_cell, int32_t offset, int32_t index, int32_t width,
+                            uint64_t loaded);
 // The exception sentinel, for what a NumericCallback has given.
 Value raise_host_failure(int32_t failure);
 

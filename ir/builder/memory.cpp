@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "ir/builder/builder.h"
+#include "ir/builder/helpers.h"
 
 namespace tercel::ir {
 
@@ -93,7 +94,28 @@ Node* Builder::load(Node* base, Access access, Rep rep, Type type, Node* token, 
             .access = access,
             .range = range};
   if (index) node.inputs.push_back(index);
-  return emit(std::move(node));
+  Node* value = emit(node);
+  if (request_.checks_loads) check_load(node, value);
+  return value;
+}
+
+// The passes and LLVM remove and move loads on the word of the effects table. The helper reads memory itself,
+// at the load's first place, and so finds out if that word was false.
+void Builder::check_load(const Node& load, Node* value) {
+  const Access access = load.access;
+  if (access.place == Place::kVolatile || (access.place == Place::kTypedData && !assume(Invariant::kNoSharedBuffers)))
+    return;
+  const auto as_word = [&](Node* node) {
+    if (node->rep == Rep::kWord || node->rep == Rep::kValue) return node;
+    return node->rep == Rep::kDouble ? box(node) : convert(convert(node, Rep::kInt32), Rep::kWord);
+  };
+  Node* base = allocate(load.inputs[0]);
+  emit({.op = Op::kCallHelper,
+        .rep = Rep::kInt32,
+        .inputs = {as_word(base), graph_.int32(base->rep != Rep::kWord), graph_.int32(access.offset),
+                   load.inputs.size() > 1 ? load.inputs[1] : graph_.int32(0),
+                   graph_.int32(static_cast<int>(access.width)), as_word(value)},
+        .bits = reinterpret_cast<uintptr_t>(compare_with_memory)});
 }
 
 Node* Builder::has_flags(Node* object, Access flags, uint8_t mask, uint8_t wanted) {

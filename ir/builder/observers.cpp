@@ -21,15 +21,16 @@ void Builder::if_set(Node* flag, absl::FunctionRef<void()> rare) {
 
 Node* Builder::memo_low() { return load(address(&runtime().memo_low), kMemoLow, Rep::kWord, 0); }
 
-// One note at the entry covers every inlined call, and the frames of the pure functions that are known
-// callees.
-Node* Builder::note_memo_height() {
-  if (!scope_->is_pure || !scope_->code->bytecode->has_call) return nullptr;
-  Node* lowest = compute(Op::kSubtract, frame_, graph_.word(sizeof(Value)));
+// One note of the height covers every inlined call, and the frames of the pure functions that are known
+// callees. It waits for the first call on each path, since most runs of a recursion make none.
+void Builder::prepare_pure_calls() {
+  if (!scope_->is_pure || !scope_->code->bytecode->has_call || std::exchange(path_.has_prepared_calls, true))
+    return;
+  if (request_.counts_only_callers) count_call();
+  Node* lowest = memo_heights_.emplace_back(compute(Op::kSubtract, frame_, graph_.word(sizeof(Value))));
   if_set(compare(Condition::kBelow, lowest, memo_low()), [&] {
     emit({.op = Op::kStore, .inputs = {lowest, address(&runtime().memo_low)}, .access = kMemoLow});
   });
-  return lowest;
 }
 
 void Builder::note_pure_call(FunctionCode& code, size_t argument_count) {

@@ -204,6 +204,7 @@ Node* Builder::merge(std::vector<Path> paths) {
   }
 
   merged.shapes = paths[0].shapes;
+  merged.has_prepared_calls = std::ranges::all_of(paths, &Path::has_prepared_calls);
   for (Path& path : paths) {
     std::erase_if(merged.shapes, [&](const Path::KnownShape& known) {
       return std::none_of(path.shapes.begin(), path.shapes.end(), [&](const Path::KnownShape& other) {

@@ -65,19 +65,18 @@ void Builder::build() {
               .is_pure = code->purity == Purity::kPure};
   scope_ = &scope;
   enter_root(scope);
-  Node* memo_height = note_memo_height();
   if (request_.loop) {
     walk(request_.loop->jump_target(), request_.loop->next());
   } else {
     scope.instruction = code->bytecode->begin();
     scope.live = &code->liveness().at_block(scope.instruction);
-    Node* heat = count_heat(kCallEventHeat);
+    if (!request_.counts_only_callers) count_call();
     walk(code->bytecode->begin(), code->bytecode->end());
-    if (heat)
-      heat->inputs[1] = graph_.int32(code->call_weight + std::min(graph_.bytecode_ops / 4, kMaxInlinedHeat));
   }
-  if (memo_height)
-    memo_height->inputs[1] = graph_.word(std::max(memo_slots_, graph_.stack_slots) * sizeof(Value));
+  for (Node* heat : call_heats_)
+    heat->inputs[1] = graph_.int32(code->call_weight + std::min(graph_.bytecode_ops / 4, kMaxInlinedHeat));
+  for (Node* height : memo_heights_)
+    height->inputs[1] = graph_.word(std::max(memo_slots_, graph_.stack_slots) * sizeof(Value));
   scope_ = nullptr;
 }
 
@@ -269,7 +268,12 @@ Node* Builder::count_heat(int32_t per_event) {
   return request_.counting == BuildRequest::Counting::kInstructions ? rest : nullptr;
 }
 
+void Builder::count_call() {
+  if (Node* heat = count_heat(kCallEventHeat)) call_heats_.push_back(heat);
+}
+
 void Builder::open_loop(const Instruction* end) {
+  prepare_pure_calls();
   Scope& scope = *scope_;
   OpenLoop loop{end, mix_key(scope.key, scope.code->bytecode->offset_of(end)), nullptr,
                 request_.failures(*scope.code, end) == 0};

@@ -168,15 +168,37 @@ KINDS: dict[str, Productions] = {
                       "{\nconst bytes = new Int32Array(64);\nbytes[3] = i;\nu = [«any», «text»];\nn += bytes[3];\n}"],
     },
     "hostile callbacks": {
-        "statement": ["u = «array».«visitor»((item, at) => {\n«upset»\nreturn «test»;\n});",
-                      "u = t.«visitor»((item, at) => {\n«upset»\nreturn «test»;\n});",
-                      "«array».sort((left, right) => {\n«upset»\nreturn left - right;\n});",
-                      "u = «array».«taker»({valueOf() {\n«upset»\nreturn 1;\n}}, 5);",
-                      "u = t.«taker»({valueOf() {\n«upset»\nreturn 1;\n}}, 5);"],
-        "visitor": ["map", "filter", "forEach", "some", "every", "findLast", "findIndex", "reduce"],
-        "taker": ["slice", "fill", "copyWithin", "at", "with", "includes", "lastIndexOf"],
+        "statement": [
+            "u = «array».«visitor»((item, at) => {\n«upset»\nreturn «test»;\n});",
+            "u = t.«visitor»((item, at) => {\n«upset»\nreturn «test»;\n});",
+            "u = «list».«sorter»((left, right) => {\n«upset»\nreturn left - right;\n});",
+            "u = «list».«taker»(«trap», 5);", "u = «list».«taker»(2, «trap»);", "u = «array».«mover»(«trap», 1, j);",
+            "u = «list».join(«trap»);", "u = [1, «trap», «list»].join();", "t.set([1, «trap», 3], «index» & 1);",
+            "t.set(«list», «trap»);", "t[«index»] = «trap»;", "view.setInt32(«trap», «trap»);",
+            "u = «maker».from(«list», (item) => {\n«upset»\nreturn item;\n});",
+            "u = «array».flatMap((item) => {\n«upset»\nreturn b.slice(0, 2);\n});",
+            "u = a.concat({get [Symbol.isConcatSpreadable]() {\n«upset»\nreturn false;\n}}, b);",
+            "u = JSON.stringify([o, «list», p], (key, value) => {\n«upset»\nreturn value;\n});",
+            "u = «copier»({first: 1, get second() {\n«upset»\ndelete this.third;\n}, third: o.x, last: 4});",
+            "Object.assign({set x(value) {\n«upset»\n}}, o, p);", "u = Math.max(...«list», «trap», ...a);",
+            "table.set(1, 1).set(2, 2).forEach((value, key) => {\n«upset»\n});",
+            "u = «text».replace(pattern, (found) => {\n«upset»\nreturn «trap»;\n});",
+            "pattern.lastIndex = «trap»;\nu = pattern.exec(s);", "u = new Int8Array([«trap», ...«list»]);",
+            "for (const item of «list») {\n«upset»\nn += item;\n}",
+        ],
+        "list": ["a", "b", "t", "t"],
+        "trap": ["{[Symbol.toPrimitive]() {\n«upset»\nreturn 1;\n}}"],
+        "visitor": ["map", "filter", "forEach", "some", "every", "findLast", "findIndex", "reduce", "reduceRight"],
+        "sorter": ["sort", "toSorted"],
+        "taker": ["slice", "fill", "copyWithin", "at", "with", "includes", "indexOf", "lastIndexOf"],
+        "mover": ["splice", "toSpliced", "flat"],
+        "maker": ["Array", "Float32Array"],
+        "copier": ["Object.values", "Object.entries", "JSON.stringify", "structuredClone", "((all) => ({...all}))"],
         "upset": ["a.length = «index» & 7;", "delete a[«index»];", "a[1] = «any»;", "resize(t, «index» & 3);",
-                  "if (i === 9) Object.setPrototypeOf(a, olds);", "a.shift();", "if (i === 9) Object.freeze(b);"],
+                  "if (i === 9) Object.setPrototypeOf(a, olds);", "a.shift();", "if (i === 9) Object.freeze(b);",
+                  "resize(t, 16);", "if (i === 12) resize(view, 0);", "if (b.length < 24) b.unshift(0.5);",
+                  "delete o.y;", "p.x = 'moved';", "if (i === 11) Object.setPrototypeOf(o, olds);", "table.clear();",
+                  "table.delete(2);", "pattern.compile('(.)', 'g');"],
     },
 }
 
@@ -215,6 +237,6 @@ ARGUMENTS = {
 
 SETUP = """\
 var shared = 3, point = fresh.point(), old = fresh.point(), integers = fresh.integers();
-var olds = [[], 1, 2, 3, 4, 5, 6, 7];
+var olds = [[], 1, 2, 3, 4, 5, 6, 7], pattern = /l|\\d/g;
 var typed = new Int16Array(8), view = new DataView(new ArrayBuffer(12)), table = new Map(), running = count(0, 1e9);
 var increment = (value) => value + 1, fail = (value) => { if (value % 3 === 2) throw value; return value + 1; };"""

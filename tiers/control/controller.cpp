@@ -7,6 +7,7 @@
 #include "engine/vm/host.h"
 #include "engine/vm/stack_trace.h"
 #include "tiers/control/exits.h"
+#include "tiers/control/false_feedback.h"
 #include "tiers/create_tiers.h"
 #include "tiers/interpreter/interpreter.h"
 
@@ -76,6 +77,7 @@ void Controller::update_entry(FunctionCode& code) {
 }
 
 void Controller::compile_template(FunctionCode& code, Reason reason) {
+  if (runtime().options.stress_feedback) falsify_feedback(code, code.source_end);
   std::unique_ptr<TemplateCode> compiled = TemplateCode::compile(code, reason);
   if (!compiled) return;
   Heap::current().charge(compiled->size());
@@ -89,11 +91,12 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   FunctionCode& code = *function->code();
   const Gear gear = quick ? Gear::kLlvm : first_gear(code);
   // A recursion that is no longer memoized gets another trial when it runs long.
-  const bool counts_heat =
-      code.memo_data || (gear == Gear::kQuick && !is_missing_[static_cast<int>(Gear::kLlvm)]);
+  const bool has_next_gear = gear == Gear::kQuick && !is_missing_[static_cast<int>(Gear::kLlvm)];
+  const bool counts_heat = code.memo_data || has_next_gear;
   CodeTiers& tiers = *CodeTiers::of(code);
   const RuntimeOptions& options = runtime().options;
   const uint64_t start = runtime().microseconds();
+  if (options.stress_feedback) falsify_feedback(code, last_id_);
   const ir::BuildRequest request{
       .function = function,
       .loop = loop,
@@ -104,11 +107,13 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
             return known && known->failures.contains(instruction) ? known->failures.at(instruction).count : 0;
           },
       .refuses_inlining = refuses_inlining,
-      .prunes_unreached = tiers.discard_count < kMaxPrunedCompiles,
+      .prunes_unreached = tiers.discard_count < kMaxPrunedCompiles && !(options.stress_feedback && last_id_ % 4 != 0),
       .counting = !counts_heat    ? Counting::kNone
                   : options.eager ? Counting::kEvents
                                   : Counting::kInstructions,
+      .counts_only_callers = !has_next_gear && !loop,
       .records_lines = wants_dump(code, kDumpIr | kDumpLlvm | kDumpAsm),
+      .checks_loads = options.stress_effects,
       .stress_countdown = options.stress_exits ? &stress_countdown_ : nullptr};
 
   auto optimized = std::make_shared<OptimizedCode>();
@@ -150,8 +155,14 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   } else {
     tiers.has_job = true;
   }
-  pending_.push_back({optimized, job, reason, quick != nullptr});
-  if (options.use_threads && !options.eager) return compile_in_background(job);
+  const size_t charge = options.heap.limit == SIZE_MAX ? 0 : working_bytes(gear, optimized->bytecode_ops);
+  Heap::current().charge(charge);
+  pending_.push_back({optimized, job, reason, quick != nullptr, charge});
+  if (compiles_in_background()) {
+    if (compile_in_background(job)) return;
+    were_threads_refused_ = true;
+    retire(*optimized);
+  }
   compile_now(*job);
   install_finished_jobs();
 }
@@ -160,6 +171,7 @@ void Controller::install_finished_jobs() {
   const NoCollection no_collection;
   std::erase_if(pending_, [this](const PendingJob& pending) {
     if (!pending.job->is_done) return false;
+    Heap::current().refund(pending.charged_bytes);
     install(pending);
     return true;
   });
@@ -175,7 +187,7 @@ void Controller::install(const PendingJob& pending) {
   }
   if (optimized.is_invalid) return;
   if (!pending.job->result) {
-    is_missing_[static_cast<int>(optimized.gear)] = true;
+    do_without(optimized.gear);
     valid_.erase(optimized.id);
     if (runtime().is_tracing(kTraceTier)) trace_event("refuse", &code, optimized.loop, Reason::kNoBackend);
     return;
@@ -242,6 +254,17 @@ void Controller::discard_all(FunctionCode& code, const Explanation& why) {
   }
   const CodeTiers* tiers = CodeTiers::of(code);
   while (tiers && !tiers->optimized.empty()) discard(*tiers->optimized.back(), why);
+}
+
+bool Controller::release_memory() {
+  bool has_released = false;
+  for (PendingJob& pending : pending_) {
+    if (pending.charged_bytes == 0) continue;
+    retire(*pending.optimized);
+    Heap::current().refund(std::exchange(pending.charged_bytes, 0));
+    has_released = true;
+  }
+  return has_released;
 }
 
 void Controller::trace_roots(Marker& marker) {

@@ -19,6 +19,7 @@ class Controller final : public Tiers {
   void invalidate(uint32_t code_id, const Explanation& why) override;
   void check_memo_call(Value callee, const Frame* frame) override { memoizer_.check_call(callee, frame); }
   void drop_memo_table(Reason reason, Value culprit) override { memoizer_.drop(reason, culprit); }
+  bool release_memory() override;
   void trace_roots(Marker& marker) override;
   void trace_code(FunctionCode& code, Marker& marker) override;
   void release_code(FunctionCode& code) override;
@@ -35,6 +36,11 @@ class Controller final : public Tiers {
     return *std::prev(by_address_.upper_bound(address))->second;
   }
 
+  void do_without(Gear gear) { is_missing_[static_cast<int>(gear)] = true; }
+  // With --stress=exits: the next forced exit comes at this checkpoint from now; and how many there have been.
+  void force_exit_after(int32_t checkpoints) { stress_countdown_ = checkpoints; }
+  uint32_t forced_exit_count() const { return stress_exit_count_; }
+
   // heat.cpp
   void on_hot_call(Frame* frame);
   Continuation on_hot_loop(Frame* frame, const Instruction* loop, Tier tier);
@@ -48,6 +54,7 @@ class Controller final : public Tiers {
     std::shared_ptr<CompileJob> job;
     Reason reason;
     bool is_successor;
+    size_t charged_bytes;
   };
 
   // heat.cpp
@@ -56,7 +63,10 @@ class Controller final : public Tiers {
   void grant_budget(FunctionCode& code);
   int64_t heat_needed(FunctionCode& code, const Instruction* loop) const;
   Gear first_gear(FunctionCode& code) const;
-  bool has_room_for_job(Gear gear) const;
+  // An estimate of the memory that compiling so many instructions takes.
+  static size_t working_bytes(Gear gear, uint32_t ops);
+  bool compiles_in_background() const;
+  bool has_room_for_job(Gear gear, uint32_t ops) const;
   bool can_start_job(FunctionCode& code) const;
   void consider_llvm(OptimizedCode& quick, Frame* frame);
   void grant_budget(OptimizedCode& optimized) const;
@@ -83,6 +93,7 @@ class Controller final : public Tiers {
   std::vector<std::shared_ptr<OptimizedCode>> retired_;
   uint32_t last_id_ = 0;
   int64_t total_heat_ = 0;
+  bool were_threads_refused_ = false;
   bool is_missing_[2] = {};  // For each Gear: its back end, or executable memory, was not to be had.
   int32_t stress_countdown_ = 1;
   uint32_t stress_exit_count_ = 0;

@@ -33,6 +33,9 @@ constexpr Price kSecondLlvmPrice = {10'000'000, 200'000};
 constexpr int64_t kLlvmLoadHeat = 3'000'000;
 // LLVM's time grows faster than the size of a function, and so does that of building the graph.
 constexpr uint32_t kMaxOptimizedOps = 10'000;
+// What a compile takes from malloc. A job starts only if twice as much is left under the memory limit.
+constexpr size_t kQuickBytesPerOp = 2 << 10;
+constexpr size_t kLlvmBytesPerOp = 8 << 10;
 // Further functions wait where they are, so that their feedback stays fresh and the hottest ask most often.
 constexpr size_t kMaxPendingJobs[] = {8, 2};
 // How often hot quick code asks whether LLVM is free, or has finished, and how often a recursion asks for
@@ -53,6 +56,12 @@ constexpr int kMaxDoublings = 16;
 
 uint32_t size_of(const FunctionCode& code, const Instruction* loop) {
   return loop ? loop->payload_as<LoopPayload>().weight : code.bytecode->instruction_count;
+}
+
+// LLVM recurses, and never looks at how much stack is left.
+bool has_stack_for_llvm() {
+  constexpr size_t kLlvmStackBytes = size_t{384} << 10;
+  return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > runtime().native_stack_limit + kLlvmStackBytes;
 }
 
 int32_t idle_budget(const FunctionCode& code) { return code.memo_data ? kWaitingBudget : kIdleBudget; }
@@ -132,7 +141,17 @@ Gear Controller::first_gear(FunctionCode& code) const {
   return has_quick && !wants_dump(code, kDumpLlvm) ? Gear::kQuick : Gear::kLlvm;
 }
 
-bool Controller::has_room_for_job(Gear gear) const {
+size_t Controller::working_bytes(Gear gear, uint32_t ops) {
+  return size_t{ops} * (gear == Gear::kQuick ? kQuickBytesPerOp : kLlvmBytesPerOp);
+}
+
+bool Controller::compiles_in_background() const {
+  return runtime().options.use_threads && !runtime().options.eager && !were_threads_refused_;
+}
+
+bool Controller::has_room_for_job(Gear gear, uint32_t ops) const {
+  if (gear == Gear::kLlvm && !compiles_in_background() && !has_stack_for_llvm()) return false;
+  if (!Heap::current().has_room_for(2 * working_bytes(gear, ops))) return false;
   const size_t count =
       std::ranges::count(pending_, gear, [](const PendingJob& pending) { return pending.job->gear; });
   return !is_missing_[static_cast<int>(gear)] && count < kMaxPendingJobs[static_cast<int>(gear)];
@@ -141,7 +160,7 @@ bool Controller::has_room_for_job(Gear gear) const {
 bool Controller::can_start_job(FunctionCode& code) const {
   const RuntimeOptions& options = runtime().options;
   const Gear gear = first_gear(code);
-  return options.max_tier == Tier::kOptimizing && !CodeTiers::of(code)->has_job && has_room_for_job(gear) &&
+  return options.max_tier == Tier::kOptimizing && !CodeTiers::of(code)->has_job && has_room_for_job(gear, std::min(size_of(code, nullptr), kMaxOptimizedOps)) &&
          (options.eager || gear == Gear::kQuick || total_heat_ >= kLlvmLoadHeat);
 }
 
@@ -166,7 +185,7 @@ void Controller::on_heat_check(OptimizedCode& optimized, Frame* frame) {
 // For the code of a loop, `frame` stands at that loop.
 void Controller::consider_llvm(OptimizedCode& quick, Frame* frame) {
   if (quick.gear != Gear::kQuick || !quick.is_hot || quick.is_invalid || valid_.contains(quick.successor) ||
-      !has_room_for_job(Gear::kLlvm))
+      !has_room_for_job(Gear::kLlvm, quick.bytecode_ops))
     return;
   start_job(frame->callee.as<Function>(), quick.loop, frame, Reason::kHotQuickCode, &quick);
 }
@@ -179,9 +198,11 @@ void Controller::on_hot_call(Frame* frame) {
   if (!tiers) return;
   tiers->was_called = true;
   if (std::exchange(tiers->awaits_call, false)) update_entry(code);
+  // Feedback that will be false need not be waited for.
+  const uint32_t eager_calls = runtime().options.stress_feedback ? 1 : kEagerCalls;
   const bool is_hot =
       runtime().options.eager
-          ? ++tiers->eager_calls >= kEagerCalls << std::min<int>(tiers->discard_count / 2, kMaxDoublings)
+          ? ++tiers->eager_calls >= eager_calls << std::min<int>(tiers->discard_count / 2, kMaxDoublings)
           : tiers->heat >= heat_needed(code, nullptr);
   if (is_hot && !tiers->find(nullptr) && !tiers->stays_unoptimized && can_start_job(code)) {
     tiers->stays_unoptimized = size_of(code, nullptr) > kMaxOptimizedOps;

@@ -64,6 +64,7 @@ template <class Op, auto Operation>
   publish(frame, base, pc);
   const Value result = with_inputs(
       frame, op, [&](auto... inputs) { return Operation(code_of(frame)->realm(), op, inputs...).value(); });
+  TERCEL_ASSERT((Op::kEffects & kThrows) || !result.is_exception() || runtime().is_stopping());
   if (result.is_exception()) [[unlikely]]
     JUMP(unwind_at, pc);
   FINISH(op, result);
@@ -133,6 +134,7 @@ HANDLER(run_loop) {
   const auto& op = decode<op::Loop>(pc);
   FunctionCode* code = code_of(frame);
   code->heat_budget -= op.payload.weight;
+  Runtime::at_base(base).count_poll();
   const bool must_stop =
       Runtime::at_base(base).stop_request.load(std::memory_order_relaxed) != StopReason::kNone;
   if (code->heat_budget < 0 || code->tier_data || must_stop) [[unlikely]]
@@ -240,6 +242,7 @@ TERCEL_ENTRY_ABI Value enter_interpreter(Frame* frame, char* base, uintptr_t ava
   code->heat_budget -= code->call_weight;
   if (code->heat_budget < 0) [[unlikely]]
     JUMP(enter_hot, available);
+  Runtime::at_base(base).count_poll();
   if (available < code->parameter_count) frame = pad_frame(frame, available, code->parameter_count);
   if (!Runtime::at_base(base).has_stack_for(frame->slots() - code->frame_size)) [[unlikely]]
     JUMP(refuse_entry, 0);

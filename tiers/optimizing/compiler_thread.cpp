@@ -7,15 +7,18 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
-#include <thread>
 #include <utility>
 
+#include "gc/service_thread.h"
 #include "ir/passes/passes.h"
 #include "tiers/optimizing/quick/quick_backend.h"
 
 namespace tercel {
 
 namespace {
+
+// What LLVM's own tools run on.
+constexpr size_t kStackBytes = size_t{8} << 20;
 
 Backend* load_backend() {
   void* plugin = dlopen("libtercel-llvm.so", RTLD_NOW | RTLD_LOCAL);
@@ -30,11 +33,12 @@ class Compiler {
     return gear == Gear::kQuick ? instance<Gear::kQuick>() : instance<Gear::kLlvm>();
   }
 
-  void enqueue(std::shared_ptr<CompileJob> job) {
+  bool enqueue(std::shared_ptr<CompileJob> job) {
     const std::lock_guard lock(queue_mutex_);
+    if (!has_thread_ && !start_thread()) return false;
     jobs_.push_back(std::move(job));
-    if (!has_thread_) start_thread();
     has_work_->notify_one();
+    return true;
   }
 
   void run(CompileJob& job) {
@@ -82,13 +86,14 @@ class Compiler {
     backend_mutex_.unlock();
   }
 
-  void start_thread() {
-    has_thread_ = true;
+  bool start_thread() {
+    const auto serve = [](void* self) -> void* {
+      for (auto* compiler = static_cast<Compiler*>(self);;) compiler->run(*compiler->take_job());
+    };
+    has_thread_ = start_service_thread(serve, this, kStackBytes);
     // A parent's has a waiter that the child lacks.
-    has_work_ = new std::condition_variable;
-    std::thread([this] {
-      for (;;) run(*take_job());
-    }).detach();
+    if (has_thread_) has_work_ = new std::condition_variable;
+    return has_thread_;
   }
 
   std::shared_ptr<CompileJob> take_job() {
@@ -114,10 +119,7 @@ class Compiler {
 
 bool has_quick_gear() { return can_run_quick_code(); }
 
-void compile_in_background(std::shared_ptr<CompileJob> job) {
-  Compiler& compiler = Compiler::of(job->gear);
-  compiler.enqueue(std::move(job));
-}
+bool compile_in_background(const std::shared_ptr<CompileJob>& job) { return Compiler::of(job->gear).enqueue(job); }
 
 void compile_now(CompileJob& job) { Compiler::of(job.gear).run(job); }
 

@@ -14,9 +14,8 @@ foreach name : linked_packages
   shared_deps += dependency(name, static: false)
 endforeach
 
-# Until 1.0, each minor version may change the ABI.
-version_parts = meson.project_version().split('.')
-abi_version = version_parts[0] == '0' ? '0.' + version_parts[1] : version_parts[0]
+# The API only grows, so this never changes. tests/install/released.c holds it to that.
+abi_version = '0'
 
 shared_library_arguments = {
   'sources': files('wrap_stderr.cpp'),
@@ -58,4 +57,4 @@ cmake_folder = get_option('libdir') / 'cmake/tercel'
 configure_file(input: 'tercelConfig.cmake.in', output: 'tercelConfig.cmake', configuration: facts,
   format: 'cmake@', install_dir: cmake_folder)
 import('cmake').write_basic_package_version_file(name: 'tercel', version: meson.project_version(),
-  compatibility: 'SameMinorVersion', install_dir: cmake_folder)
+  compatibility: 'AnyNewerVersion', install_dir: cmake_folder)

@@ -42,9 +42,12 @@ Script* create_script(Realm& realm, String* source, String* name) {
   return script;
 }
 
+bool may_go_on_parsing(size_t bytes) { return !runtime().poll().threw() && !runtime().make_room_for(bytes).threw(); }
+
 Result<void> report(Script* script, const Tree& tree) {
   if (!tree.error) return {};
   if (tree.error->kind == syntax::ParseError::Kind::TooDeep) return runtime().throw_stack_overflow();
+  if (tree.error->kind == syntax::ParseError::Kind::Stopped) return Thrown{};
   ErrorObject* error = create_error(*script->realm, Intrinsic::kSyntaxErrorPrototype, tree.error->message);
   error->frames.set(error, frames_at(script, tree.error->position));
   return runtime().throw_value(error);
@@ -52,6 +55,7 @@ Result<void> report(Script* script, const Tree& tree) {
 
 Result<void> parse(Script* script, syntax::ParseOptions options, std::unique_ptr<Tree>& tree) {
   options.stack_limit = runtime().native_stack_limit;
+  options.may_go_on = may_go_on_parsing;
   options.check_regexp = regexp::check_syntax;
   ParsedSource& parsed = *script->parsed;
   parsed.program = std::make_unique<syntax::Program>(text_of(script->source));
@@ -163,7 +167,7 @@ Result<void> compile_function(FunctionCode* code) {
     code->parsed = TRY(parse_function(script, {.is_strict = true}));
   }
   const std::unique_ptr<Tree> tree =
-      script->parsed->program->reparse(*code->parsed, runtime().native_stack_limit);
+      script->parsed->program->reparse(*code->parsed, runtime().native_stack_limit, may_go_on_parsing);
   TRY(report(script, *tree));
   return compile::FunctionCompiler(code, tree->function).compile();
 }

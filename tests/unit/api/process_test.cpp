@@ -1,17 +1,23 @@
 // Runtimes among threads and processes.
 
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <future>
+#include <set>
 
 #include "tests/unit/api/support.h"
 
 namespace tercel {
 namespace {
 
-using namespace std::chrono_literals;
+using namespace std::literals;
 
 #if defined(__has_feature) && __has_feature(thread_sanitizer)
 constexpr bool kUnderThreadSanitizer = true;
@@ -43,6 +49,69 @@ int status_of_child(const std::function<bool()>& body) {
   int status = -1;
   waitpid(child, &status, 0);
   return status;
+}
+
+// As a host's own sandbox would: from now on, this system call fails if an argument has one of these bits.
+bool refuse_system_call(uint32_t number, size_t argument, uint32_t bits) {
+  const uint32_t place = offsetof(seccomp_data, args) + argument * sizeof(uint64_t);
+  sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 3),
+                          BPF_STMT(BPF_LD | BPF_W | BPF_ABS, place),
+                          BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, bits, 0, 1),
+                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const sock_fprog program{std::size(filter), filter};
+  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
+// Options that add the tier or back end of each compile to `compiled`.
+Options noting_compiles(std::set<std::string>& compiled, bool eager) {
+  return {.eager = eager, .on_trace = [&](const tercel_trace_event& event) {
+            for (const tercel_trace_field& field : std::span(event.fields, event.field_count)) {
+              if (event.event == "compile"sv && (field.name == "tier"sv || field.name == "backend"sv))
+                compiled.insert(field.text);
+            }
+          }};
+}
+
+TEST(Sandbox, WithoutExecutableMemoryScriptsAreInterpreted) {
+  if (kUnderThreadSanitizer) GTEST_SKIP() << "the sanitizer allows no threads after a fork";
+  constexpr const char* kMatches = "'ab1 '.repeat(5000).match(/[a-z]+\\d/g).length";
+  for (const int warm_calls : {0, 2, 15}) {
+    const auto child = [&] {
+      // The code that is made before the refusal goes on running.
+      std::set<std::string> compiled;
+      const Runtime runtime(noting_compiles(compiled, true));
+      const Context context(runtime);
+      context.eval("function twice(n) { return 2 * n; }");
+      for (int i = 0; i < warm_calls; ++i) context.get("twice")(i);
+      if (warm_calls > 0) sum_on(Context(Runtime({.eager = true})));
+      if (!refuse_system_call(SYS_mmap, 2, PROT_EXEC) || !refuse_system_call(SYS_mprotect, 2, PROT_EXEC))
+        return false;
+      // A fork gives up the code memory that is already mapped.
+      return status_of_child([&] {
+               compiled.clear();
+               for (int i = 0; i < 100; ++i) {
+                 if (context.get("twice").call<int>(i) != 2 * i) return false;
+               }
+               return sum_on(context) == "210000" && run(context, kMatches) == "5000" && compiled.empty();
+             }) == 0;
+    };
+    EXPECT_EQ(status_of_child(child), 0) << warm_calls;
+  }
+}
+
+TEST(Sandbox, WithoutThreadsCompilesRunOnTheCaller) {
+  if (kUnderThreadSanitizer) GTEST_SKIP() << "the sanitizer allows no threads after a fork";
+  const auto child = [&] {
+    if (!refuse_system_call(SYS_clone3, 1, UINT32_MAX) || !refuse_system_call(SYS_clone, 0, CLONE_THREAD))
+      return false;
+    std::set<std::string> compiled;
+    const Runtime runtime(noting_compiles(compiled, false));
+    return sum_on(Context(runtime)) == "210000" && compiled.contains("optimizing") &&
+           !tercel_set_timeout(runtime.raw(), 1000);
+  };
+  EXPECT_EQ(status_of_child(child), 0);
 }
 
 TEST(Threads, EachHasItsRuntimes) {

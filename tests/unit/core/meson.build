@@ -3,3 +3,9 @@ test('core',
     'shape_test.cpp', dependencies: [api_dep, engine_dep, gtest_dep], link_depends: plugins,
     build_rpath: meson.project_build_root()),
   timeout: 60)
+
+test('sweep',
+  executable('sweep_test', 'sweep_test.cpp', dependencies: [api_dep, engine_dep, gtest_dep], link_depends: plugins,
+    cpp_args: '-DSWEEP_PROGRAMS="@0@"'.format(meson.current_source_dir() / 'sweep_programs.js'),
+    build_rpath: meson.project_build_root()),
+  timeout: 360)

@@ -41,6 +41,8 @@ constexpr const char* kLlvmOptions[] = {"tercel",
                                         "-disable-mergeicmps",
                                         "-enable-patchpoint-liveness=false"};
 
+constexpr uint64_t kCompilesPerCleanUp = 256;
+
 struct LinkedCode final : MachineCode {
   ~LinkedCode() override { llvm::consumeError(tracker->remove()); }
 
@@ -94,7 +96,8 @@ class LineComments final : public llvm::AssemblyAnnotationWriter {
 std::unique_ptr<llvm::TargetMachine> create_target() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
-  llvm::cl::ParseCommandLineOptions(std::size(kLlvmOptions), kLlvmOptions);
+  // Without a stream for errors, an option that this version lacks would end the process.
+  llvm::cl::ParseCommandLineOptions(std::size(kLlvmOptions), kLlvmOptions, "", &llvm::nulls());
   auto builder = llvm::cantFail(llvm::orc::JITTargetMachineBuilder::detectHost());
   builder.setCodeGenOptLevel(llvm::CodeGenOptLevel::Less)
       .setRelocationModel(llvm::Reloc::PIC_)
@@ -183,6 +186,8 @@ class LlvmBackend final : public Backend {
     }
     llvm::cantFail(linker_.add(code->tracker, std::move(object)));
     auto symbol = session_.lookup({&library_}, name);
+    // The pool keeps the names of freed code until it is told to look for them.
+    if (count_ % kCompilesPerCleanUp == 0) session_.getSymbolStringPool()->clearDeadEntries();
     if (!symbol) {
       llvm::consumeError(symbol.takeError());
       return nullptr;

@@ -1,0 +1,1 @@
+executable('soak', 'soak.cpp', dependencies: [tercel_dep, threads_dep])

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/bytecode/function_code.h"
+
+namespace tercel {
+
+// For --stress=feedback: replaces some of what a function's instructions have seen with what they might have.
+// Feedback only guides the compilers' guesses, so this may change nothing but speed.
+void falsify_feedback(FunctionCode& code, uint32_t seed);
+
+}  // namespace tercel
