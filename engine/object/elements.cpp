@@ -17,15 +17,17 @@ namespace {
 constexpr uint32_t kMaxDenseGap = 1024;
 // Elements are worth keeping dense while one in this many is present.
 constexpr uint32_t kMinDensity = 8;
+// What an element takes in a dictionary, with the room that growing needs.
+constexpr size_t kSparseElementBytes = 96;
+
+size_t count_present(const Elements& elements) {
+  if (!elements.holds_values()) return elements.used;
+  return elements.used - std::count(elements.values(), elements.values() + elements.used, Value::hole());
+}
 
 // Whether enough elements are present to grow to `index`. Holes do not count, or keys that double would pass.
 bool is_full_enough_for(const Object* object, uint32_t index) {
-  if (!is_dense(object->element_mode())) return false;
-  const Elements& elements = *object->elements;
-  size_t present = elements.used;
-  if (elements.holds_values())
-    present -= std::count(elements.values(), elements.values() + present, Value::hole());
-  return index / kMinDensity <= present;
+  return is_dense(object->element_mode()) && index / kMinDensity <= count_present(*object->elements);
 }
 
 size_t grown(size_t needed) {
@@ -152,11 +154,13 @@ void note_new_element(Object* object) {
   }
 }
 
-void make_sparse(Object* object) {
-  make_dictionary(object);
+Result<void> make_sparse(Object* object) {
   const ElementMode mode = object->element_mode();
+  // The move cannot stop halfway.
+  if (is_dense(mode)) TRY(runtime().make_room_for(count_present(*object->elements) * kSparseElementBytes));
+  make_dictionary(object);
   // An exotic object keeps its ordinary elements in the dictionary too.
-  if (mode >= ElementMode::kSparse) return;
+  if (mode >= ElementMode::kSparse) return {};
   if (is_dense(mode)) {
     const Elements* dense = &*object->elements;
     for (uint32_t i = 0; i < dense->used; ++i) {
@@ -166,6 +170,7 @@ void make_sparse(Object* object) {
   }
   object->elements.set(object, runtime().empty_elements);
   object->set_element_mode(ElementMode::kSparse);
+  return {};
 }
 
 Result<void> Object::put_element(uint32_t index, Value value) {
@@ -190,7 +195,7 @@ Result<void> Object::put_element(uint32_t index, Value value) {
     }
     elements->set(index, value);
   } else {
-    make_sparse(this);
+    TRY(make_sparse(this));
     const uint32_t count_before = shape()->property_count;
     put(PropertyKey::from_index(index), value);
     const uint32_t count = shape()->property_count;

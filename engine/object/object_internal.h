@@ -20,7 +20,7 @@ inline Shape* complete_shape(Object* object) {
 // Makes the object boxed, with a dictionary shape.
 Shape* make_dictionary(Object* object);
 // Moves dense elements into the dictionary.
-void make_sparse(Object* object);
+Result<void> make_sparse(Object* object);
 // Adds a property that is absent. A key that is an index needs kSparse mode.
 void add_property(Object* object, PropertyKey key, Value value, Attributes attributes);
 void remove_property(Object* object, PropertyKey key, Property property);

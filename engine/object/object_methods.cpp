@@ -148,6 +148,8 @@ Result<bool> Object::delete_property(Realm& realm, PropertyKey key) {
 }
 
 Result<void> Object::own_keys(Realm& realm, ValueVector& keys) {
+  // A list that doubles holds up to three times its items.
+  if (is_dense(element_mode())) TRY(runtime().make_room_for(elements->used * sizeof(Value) * 3));
   if (is_exotic() && exotic_methods().own_keys) return exotic_methods().own_keys(realm, this, keys);
   ordinary_own_keys(keys);
   return runtime().poll();
@@ -219,7 +221,7 @@ Result<bool> Object::ordinary_define_own_property(Realm& realm, PropertyKey key,
       return true;
     }
     note_new_element(this);
-    make_sparse(this);
+    TRY(make_sparse(this));
     if (array) array->length = std::max(array->length, key.as_index() + 1);
   }
   if (result.is_accessor()) {

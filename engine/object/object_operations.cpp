@@ -148,6 +148,7 @@ Result<void> copy_data_properties(Realm& realm, Object* target, Value source, Va
     PropertyTable* table = from->shape()->properties();
     const size_t count = table->entries().size();
     for (size_t i = 0; i < count; ++i) {
+      TRY(runtime().poll());
       const PropertyTable::Entry entry = table->entries()[i];
       if (entry.state != PropertyTable::Entry::State::kName || !(entry.property.attributes & kEnumerable))
         continue;

@@ -28,7 +28,8 @@ std::u16string Text::to_utf16() const {
 }
 
 std::string Text::to_utf8() const {
-  const std::u16string units = to_utf16();
+  // ICU counts the bytes in 31 bits.
+  const std::u16string units = to_utf16().substr(0, INT32_MAX / 3);
   UErrorCode status = U_ZERO_ERROR;
   int32_t size = 0;
   u_strToUTF8WithSub(nullptr, 0, &size, units.data(), units.size(), 0xFFFD, nullptr, &status);

@@ -43,7 +43,7 @@ Result<Value> enumerate(Realm& realm, Object* object) {
   ValueVector result;
   const bool has_own_keys_only = !object->is_exotic() && inherits_no_keys(object);
   Object* visited = Object::create(static_cast<Object*>(nullptr));
-  make_sparse(visited);
+  TRY(make_sparse(visited));
   for (Object* link = object; link; link = has_own_keys_only ? nullptr : TRY(link->get_prototype_of(realm))) {
     ValueVector keys;
     TRY(link->own_keys(realm, keys));

@@ -39,6 +39,15 @@ const CASES = {
       delete object[`k${i - n}`];
     }
   },
+  // Keys that the usual unseeded hashes send to one bucket.
+  "colliding keys": (n) => {
+    const map = new Map();
+    const object = {};
+    for (let i = 0; i < n / 5; i++) {
+      const text = i.toString(2).padStart(20, 0).replaceAll(0, "Aa").replaceAll(1, "BB");
+      for (const key of [text, i * 2 ** 14, i * 2 ** 32, BigInt(i) << 64n]) object[key] = map.set(key, i).size;
+    }
+  },
   JSON: (n) => JSON.parse(JSON.stringify(repeat(n * 2, (i) => ({ id: i, name: `n${i}`, tags: [i, 0.5] })))).length,
   "global pattern": (n) => {
     const text = "lorem 12 ipsum\n".repeat(n * 2);

@@ -5,6 +5,7 @@
 
 #include "engine/value/bigint.h"
 #include "engine/vm/operations.h"
+#include "gc/hash_seed.h"
 
 namespace tercel {
 
@@ -22,7 +23,7 @@ bool is_same(Value left, Value right) {
 }  // namespace
 
 uint32_t MemoTable::prepare_key(std::span<Value> key) {
-  uint64_t hash = 0;
+  uint64_t hash = hash_seed();
   for (Value& value : key) {
     if (value.is_double()) value = Value::number(value.as_double());
     const uint64_t part = value.is_string()   ? value.as_string()->hash()

@@ -1,5 +1,6 @@
 // ECMA-262, the methods of String.prototype that know Unicode: case, normalization and collation.
 
+#include <unicode/uchar.h>
 #include <unicode/ucol.h>
 #include <unicode/unorm2.h>
 #include <unicode/ustring.h>
@@ -20,17 +21,39 @@ Result<std::span<const char16_t>> to_wide(String* string) {
   return wide->view().utf16();
 }
 
-// Runs `convert(output, capacity, status)`, an ICU function that returns the length that it needs.
+// ICU cannot be interrupted, and takes working memory from malloc, so it gets long text in pieces.
+constexpr size_t kPieceLength = size_t{1} << 16;
+
+// Runs `convert(units, output, capacity, status)`, an ICU function that returns the length that it needs.
 template <class Convert>
-Result<Value> convert_with_icu(Realm& realm, uint32_t likely_length, Convert convert) {
-  for (uint32_t capacity = likely_length;;) {
+Result<String*> convert_piece(Realm& realm, std::span<const char16_t> units, Convert convert) {
+  for (uint32_t capacity = units.size();;) {
     String* output = TRY(String::allocate(capacity, true));
     UErrorCode status = U_ZERO_ERROR;
-    const int32_t length = convert(output->chars<char16_t>(), capacity, &status);
+    const int32_t length = convert(units, output->chars<char16_t>(), capacity, &status);
     if (U_SUCCESS(status)) return String::try_create(output->view().substring(0, length));
     if (status != U_BUFFER_OVERFLOW_ERROR) return throw_invalid_string_length(realm);
     capacity = length;
   }
+}
+
+// `may_cut(before, after)` says whether the text on each side of two code points converts on its own.
+template <class MayCut, class Convert>
+Result<Value> convert_with_icu(Realm& realm, std::span<const char16_t> units, MayCut may_cut,
+                               Convert convert) {
+  if (units.size() <= kPieceLength) return convert_piece(realm, units, convert);
+  const StringView text = std::u16string_view(units.data(), units.size());
+  StringBuilder result;
+  for (size_t start = 0, end = 0; start < units.size() && !result.failed(); start = end) {
+    for (end = std::min(start + kPieceLength, units.size()); end < units.size(); ++end) {
+      TRY(runtime().poll());
+      if (U16_IS_LEAD(units[end - 1]) && U16_IS_TRAIL(units[end])) continue;
+      const bool follows_pair = U16_IS_LEAD(units[end - 2]) && U16_IS_TRAIL(units[end - 1]);
+      if (may_cut(code_point_at(text, end - (follows_pair ? 2 : 1)), code_point_at(text, end))) break;
+    }
+    result.append(TRY(convert_piece(realm, units.subspan(start, end - start), convert)));
+  }
+  return result.finish();
 }
 
 enum class Case : uint8_t { kLower, kUpper };
@@ -52,6 +75,9 @@ uint8_t has_irregular_upper_case(uint8_t unit) {
   return static_cast<uint8_t>(unit == 0xB5) | static_cast<uint8_t>((unit | kCaseBit) == 0xFF);
 }
 
+// The lower case of Σ depends on the nearest character on each side that is not case-ignorable.
+bool ends_sigma_context(char32_t c) { return c != u'Σ' && !u_hasBinaryProperty(c, UCHAR_CASE_IGNORABLE); }
+
 template <Case kCase>
 Result<Value> convert_case(Realm& realm, CallArgs args) {
   String* string = TRY(receiver_string(realm, args));
@@ -72,11 +98,14 @@ Result<Value> convert_case(Realm& realm, CallArgs args) {
       return result;
     }
   }
-  const std::span<const char16_t> units = TRY(to_wide(string));
-  return convert_with_icu(realm, units.size(), [&](char16_t* output, int32_t capacity, UErrorCode* status) {
-    constexpr auto kConvert = kCase == Case::kLower ? u_strToLower : u_strToUpper;
-    return kConvert(output, capacity, units.data(), units.size(), "", status);
-  });
+  const auto may_cut = [](char32_t before, char32_t after) {
+    return kCase == Case::kUpper || (ends_sigma_context(before) && ends_sigma_context(after));
+  };
+  return convert_with_icu(realm, TRY(to_wide(string)), may_cut,
+                          [](auto units, char16_t* output, int32_t capacity, UErrorCode* status) {
+                            constexpr auto kConvert = kCase == Case::kLower ? u_strToLower : u_strToUpper;
+                            return kConvert(output, capacity, units.data(), units.size(), "", status);
+                          });
 }
 
 bool is_ascii(StringView text) {
@@ -131,8 +160,10 @@ Result<std::span<const char16_t>> with_ordered_marks(String* string, const UNorm
   for (uint32_t start = 0; start < text.length();) {
     TRY(runtime().poll());
     uint32_t end = start;
-    while (end < text.length() && !unorm2_hasBoundaryBefore(decomposer, code_point_at(text, end)))
+    while (end < text.length() && !unorm2_hasBoundaryBefore(decomposer, code_point_at(text, end))) {
+      TRY(runtime().poll());
       end += code_unit_count(code_point_at(text, end));
+    }
     if (end - start > kMaxUnorderedRun) {
       ordered.append(text.substring(copied, start));
       TRY(append_ordered(ordered, text.substring(start, end), decomposer));
@@ -157,10 +188,12 @@ Result<Value> normalize(Realm& realm, CallArgs args) {
   const bool composes = form[form.length() - 1] == 'C';
   const UNormalizer2* normalizer =
       composes ? get_normalizer(is_canonical ? unorm2_getNFCInstance : unorm2_getNFKCInstance) : decomposer;
-  const std::span<const char16_t> units = TRY(with_ordered_marks(string, decomposer));
-  return convert_with_icu(realm, units.size(), [&](char16_t* output, int32_t capacity, UErrorCode* status) {
-    return unorm2_normalize(normalizer, units.data(), units.size(), output, capacity, status);
-  });
+  const auto may_cut = [&](char32_t, char32_t after) { return unorm2_hasBoundaryBefore(normalizer, after); };
+  return convert_with_icu(realm, TRY(with_ordered_marks(string, decomposer)), may_cut,
+                          [&](auto units, char16_t* output, int32_t capacity, UErrorCode* status) {
+                            return unorm2_normalize(normalizer, units.data(), units.size(), output, capacity,
+                                                    status);
+                          });
 }
 
 // Unicode's default order, which is also that of English. All threads share it, and none changes it.
@@ -179,6 +212,8 @@ const UCollator* root_collator() {
 Result<Value> locale_compare(Realm& realm, CallArgs args) {
   String* left = TRY(receiver_string(realm, args));
   String* right = TRY(to_string(realm, args[0]));
+  // ICU keeps 8 bytes for each collation element, in a buffer that doubles.
+  TRY(runtime().make_room_for((size_t{left->length()} + right->length()) * 16));
   if (is_ascii(left->view()) && is_ascii(right->view())) {
     const auto bytes = [](String* string) {
       return reinterpret_cast<const char*>(string->view().latin1().data());

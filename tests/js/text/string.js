@@ -70,3 +70,13 @@ test("messages name the method", () => {
   assertThrows(RangeError, () => "a".repeat(-1), "Invalid count value: -1");
   assertThrows(RangeError, () => String.fromCodePoint(1.5), "Invalid code point 1.5");
 });
+
+test("long text converts as its parts do, wherever it is cut", () => {
+  for (const part of ["a\u03a3'b \u0391\u03a3' ", "\u{10400}\u{10428}\u00df\ud801 ", " e\u0323\u0301\u1100\u1161\u11a8\ufdfa"]) {
+    for (let offset = 0; offset < part.length; offset++) {
+      const padding = " ".repeat(2 ** 16 - offset);
+      for (const [method, form] of [["toLowerCase"], ["toUpperCase"], ["normalize", "NFC"], ["normalize", "NFKD"]])
+        assertEqual((padding + part + part)[method](form).slice(padding.length), (part + part)[method](form));
+    }
+  }
+});

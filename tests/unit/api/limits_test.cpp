@@ -67,6 +67,23 @@ TEST_P(Limits, MemoryEndsEveryKindOfGrowth) {
   }
 }
 
+TEST_P(Limits, WorkThatCannotStopHalfwayIsRefusedBeforehand) {
+  for (const char* code :
+       {"list[4e9] = 1", "Object.defineProperty(list, 0, {writable: false})", "Reflect.ownKeys(list)",
+        "text.localeCompare(text + 1)", "Function('a;'.repeat(1e6))"}) {
+    const Context context(runtime_);
+    context.eval("var list = Array(2e6).fill(1), text = 'x'.repeat(1e6)");
+    EXPECT_EQ(run(context, code), kNoMemory) << code;
+    EXPECT_LT(tercel_memory_used(runtime_.raw()), size_t{17} << 20) << code;
+  }
+}
+
+TEST_P(Limits, GmpIsChargedBeforehand) {
+  const Context context(runtime_);
+  context.eval("var big = (1n << 16000000n) - 1n");
+  EXPECT_EQ(run(context, "big % (big >> 8000000n) > 0"), kNoMemory);
+}
+
 TEST_P(Limits, MemoryComesBackWithTheContextThatHeldIt) {
   for (int round = 0; round < 3; ++round) {
     const Context context(runtime_);

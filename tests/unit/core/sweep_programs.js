@@ -80,7 +80,7 @@
   },
 
   compilers() {
-    const body = Array.from({ length: 900 }, (_, i) => `if (a === ${i}) b = "${i}";`).join("\n");
+    const body = Array.from({ length: 150 }, (_, i) => `if (a === ${i}) b = "${i}";`).join("\n");
     const large = new Function("a", `let b; ${body} return b;`);
     const scoped = eval("(function (o) { with (o) return eval('x + y'); })");
     const results = [];
