@@ -26,10 +26,16 @@ if get_option('b_sanitize').contains('address')
 endif
 if get_option('b_sanitize').contains('undefined')
   # Generated code has no signature in front of it, and the plugin's classes have no type information.
-  add_project_arguments('-fno-sanitize=function,vptr', language: 'cpp')
+  add_project_arguments('-fno-sanitize=function,vptr', '-fno-sanitize-recover=undefined', language: 'cpp')
 endif
 if get_option('fuzzing')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+endif
+if get_option('coverage')
+  # The last lets counters live in their file, since the plugin runs nothing at exit.
+  add_project_arguments('-fprofile-instr-generate', '-fcoverage-mapping', '-mllvm', '-runtime-counter-relocation',
+    language: 'cpp')
+  add_project_link_arguments('-fprofile-instr-generate', language: 'cpp')
 endif
 add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
 

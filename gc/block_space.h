@@ -72,6 +72,7 @@ class BlockSpace {
   void reclaim_young();
   // The same for all blocks. It gives free memory beyond `bytes_to_keep` back to the system.
   void reclaim_all(size_t bytes_to_keep);
+  void give_back(size_t bytes_to_keep);
 
   template <class Visit>
   void for_each_marked_cell(Visit visit) const {
@@ -96,7 +97,6 @@ class BlockSpace {
   Block* take_blocks(uint32_t count);
   void free_blocks(uint32_t first, uint32_t count);
   void offer_if_roomy(Block& block);
-  void give_back(size_t bytes_to_keep);
 
   char* start_;
   uint32_t first_;

@@ -66,10 +66,16 @@ bool Heap::make_room(size_t size) {
   return false;
 }
 
+// Free blocks stay resident, and what is this large seldom fits in them.
+void Heap::keep_resident_within_limit(size_t added) {
+  if (added > limit_ / 32) space_->give_back(limit_ - std::min(limit_, used_bytes()));
+}
+
 void* Heap::allocate_any(size_t size, bool zeroed) {
   if (size > kMaxSmallCellSize) {
     void* cell = space_->allocate_large(size, zeroed);
     if (cell) young_bytes_ += BlockSpace::cell_size(space_->block_of(cell));
+    keep_resident_within_limit(size);
     return cell;
   }
   const size_t size_class = BlockSpace::size_class_of(size);
@@ -119,6 +125,7 @@ bool Heap::try_charge(size_t bytes) {
 void Heap::charge(size_t bytes) {
   external_bytes_ += bytes;
   young_external_bytes_ += bytes;
+  keep_resident_within_limit(bytes);
 }
 
 size_t Heap::size_of(const Cell* cell) const { return BlockSpace::cell_size(space_->block_of(cell)); }

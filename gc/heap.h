@@ -194,6 +194,7 @@ class Heap {
   void* try_allocate(size_t size, bool zeroed);
   void* allocate_any(size_t size, bool zeroed);
   bool make_room(size_t size);
+  void keep_resident_within_limit(size_t added);
   void collect_if_due(size_t size);
   void tenure_young(const Cell* cell);
   void remember(Cell* cell, const void* address);

@@ -191,7 +191,7 @@ Result<String*> string_from_host(Realm& realm, std::string_view text) {
 
 Result<std::string> string_to_host(String* string) {
   if (string->flags & String::kRope) TRY(require_room(size_t{string->length()} << string->is_wide()));
-  return string->to_utf8();
+  return string->view().to_utf8();
 }
 
 Result<void> list_enumerable_keys(Realm& realm, Object* object, ValueVector& keys) {

@@ -26,8 +26,13 @@ constinit const InterruptFlag kNeverInterrupted = 0;
 
 Matcher::Matcher(const MatcherOptions& options)
     : interrupt_(options.interrupt != nullptr ? options.interrupt : &kNeverInterrupted),
-      native_policy_(kHasNativeCompiler ? options.native : NativePolicy::kNever),
-      max_choices_(std::min<size_t>(options.max_stack_bytes, INT32_MAX) / sizeof(Choice)) {}
+      native_policy_(kHasNativeCompiler ? options.native : NativePolicy::kNever) {
+  set_max_stack_bytes(options.max_stack_bytes);
+}
+
+void Matcher::set_max_stack_bytes(size_t bytes) {
+  max_choices_ = std::min<size_t>(bytes, INT32_MAX) / sizeof(Choice);
+}
 
 Matcher::~Matcher() { std::free(stack_); }
 

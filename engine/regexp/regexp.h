@@ -131,6 +131,8 @@ class Matcher {
   MatchStatus match(const Pattern& pattern, std::span<const uint8_t> subject, uint32_t start, Search search);
   MatchStatus match(const Pattern& pattern, std::span<const char16_t> subject, uint32_t start, Search search);
 
+  void set_max_stack_bytes(size_t bytes);
+
   // After a match and until the next: the start and the end of each group, or -1 for one that took no part.
   const int32_t* captures() const { return registers_.data(); }
 
@@ -156,7 +158,7 @@ class Matcher {
 
   const InterruptFlag* interrupt_;
   NativePolicy native_policy_;
-  size_t max_choices_;
+  size_t max_choices_ = 0;
   std::vector<int32_t> registers_;
   Choice* stack_ = nullptr;
   Choice* stack_end_ = nullptr;

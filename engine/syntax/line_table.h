@@ -13,7 +13,7 @@ struct LineAndColumn {
   uint32_t column;
 };
 
-// Turns offsets into lines and columns. Building it reads the whole source, so do that on first need.
+// Turns offsets into lines and columns. It borrows the source, and building it reads all of that.
 class LineTable {
  public:
   explicit LineTable(Text source);
@@ -21,7 +21,13 @@ class LineTable {
   LineAndColumn locate(uint32_t offset) const;
 
  private:
-  std::vector<uint32_t> starts_;
+  // Only the place at each multiple of this is kept, so that the table is small however short the lines are.
+  static constexpr uint32_t kStride = 64;
+
+  LineAndColumn advance(LineAndColumn place, uint32_t from, uint32_t to) const;
+
+  Text source_;
+  std::vector<LineAndColumn> places_;
 };
 
 }  // namespace tercel::syntax

@@ -28,8 +28,10 @@ std::u16string Text::to_utf16() const {
 }
 
 std::string Text::to_utf8() const {
-  // ICU counts the bytes in 31 bits.
-  const std::u16string units = to_utf16().substr(0, INT32_MAX / 3);
+  constexpr uint32_t kMaxQuotedLength = 1 << 16;
+  Text start = *this;
+  start.length_ = std::min(length_, kMaxQuotedLength);
+  const std::u16string units = start.to_utf16();
   UErrorCode status = U_ZERO_ERROR;
   int32_t size = 0;
   u_strToUTF8WithSub(nullptr, 0, &size, units.data(), units.size(), 0xFFFD, nullptr, &status);

@@ -41,7 +41,7 @@ class Text {
   }
   uint32_t hash() const;
   std::u16string to_utf16() const;
-  // For messages. A lone surrogate becomes U+FFFD.
+  // For messages, so a long one is cut short. A lone surrogate becomes U+FFFD.
   std::string to_utf8() const;
 
   // Computes `hash` a unit at a time, so that the lexer can hash as it scans.

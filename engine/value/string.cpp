@@ -72,6 +72,11 @@ String* String::from_utf8(std::string_view text) {
   return create(std::u16string_view(units.data(), length));
 }
 
+std::string String::to_utf8() {
+  if (length() <= kMaxQuotedLength) return view().to_utf8();
+  return view().substring(0, kMaxQuotedLength).to_utf8() + "...";
+}
+
 String* String::intern(StringView text) {
   const uint32_t hash = text.hash();
   String* atom = runtime().atoms->find(text, hash);

@@ -115,7 +115,9 @@ class String : public Name {
   bool equals(String* other) {
     return this == other || (length() == other->length() && equals_slowly(other));
   }
-  std::string to_utf8() { return view().to_utf8(); }
+  // For a name or a message, which is cut short after this many code units.
+  static constexpr uint32_t kMaxQuotedLength = 1 << 20;
+  std::string to_utf8();
 
   void trace(Marker& marker) const {
     marker.mark(atom);

@@ -9,6 +9,9 @@
 namespace tercel {
 namespace {
 
+// The backtrack stack is given back after the match that needed it, so it is bounded instead of charged.
+constexpr size_t kUnchargedStackBytes = size_t{4} << 20;
+
 regexp::MatcherOptions matcher_options() {
   static_assert(sizeof(StopReason) == 1 && static_cast<uint8_t>(StopReason::kNone) == 0);
   const RuntimeOptions& options = runtime().options;
@@ -16,9 +19,31 @@ regexp::MatcherOptions matcher_options() {
                                     reinterpret_cast<const regexp::InterruptFlag*>(&runtime().stop_request)};
   if (options.max_tier != Tier::kInterpreter)
     result.native = options.eager ? regexp::NativePolicy::kAtOnce : regexp::NativePolicy::kWhenHot;
-  // The stack is given back after the match that needed it, so it is bounded instead of charged.
-  result.max_stack_bytes = std::min(result.max_stack_bytes, options.heap.limit / 2);
+  if (options.heap.limit != SIZE_MAX) result.max_stack_bytes = kUnchargedStackBytes;
   return result;
+}
+
+[[gnu::always_inline]] inline regexp::MatchStatus run_matcher(regexp::Matcher& matcher,
+                                                              const regexp::Pattern& pattern,
+                                                              StringView subject, uint32_t start,
+                                                              regexp::Search search) {
+  return subject.visit([&](auto units) { return matcher.match(pattern, units, start, search); });
+}
+
+// Under a memory limit, a match that has filled its stack is tried again with all the room that is left.
+[[gnu::cold, gnu::noinline]] regexp::MatchStatus match_with_larger_stack(regexp::Matcher& matcher,
+                                                                         const regexp::Pattern& pattern,
+                                                                         StringView subject, uint32_t start,
+                                                                         regexp::Search search) {
+  const size_t limit = runtime().options.heap.limit;
+  if (limit == SIZE_MAX) return regexp::MatchStatus::kStackOverflow;
+  Heap& heap = Heap::current();
+  heap.collect_all();
+  matcher.set_max_stack_bytes(
+      std::min(regexp::MatcherOptions().max_stack_bytes, limit - std::min(limit, heap.used_bytes())));
+  const regexp::MatchStatus status = run_matcher(matcher, pattern, subject, start, search);
+  matcher.set_max_stack_bytes(kUnchargedStackBytes);
+  return status;
 }
 
 // What the regular expressions of a runtime share: the matcher, and the programs last asked for.
@@ -143,8 +168,9 @@ Result<const int32_t*> RegExpProgram::match(Realm& realm, StringView subject, ui
   if (!pattern_) [[unlikely]]
     TRY(compile(realm));
   regexp::Matcher& matcher = RegExpCache::current().matcher;
-  const regexp::MatchStatus status =
-      subject.visit([&](auto units) { return matcher.match(pattern_, units, start, search); });
+  regexp::MatchStatus status = run_matcher(matcher, pattern_, subject, start, search);
+  if (status == regexp::MatchStatus::kStackOverflow) [[unlikely]]
+    status = match_with_larger_stack(matcher, pattern_, subject, start, search);
   if (info().memory_size != charged_) [[unlikely]]
     Heap::current().charge(info().memory_size - std::exchange(charged_, info().memory_size));
   switch (status) {

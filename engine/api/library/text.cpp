@@ -48,9 +48,15 @@ Result<Value> encoder_encoding(Realm& realm, CallArgs args) {
   return String::create("utf-8");
 }
 
+Result<std::string> copy_as_utf8(StringView text) {
+  TRY(runtime().make_room_for(size_t{text.length()} * (text.is_wide() ? 3 : 2)));
+  return text.to_utf8();
+}
+
 Result<Value> encode(Realm& realm, CallArgs args) {
   TRY(require_encoder(realm, args));
-  const std::string text = args[0].is_undefined() ? "" : TRY(string_to_host(TRY(to_string(realm, args[0]))));
+  String* source = args[0].is_undefined() ? String::empty() : TRY(to_string(realm, args[0]));
+  const std::string text = TRY(copy_as_utf8(source->view()));
   TypedArray* array = TRY(TypedArray::create(realm, ElementMode::kUint8Array, text.size()));
   std::ranges::copy(text, array->data);
   return array;
@@ -65,7 +71,7 @@ Result<Value> encode_into(Realm& realm, CallArgs args) {
   }
   // Each unit takes a byte or more. One unit beyond that keeps a pair together.
   const size_t units = std::min<size_t>(source->length(), array->length() + 1);
-  const std::string text = source->view().substring(0, units).to_utf8();
+  const std::string text = TRY(copy_as_utf8(source->view().substring(0, units)));
   size_t written = std::min(text.size(), array->length());
   while (written > 0 && U8_IS_TRAIL(text[written])) --written;
   int64_t read = 0;
@@ -110,7 +116,7 @@ struct Decoder {
 Result<const char*> find_encoding(Realm& realm, Value label) {
   if (label.is_undefined()) return kEncodings[0].name;
   String* text = TRY(to_string(realm, label));
-  const std::string word = absl::AsciiStrToLower(absl::StripAsciiWhitespace(TRY(string_to_host(text))));
+  const std::string word = absl::AsciiStrToLower(absl::StripAsciiWhitespace(text->to_utf8()));
   for (const Encoding& encoding : kEncodings) {
     if (!absl::StrContains(word, ' ') && absl::StrContains(encoding.labels, " " + word + " "))
       return encoding.name;

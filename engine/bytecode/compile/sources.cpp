@@ -42,7 +42,9 @@ Script* create_script(Realm& realm, String* source, String* name) {
   return script;
 }
 
-bool may_go_on_parsing(size_t bytes) { return !runtime().poll().threw() && !runtime().make_room_for(bytes).threw(); }
+bool may_go_on_parsing(size_t bytes) {
+  return !runtime().poll().threw() && !runtime().make_room_for(bytes).threw();
+}
 
 Result<void> report(Script* script, const Tree& tree) {
   if (!tree.error) return {};
@@ -54,6 +56,8 @@ Result<void> report(Script* script, const Tree& tree) {
 }
 
 Result<void> parse(Script* script, syntax::ParseOptions options, std::unique_ptr<Tree>& tree) {
+  // One token may be most of the source, and is copied before the parser next asks.
+  TRY(runtime().make_room_for(size_t{script->source->length()} << script->source->is_wide()));
   options.stack_limit = runtime().native_stack_limit;
   options.may_go_on = may_go_on_parsing;
   options.check_regexp = regexp::check_syntax;

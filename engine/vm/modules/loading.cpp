@@ -54,6 +54,8 @@ class GraphLoad : public Cell {
   // Asks the host for a dependency of `importer`, or for the root if that is null.
   Result<void> ask(Realm& realm, String* specifier, ModuleType type, String* referrer,
                    Module* importer = nullptr, uint32_t dependency = 0) {
+    if (specifier->length() > String::kMaxQuotedLength)
+      return throw_range_error(realm, "The module's specifier is too long");
     auto* request = Heap::current().make<ModuleRequest>();
     request->realm.set(request, &realm);
     request->specifier.set(request, specifier);

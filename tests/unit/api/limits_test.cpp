@@ -78,6 +78,13 @@ TEST_P(Limits, WorkThatCannotStopHalfwayIsRefusedBeforehand) {
   }
 }
 
+TEST_P(Limits, ABacktrackStackHasTheRoomThatIsLeft) {
+  const Context context(runtime_);
+  context.eval("var text = 'a'.repeat(2e5) + 'c', match = () => /^(a|ab)*c/.test(text)");
+  EXPECT_EQ(run(context, "match()"), "true");
+  EXPECT_EQ(run(context, "var held = new Uint8Array(13e6); match()"), kOverflow);
+}
+
 TEST_P(Limits, GmpIsChargedBeforehand) {
   const Context context(runtime_);
   context.eval("var big = (1n << 16000000n) - 1n");
