@@ -12,9 +12,15 @@ using State = PropertyTable::Entry::State;
 uint32_t id_of(PropertyKey key) { return key.pack().payload(); }
 State state_of(PropertyKey key) { return key.is_index() ? State::kIndex : State::kName; }
 
+// The heap's address varies between processes, so indexes cannot be chosen to collide.
+uint32_t hash_of(uint32_t id) {
+  return (id ^ reinterpret_cast<uintptr_t>(heap_base) >> 12) * 0x9E3779B97F4A7C15 >> 32;
+}
+
 }  // namespace
 
-// There are two buckets for each entry, and a bucket holds 1 + the entry's position.
+// There are two buckets for each entry, and a bucket holds 1 + the entry's position. The bits above that hold
+// those of the hash, so that a search seldom reads another entry.
 PropertyTable* PropertyTable::create(uint32_t capacity) {
   capacity = std::bit_ceil(std::max(capacity, 4U));
   auto* table = Heap::current().make<PropertyTable>(sizeof(PropertyTable) +
@@ -23,28 +29,32 @@ PropertyTable* PropertyTable::create(uint32_t capacity) {
   return table;
 }
 
-uint32_t PropertyTable::first_bucket(uint32_t id) const {
-  // The heap's address varies between processes, so indexes cannot be chosen to collide.
-  const uint64_t mixed = (id ^ reinterpret_cast<uintptr_t>(heap_base) >> 12) * 0x9E3779B97F4A7C15;
-  return (mixed >> 32) & (2 * capacity() - 1);
-}
+uint32_t PropertyTable::first_bucket(uint32_t id) const { return hash_of(id) & (2 * capacity() - 1); }
 
 PropertyTable::Entry* PropertyTable::find(PropertyKey key) const {
   const uint32_t id = id_of(key);
   const State state = state_of(key);
-  for (uint32_t i = first_bucket(id); buckets()[i] != 0; i = (i + 1) & (2 * capacity() - 1)) {
-    Entry* entry = &entries()[buckets()[i] - 1];
+  const uint32_t mask = 2 * capacity() - 1;
+  const uint32_t high_bits = hash_of(id) & ~mask;
+  for (uint32_t i = first_bucket(id); buckets()[i] != 0; i = (i + 1) & mask) {
+    const uint32_t number = buckets()[i] ^ high_bits;
+    if (number > mask) continue;
+    Entry* entry = &entries()[number - 1];
     if (entry->id == id && entry->state == state) return entry;
   }
   return nullptr;
 }
 
 void PropertyTable::append(const Entry& entry) {
+  const uint32_t mask = 2 * capacity() - 1;
+  const uint32_t high_bits = hash_of(entry.id) & ~mask;
   uint32_t i = first_bucket(entry.id);
-  // Taking over a deleted entry's bucket keeps the chain short when one key comes and goes.
-  while (buckets()[i] != 0 && entries()[buckets()[i] - 1].state != State::kDeleted)
-    i = (i + 1) & (2 * capacity() - 1);
-  buckets()[i] = ++used_;
+  for (; buckets()[i] != 0; i = (i + 1) & mask) {
+    // Taking over a deleted entry's bucket keeps the chain short when one key comes and goes.
+    const uint32_t number = buckets()[i] ^ high_bits;
+    if (number <= mask && entries()[number - 1].state == State::kDeleted) break;
+  }
+  buckets()[i] = high_bits | ++used_;
   ++live_;
   entries().back() = entry;
   barrier(&entries().back());

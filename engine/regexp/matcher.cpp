@@ -11,6 +11,8 @@ namespace {
 // Work is counted in choices resumed, rounds of loops and units scanned. This much takes about a millisecond.
 constexpr ptrdiff_t kWorkBetweenPolls = 1 << 17;
 constexpr ptrdiff_t kWorkOfAMatch = 16;
+// The instructions between two choices are not counted, so a longer program polls at every choice.
+constexpr size_t kMaxUncountedWork = 256;
 
 // A program is translated once it has done about as much work as the translation takes.
 size_t translation_cost(const Program& program) { return 8192 + 512 * program.code.size(); }
@@ -90,6 +92,7 @@ std::optional<MatchStatus> Matcher::interpret(const Program& program, std::span<
   const Char* attempt = find_attempt(begin + attempts.first);
   if (attempt == nullptr) return MatchStatus::kNoMatch;
 
+  const bool is_long = program.code.size() + program.text.size() > kMaxUncountedWork;
   int32_t* const registers = registers_.data();
   // A failed attempt undoes its writes, so this serves all attempts.
   for (size_t group = 1; group < program.group_count; ++group) {
@@ -130,14 +133,14 @@ std::optional<MatchStatus> Matcher::interpret(const Program& program, std::span<
     PUSH(kUndoAddress, registers[index], index); \
     registers[index] = (value);                  \
   } while (false)
-#define POLL()                                                                                \
-  do {                                                                                        \
-    if (--fuel < 0) [[unlikely]] {                                                            \
-      if (interrupt_->load(std::memory_order_relaxed) != 0) return MatchStatus::kInterrupted; \
-      allowance -= kWorkBetweenPolls;                                                         \
-      if (allowance < 0) return std::nullopt;                                                 \
-      fuel = kWorkBetweenPolls;                                                               \
-    }                                                                                         \
+#define POLL()                                                                                      \
+  do {                                                                                              \
+    if (--fuel < 0 || (is_long && interrupt_->load(std::memory_order_relaxed) != 0)) [[unlikely]] { \
+      if (interrupt_->load(std::memory_order_relaxed) != 0) return MatchStatus::kInterrupted;       \
+      allowance -= kWorkBetweenPolls;                                                               \
+      if (allowance < 0) return std::nullopt;                                                       \
+      fuel = kWorkBetweenPolls;                                                                     \
+    }                                                                                               \
   } while (false)
 #define FINISH(status)                     \
   do {                                     \

@@ -42,25 +42,27 @@ NameTable::NameTable(Arena& arena)
 Name* NameTable::intern(Text text, uint32_t hash) {
   const size_t mask = buckets_.size() - 1;
   size_t index = hash >> shift_;
-  for (; buckets_[index]; index = (index + 1) & mask) {
-    if (buckets_[index]->hash == hash && buckets_[index]->text == text) return buckets_[index];
+  for (; buckets_[index].number; index = (index + 1) & mask) {
+    if (buckets_[index].hash != hash) continue;
+    if (Name* found = names_[buckets_[index].number - 1]; found->text == text) return found;
   }
   Name* name = arena_.make<Name>();
   name->text = arena_.copy(text);
   name->hash = hash;
-  buckets_[index] = name;
-  if (++count_ > buckets_.size() / 2) grow();
+  names_.push_back(name);
+  buckets_[index] = {hash, static_cast<uint32_t>(names_.size())};
+  if (names_.size() > buckets_.size() / 2) grow();
   return name;
 }
 
 void NameTable::grow() {
-  std::vector<Name*> larger(buckets_.size() * 2);
+  std::vector<Bucket> larger(buckets_.size() * 2);
   shift_--;
-  for (Name* name : buckets_) {
-    if (!name) continue;
-    size_t index = name->hash >> shift_;
-    while (larger[index]) index = (index + 1) & (larger.size() - 1);
-    larger[index] = name;
+  for (const Bucket bucket : buckets_) {
+    if (!bucket.number) continue;
+    size_t index = bucket.hash >> shift_;
+    while (larger[index].number) index = (index + 1) & (larger.size() - 1);
+    larger[index] = bucket;
   }
   buckets_ = std::move(larger);
 }

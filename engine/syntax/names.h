@@ -66,16 +66,22 @@ class NameTable {
   Name* operator[](Word word) const { return words_[static_cast<int>(word)]; }
 
   // The bytes held outside the arena.
-  size_t size() const { return buckets_.size() * sizeof(void*); }
+  size_t size() const { return buckets_.size() * sizeof(Bucket) + names_.capacity() * sizeof(void*); }
 
  private:
+  // With the hash here, a search or a move reads no name but the one that it finds.
+  struct Bucket {
+    uint32_t hash;
+    uint32_t number;  // 1 + the position in `names_`, or zero.
+  };
+
   void grow();
 
   Arena& arena_;
-  std::vector<Name*> buckets_;
+  std::vector<Bucket> buckets_;
+  std::vector<Name*> names_;
   // The hash is multiplicative, so its high bits choose the bucket.
   uint32_t shift_;
-  uint32_t count_ = 0;
   Name* words_[static_cast<int>(Word::Count)] = {};
 };
 

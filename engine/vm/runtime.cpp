@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <chrono>
+#include <thread>
 #include <utility>
 
 #include "engine/bytecode/function_code.h"
@@ -142,7 +143,7 @@ Runtime::Runtime(Region region, const RuntimeOptions& options, Collector* collec
       stack_end_(stack + (kStackSlack + options.stack_bytes) / sizeof(Value)),
       birth_us_(now_us()) {
   megamorphic = reinterpret_cast<MegamorphicCache*>(stack_end_);
-  clear_stop();
+  stack_limit = reinterpret_cast<uintptr_t>(stack_end_) - options.stack_bytes;
 }
 
 void Runtime::create_roots() {
@@ -205,8 +206,7 @@ Result<Value> Runtime::catch_exception() {
 
 void Runtime::request_stop(StopReason reason) {
   StopReason none = StopReason::kNone;
-  stop_request.compare_exchange_strong(none, reason);
-  stack_limit = UINTPTR_MAX;
+  if (stop_request.compare_exchange_strong(none, reason)) stack_limit = UINTPTR_MAX;
 }
 
 Thrown Runtime::stop(StopReason reason) {
@@ -223,12 +223,11 @@ Result<void> Runtime::collect_for(size_t bytes) {
 
 StopReason Runtime::clear_stop() {
   stopping_ = false;
+  if (stop_request == StopReason::kNone) return StopReason::kNone;
+  // The thread that asked may not have raised the limit yet. If it did so later, every call would overflow.
+  while (stack_limit != UINTPTR_MAX) std::this_thread::yield();
   stack_limit = reinterpret_cast<uintptr_t>(stack_end_) - options.stack_bytes;
-  const StopReason reason = stop_request.exchange(StopReason::kNone);
-  // A request from another thread may have fallen between those two steps.
-  stack_limit = reinterpret_cast<uintptr_t>(stack_end_) - options.stack_bytes;
-  if (stop_request != StopReason::kNone) stack_limit = UINTPTR_MAX;
-  return reason;
+  return stop_request.exchange(StopReason::kNone);
 }
 
 Thrown Runtime::throw_stack_overflow() {

@@ -14,8 +14,8 @@ constexpr uint32_t kMinCapacity = 4;
 
 [[gnu::always_inline]] inline uint32_t hash_of(Value key) {
   if (key.is_string()) return seeded_hash(key.as_string()->hash());
-  // Consecutive integers are common keys, and this keeps their buckets in one cache line.
-  if (key.is_int32()) return seeded_hash(key.payload() / 16) + key.payload() % 16;
+  // Consecutive integers are common keys, and this keeps their buckets in neighbouring cache lines.
+  if (key.is_int32()) return seeded_hash(key.payload() / 64) + key.payload() % 64;
   if (key.is_bigint()) [[unlikely]]
     return seeded_hash(key.as_bigint()->hash());
   return seeded_hash(key.bits());

@@ -35,8 +35,8 @@ TEST_P(Limits, TimeEndsEveryKindOfLoop) {
        {"for (;;);", "for (let i = 0; ; i = (i + 1) | 0) Math.sqrt(i);",
         "(function f(n) { marks = 0; return n && f(n - 1) + f(n - 1); })(99);",
         "/(a+)+b/.test('a'.repeat(60) + 'cb');", "Array.prototype.indexOf.call({length: 2 ** 53 - 1}, 1);",
-        "Array(2 ** 32 - 1).join('');", "for (;;) [3, 1, 2].sort((a, b) => a - b);",
-        "for (;;) JSON.parse('[1]');", "for (;;) await 0;",
+        "'a'.repeat(4e6).match('[ab]'.repeat(2e5) + 'c[ab]');", "Array(2 ** 32 - 1).join('');",
+        "for (;;) [3, 1, 2].sort((a, b) => a - b);", "for (;;) JSON.parse('[1]');", "for (;;) await 0;",
         "await new Promise(() => setInterval(() => {}, 1));",
         "await new Promise((done) => setTimeout(done, 1e9));",
         "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);"}) {

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "engine/bytecode/function_code.h"
 #include "engine/vm/calls.h"
 #include "tests/unit/core/support.h"
@@ -26,6 +28,19 @@ Result<Value> probe(Realm&, CallArgs) {
 Result<Value> is_inlined(Realm&, CallArgs) {
   const InlineSite* site = runtime().top_frame->caller()->inline_site();
   return Value::boolean(site && site->caller);
+}
+
+TEST(Frames, HaveTheirRoomBackAfterARequestThatWasSeenHalfway) {
+  const Engine engine;
+  Runtime& shared = runtime();
+  shared.stop_request = StopReason::kInterrupt;
+  std::thread requester([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    shared.stack_limit = UINTPTR_MAX;
+  });
+  EXPECT_EQ(shared.clear_stop(), StopReason::kInterrupt);
+  requester.join();
+  EXPECT_EQ(engine.text("(() => 'called')()"), "called");
 }
 
 TEST(Frames, LieAtTheSamePlacesInEveryTier) {
