@@ -1,6 +1,5 @@
 #include "engine/api/embedding.h"
 
-#include <cstring>
 #include <utility>
 
 #include "engine/vm/job_queue.h"
@@ -12,13 +11,6 @@ namespace {
 
 // The heap counts as full with less than this share of its limit to spare.
 constexpr size_t kHeadroomShare = 32;
-
-// The collector's frames come to lie on what the stopped script left, and one stale word there could keep all
-// its garbage.
-[[gnu::noinline]] __attribute__((no_sanitize("address"))) void wipe_dead_stack() {
-  char below[32 << 10];
-  explicit_bzero(below, sizeof below);
-}
 
 }  // namespace
 
@@ -89,7 +81,8 @@ tercel_status Embedding::catch_failure() {
 }
 
 void Embedding::recover_memory() {
-  wipe_dead_stack();
+  // Between calls no frame needs a cell, and one stale word could keep all that the stopped script made.
+  engine.heap.set_stack_origin(nullptr);
   engine.heap.collect_all();
   is_short_of_memory = !engine.heap.has_room_for(options.memory_limit / kHeadroomShare);
 }

@@ -119,10 +119,10 @@ class ApiCall {
       : scope_(embedding.engine), embedding_(embedding), outer_realm_(embedding.engine.host_realm) {
     if (realm) embedding.engine.host_realm = realm;
     if (++embedding.call_depth > 1) return;
-    // The host's frames hold only handles, and perhaps stale pointers to contexts that it has released.
-    embedding.engine.heap.set_stack_origin(this);
     if (embedding.is_short_of_memory) [[unlikely]]
       embedding.recover_memory();
+    // The host's frames hold only handles, and perhaps stale pointers to contexts that it has released.
+    embedding.engine.heap.set_stack_origin(this);
   }
   ~ApiCall() {
     --embedding_.call_depth;
