@@ -29,7 +29,10 @@ struct Word {
 constexpr Word kTiers[] = {{"interpreter", TERCEL_TIER_INTERPRETER},
                            {"template", TERCEL_TIER_TEMPLATE},
                            {"optimizing", TERCEL_TIER_OPTIMIZING}};
-constexpr Word kStresses[] = {{"gc", TERCEL_STRESS_GC}, {"exits", TERCEL_STRESS_EXITS}, {"feedback", TERCEL_STRESS_FEEDBACK}, {"effects", TERCEL_STRESS_EFFECTS}};
+constexpr Word kStresses[] = {{"gc", TERCEL_STRESS_GC},
+                              {"exits", TERCEL_STRESS_EXITS},
+                              {"feedback", TERCEL_STRESS_FEEDBACK},
+                              {"effects", TERCEL_STRESS_EFFECTS}};
 constexpr Word kTraceKinds[] = {{"tier", TERCEL_TRACE_TIER}, {"exit", TERCEL_TRACE_EXIT},
                                 {"ic", TERCEL_TRACE_IC},     {"memo", TERCEL_TRACE_MEMO},
                                 {"gc", TERCEL_TRACE_GC},     {"all", TERCEL_TRACE_ALL}};

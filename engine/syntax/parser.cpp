@@ -9,7 +9,8 @@ std::unique_ptr<Tree> Program::parse(const ParseOptions& options) {
   return tree;
 }
 
-std::unique_ptr<Tree> Program::reparse(const FunctionSummary& function, uintptr_t stack_limit, ProgressCheck may_go_on) {
+std::unique_ptr<Tree> Program::reparse(const FunctionSummary& function, uintptr_t stack_limit,
+                                       ProgressCheck may_go_on) {
   const ParseOptions options{.stack_limit = stack_limit, .may_go_on = may_go_on};
   auto tree = std::make_unique<Tree>();
   Parser(*this, *tree, options, &function).reparse_function();

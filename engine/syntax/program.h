@@ -107,7 +107,8 @@ class Program {
   // Checks the whole source and returns the tree of its top level. Call it once.
   std::unique_ptr<Tree> parse(const ParseOptions& options);
   // Returns the tree of one of this program's functions. The only possible errors are TooDeep and Stopped.
-  std::unique_ptr<Tree> reparse(const FunctionSummary& function, uintptr_t stack_limit, ProgressCheck may_go_on = nullptr);
+  std::unique_ptr<Tree> reparse(const FunctionSummary& function, uintptr_t stack_limit,
+                                ProgressCheck may_go_on = nullptr);
 
   Text source() const { return source_; }
   // Null unless the goal is Module.

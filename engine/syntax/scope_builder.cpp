@@ -268,7 +268,9 @@ void ScopeBuilder::lay_out() {
       if (variable->location == Location::Environment) layout_.push_back(*variable);
     }
     if (layout_.empty()) return;
-    const auto by_name = [](const Binding& a, const Binding& b) { return a.name->text.precedes(b.name->text); };
+    const auto by_name = [](const Binding& a, const Binding& b) {
+      return a.name->text.precedes(b.name->text);
+    };
     const auto lexical_end = std::partition(
         layout_.begin(), layout_.end(), [](const Binding& binding) { return binding.initialized_at != 0; });
     std::sort(layout_.begin(), lexical_end, by_name);

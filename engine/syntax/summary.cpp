@@ -7,8 +7,8 @@ namespace tercel::syntax {
 const Binding* ScopeInfo::find(Text name) const {
   for (const std::span<const Binding> part :
        {bindings.first(lexical_count), bindings.subspan(lexical_count)}) {
-    const auto binding = std::partition_point(part.begin(), part.end(),
-                                              [&](const Binding& other) { return other.name->text.precedes(name); });
+    const auto binding = std::partition_point(
+        part.begin(), part.end(), [&](const Binding& other) { return other.name->text.precedes(name); });
     if (binding != part.end() && binding->name->text == name) return &*binding;
   }
   return nullptr;

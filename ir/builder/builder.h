@@ -54,7 +54,7 @@ struct Path {
   std::vector<Virtual> virtuals;
   std::vector<KnownShape> shapes;
   Node* checkpoint = nullptr;
-  Node* result = nullptr;  // A value that is carried into a merge.
+  Node* result = nullptr;           // A value that is carried into a merge.
   bool has_prepared_calls = false;  // See Builder::prepare_pure_calls.
 };
 

@@ -103,7 +103,8 @@ Node* Builder::load(Node* base, Access access, Rep rep, Type type, Node* token, 
 // at the load's first place, and so finds out if that word was false.
 void Builder::check_load(const Node& load, Node* value) {
   const Access access = load.access;
-  if (access.place == Place::kVolatile || (access.place == Place::kTypedData && !assume(Invariant::kNoSharedBuffers)))
+  if (access.place == Place::kVolatile ||
+      (access.place == Place::kTypedData && !assume(Invariant::kNoSharedBuffers)))
     return;
   const auto as_word = [&](Node* node) {
     if (node->rep == Rep::kWord || node->rep == Rep::kValue) return node;

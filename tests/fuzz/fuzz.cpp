@@ -39,7 +39,9 @@ class Host {
     tercel_new_string(context, text.data(), text.size(), &result);
     return result;
   }
-  const tercel_error& error() const { return *tercel_describe_error(context, tercel_take_exception(context)); }
+  const tercel_error& error() const {
+    return *tercel_describe_error(context, tercel_take_exception(context));
+  }
 
   tercel_context* context;
 
@@ -72,7 +74,8 @@ void try_source(std::string_view text) {
     if (tercel_run_script(host.context, code, nullptr) == TERCEL_OK) tercel_run_jobs(host.context);
   }
   host.start_clock();
-  if (tercel_compile_module(host.context, host.string(text), "module", TERCEL_MODULE_JAVASCRIPT, &code) == TERCEL_OK &&
+  if (tercel_compile_module(host.context, host.string(text), "module", TERCEL_MODULE_JAVASCRIPT, &code) ==
+          TERCEL_OK &&
       tercel_run_module(host.context, code, nullptr) == TERCEL_OK)
     tercel_run_jobs(host.context);
 }

@@ -1,5 +1,6 @@
-// Calls every builtin with inputs that are too long, too deep or endless, under limits. Each call must return,
-// throw or be stopped: a crash or a hang ends the run. It also lists the calls that took longest to stop.
+// Calls every builtin with inputs that are too long, too deep or endless, under limits. Each call must
+// return, throw or be stopped: a crash or a hang ends the run. It also lists the calls that took longest to
+// stop.
 
 #include <unistd.h>
 
@@ -43,7 +44,8 @@ class Trial {
   Names list(const char* name) const { return script_.get<Names>(name); }
 
   // False if the call threw a TypeError.
-  bool call(size_t builtin, const std::string& receiver, const std::string& first, const std::string& second) {
+  bool call(size_t builtin, const std::string& receiver, const std::string& first,
+            const std::string& second) {
     const tercel::Value call = prepare_(builtin, receiver, first, second);
     alarm(kPatience);
     collecting_ms_ = 0;
@@ -83,7 +85,9 @@ void try_builtin(Trial& trial, size_t builtin, bool is_method, const Names& inpu
   const std::string& nothing = inputs[0];
   const std::string& function = inputs[1];
   for (const std::string& receiver : std::span(inputs).first(is_method ? inputs.size() : 2)) {
-    const auto accepts = [&](const std::string& input) { return trial.call(builtin, receiver, input, input); };
+    const auto accepts = [&](const std::string& input) {
+      return trial.call(builtin, receiver, input, input);
+    };
     if (is_method && !accepts(nothing) && !accepts(function) && !accepts(receiver)) continue;
     for (const std::string& input : inputs) {
       trial.call(builtin, receiver, input, input);

@@ -66,4 +66,4 @@ class Confined(ShellCase):
         for item in ("Array(1e6).fill(0.5)", "new ArrayBuffer(1e8)", "{}"):
             with self.subTest(item):
                 done = self.run_confined("-e", f"for (let list; ; ) list = [list, {item}]")
-                self.assertIn("memory", done.stderr) if done.returncode == 3 else self.assertIn("RangeError", done.stderr)
+                self.assertIn("memory" if done.returncode == 3 else "RangeError", done.stderr)

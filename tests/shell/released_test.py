@@ -36,8 +36,8 @@ class Released(ShellCase):
             "-I first.js -I first.js -e before", "-m", "--module", "--max-tier=interpreter", "--max-tier=template",
             "--max-tier=optimizing", "--eager", "--no-memo", "--stress=gc,exits", "--stress=feedback,effects",
             "--memory-limit=64M --timeout=50s", "--memory-limit=1G --timeout=50000ms", "--trace",
-            "--trace=tier,exit,ic,memo,gc", "--trace-file=trace.jsonl", "--report=run.html", "--cpu-prof=run.cpuprofile",
-            "--eager --dump=bytecode,ir,llvm,asm --only=read", "--test262",
+            "--trace=tier,exit,ic,memo,gc", "--trace-file=trace.jsonl", "--report=run.html",
+            "--cpu-prof=run.cpuprofile", "--eager --dump=bytecode,ir,llvm,asm --only=read", "--test262",
         ]:
             with self.subTest(flags):
                 self.assertEqual(self.run_shell(*flags.split(), "app.js", "argument")[0].splitlines()[-1], "6765")

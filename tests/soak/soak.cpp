@@ -1,5 +1,5 @@
-// A long-lived server in small: threads that keep making runtimes, and run real programs and runaway ones under
-// limits. It fails on a wrong result, a runaway that is not stopped, or resident memory that grows.
+// A long-lived server in small: threads that keep making runtimes, and run real programs and runaway ones
+// under limits. It fails on a wrong result, a runaway that is not stopped, or resident memory that grows.
 
 #include <unistd.h>
 
@@ -77,7 +77,8 @@ void serve(const std::vector<Program>& programs, Clock::time_point end, int seed
   std::mt19937 random(seed);
   while (Clock::now() < end) {
     const Program& program = programs[random() % programs.size()];
-    const char* runaway = random() % (1 + kRunawaysPerProgram) ? kRunaways[random() % std::size(kRunaways)] : nullptr;
+    const char* runaway =
+        random() % (1 + kRunawaysPerProgram) ? kRunaways[random() % std::size(kRunaways)] : nullptr;
     try {
       runaway ? run_runaway(runaway, random) : run_program(program);
       ++(runaway ? counts.runaways : counts.programs);
@@ -119,13 +120,16 @@ int main(int count, char** arguments) {
   const Clock::duration length = 1s * seconds;
   Counts counts;
   std::vector<std::jthread> threads(kThreads);
-  for (int i = 0; i < kThreads; ++i) threads[i] = std::jthread([&, i] { serve(programs, start + length, i, counts); });
+  for (int i = 0; i < kThreads; ++i)
+    threads[i] = std::jthread([&, i] { serve(programs, start + length, i, counts); });
   double means[3];
-  for (int third = 0; third < 3; ++third) means[third] = mean_resident_mib_until(start + length * (third + 1) / 3);
+  for (int third = 0; third < 3; ++third)
+    means[third] = mean_resident_mib_until(start + length * (third + 1) / 3);
   threads.clear();
 
-  std::cout << counts.programs << " programs and " << counts.runaways << " runaways; mean resident MiB by thirds: "
-            << means[0] << ", " << means[1] << ", " << means[2] << '\n';
+  std::cout << counts.programs << " programs and " << counts.runaways
+            << " runaways; mean resident MiB by thirds: " << means[0] << ", " << means[1] << ", " << means[2]
+            << '\n';
   counts.failures += means[2] > means[1] * kMaxGrowth;
   std::cout << counts.programs + counts.runaways << " passed, " << counts.failures << " failed\n";
   return counts.failures > 0;

@@ -107,7 +107,8 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
             return known && known->failures.contains(instruction) ? known->failures.at(instruction).count : 0;
           },
       .refuses_inlining = refuses_inlining,
-      .prunes_unreached = tiers.discard_count < kMaxPrunedCompiles && !(options.stress_feedback && last_id_ % 4 != 0),
+      .prunes_unreached =
+          tiers.discard_count < kMaxPrunedCompiles && !(options.stress_feedback && last_id_ % 4 != 0),
       .counting = !counts_heat    ? Counting::kNone
                   : options.eager ? Counting::kEvents
                                   : Counting::kInstructions,

@@ -37,7 +37,8 @@ class Controller final : public Tiers {
   }
 
   void do_without(Gear gear) { is_missing_[static_cast<int>(gear)] = true; }
-  // With --stress=exits: the next forced exit comes at this checkpoint from now; and how many there have been.
+  // With --stress=exits: the next forced exit comes at this checkpoint from now; and how many there have
+  // been.
   void force_exit_after(int32_t checkpoints) { stress_countdown_ = checkpoints; }
   uint32_t forced_exit_count() const { return stress_exit_count_; }
 

@@ -49,7 +49,8 @@ class Falsifier {
 
   void falsify(ElementFeedback& feedback) {
     constexpr uint32_t kModeCount = static_cast<uint32_t>(ElementMode::kBigInt64Array) + 1;
-    feedback.seen = few_bits(is_chosen() ? kModeCount : 4) | (is_chosen() ? few_bits(4) * ElementFeedback::kString : 0);
+    feedback.seen =
+        few_bits(is_chosen() ? kModeCount : 4) | (is_chosen() ? few_bits(4) * ElementFeedback::kString : 0);
   }
 
   void falsify(KeyedCache& cache) {
@@ -65,7 +66,8 @@ class Falsifier {
 
 void falsify_feedback(FunctionCode& code, uint32_t seed) {
   Falsifier falsifier(seed + code.bytecode->size());
-  for (Instruction* op = code.bytecode->begin(); op != code.bytecode->end(); op = op->next()) falsifier.visit(*op);
+  for (Instruction* op = code.bytecode->begin(); op != code.bytecode->end(); op = op->next())
+    falsifier.visit(*op);
 }
 
 }  // namespace tercel

@@ -61,7 +61,8 @@ uint32_t size_of(const FunctionCode& code, const Instruction* loop) {
 // LLVM recurses, and never looks at how much stack is left.
 bool has_stack_for_llvm() {
   constexpr size_t kLlvmStackBytes = size_t{384} << 10;
-  return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > runtime().native_stack_limit + kLlvmStackBytes;
+  return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >
+         runtime().native_stack_limit + kLlvmStackBytes;
 }
 
 int32_t idle_budget(const FunctionCode& code) { return code.memo_data ? kWaitingBudget : kIdleBudget; }
@@ -160,7 +161,8 @@ bool Controller::has_room_for_job(Gear gear, uint32_t ops) const {
 bool Controller::can_start_job(FunctionCode& code) const {
   const RuntimeOptions& options = runtime().options;
   const Gear gear = first_gear(code);
-  return options.max_tier == Tier::kOptimizing && !CodeTiers::of(code)->has_job && has_room_for_job(gear, std::min(size_of(code, nullptr), kMaxOptimizedOps)) &&
+  return options.max_tier == Tier::kOptimizing && !CodeTiers::of(code)->has_job &&
+         has_room_for_job(gear, std::min(size_of(code, nullptr), kMaxOptimizedOps)) &&
          (options.eager || gear == Gear::kQuick || total_heat_ >= kLlvmLoadHeat);
 }
 

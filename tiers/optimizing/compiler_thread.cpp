@@ -119,7 +119,9 @@ class Compiler {
 
 bool has_quick_gear() { return can_run_quick_code(); }
 
-bool compile_in_background(const std::shared_ptr<CompileJob>& job) { return Compiler::of(job->gear).enqueue(job); }
+bool compile_in_background(const std::shared_ptr<CompileJob>& job) {
+  return Compiler::of(job->gear).enqueue(job);
+}
 
 void compile_now(CompileJob& job) { Compiler::of(job.gear).run(job); }
 

@@ -30,7 +30,8 @@ struct CompileJob {
 };
 
 bool has_quick_gear();
-// Starts the thread on first need. It takes the job of the highest priority first. False if no thread can be started.
+// Starts the thread on first need. It takes the job of the highest priority first. False if no thread can be
+// started.
 bool compile_in_background(const std::shared_ptr<CompileJob>& job);
 void compile_now(CompileJob& job);
 

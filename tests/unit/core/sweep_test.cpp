@@ -151,7 +151,8 @@ TEST_P(ExitSweep, AnExitAtEachCheckpoint) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Programs, ExitSweep, testing::Values("arrays", "objects", "loops", "collections", "recursions"),
+INSTANTIATE_TEST_SUITE_P(Programs, ExitSweep,
+                         testing::Values("arrays", "objects", "loops", "collections", "recursions"),
                          [](const auto& info) { return std::string(info.param); });
 
 }  // namespace
