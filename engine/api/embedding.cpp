@@ -74,7 +74,9 @@ tercel_status Embedding::catch_failure() {
     reason = engine.clear_stop();
     engine.jobs->clear();
     timers.clear();
-    if (reason == StopReason::kMemoryLimit) is_short_of_memory = true;
+    // A script that is on its way to another stop may pass the memory limit too.
+    is_short_of_memory |= reason == StopReason::kMemoryLimit ||
+                          !engine.heap.has_room_for(options.memory_limit / kHeadroomShare);
   }
   if (reason == StopReason::kTimeout) return TERCEL_TIMEOUT;
   return reason == StopReason::kMemoryLimit ? TERCEL_MEMORY_LIMIT : TERCEL_INTERRUPTED;

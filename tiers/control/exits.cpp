@@ -154,7 +154,7 @@ Continuation handle_exit(MachineState& machine) asm("tercel_handle_exit");
 }
 
 #if defined(__x86_64__)
-[[gnu::naked]] static void exit_thunk() {
+[[gnu::naked, gnu::no_profile_instrument_function]] static void exit_thunk() {
   asm(R"(
     sub $280, %rsp
     .set slot, 0

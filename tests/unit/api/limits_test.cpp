@@ -122,6 +122,20 @@ TEST_P(Limits, HostObjectsCount) {
             kNoMemory);
 }
 
+TEST_P(Limits, MemoryComesBackWhenAnotherStopCameFirst) {
+  static constexpr char kType = 0;
+  {
+    const Context context(runtime_);
+    context.set("overfill", [&](const Context& caller) {
+      runtime_.interrupt();
+      tercel_new_host_object(caller.raw(), tercel_undefined(), &kType, nullptr, size_t{20} << 20, nullptr);
+      tercel_collect_garbage(runtime_.raw());
+    });
+    EXPECT_EQ(run(context, "overfill(); for (;;);"), kInterrupt);
+  }
+  EXPECT_EQ(run(Context(runtime_), "6 * 7"), "42");
+}
+
 TEST_P(Limits, AnyThreadMayInterrupt) {
   const Context context(runtime_);
   std::thread stopper;
