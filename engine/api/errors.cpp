@@ -8,11 +8,11 @@ using namespace tercel;
 
 namespace {
 
-// A script can make a message of any size at no cost, as a rope. The host is spared one past this.
 std::string peek_text(Object* object, PropertyKey key, const char* fallback) {
   const Value value = object->peek(key);
   if (value.is_hole() || value.is_undefined()) return fallback;
   if (!value.is_string()) return describe(value);
+  // A script can make a message of any size at no cost, as a rope.
   return value.as_string()->length() > String::kMaxQuotedLength ? "(too long to show)"
                                                                 : value.as_string()->to_utf8();
 }

@@ -97,10 +97,7 @@ void try_builtin(Trial& trial, size_t builtin, bool is_method, const Names& inpu
   }
 }
 
-}  // namespace
-
-int main(int count, char** arguments) {
-  const std::regex wanted(count > 1 ? arguments[1] : "");
+void try_builtins(const std::regex& wanted) {
   const Names builtins = Trial().list("builtins");
   const Names inputs = Trial().list("inputs");
   int tried = 0;
@@ -109,16 +106,27 @@ int main(int count, char** arguments) {
   for (size_t builtin = 0; builtin < builtins.size(); ++builtin) {
     const std::string& name = builtins[builtin];
     if (!std::regex_search(name, wanted)) continue;
-    // After a crash, this is the last line.
+    // After a crash, this is the last line. Writing to `cerr` also flushes `cout`.
     std::cerr << "\r\033[K" << name << std::flush;
     Trial trial;
     try_builtin(trial, builtin, name.find(".prototype.") != std::string::npos, inputs);
     std::cerr << "\r\033[K";
     if (trial.longest_ms > kListedMs)
-      std::cout << static_cast<int>(trial.longest_ms) << " ms: " << name << ' ' << trial.longest << std::endl;
+      std::cout << static_cast<int>(trial.longest_ms) << " ms: " << name << ' ' << trial.longest << '\n';
     ++tried;
     calls += trial.calls;
     stops += trial.stops;
   }
   std::cout << calls << " calls, of which " << stops << " were stopped\n" << tried << " passed, 0 failed\n";
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  try {
+    try_builtins(std::regex(count > 1 ? arguments[1] : ""));
+  } catch (const std::exception& error) {
+    std::cerr << "hostile: " << error.what() << '\n';
+    return 1;
+  }
 }

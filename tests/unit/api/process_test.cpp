@@ -90,13 +90,14 @@ TEST(Sandbox, WithoutExecutableMemoryScriptsAreInterpreted) {
       if (!refuse_system_call(SYS_mmap, 2, PROT_EXEC) || !refuse_system_call(SYS_mprotect, 2, PROT_EXEC))
         return false;
       // A fork gives up the code memory that is already mapped.
-      return status_of_child([&] {
-               compiled.clear();
-               for (int i = 0; i < 100; ++i) {
-                 if (context.get("twice").call<int>(i) != 2 * i) return false;
-               }
-               return sum_on(context) == "210000" && run(context, kMatches) == "5000" && compiled.empty();
-             }) == 0;
+      const auto grandchild = [&] {
+        compiled.clear();
+        for (int i = 0; i < 100; ++i) {
+          if (context.get("twice").call<int>(i) != 2 * i) return false;
+        }
+        return sum_on(context) == "210000" && run(context, kMatches) == "5000" && compiled.empty();
+      };
+      return status_of_child(grandchild) == 0;
     };
     EXPECT_EQ(status_of_child(child), 0) << warm_calls;
   }
