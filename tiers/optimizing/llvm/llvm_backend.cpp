@@ -212,7 +212,7 @@ extern "C" {
   return std::string_view(version) == TERCEL_VERSION ? new LlvmBackend : nullptr;
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker gives it this name.
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier): the linker gives it this name.
 int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
 }
 
