@@ -36,6 +36,7 @@ class Embedding final : public Host {
 
   // A value that scripts may see. Throws TypeError for a released or internal one.
   Result<Value> read(Realm& realm, tercel_value handle) const {
+    if (Handles::is_immediate(handle)) return Handles::decode(handle);
     const Value value = handles.get(handle);
     if (value.is_hole() || value.tag() == kCellTag) [[unlikely]]
       return refuse(realm, value);

@@ -145,7 +145,9 @@ tercel_status tercel_call(tercel_context* context, tercel_value function, tercel
   const ApiCall entered(embedding, &realm);
   const auto run = [&]() -> Result<void> {
     if (embedding.engine.is_stopping()) return Thrown{};
-    Value values[kFewArguments];
+    // An array of Value would be filled with undefined first.
+    alignas(Value) std::byte storage[kFewArguments * sizeof(Value)];
+    auto* values = reinterpret_cast<Value*>(storage);
     for (size_t i = 0; i < count; ++i) values[i] = TRY(embedding.read(realm, arguments[i]));
     const Value callee = TRY(embedding.read(realm, function));
     const Value value = TRY(call(realm, callee, TRY(embedding.read(realm, receiver)), Values(values, count)));

@@ -36,6 +36,10 @@ class Handles {
   static Value decode(tercel_value handle) {
     return Value::from_bits(handle.opaque ^ Value::undefined().bits());
   }
+  static bool is_immediate(tercel_value handle) {
+    const Value bits = decode(handle);
+    return bits.is_number() || bits.is_nullish() || bits.is_boolean();
+  }
 
   // A handle that belongs to the innermost Scope, if there is one.
   tercel_value add(Value value) { return value.is_cell() ? add_cell(value, true) : immediate(value); }
@@ -47,7 +51,7 @@ class Handles {
   // The hole, if the handle has been released.
   Value get(tercel_value handle) const {
     const Value bits = decode(handle);
-    if (bits.is_number() || bits.is_nullish() || bits.is_boolean()) return bits;
+    if (is_immediate(handle)) return bits;
     if (bits.payload() >= entries_.size()) return Value::hole();
     const Entry& entry = entries_[bits.payload()];
     return bits.tag() == (kHandleTag | entry.generation) ? entry.value : Value::hole();

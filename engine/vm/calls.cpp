@@ -53,20 +53,27 @@ Result<Value> construct_with(Realm& realm, Value callee, Value new_target, Value
   return false;
 }
 
+// Apart, so that the check needs no frame for the message and is inlined.
+[[gnu::cold, gnu::noinline]] Thrown throw_not_callable(Realm& realm, Value value) {
+  return throw_type_error(realm, describe(value) + " is not a function");
+}
+
 }  // namespace
 
 Result<Frame*> push_frame(size_t argument_count) {
   Runtime& self = runtime();
-  // This is the usual case of stack_top.
+  // These are the usual cases of stack_top.
   Frame* const outer = self.top_frame;
-  Value* top = outer && !outer->inline_site()
-                   ? outer->slots() - outer->callee.as<Callable>()->executable->frame_size
-                   : self.stack_top();
+  Value* top = self.stack_end();
+  if (outer) {
+    top = outer->inline_site() ? self.stack_top()
+                               : outer->slots() - outer->callee.as<Callable>()->executable->frame_size;
+  }
   const size_t size = (kFirstArgumentRegister + argument_count) * sizeof(Value);
   auto* frame = reinterpret_cast<Frame*>(reinterpret_cast<uintptr_t>(top) - size);
   if (!self.has_stack_for(frame)) [[unlikely]]
     return self.throw_stack_overflow();
-  frame->caller_distance = self.top_frame ? self.top_frame->slots() - frame->slots() : 0;
+  frame->caller_distance = outer ? outer->slots() - frame->slots() : 0;
   frame->argument_count = argument_count;
   return frame;
 }
@@ -124,7 +131,7 @@ Result<Value> finish_construction(Realm& realm, Value result, Value receiver) {
 
 Result<Object*> require_callable(Realm& realm, Value value) {
   if (!is_callable(value)) [[unlikely]]
-    return throw_type_error(realm, describe(value) + " is not a function");
+    return throw_not_callable(realm, value);
   return value.as_object();
 }
 

@@ -28,24 +28,6 @@ constexpr size_t kStackSlack = size_t{1} << 20;
 // What the engine and its libraries may use below the last check of the native stack.
 constexpr size_t kNativeStackReserve = size_t{__has_feature(address_sanitizer) ? 256 : 64} << 10;
 
-struct ThreadStack {
-  uintptr_t low;
-  uintptr_t high;
-};
-
-ThreadStack this_thread_stack() {
-  [[gnu::tls_model("initial-exec")]] static thread_local const ThreadStack stack = [] {
-    pthread_attr_t attributes;
-    void* low = nullptr;
-    size_t size = 0;
-    TERCEL_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
-    pthread_attr_getstack(&attributes, &low, &size);
-    pthread_attr_destroy(&attributes);
-    return ThreadStack{reinterpret_cast<uintptr_t>(low), reinterpret_cast<uintptr_t>(low) + size};
-  }();
-  return stack;
-}
-
 uint64_t now_us() {
   return std::chrono::duration_cast<std::chrono::microseconds>(
              std::chrono::steady_clock::now().time_since_epoch())
@@ -186,17 +168,14 @@ Runtime::~Runtime() {
   munmap(stack_end_ - (kStackSlack + options.stack_bytes) / sizeof(Value), mapping_size(options));
 }
 
-Runtime::Scope::Scope(Runtime& runtime)
-    : runtime_(runtime), outer_base_(std::exchange(heap_base, runtime.heap.base())) {
-  if (runtime.scope_depth_++ > 0) return;
-  const ThreadStack stack = this_thread_stack();
-  runtime.native_stack_limit = stack.low + kNativeStackReserve;
-  runtime.heap.set_stack_origin(reinterpret_cast<const void*>(stack.high));
-}
-
-Runtime::Scope::~Scope() {
-  if (--runtime_.scope_depth_ == 0) runtime_.heap.set_stack_origin(nullptr);
-  heap_base = outer_base_;
+void Runtime::Scope::measure_thread_stack() {
+  pthread_attr_t attributes;
+  void* low = nullptr;
+  size_t size = 0;
+  TERCEL_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+  pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_destroy(&attributes);
+  thread_stack = {reinterpret_cast<uintptr_t>(low) + kNativeStackReserve, static_cast<char*>(low) + size};
 }
 
 Result<Value> Runtime::catch_exception() {

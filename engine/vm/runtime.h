@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <string>
+#include <utility>
 
 #include "engine/value/value_array.h"
 #include "engine/vm/frame.h"
@@ -73,12 +74,32 @@ class Runtime {
   // Enters the runtime on this thread. Scopes nest, also across runtimes.
   class Scope {
    public:
-    explicit Scope(Runtime& runtime);
+    explicit Scope(Runtime& runtime)
+        : runtime_(runtime), outer_base_(std::exchange(heap_base, runtime.heap.base())) {
+      if (runtime.scope_depth_++ > 0) return;
+      if (!thread_stack.origin) [[unlikely]]
+        measure_thread_stack();
+      runtime.native_stack_limit = thread_stack.limit;
+      runtime.heap.set_stack_origin(thread_stack.origin);
+    }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
-    ~Scope();
+    ~Scope() {
+      if (--runtime_.scope_depth_ == 0) runtime_.heap.set_stack_origin(nullptr);
+      heap_base = outer_base_;
+    }
 
    private:
+    struct ThreadStack {
+      uintptr_t limit;
+      const void* origin;
+    };
+
+    [[gnu::cold]] static void measure_thread_stack();
+
+    // Empty until the thread first enters a runtime.
+    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local ThreadStack thread_stack{};
+
     Runtime& runtime_;
     char* outer_base_;
   };
