@@ -18,25 +18,22 @@ static_assert(kFirstCoarseClass + std::size(kCoarseSizes) <= kSizeClassCount);
 constexpr size_t kMarkBytesPerBlock = (kBlockSize >> kCellShift) / 8;
 // A heap this small stays in ordinary pages, so that an idle runtime is small.
 constexpr size_t kHugePagesFrom = size_t{2} << 20;
+// This many blocks past the top are open, to serve as the reserve should the system refuse more.
+constexpr size_t kBlocksOpenAhead = 64;
 
 }  // namespace
 
 BlockSpace::BlockSpace(Region region, size_t skipped_bytes)
-    : start_(region.start),
+    : region_(region),
+      start_(region.start),
       first_((Region::kOwnerSize + skipped_bytes) / kBlockSize),
       top_(first_),
-      block_count_(region.size / kBlockSize) {
-  const size_t mark_bytes = ((kRegionBias + region.size) >> kCellShift) / 8;
-  tables_size_ = mark_bytes + block_count_ * sizeof(Block);
-  void* tables =
-      mmap(nullptr, tables_size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  TERCEL_CHECK(tables != MAP_FAILED);
-  marks_ = static_cast<uint64_t*>(tables);
-  blocks_ = reinterpret_cast<Block*>(static_cast<char*>(tables) + mark_bytes);
+      block_count_(region.size / kBlockSize),
+      reserve_start_(block_count_ - region.reserve_size() / kBlockSize),
+      marks_(reinterpret_cast<uint64_t*>(region.mark_table())),
+      blocks_(reinterpret_cast<Block*>(region.block_table())) {
   madvise(start_ + kHugePagesFrom, region.size - kHugePagesFrom, MADV_HUGEPAGE);
 }
-
-BlockSpace::~BlockSpace() { munmap(marks_, tables_size_); }
 
 size_t BlockSpace::size_class_of(size_t size) {
   if (size <= kMaxInlineCellSize) return size / 8;
@@ -75,21 +72,30 @@ Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
   return {begin, end};
 }
 
-Heap::FreeRun BlockSpace::next_run(size_t size_class, size_t max_cells) {
+bool BlockSpace::is_shunned(const Block& block) const {
+  return std::ranges::find(shunned_, &block - blocks_) != shunned_.end();
+}
+
+Block* BlockSpace::take_empty_block(bool may_use_reserve) {
+  for (;;) {
+    Block* block = spare_.empty() ? take_blocks(1, may_use_reserve) : spare_.back();
+    if (!spare_.empty()) spare_.pop_back();
+    if (!block || may_use_reserve || !is_shunned(*block)) return block;
+    set_aside_.push_back(block);
+  }
+}
+
+Heap::FreeRun BlockSpace::next_run(size_t size_class, size_t max_cells, bool may_use_reserve) {
   SizeClass& sizes = classes_[size_class];
   for (;;) {
     if (sizes.current) {
       const Heap::FreeRun run = walk(*sizes.current, max_cells);
       if (run.cursor != run.end) return run;
     }
+    while (!sizes.with_gaps.empty() && is_shunned(*sizes.with_gaps.back())) sizes.with_gaps.pop_back();
     if (sizes.with_gaps.empty()) {
-      if (spare_.empty()) {
-        sizes.current = take_blocks(1);
-        if (!sizes.current) return {};
-      } else {
-        sizes.current = spare_.back();
-        spare_.pop_back();
-      }
+      sizes.current = take_empty_block(may_use_reserve);
+      if (!sizes.current) return {};
       sizes.current->use = Block::Use::kSmall;
       sizes.current->extent = cell_size_of(size_class);
       sizes.current->size_class = size_class;
@@ -101,10 +107,10 @@ Heap::FreeRun BlockSpace::next_run(size_t size_class, size_t max_cells) {
   }
 }
 
-void* BlockSpace::allocate_large(size_t size, bool zeroed) {
+void* BlockSpace::allocate_large(size_t size, bool zeroed, bool may_use_reserve) {
   if (size / kBlockSize >= block_count_) return nullptr;
   const uint32_t count = (size + kBlockSize - 1) / kBlockSize;
-  Block* head = take_blocks(count);
+  Block* head = take_blocks(count, may_use_reserve);
   if (!head) return nullptr;
   char* const cell = address_of(*head);
   for (uint32_t i = 0; i < count; ++i) {
@@ -118,10 +124,11 @@ void* BlockSpace::allocate_large(size_t size, bool zeroed) {
   return cell;
 }
 
-Block* BlockSpace::take_blocks(uint32_t count) {
+Block* BlockSpace::take_blocks(uint32_t count, bool may_use_reserve) {
   const auto fit = free_by_length_.lower_bound({count, 0});
   if (fit == free_by_length_.end()) {
-    if (count > block_count_ - top_) return nullptr;
+    if (top_ + count > reserve_start_ || !region_.open((top_ + count + kBlocksOpenAhead) * kBlockSize))
+      return may_use_reserve ? take_from_reserve(count) : nullptr;
     top_ += count;
     return blocks_ + top_ - count;
   }
@@ -132,7 +139,27 @@ Block* BlockSpace::take_blocks(uint32_t count) {
   return blocks_ + first;
 }
 
+Block* BlockSpace::take_from_reserve(uint32_t count) {
+  if (!region_.open(size_t{reserve_start_} * kBlockSize)) reserve_start_ = top_;
+  if (top_ < reserve_start_) {
+    free_blocks(top_, reserve_start_ - top_);
+    top_ = reserve_start_;
+  }
+  // Its free blocks are on no list but these two.
+  for (auto* list : {&spare_, &set_aside_})
+    std::erase_if(*list, [this](const Block* block) { return block >= blocks_ + reserve_start_; });
+  uint32_t first = reserve_start_;
+  for (uint32_t i = first; i < top_ && i < first + count; ++i) {
+    if (blocks_[i].use != Block::Use::kFree) first = i + 1;
+  }
+  if (first + count > block_count_ || !region_.open(size_t{first + count} * kBlockSize)) return nullptr;
+  top_ = std::max(top_, first + count);
+  return blocks_ + first;
+}
+
 void BlockSpace::free_blocks(uint32_t first, uint32_t count) {
+  if (first >= reserve_start_) return;
+  count = std::min(count, reserve_start_ - first);
   const auto absorb = [&](auto extent) {
     first = std::min(first, extent->first);
     count += extent->second;
@@ -192,6 +219,8 @@ void BlockSpace::reclaim_young() {
     }
   }
   young_.clear();
+  spare_.insert(spare_.end(), set_aside_.begin(), set_aside_.end());
+  set_aside_.clear();
 }
 
 void BlockSpace::reclaim_all(size_t bytes_to_keep) {
@@ -201,6 +230,7 @@ void BlockSpace::reclaim_all(size_t bytes_to_keep) {
   }
   young_.clear();
   spare_.clear();
+  set_aside_.clear();
   free_by_start_.clear();
   free_by_length_.clear();
   for (SizeClass& sizes : classes_) sizes = {};

@@ -5,6 +5,7 @@
 // Nothing is swept ahead of time. A size class walks its blocks and hands out each run of unmarked cells,
 // so between collections a cell exists if it is marked, or if it lies behind that walk.
 
+#include <array>
 #include <map>
 #include <set>
 #include <vector>
@@ -36,20 +37,19 @@ class BlockSpace {
   BlockSpace(Region region, size_t skipped_bytes);
   BlockSpace(const BlockSpace&) = delete;
   BlockSpace& operator=(const BlockSpace&) = delete;
-  ~BlockSpace();
 
   static size_t size_class_of(size_t size);
   static size_t cell_size_of(size_t size_class);
 
   // The next zeroed run of at most `max_cells` cells; empty if the region is full.
-  Heap::FreeRun next_run(size_t size_class, size_t max_cells);
+  Heap::FreeRun next_run(size_t size_class, size_t max_cells, bool may_use_reserve);
   // The same within the block that the class is walking; empty at its end.
   Heap::FreeRun next_run_in_block(size_t size_class) {
     Block* block = classes_[size_class].current;
     return block ? walk(*block, kBlockSize) : Heap::FreeRun{};
   }
   // Null if the region is full.
-  void* allocate_large(size_t size, bool zeroed);
+  void* allocate_large(size_t size, bool zeroed, bool may_use_reserve);
 
   Block& block_of(const void* address) const {
     return blocks_[(static_cast<const char*>(address) - start_) / kBlockSize];
@@ -60,6 +60,13 @@ class BlockSpace {
   }
   // The cell that contains this address, if one does.
   Cell* find_cell(uintptr_t address) const;
+
+  // For a word on the stack that looks like this address, where no cell is. A cell put there would be kept for
+  // as long as the word stays, so small cells avoid its block while it is one of the last few that were named.
+  void shun(uintptr_t address) {
+    const uintptr_t block = (address - reinterpret_cast<uintptr_t>(start_)) / kBlockSize;
+    if (block < top_ + kShunnedReach) shunned_[shunned_count_++ % shunned_.size()] = block;
+  }
 
   uint64_t* marks() const { return marks_; }
   bool is_marked(const void* cell) const {
@@ -84,6 +91,9 @@ class BlockSpace {
   }
 
  private:
+  // Blocks this far past the top are not handed out before the next collection looks again.
+  static constexpr uint32_t kShunnedReach = 4096;
+
   struct SizeClass {
     Block* current = nullptr;
     std::vector<Block*> with_gaps;
@@ -94,21 +104,28 @@ class BlockSpace {
   }
   char* next_marked(char* from, char* limit) const;
   Heap::FreeRun walk(Block& block, size_t max_cells);
-  Block* take_blocks(uint32_t count);
+  bool is_shunned(const Block& block) const;
+  Block* take_empty_block(bool may_use_reserve);
+  Block* take_blocks(uint32_t count, bool may_use_reserve);
+  Block* take_from_reserve(uint32_t count);
   void free_blocks(uint32_t first, uint32_t count);
   void offer_if_roomy(Block& block);
 
+  Region region_;
   char* start_;
   uint32_t first_;
   uint32_t top_;  // Blocks from here on have never been used.
   uint32_t block_count_;
-  size_t tables_size_;
+  uint32_t reserve_start_;  // See Region::reserve_size. The lists of free blocks end here.
   uint64_t* marks_;
   Block* blocks_;
 
   SizeClass classes_[kSizeClassCount];
   std::vector<Block*> young_;
   std::vector<Block*> spare_;  // Emptied by the last young collections, and likely still in the cache.
+  std::vector<Block*> set_aside_;  // Empty, but shunned.
+  std::array<uint32_t, 32> shunned_{};
+  size_t shunned_count_ = 0;
   std::map<uint32_t, uint32_t> free_by_start_;
   std::set<std::pair<uint32_t, uint32_t>> free_by_length_;
 };

@@ -6,6 +6,8 @@
 
 namespace tercel {
 
+struct CodeChunk;
+
 // A piece of executable memory. It is mapped twice, so no address is both writable and executable.
 // Any thread may allocate and free.
 class CodeMemory {
@@ -28,7 +30,7 @@ class CodeMemory {
  private:
   void swap(CodeMemory& other) noexcept;
 
-  std::shared_ptr<void> allocator_;
+  std::shared_ptr<CodeChunk> chunk_;
   uint8_t* executable_ = nullptr;
   uint8_t* writable_ = nullptr;
   size_t size_ = 0;

@@ -1,5 +1,7 @@
 // One collection: find the roots, mark, clear weak references, run destructors, and plan the next.
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstring>
@@ -17,6 +19,8 @@ constexpr size_t kMaxYoungBudget = size_t{32} << 20;
 constexpr size_t kMinFullThreshold = size_t{16} << 20;
 constexpr size_t kFirstMarkStackSize = 1024;
 constexpr size_t kStressBudget = 1024;
+// How many times at most HeapClient::on_growth is called while the heap grows from nothing to a full collection.
+constexpr size_t kGrowthSteps = 8;
 
 BarrierState old_state(const KindInfo& kind, const Block& block) {
   return block.use == Block::Use::kLargeHead && kind.trace_part ? BarrierState::kCards : BarrierState::kOld;
@@ -38,8 +42,11 @@ void Marker::grow() {
 void Heap::consider(uint32_t index) {
   const auto address = reinterpret_cast<uintptr_t>(base()) + (size_t{index} << kCellShift);
   const Cell* cell = space_->find_cell(address);
-  if (cell && (cell == cell_at(index) || is_inner_header(cell_at(index), cell, space_->block_of(cell))))
+  if (cell && (cell == cell_at(index) || is_inner_header(cell_at(index), cell, space_->block_of(cell)))) {
     ambiguous_.push_back(cell->index());
+  } else {
+    space_->shun(address);
+  }
 }
 
 [[gnu::noinline]] __attribute__((no_sanitize("address", "thread"))) void Heap::scan_native_stack() {
@@ -47,7 +54,8 @@ void Heap::consider(uint32_t index) {
   for (; word < stack_origin_; ++word) {
     consider(*word);
     consider(*word >> 32);
-    if (const Cell* cell = space_->find_cell(*word)) ambiguous_.push_back(cell->index());
+    const Cell* pointee = space_->find_cell(*word);
+    pointee ? ambiguous_.push_back(pointee->index()) : space_->shun(*word);
     // A pointer just past a cell's end may be all that a loop over its contents keeps.
     if (const Cell* cell = space_->find_cell(*word - 1)) ambiguous_.push_back(cell->index());
     // Compiled code may keep an index that is already scaled.
@@ -73,7 +81,8 @@ void Heap::trace_remembered() {
   }
 }
 
-void Heap::drain() {
+template <class OnMarked>
+void Heap::drain(OnMarked on_marked) {
   // Cells wait in a short queue after they leave the stack, so that their memory is on its way by their turn.
   constexpr size_t kQueueSize = 8;
   Cell* queue[kQueueSize];
@@ -91,22 +100,54 @@ void Heap::drain() {
     old_bytes_ += BlockSpace::cell_size(block);
     cell->barrier_state = old_state(kind, block);
     if (kind.trace) kind.trace(cell, marker_);
+    on_marked(cell);
   }
 }
 
-void Heap::finish_weak() {
-  std::vector<Cell*>& weak = marker_.weak_;
-  for (size_t before = 0; before != old_bytes_;) {
-    before = old_bytes_;
-    // Draining may add to the list.
-    for (size_t i = 0; i < weak.size(); ++i) {
-      if (const auto trace_ephemerons = kind_info(weak[i]).trace_ephemerons) {
-        trace_ephemerons(weak[i], marker_);
-        drain();
+void Heap::drain() {
+  drain([](Cell*) {});
+}
+
+// A value may lead to the next key, as in a linked list, so each further pass over the tables might gain only
+// one link. Instead the entries wait in a table by their keys, where each newly marked cell is looked up.
+void Heap::mark_ephemerons() {
+  size_t tables_seen = 0;
+  // Marking may find further tables.
+  const auto read_tables = [&](auto drain_all) {
+    for (; tables_seen < marker_.weak_.size(); ++tables_seen) {
+      Cell* table = marker_.weak_[tables_seen];
+      if (const auto trace_ephemerons = kind_info(table).trace_ephemerons) {
+        trace_ephemerons(table, marker_);
+        drain_all();
       }
     }
-  }
-  for (Cell* cell : weak) {
+  };
+  read_tables([this] { drain(); });
+  std::vector<Marker::Ephemeron>& waiting = marker_.waiting_;
+  // Usually all that still wait are dead.
+  if (std::ranges::none_of(waiting, [this](auto entry) { return marker_.is_marked(entry.key); })) return;
+
+  absl::flat_hash_map<uint32_t, uint32_t> last_with_key;
+  std::vector<uint32_t> previous_with_key;  // Both hold positions in `waiting`, plus one.
+  const auto drain_with_keys = [&] {
+    for (size_t i = previous_with_key.size(); i < waiting.size(); ++i) {
+      previous_with_key.push_back(std::exchange(last_with_key[waiting[i].key], i + 1));
+      if (marker_.is_marked(waiting[i].key)) marker_.mark_index(waiting[i].value);
+    }
+    drain([&](Cell* cell) {
+      const auto last = last_with_key.find(cell->index());
+      for (uint32_t i = last == last_with_key.end() ? 0 : last->second; i != 0; i = previous_with_key[i - 1])
+        marker_.mark_index(waiting[i - 1].value);
+    });
+  };
+  drain_with_keys();
+  read_tables(drain_with_keys);
+}
+
+void Heap::finish_weak() {
+  mark_ephemerons();
+  marker_.waiting_ = std::vector<Marker::Ephemeron>();
+  for (Cell* cell : marker_.weak_) {
     if (const auto sweep_weak = kind_info(cell).sweep_weak) sweep_weak(cell, marker_);
   }
   client_.sweep_weak_tables(marker_);
@@ -145,6 +186,8 @@ void Heap::verify_barrier() {
 
 void Heap::plan_next_collection(bool full, size_t survived) {
   if (full) full_threshold_ = std::max(kMinFullThreshold, 2 * (old_bytes_ + external_bytes_));
+  if (full || used_bytes() >= growth_threshold_)
+    growth_threshold_ = used_bytes() + std::min(full_threshold_, limit_ / 2) / kGrowthSteps;
   if (stress_) {
     young_budget_ = kStressBudget + old_bytes_ / 8;
     return;
@@ -160,8 +203,10 @@ void Heap::plan_next_collection(bool full, size_t survived) {
   __builtin_unwind_init();
   const auto start = std::chrono::steady_clock::now();
 
+  // The native stack comes last, and its outermost words last of all: they stay longest, so they matter most to
+  // BlockSpace::shun.
+  client_.scan_ambiguous_roots(*this, full);
   scan_native_stack();
-  client_.scan_ambiguous_roots(*this);
 
   marker_.full_ = full;
   if (full) {
@@ -188,6 +233,10 @@ void Heap::plan_next_collection(bool full, size_t survived) {
   std::fill(std::begin(runs_), std::end(runs_), FreeRun{});
   young_bytes_ = young_external_bytes_ = 0;
   ++collection_count_;
+  // A full collection that leaves half the limit in use may be the last before the script is stopped.
+  const bool has_grown = stress_ ? collection_count_ % kGrowthSteps == 0
+                         : full  ? used_bytes() > limit_ / 2
+                                 : used_bytes() >= growth_threshold_;
   plan_next_collection(full, old_bytes_ - old_before);
   if (full) {
     space_->reclaim_all(std::max(kMinFullThreshold, old_bytes_) + young_budget_);
@@ -198,6 +247,7 @@ void Heap::plan_next_collection(bool full, size_t survived) {
   const auto pause =
       std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
   client_.on_collection({full, static_cast<uint64_t>(pause.count()), used_bytes()});
+  if (has_grown) client_.on_growth();
 }
 
 }  // namespace tercel

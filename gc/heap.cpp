@@ -30,7 +30,8 @@ void Cell::remember(const void* address) { Heap::current().remember(this, addres
 Heap::Heap(Region region, HeapClient& client, const HeapOptions& options)
     : space_(new BlockSpace(region, options.skipped_bytes)),
       client_(client),
-      limit_(std::min(options.limit, (region.size - options.skipped_bytes) / 4 * 3)),
+      limit_(std::min(options.limit, region.greatest_limit() - options.skipped_bytes)),
+      max_unfailing_size_(region.reserve_size() / 3),
       stress_(options.stress) {
   marker_.marks_ = space_->marks();
   plan_next_collection(true, 0);
@@ -71,9 +72,9 @@ void Heap::keep_resident_within_limit(size_t added) {
   if (added > limit_ / 32) space_->give_back(limit_ - std::min(limit_, used_bytes()));
 }
 
-void* Heap::allocate_any(size_t size, bool zeroed) {
+void* Heap::allocate_any(size_t size, bool zeroed, bool may_use_reserve) {
   if (size > kMaxSmallCellSize) {
-    void* cell = space_->allocate_large(size, zeroed);
+    void* cell = space_->allocate_large(size, zeroed, may_use_reserve);
     if (cell) young_bytes_ += BlockSpace::cell_size(space_->block_of(cell));
     keep_resident_within_limit(size);
     return cell;
@@ -81,12 +82,22 @@ void* Heap::allocate_any(size_t size, bool zeroed) {
   const size_t size_class = BlockSpace::size_class_of(size);
   FreeRun& run = runs_[size_class];
   if (run.cursor == run.end) {
-    run = space_->next_run(size_class, limit_tripwire_.is_set() ? 1 : stress_ ? kStressRunCells : kBlockSize);
+    const size_t max_cells = limit_tripwire_.is_set() ? 1 : stress_ ? kStressRunCells : kBlockSize;
+    run = space_->next_run(size_class, max_cells, may_use_reserve);
     if (!run.cursor) return nullptr;
     young_bytes_ += run.end - run.cursor;
   }
   void* cell = run.cursor;
   run.cursor += BlockSpace::cell_size_of(size_class);
+  return cell;
+}
+
+// Null, after telling the client, if the gaps between cells have used up the region.
+void* Heap::allocate_or_collect(size_t size, bool zeroed) {
+  if (void* cell = allocate_any(size, zeroed)) return cell;
+  collect(true);
+  void* cell = allocate_any(size, zeroed);
+  if (!cell) client_.on_memory_limit();
   return cell;
 }
 
@@ -100,20 +111,14 @@ void* Heap::allocate_slowly(size_t size) {
     }
   }
   make_room(size);
-  void* cell = allocate_any(size, true);
-  if (!cell) {
-    collect(true);
-    cell = allocate_any(size, true);
-  }
+  void* cell = allocate_or_collect(size, true);
+  if (!cell) cell = allocate_any(size, true, true);
   TERCEL_CHECK(cell != nullptr);
   return cell;
 }
 
 void* Heap::try_allocate(size_t size, bool zeroed) {
-  if (!make_room(size)) return nullptr;
-  void* cell = allocate_any(round_cell_size(size), zeroed);
-  if (!cell) client_.on_memory_limit();
-  return cell;
+  return make_room(size) ? allocate_or_collect(round_cell_size(size), zeroed) : nullptr;
 }
 
 bool Heap::try_charge(size_t bytes) {

@@ -8,6 +8,7 @@
 
 #include "gc/cell.h"
 #include "gc/marker.h"
+#include "gc/region.h"
 #include "gc/tripwire.h"
 
 namespace tercel {
@@ -23,18 +24,6 @@ constexpr size_t round_cell_size(size_t size) {
   return size < kMinCellSize ? kMinCellSize : (size + kCellAlignment - 1) & ~(kCellAlignment - 1);
 }
 
-// Reserved address space. Its first bytes hold the object that owns the heap, with the Heap at its start.
-struct Region {
-  static constexpr size_t kOwnerSize = size_t{256} << 10;
-
-  // Reserves room for a heap of `limit` bytes, or less if the address space is short. Null start on failure.
-  static Region reserve(size_t limit);
-  void release() const;
-
-  char* start = nullptr;
-  size_t size = 0;
-};
-
 struct CollectionReport {
   bool full;
   uint64_t pause_us;
@@ -45,11 +34,13 @@ struct CollectionReport {
 class HeapClient {
  public:
   // Passes words that may or may not be references to Heap::consider.
-  virtual void scan_ambiguous_roots(Heap&) = 0;
+  virtual void scan_ambiguous_roots(Heap&, bool full) = 0;
   virtual void trace_roots(Marker&) = 0;
   // Called in a full collection, after marking and before destructors.
   virtual void sweep_weak_tables(Marker&) = 0;
   virtual void on_collection(const CollectionReport&) = 0;
+  // Called a few times between full collections, as cells grow old. A stale word may be what keeps them.
+  virtual void on_growth() = 0;
   // Lets go of what is kept only for speed, and says whether there was any.
   virtual bool release_memory() = 0;
   virtual void on_memory_limit() = 0;
@@ -166,6 +157,9 @@ class Heap {
   // The bytes that the cell may use, which is at least what was asked for.
   size_t size_of(const Cell* cell) const;
   size_t used_bytes() const { return old_bytes_ + young_bytes_ + external_bytes_; }
+  size_t limit() const { return limit_; }
+  // The largest cell for which `make` is sure to find space, however full the heap is.
+  size_t max_unfailing_size() const { return max_unfailing_size_; }
   uint64_t collection_count() const { return collection_count_; }
 
   // Passes the limit at an allocation or a charge that checks it.
@@ -192,7 +186,8 @@ class Heap {
 
   void* allocate_slowly(size_t size);
   void* try_allocate(size_t size, bool zeroed);
-  void* allocate_any(size_t size, bool zeroed);
+  void* allocate_any(size_t size, bool zeroed, bool may_use_reserve = false);
+  void* allocate_or_collect(size_t size, bool zeroed);
   bool make_room(size_t size);
   void keep_resident_within_limit(size_t added);
   void collect_if_due(size_t size);
@@ -202,7 +197,11 @@ class Heap {
   void collect(bool full);
   void scan_native_stack();
   void trace_remembered();
+  // Calls `on_marked(cell)` for each cell that it traces.
+  template <class OnMarked>
+  void drain(OnMarked on_marked);
   void drain();
+  void mark_ephemerons();
   void finish_weak();
   void run_destructors(bool full);
   void plan_next_collection(bool full, size_t survived);
@@ -223,12 +222,14 @@ class Heap {
   std::vector<uint32_t> old_destructibles_;
 
   size_t limit_;
+  size_t max_unfailing_size_;
   size_t old_bytes_ = 0;
   size_t young_bytes_ = 0;
   size_t external_bytes_ = 0;
   size_t young_external_bytes_ = 0;
   size_t young_budget_ = 0;
   size_t full_threshold_ = 0;
+  size_t growth_threshold_ = 0;
   uint64_t collection_count_ = 0;
   uint32_t collection_bans_ = 0;
   Tripwire limit_tripwire_;

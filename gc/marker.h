@@ -14,7 +14,7 @@ struct KindInfo {
   void (*trace)(Cell*, Marker&);
   // Traces the references between two byte offsets. Large cells of a kind that has it use cards.
   void (*trace_part)(Cell*, Marker&, size_t begin, size_t end);
-  // For cells passed to Marker::add_weak: marks the values of marked keys, until nothing changes.
+  // For cells passed to Marker::add_weak: passes each of its entries to Marker::mark_if_alive.
   void (*trace_ephemerons)(Cell*, Marker&);
   // For cells passed to Marker::add_weak: drops references to unmarked cells.
   void (*sweep_weak)(Cell*, Marker&);
@@ -59,11 +59,22 @@ class Marker {
   bool is_marked(uint32_t index) const { return (marks_[index >> 6] >> (index & 63)) & 1; }
   bool is_dead(uint32_t index) const { return index != 0 && !is_marked(index); }
 
+  // Marks `value` if `key` is marked, or else if that comes to be.
+  void mark_if_alive(uint32_t key, uint32_t value) {
+    if (!is_dead(value)) return;
+    is_marked(key) ? mark_index(value) : waiting_.push_back({key, value});
+  }
+
   // In a full collection, asks for the cell's trace_ephemerons and sweep_weak.
   void add_weak(Cell* cell) { weak_.push_back(cell); }
 
  private:
   friend class Heap;
+
+  struct Ephemeron {
+    uint32_t key;
+    uint32_t value;
+  };
 
   void grow();
   bool has_pending() const { return top_ != pending_.data(); }
@@ -73,6 +84,7 @@ class Marker {
   std::vector<uint32_t> pending_;  // A stack of cells that are yet to be traced, up to `top_`.
   uint32_t* top_ = nullptr;
   std::vector<Cell*> weak_;
+  std::vector<Ephemeron> waiting_;  // Their keys were not marked.
 };
 
 // Builds a KindInfo from the members that T has: trace, trace_part, trace_ephemerons, sweep_weak,

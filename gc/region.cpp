@@ -1,38 +1,93 @@
+#include "gc/region.h"
+
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 
-#include "gc/heap.h"
+#include "gc/block_space.h"
 
 namespace tercel {
 
 namespace {
 
 constexpr size_t kMaxRegionSize = (size_t{1} << (32 + kCellShift)) - kRegionBias;
-constexpr size_t kMinRegionSize = size_t{64} << 20;
-// Allocations that cannot fail go on past the limit until the next poll, and free memory may be
-// fragmented, so the region is several times the limit.
+constexpr size_t kMinRegionSize = size_t{16} << 20;
+// Free memory may be fragmented, so the region is several times the limit.
 constexpr size_t kLimitMultiple = 8;
-constexpr size_t kReserve = size_t{512} << 20;
+constexpr size_t kSpareSize = size_t{512} << 20;
+// Three of the longest strings.
+constexpr size_t kMaxReserveSize = size_t{6} << 30;
+// Sizes are multiples of a huge page.
+constexpr size_t kStep = size_t{2} << 20;
+
+constexpr size_t round_up(size_t size, size_t step) { return (size + step - 1) / step * step; }
+size_t mark_bytes(size_t size) { return ((kRegionBias + size) >> kCellShift) / 8; }
+size_t block_bytes(size_t size) { return size / kBlockSize * sizeof(Block); }
+size_t with_tables(size_t size) {
+  return size + round_up(mark_bytes(size), kStep) + round_up(block_bytes(size), kStep);
+}
+
+bool allow_access(char* start, size_t size) { return mprotect(start, size, PROT_READ | PROT_WRITE) == 0; }
+
+// Null unless the system would let all of it be used.
+char* map_closed(size_t size) {
+  auto* start = static_cast<char*>(map_lazily(size));
+  if (start) mprotect(start, size, PROT_NONE);
+  return start;
+}
+
+bool is_address_space_limited() {
+  return std::ranges::any_of(std::initializer_list<int>{RLIMIT_AS, RLIMIT_DATA}, [](int resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  });
+}
 
 }  // namespace
 
+void* map_lazily(size_t size) {
+  // A mapping that is born locked is filled at once, unless nothing may touch it.
+  void* start = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  munlock(start, size);
+  if (allow_access(static_cast<char*>(start), size)) return start;
+  munmap(start, size);
+  return nullptr;
+}
+
 Region Region::reserve(size_t limit) {
-  size_t size = std::min(std::min(limit, kMaxRegionSize) * kLimitMultiple + kReserve, kMaxRegionSize);
-  for (bool limited = false; size >= kMinRegionSize; size /= 2, limited = true) {
-    size &= ~(kOwnerSize - 1);
-    void* start =
-        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED) continue;
-    if (!limited) return {static_cast<char*>(start), size};
-    // The address space is short: leave half of what was found to the host and to the side tables.
-    const size_t kept = (size / 2) & ~(kOwnerSize - 1);
-    munmap(static_cast<char*>(start) + kept, size - kept);
-    return {static_cast<char*>(start), kept};
+  size_t size = std::min(std::min(limit, kMaxRegionSize) * kLimitMultiple + kSpareSize, kMaxRegionSize);
+  for (bool is_short = is_address_space_limited(); size >= kMinRegionSize; size -= size / 8, is_short = true) {
+    size = size / kStep * kStep;
+    // Where the address space is short, a third of what is found stays for the host, malloc and threads.
+    const size_t kept = with_tables(size);
+    const size_t left = is_short ? kept / 2 : 0;
+    Region region{map_closed(kept + left), size};
+    if (!region.start) continue;
+    if (left > 0) munmap(region.start + kept, left);
+    if (region.open(kOwnerSize)) return region;
+    region.release();
   }
   return {};
 }
 
-void Region::release() const { munmap(start, size); }
+void Region::release() const { munmap(start, with_tables(size)); }
+
+bool Region::open(size_t bytes) {
+  if (bytes <= open_size) return true;
+  const size_t wanted = std::min(size, round_up(bytes + bytes / 8, 2 * kStep));
+  if (!allow_access(start, wanted) || !allow_access(mark_table(), mark_bytes(wanted)) ||
+      !allow_access(block_table(), block_bytes(wanted)))
+    return false;
+  open_size = wanted;
+  return true;
+}
+
+char* Region::block_table() const { return mark_table() + round_up(mark_bytes(size), kStep); }
+
+size_t Region::reserve_size() const { return std::min(size / 2, kMaxReserveSize); }
+
+size_t Region::greatest_limit() const { return std::max(size / 3, size - reserve_size() / 3 * 4); }
 
 }  // namespace tercel

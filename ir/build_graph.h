@@ -11,6 +11,9 @@ namespace tercel::ir {
 // With Counting::kEvents an iteration counts one, and a call this much.
 constexpr int32_t kCallEventHeat = 10;
 
+// After this many failures at an instruction it is compiled with no guard at all, so it cannot fail again.
+constexpr int kFailuresToGiveUp = 3;
+
 struct BuildRequest {
   Function* function = nullptr;
   // For entry at a loop: its Loop instruction, and a frame that stands there.
@@ -22,6 +25,8 @@ struct BuildRequest {
   std::function<std::optional<Reason>(FunctionCode&)> refuses_inlining;
   // Whether instructions that have never run become exits.
   bool prunes_unreached = true;
+  // Whether an exception that it does not catch is returned to its caller, rather than left to an exit.
+  bool passes_exceptions = false;
   // What the code takes from CodeData::heat_budget: nothing, about the number of instructions that it runs,
   // or a fixed amount for each call and iteration.
   enum class Counting : uint8_t { kNone, kInstructions, kEvents } counting = Counting::kNone;

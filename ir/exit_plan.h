@@ -81,8 +81,11 @@ struct CodeData {
   std::deque<GuardSite> guards;
   std::deque<FrameState> states;
   std::vector<uint32_t> cells;  // The indexes that the code contains.
-  // Set when a fact that the code relies on changes. The code tests it after each call.
-  bool is_invalid = false;
+  // The slots of its frame that it, or an exit, reads where the entry found them.
+  std::vector<Register> resident_slots;
+  // The code tests this after each call. It is set for good when a fact that the code relies on changes, and
+  // otherwise until the next exit.
+  bool must_exit = false;
   // Code that counts its heat takes it from here, and exits below zero.
   int32_t heat_budget = 0;
 };

@@ -113,7 +113,7 @@ void Embedding::on_trace(const TraceEvent& event) {
       .location = {event.function.c_str(), event.file.c_str(), event.line, event.column},
       .fields = fields.data(),
       .field_count = fields.size()};
-  options.on_trace(options.hook_data, &view);
+  call_host(options.on_trace, options.hook_data, &view);
 }
 
 void Embedding::on_sample(Tier tier) {
@@ -132,11 +132,11 @@ void Embedding::on_sample(Tier tier) {
   for (const SourceLocation& place : places)
     frames.push_back({place.function.c_str(), place.file.c_str(), place.line, place.column});
   const tercel_sample sample{frames.data(), frames.size(), static_cast<tercel_tier>(tier)};
-  options.on_sample(options.hook_data, &sample);
+  call_host(options.on_sample, options.hook_data, &sample);
 }
 
 void Embedding::on_dump(std::string_view text) {
-  if (options.on_dump) options.on_dump(options.hook_data, text.data(), text.size());
+  if (options.on_dump) call_host(options.on_dump, options.hook_data, text.data(), text.size());
 }
 
 void Embedding::load_module(Realm& realm, ModuleRequest* request) {
@@ -154,21 +154,21 @@ void Embedding::load_module(Realm& realm, ModuleRequest* request) {
       .specifier = {specifier.c_str(), specifier.size()},
       .referrer = referrer.c_str(),
       .type = request->type == ModuleType::kJson ? TERCEL_MODULE_JSON : TERCEL_MODULE_JAVASCRIPT};
-  const tercel_status status = options.on_import(options.hook_data, context_of(realm), &import);
+  const tercel_status status = call_host(options.on_import, options.hook_data, context_of(realm), &import);
   if (status != TERCEL_OK && !is_answered(*request)) request->fail(std::exchange(exception, {}));
 }
 
 void Embedding::initialize_import_meta(Realm& realm, Object* meta, String* module_name) {
   if (!options.on_import_meta) return;
   const Handles::Scope scope(handles);
-  options.on_import_meta(options.hook_data, context_of(realm), handles.add(meta),
+  call_host(options.on_import_meta, options.hook_data, context_of(realm), handles.add(meta),
                          module_name->to_utf8().c_str());
 }
 
 void Embedding::on_unhandled_rejection(Realm& realm, Object* promise, Value reason) {
   if (!options.on_unhandled_rejection) return;
   const Handles::Scope scope(handles);
-  options.on_unhandled_rejection(options.hook_data, context_of(realm), handles.add(promise),
+  call_host(options.on_unhandled_rejection, options.hook_data, context_of(realm), handles.add(promise),
                                  handles.add(reason));
 }
 
@@ -185,8 +185,7 @@ Result<String*> string_from_host(Realm& realm, std::string_view text) {
 }
 
 Result<std::string> string_to_host(String* string) {
-  if (string->flags & String::kRope) TRY(require_room(size_t{string->length()} << string->is_wide()));
-  return string->view().to_utf8();
+  return TRY(string->try_flatten())->view().to_utf8();
 }
 
 Result<void> list_enumerable_keys(Realm& realm, Object* object, ValueVector& keys) {

@@ -10,6 +10,7 @@
 #include "engine/api/watchdog.h"
 #include "engine/vm/errors.h"
 #include "engine/vm/host.h"
+#include "engine/vm/native_stack.h"
 #include "engine/vm/stack_trace.h"
 
 namespace tercel {
@@ -122,11 +123,16 @@ class ApiCall {
     if (++embedding.call_depth > 1) return;
     if (embedding.is_short_of_memory) [[unlikely]]
       embedding.recover_memory();
+    if (embedding.engine.has_stale_stack) [[unlikely]] {
+      embedding.engine.has_stale_stack = false;
+      clear_dead_stack();
+    }
     // The host's frames hold only handles, and perhaps stale pointers to contexts that it has released.
     embedding.engine.heap.set_stack_origin(this);
   }
   ~ApiCall() {
-    --embedding_.call_depth;
+    // ECMA-262, ClearKeptObjects
+    if (--embedding_.call_depth == 0) embedding_.engine.kept_objects = {};
     embedding_.engine.host_realm = outer_realm_;
   }
 
@@ -182,6 +188,12 @@ template <class Body>
 tercel_value create(tercel_context* context, Body body) {
   return enter(context,
                [&](Embedding& embedding, Realm& realm) { return embedding.handles.add(body(realm)); });
+}
+
+// For a call that may run long, so that its frames start with no words of earlier ones.
+inline tercel_context* on_clean_stack(tercel_context* context) {
+  Embedding::of(realm_of(context)).engine.has_stale_stack = true;
+  return context;
 }
 
 // Throws TypeError inside a callback, where running jobs would break into the script that is running.

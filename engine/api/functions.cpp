@@ -28,7 +28,7 @@ struct HostCallback {
   for (size_t i = 0; i < readable; ++i) arguments[i] = embedding.handles.add(args[i]);
   const tercel_call_info info{callback.data, embedding.handles.add(receiver), arguments, args.size()};
   tercel_value result{};
-  const tercel_status status = callback.function(context_of(realm), &info, &result);
+  const tercel_status status = call_host(callback.function, context_of(realm), &info, &result);
   if (status != TERCEL_OK || embedding.engine.is_stopping()) [[unlikely]]
     return embedding.raise(status);
   return embedding.read(realm, result);
@@ -47,7 +47,7 @@ struct HostCallback {
   return run_callback(realm, args, receiver, few, readable);
 }
 
-Result<Value> call_host(Realm& realm, CallArgs args) { return run_callback(realm, args, args.receiver()); }
+Result<Value> call_plain_host(Realm& realm, CallArgs args) { return run_callback(realm, args, args.receiver()); }
 
 Result<Value> construct_host(Realm& realm, CallArgs args) {
   TRY(require_new(realm, args));
@@ -74,7 +74,7 @@ Result<Value> call_numeric_host(Realm& realm, CallArgs args) {
   const NumericCallback callback = *args.captured().as<Bytes>()->at<NumericCallback>(sizeof(Cell));
   double result = 0;
   const auto function = std::bit_cast<tercel_numeric_function>(callback.function);
-  const tercel_status status = function(context_of(realm), callback.data, numbers.data(), &result);
+  const tercel_status status = call_host(function, context_of(realm), callback.data, numbers.data(), &result);
   if (status != TERCEL_OK || runtime().is_stopping()) return Embedding::of(realm).raise(status);
   return Value::number(result);
 }
@@ -107,7 +107,7 @@ NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* 
 tercel_value tercel_new_function(tercel_context* context, const char* name, uint16_t length,
                                  tercel_function function, void* data, tercel_finalizer finalize) {
   return create(context, [&](Realm& realm) {
-    return create_host_function(realm, call_host, name, length, HostCallback{function, data}, finalize);
+    return create_host_function(realm, call_plain_host, name, length, HostCallback{function, data}, finalize);
   });
 }
 

@@ -24,7 +24,7 @@ class HostObject : public Object {
   }
   ~HostObject() {
     Heap::current().refund(size_);
-    if (finalize_) finalize_(data_);
+    if (finalize_) call_host(finalize_, data_);
   }
 
   // Null unless `value` is a host object of this type.

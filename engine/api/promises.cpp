@@ -33,6 +33,7 @@ Result<void> sleep_until(Embedding& embedding, WaitClock::time_point time) {
 Result<void> run_task(Embedding& embedding) {
   TRY(settle_async_waits());
   TRY(embedding.engine.jobs->run());
+  clear_dead_stack();
   TRY(embedding.timers.run_if_due());
   return embedding.engine.jobs->run();
 }
@@ -87,13 +88,13 @@ tercel_status tercel_get_promise_state(tercel_context* context, tercel_value pro
 }
 
 tercel_status tercel_await(tercel_context* context, tercel_value value, tercel_value* result) {
-  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+  return produce(on_clean_stack(context), result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     return await_value(embedding, realm, TRY(embedding.read(realm, value)));
   });
 }
 
 tercel_status tercel_run_jobs(tercel_context* context) {
-  return attempt(context, [](Embedding& embedding, Realm& realm) -> Result<void> {
+  return attempt(on_clean_stack(context), [](Embedding& embedding, Realm& realm) -> Result<void> {
     TRY(require_outermost(embedding, realm));
     TRY(embedding.engine.jobs->run());
     return embedding.check_memory();
@@ -109,7 +110,7 @@ double tercel_time_to_next_task(tercel_runtime* runtime) {
 }
 
 tercel_status tercel_run_task(tercel_context* context) {
-  return attempt(context, [](Embedding& embedding, Realm& realm) -> Result<void> {
+  return attempt(on_clean_stack(context), [](Embedding& embedding, Realm& realm) -> Result<void> {
     TRY(require_outermost(embedding, realm));
     TRY(run_task(embedding));
     return embedding.check_memory();

@@ -45,7 +45,7 @@ String* name_from_host(const char* name) { return String::from_utf8(name ? name 
 
 tercel_status tercel_eval(tercel_context* context, const char* source, size_t size, const char* name,
                           tercel_value* result) {
-  return produce(context, result, [&](Embedding&, Realm& realm) -> Result<Value> {
+  return produce(on_clean_stack(context), result, [&](Embedding&, Realm& realm) -> Result<Value> {
     String* text = TRY(string_from_host(realm, {source, size}));
     return run_script(TRY(compile_script(realm, text, name_from_host(name))));
   });
@@ -61,7 +61,7 @@ tercel_status tercel_compile_script(tercel_context* context, tercel_value source
 }
 
 tercel_status tercel_run_script(tercel_context* context, tercel_value script, tercel_value* result) {
-  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+  return produce(on_clean_stack(context), result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     return run_script(
         TRY(read_internal(embedding, realm, script, Function::kKind, "a script")).as<Function>());
   });
@@ -95,7 +95,7 @@ bool tercel_find_module(tercel_context* context, const char* name, tercel_module
 }
 
 tercel_status tercel_run_module(tercel_context* context, tercel_value module, tercel_value* promise) {
-  return produce(context, promise, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+  return produce(on_clean_stack(context), promise, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     Promise* outcome = TRY(run_module(realm, TRY(read_module(embedding, realm, module))));
     outcome->mark_handled();
     return outcome;

@@ -122,6 +122,7 @@ class FunctionCode : public Executable {
 
   // Computed on first need.
   const Liveness& liveness();
+  bool has_liveness() const { return liveness_ != nullptr; }
 
   void trace(Marker& marker);
   void sweep_weak(Marker& marker);

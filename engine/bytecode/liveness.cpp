@@ -4,6 +4,35 @@
 
 namespace tercel {
 
+namespace {
+
+// Past this, the analysis would take too long as well.
+constexpr size_t kMaxBytes = size_t{256} << 20;
+
+size_t bytes_per_block(const FunctionCode& code) {
+  return sizeof(Liveness::Block) + (code.frame_size + code.parameter_count) / 8;
+}
+
+}  // namespace
+
+const Instruction* start_of_outermost_loop(const Bytecode& bytecode, const Instruction* instruction) {
+  const Instruction* start = nullptr;
+  for (const Instruction* each = instruction; each != bytecode.end(); each = each->next()) {
+    if (each->opcode == Opcode::kLoop && each->jump_target() <= instruction) start = each->jump_target();
+  }
+  return start;
+}
+
+size_t Liveness::bytes_for(const FunctionCode& code) {
+  const Bytecode& bytecode = *code.bytecode;
+  size_t blocks = 1 + 3 * bytecode.handlers.size() + bytecode.switch_offsets.size();
+  for (const Instruction* each = bytecode.begin(); each != bytecode.end(); each = each->next())
+    blocks += each->info().jumps ? 2 : (each->info().effects & kEndsBlock) != 0;
+  return blocks * bytes_per_block(code);
+}
+
+bool Liveness::has_room_for(size_t bytes) { return bytes <= kMaxBytes && Heap::current().has_room_for(bytes); }
+
 // Calls `visit` with what is live after the block's last instruction, and then before each from last to
 // first.
 template <class Visit>
@@ -53,6 +82,8 @@ Liveness::Liveness(const FunctionCode& code) : code_(code) {
   starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
   for (size_t i = 0; i + 1 < starts.size(); ++i)
     blocks_.push_back({starts[i], starts[i + 1], RegisterSet(code)});
+  charged_bytes_ = blocks_.size() * bytes_per_block(code);
+  Heap::current().charge(charged_bytes_);
 
   // Without a loop, all that a block depends on lies after it, and one pass is enough.
   for (bool changed = true; changed; changed &= has_loops) {
@@ -66,6 +97,8 @@ Liveness::Liveness(const FunctionCode& code) : code_(code) {
   }
 }
 
+Liveness::~Liveness() { Heap::current().refund(charged_bytes_); }
+
 size_t Liveness::block_of(const Instruction* instruction) const {
   return std::partition_point(blocks_.begin(), blocks_.end(),
                               [&](const Block& block) { return block.end <= instruction; }) -
@@ -77,6 +110,11 @@ std::vector<RegisterSet> Liveness::within(const Block& block) const {
   walk_back(block, [&](const RegisterSet& live) { sets.push_back(live); });
   std::reverse(sets.begin(), sets.end());
   return sets;
+}
+
+RegisterSet Liveness::before(const Instruction* instruction) const {
+  const Block rest{instruction, blocks_[block_of(instruction)].end, RegisterSet(code_)};
+  return walk_back(rest, [](const RegisterSet&) {});
 }
 
 }  // namespace tercel

@@ -35,6 +35,9 @@ void for_each_target(const Bytecode& bytecode, const Instruction& instruction, V
     visit(instruction.shifted(bytecode.switch_offsets[table.first_target + i]));
 }
 
+// The first instruction of the outermost loop around this one, or null.
+const Instruction* start_of_outermost_loop(const Bytecode& bytecode, const Instruction* instruction);
+
 // A set of a frame's slots: its registers, header and parameters.
 class RegisterSet {
  public:
@@ -76,7 +79,18 @@ class Liveness {
     RegisterSet live;  // On entry.
   };
 
+  // It is charged to the memory limit.
   explicit Liveness(const FunctionCode& code);
+  Liveness(const Liveness&) = delete;
+  Liveness& operator=(const Liveness&) = delete;
+  ~Liveness();
+
+  // Its memory is the product of a function's blocks and registers, so whoever can do without it asks first.
+  static size_t bytes_for(const FunctionCode& code);
+  static bool is_affordable(const FunctionCode& code) {
+    return code.frame_size + code.parameter_count <= kFewRegisters || code.has_liveness() ||
+           has_room_for(bytes_for(code));
+  }
 
   // In the order of the bytecode.
   const std::vector<Block>& blocks() const { return blocks_; }
@@ -85,13 +99,20 @@ class Liveness {
   const RegisterSet& at_block(const Instruction* first) const { return blocks_[block_of(first)].live; }
   // What is live before each instruction of a block, and then after its last.
   std::vector<RegisterSet> within(const Block& block) const;
+  // What is live before any instruction.
+  RegisterSet before(const Instruction* instruction) const;
 
  private:
+  // Up to this many, it takes about as much memory as the bytecode.
+  static constexpr int kFewRegisters = 256;
+
+  static bool has_room_for(size_t bytes);
   template <class Visit>
   RegisterSet walk_back(const Block& block, Visit visit) const;
 
   const FunctionCode& code_;
   std::vector<Block> blocks_;
+  size_t charged_bytes_ = 0;
 };
 
 }  // namespace tercel

@@ -1,11 +1,14 @@
 #include "engine/object/buffer_storage.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+
+#include "gc/region.h"
 
 namespace tercel {
 namespace {
@@ -13,6 +16,31 @@ namespace {
 // From this maximum on, a resizable buffer maps its own pages, so that those beyond its length cost nothing.
 // Below it the allocator is faster, and does not use up the process's limited number of mappings.
 constexpr size_t kMinMappedLength = size_t{64} << 10;
+
+// A process has 128 TiB and 65,530 mappings, and the host must be left most of them.
+constexpr size_t kMaxProcessBytes = size_t{16} << 40;
+constexpr size_t kMaxProcessMappings = 32768;
+constexpr size_t kMaxRuntimeBytes = size_t{1} << 40;
+constexpr size_t kMaxRuntimeMappings = 16384;
+
+ReservedSpace& process_space() {
+  static ReservedSpace space = [] {
+    rlimit limit{.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit);
+    return ReservedSpace(std::min<size_t>(kMaxProcessBytes, limit.rlim_cur / 8), kMaxProcessMappings);
+  }();
+  return space;
+}
+
+void* map_within(ReservedSpace& runtime_space, size_t size) {
+  if (!runtime_space.take(size)) return nullptr;
+  if (process_space().take(size)) {
+    if (void* data = map_lazily(size)) return data;
+    process_space().give_back(size);
+  }
+  runtime_space.give_back(size);
+  return nullptr;
+}
 
 void free_memory(void* data, size_t, void*) { std::free(data); }
 void unmap_memory(void* data, size_t length, void*) { munmap(data, length); }
@@ -30,15 +58,33 @@ void discard_pages(uint8_t* data, size_t begin, size_t end) {
 
 }  // namespace
 
-BufferStorage* BufferStorage::allocate(size_t length, std::optional<size_t> max_length, bool shared) {
+bool ReservedSpace::take(size_t bytes) {
+  const bool has_bytes = (bytes_ += bytes) <= max_bytes_;
+  if (++mappings_ <= max_mappings_ && has_bytes) return true;
+  give_back(bytes);
+  return false;
+}
+
+void ReservedSpace::give_back(size_t bytes) {
+  bytes_ -= bytes;
+  --mappings_;
+}
+
+size_t BufferStorage::bytes_to_charge(size_t length, std::optional<size_t> max_length) {
+  return max_length && *max_length < kMinMappedLength ? *max_length : length;
+}
+
+BufferStorage* BufferStorage::allocate(size_t length, std::optional<size_t> max_length, bool shared,
+                                       std::shared_ptr<ReservedSpace>& reserved_space) {
   const size_t capacity = max_length.value_or(length);
   const bool mapped = max_length && capacity >= kMinMappedLength;
-  void* data = mapped ? mmap(nullptr, capacity, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
-                      : std::calloc(std::max<size_t>(capacity, 1), 1);
-  if (data == (mapped ? MAP_FAILED : nullptr)) return nullptr;
+  if (mapped && !reserved_space)
+    reserved_space = std::make_shared<ReservedSpace>(kMaxRuntimeBytes, kMaxRuntimeMappings);
+  void* data = mapped ? map_within(*reserved_space, capacity) : std::calloc(std::max<size_t>(capacity, 1), 1);
+  if (!data) return nullptr;
 
   BufferStorage* storage = wrap(data, length, mapped ? unmap_memory : free_memory, nullptr, shared);
+  if (mapped) storage->reserved_space_ = reserved_space;
   storage->max_length_ = capacity;
   storage->is_resizable_ = max_length.has_value();
   storage->belongs_to_host_ = false;
@@ -60,6 +106,10 @@ BufferStorage* BufferStorage::wrap(void* data, size_t length, Deleter deleter, v
 void BufferStorage::release() {
   if (references_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   if (deleter_) deleter_(data_, max_length_, context_);
+  if (reserved_space_) {
+    reserved_space_->give_back(max_length_);
+    process_space().give_back(max_length_);
+  }
   delete this;
 }
 

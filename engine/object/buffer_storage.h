@@ -3,9 +3,27 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 namespace tercel {
+
+// Counts the address space that resizable buffers reserve, for one runtime or for the process. The memory limit
+// does not, since unused pages cost no memory.
+class ReservedSpace {
+ public:
+  ReservedSpace(size_t max_bytes, size_t max_mappings) : max_bytes_(max_bytes), max_mappings_(max_mappings) {}
+
+  // False if one more mapping of this size would be too much.
+  bool take(size_t bytes);
+  void give_back(size_t bytes);
+
+ private:
+  const size_t max_bytes_;
+  const size_t max_mappings_;
+  std::atomic<size_t> bytes_ = 0;
+  std::atomic<size_t> mappings_ = 0;
+};
 
 // The memory of a buffer, outside every heap, with a count of references that any thread may change.
 //
@@ -15,8 +33,12 @@ class BufferStorage {
  public:
   using Deleter = void (*)(void* data, size_t length, void* context);
 
-  // Zeroed memory with one reference, or null if the system refuses. With `max_length` it is resizable.
-  static BufferStorage* allocate(size_t length, std::optional<size_t> max_length, bool shared);
+  // Zeroed memory with one reference, or null if it is refused. With `max_length` it is resizable, and may count
+  // in the runtime's `reserved_space`, which is made if it is null.
+  static BufferStorage* allocate(size_t length, std::optional<size_t> max_length, bool shared,
+                                 std::shared_ptr<ReservedSpace>& reserved_space);
+  // What such storage takes of the memory limit.
+  static size_t bytes_to_charge(size_t length, std::optional<size_t> max_length);
   // The host's memory, with one reference. It is aligned to 8 bytes and not charged to any heap. `deleter`
   // may be null; it runs when the last reference goes, perhaps in a collection, so it may not call the
   // engine.
@@ -44,6 +66,7 @@ class BufferStorage {
   std::atomic<size_t> references_ = 1;
   Deleter deleter_ = nullptr;
   void* context_ = nullptr;
+  std::shared_ptr<ReservedSpace> reserved_space_;  // If it maps its own pages.
   bool is_resizable_ = false;
   bool is_shared_ = false;
   bool belongs_to_host_ = false;

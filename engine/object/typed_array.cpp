@@ -36,18 +36,19 @@ Result<ArrayBuffer*> ArrayBuffer::create_outside_heap(Realm& realm, size_t lengt
                                                       std::optional<size_t> max_length, bool shared,
                                                       Object* prototype) {
   if (max_length.value_or(length) > kMaxByteLength) return throw_allocation_failed(realm);
-  if (!Heap::current().try_charge(length)) return runtime().stop(StopReason::kMemoryLimit);
-  BufferStorage* storage = BufferStorage::allocate(length, max_length, shared);
+  const size_t charge = BufferStorage::bytes_to_charge(length, max_length);
+  if (!Heap::current().try_charge(charge)) return runtime().stop(StopReason::kMemoryLimit);
+  BufferStorage* storage = BufferStorage::allocate(length, max_length, shared, runtime().reserved_space);
   if (!storage) {
     // Dead buffers may hold the address space, since what they only reserve is not charged.
     Heap::current().collect_all();
-    storage = BufferStorage::allocate(length, max_length, shared);
+    storage = BufferStorage::allocate(length, max_length, shared, runtime().reserved_space);
   }
   if (!storage) {
-    Heap::current().refund(length);
+    Heap::current().refund(charge);
     return throw_allocation_failed(realm);
   }
-  ArrayBuffer* buffer = create_on(realm, storage, length, prototype);
+  ArrayBuffer* buffer = create_on(realm, storage, charge, prototype);
   storage->release();
   return buffer;
 }
@@ -82,6 +83,7 @@ ArrayBuffer::~ArrayBuffer() { release_storage(); }
 void ArrayBuffer::release_storage() {
   if (!storage) return;
   Heap::current().refund(std::exchange(charged_bytes_, 0));
+  const FloatMode::ForHost float_mode;
   std::exchange(storage, nullptr)->release();
 }
 
@@ -101,12 +103,13 @@ void ArrayBuffer::detach() {
 
 Result<bool> ArrayBuffer::resize(size_t length) {
   Heap& heap = Heap::current();
-  if (length > charged_bytes_) {
-    if (!heap.try_charge(length - charged_bytes_)) return runtime().stop(StopReason::kMemoryLimit);
-    charged_bytes_ = length;
+  const size_t charge = BufferStorage::bytes_to_charge(length, max_byte_length);
+  if (charge > charged_bytes_) {
+    if (!heap.try_charge(charge - charged_bytes_)) return runtime().stop(StopReason::kMemoryLimit);
+    charged_bytes_ = charge;
   }
   if (!storage->resize(length)) return false;
-  heap.refund(std::exchange(charged_bytes_, length) - length);
+  heap.refund(std::exchange(charged_bytes_, charge) - charge);
   return true;
 }
 

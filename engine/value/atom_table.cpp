@@ -44,6 +44,8 @@ void AtomTable::sweep(const Marker& marker) {
 void AtomTable::rebuild(const Marker* marker) {
   std::vector<Bucket> old(std::max(kMinBuckets, std::bit_ceil(count_ * 3)));
   old.swap(buckets_);
+  Heap::current().charge((buckets_.size() - kMinBuckets) * sizeof(Bucket));
+  Heap::current().refund((old.size() - kMinBuckets) * sizeof(Bucket));
   for (const Bucket& bucket : old) {
     if (bucket.atom && (!marker || marker->is_marked(bucket.atom.index()))) insert(bucket);
   }

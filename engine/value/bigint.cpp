@@ -40,13 +40,16 @@ Result<BigInt*> allocate(size_t limb_count) {
 }
 
 // GMP's faster algorithms take scratch space from malloc, at most about this many times their operands' size.
-// Small operands use the native stack.
+// For pieces of up to 32 KiB they use the native stack, at each level of their recursion.
 Result<void> make_room_for_gmp(size_t limb_count) {
   constexpr size_t kScratchFactor = 8;
   constexpr size_t kMaxSmallLimbs = 256;
+  constexpr size_t kMaxStackBytes = size_t{192} << 10;
   if (limb_count <= kMaxSmallLimbs) return {};
+  const size_t scratch_bytes = limb_count * sizeof(uint64_t) * kScratchFactor;
+  TRY(runtime().check_native_stack(std::min(scratch_bytes, kMaxStackBytes)));
   TRY(runtime().poll());
-  return runtime().make_room_for(limb_count * sizeof(uint64_t) * kScratchFactor);
+  return runtime().make_room_for(scratch_bytes);
 }
 
 BigInt* normalize(BigInt* result, bool negative) {
@@ -364,7 +367,11 @@ Result<BigInt*> BigInt::apply(BigIntOperation operation, const BigInt* left, con
   TERCEL_UNREACHABLE();
 }
 
-BigInt* BigInt::negate() const { return from_limbs(limbs(), !is_negative()); }
+Result<BigInt*> BigInt::negate() const {
+  BigInt* result = TRY(allocate(word));
+  std::ranges::copy(limbs(), result->limbs().begin());
+  return normalize(result, !is_negative());
+}
 
 Result<BigInt*> BigInt::bit_not() const {
   if (word <= 1) return from_int128(~to_int128(this));

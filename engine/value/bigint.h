@@ -36,7 +36,7 @@ class BigInt : public Cell {
   static Result<BigInt*> parse(StringView text);
 
   static Result<BigInt*> apply(BigIntOperation operation, const BigInt* left, const BigInt* right);
-  BigInt* negate() const;
+  Result<BigInt*> negate() const;
   Result<BigInt*> bit_not() const;
   Result<BigInt*> as_int_n(uint64_t bits) const;
   Result<BigInt*> as_uint_n(uint64_t bits) const;

@@ -130,37 +130,70 @@ Result<String*> String::concat(String* left, String* right) {
     right->view().copy_to(string->chars<char>() + (left->length() << wide), wide);
     return string;
   }
-  if (length > kMaxInlineCellSize) {
-    if (length > kMaxLength) return throw_too_long();
-    // Flattening cannot fail, so a rope that could never fit is refused here.
-    if (cell_size(length, wide) > runtime().options.heap.limit)
-      return runtime().stop(StopReason::kMemoryLimit);
-  }
-  return create_pair(kRope | (wide ? kWide : 0), length, left->index(), right->index());
+  if (length > kMaxLength) return throw_too_long();
+  String* rope = create_pair(kRope | (wide ? kWide : 0), length, left->index(), right->index());
+  // view() cannot fail, so a rope for which it might find no space is flattened here.
+  const Heap& heap = Heap::current();
+  if (cell_size(length, wide) > std::min(heap.limit(), heap.max_unfailing_size())) return rope->try_flatten();
+  return rope;
 }
 
-// The rope becomes a slice of a buffer. When its leftmost part already ends such a buffer, the rest is
-// appended in place, so that building a string while reading it takes linear time.
-void String::flatten() {
+// A flattened rope becomes a slice of a buffer. When its leftmost part already ends such a buffer, that much is
+// `present`, and the rest is appended in place. So building a string while reading it takes linear time.
+String* String::find_buffer(uint32_t& present) {
   const bool wide = is_wide();
+  Heap& heap = Heap::current();
   String* leftmost = this;
-  while (leftmost->flags & kRope) leftmost = cell_at<String>(leftmost->first());
+  while (leftmost->is_rope()) leftmost = cell_at<String>(leftmost->first());
 
-  String* buffer = nullptr;
-  uint32_t present = 0;
   size_t capacity = length();
   if (leftmost->flags & kSlice) {
     auto* base = cell_at<String>(leftmost->first());
     if ((base->flags & kAppendable) && leftmost->length() == base->length()) {
-      if (base->is_wide() == wide && Heap::current().size_of(base) >= cell_size(length(), wide)) {
-        buffer = base;
+      if (base->is_wide() == wide && heap.size_of(base) >= cell_size(length(), wide)) {
         present = base->length();
-      } else {
-        capacity += capacity / 2;
+        return base;
       }
+      // Room to grow is not worth a stop.
+      capacity += capacity / 2;
+      while (capacity > length() && !heap.has_room_for(cell_size(capacity, wide)))
+        capacity = length() + (capacity - length()) / 2;
     }
   }
-  if (!buffer) buffer = make_flat(capacity, wide);
+  auto* buffer = heap.try_make<String>(cell_size(capacity, wide), false);
+  return buffer ? label(buffer, length(), wide) : nullptr;
+}
+
+Result<String*> String::try_flatten_rope() {
+  uint32_t present = 0;
+  String* buffer = find_buffer(present);
+  if (!buffer) return runtime().stop(StopReason::kMemoryLimit);
+  move_into(buffer, present);
+  return this;
+}
+
+// Past the memory limit the script is on its way to a poll, and may read any number of ropes before that. Each
+// is flattened only until the next is, so the buffers that no view holds any longer are garbage.
+void String::flatten() {
+  uint32_t present = 0;
+  if (String* buffer = find_buffer(present)) return move_into(buffer, present);
+  restore_overdrawn_rope();
+  String* buffer = make_flat(length(), is_wide());
+  runtime().overdrawn_rope = {this, cell_at<String>(first()), cell_at<String>(second())};
+  move_into(buffer, 0);
+}
+
+void String::restore_overdrawn_rope() {
+  const auto [rope, left, right] = std::exchange(runtime().overdrawn_rope, {});
+  if (!rope) return;
+  rope->flags = kRope | (rope->flags & kWide);
+  rope->first() = left.index();
+  rope->second() = right.index();
+  rope->barrier();
+}
+
+void String::move_into(String* buffer, uint32_t present) {
+  const bool wide = is_wide();
   buffer->flags |= kAppendable;
   buffer->word = length();
 

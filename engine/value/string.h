@@ -78,6 +78,12 @@ class String : public Name {
   static constexpr uint32_t kFirstOffset = 16;   // A slice's base, or a rope's left part.
   static constexpr uint32_t kSecondOffset = 20;  // A slice's start, or a rope's right part.
 
+  struct Parts {
+    Ref<String> rope;
+    Ref<String> left;
+    Ref<String> right;
+  };
+
   // For text whose length is known to be modest. Wide text that fits Latin-1 is narrowed.
   static String* create(StringView text);
   // Ill-formed bytes become U+FFFD.
@@ -95,13 +101,18 @@ class String : public Name {
 
   uint32_t length() const { return word; }
   bool is_wide() const { return flags & kWide; }
+  bool is_rope() const { return flags & kRope; }
   bool is_atom() const { return atom.index() == index(); }
   template <class Char>
   Char* chars() const {
     return at<Char>(kCharsOffset);
   }
 
-  // Flattens a rope, so it may allocate.
+  // Flattens a rope, or stops the script if that would pass the memory limit. It gives this string.
+  Result<String*> try_flatten() { return is_rope() ? try_flatten_rope() : this; }
+  // Makes Runtime::overdrawn_rope a rope again.
+  static void restore_overdrawn_rope();
+  // Flattens a rope, so it may allocate, and pass the memory limit. Call try_flatten first where that can be done.
   StringView view() {
     if (flags & (kSlice | kRope)) {
       if (flags & kRope) flatten();
@@ -129,7 +140,11 @@ class String : public Name {
   uint32_t& first() const { return *at<uint32_t>(kFirstOffset); }
   uint32_t& second() const { return *at<uint32_t>(kSecondOffset); }
   static String* create_pair(uint8_t flags, uint32_t length, uint32_t first, uint32_t second);
+  Result<String*> try_flatten_rope();
   void flatten();
+  // Null if there is no room, and then the script has been asked to stop.
+  String* find_buffer(uint32_t& present);
+  void move_into(String* buffer, uint32_t present);
   String* find_atom();
   bool equals_slowly(String* other);
 };

@@ -151,7 +151,8 @@ Result<Value> op_ShiftRightUnsigned(Realm& realm, op::ShiftRightUnsigned& op, Va
 Result<Value> op_Negate(Realm& realm, op::Negate& op, Value value) {
   note(op, value);
   value = TRY(to_numeric(realm, value));
-  return value.is_bigint() ? value.as_bigint()->negate() : note_result(op, -value.as_number());
+  if (value.is_bigint()) return TRY(value.as_bigint()->negate());
+  return note_result(op, -value.as_number());
 }
 
 Result<Value> op_BitNot(Realm& realm, op::BitNot& op, Value value) {

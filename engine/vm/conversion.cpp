@@ -18,6 +18,15 @@ Object* wrap(Realm& realm, Intrinsic prototype, Value value) {
   return object;
 }
 
+Result<PropertyKey> key_from_string(String* string) {
+  // Interning a rope or a slice copies it, and cannot fail.
+  if (string->length() > kMaxInlineCellSize && !string->atom) [[unlikely]] {
+    if (TRY(string->try_flatten())->flags & String::kSlice)
+      TRY(runtime().make_room_for(size_t{string->length()} << string->is_wide()));
+  }
+  return PropertyKey::from_string(string);
+}
+
 }  // namespace
 
 Result<Value> ordinary_to_primitive(Realm& realm, Object* object, PrimitiveHint hint) {
@@ -58,7 +67,7 @@ bool to_boolean(Value value) {
 Result<double> to_number_slowly(Realm& realm, Value value) {
   value = TRY(to_primitive(realm, value, PrimitiveHint::kNumber));
   if (value.is_number()) return value.as_number();
-  if (value.is_string()) return string_to_number(value.as_string()->view());
+  if (value.is_string()) return string_to_number(TRY(value.as_string()->try_flatten())->view());
   if (value.is_symbol()) return throw_type_error(realm, "Cannot convert a Symbol value to a number");
   if (value.is_bigint()) return throw_type_error(realm, "Cannot convert a BigInt value to a number");
   return value.is_undefined() ? Value::nan().as_double() : static_cast<double>(value.is_true());
@@ -91,7 +100,7 @@ Result<BigInt*> to_bigint(Realm& realm, Value value) {
   if (value.is_bigint()) return value.as_bigint();
   if (value.is_boolean()) return BigInt::from_int64(value.is_true());
   if (value.is_string()) {
-    if (BigInt* parsed = TRY(BigInt::parse(value.as_string()->view()))) return parsed;
+    if (BigInt* parsed = TRY(BigInt::parse(TRY(value.as_string()->try_flatten())->view()))) return parsed;
     return throw_syntax_error(realm, "Cannot convert " + describe(value) + " to a BigInt");
   }
   return throw_type_error(realm, "Cannot convert " + describe(value) + " to a BigInt");
@@ -99,7 +108,11 @@ Result<BigInt*> to_bigint(Realm& realm, Value value) {
 
 Result<String*> to_string_slowly(Realm& realm, Value value) {
   if (value.is_object()) value = TRY(to_primitive(realm, value, PrimitiveHint::kString));
-  if (value.is_string()) return value.as_string();
+  if (value.is_string()) {
+    // The caller may flatten a rope and keep a part of it, which a script past its limit must not go on doing.
+    TRY(runtime().poll());
+    return value.as_string();
+  }
   if (value.is_number()) return number_to_string(value.as_number());
   if (value.is_bigint()) return value.as_bigint()->to_string();
   if (value.is_symbol()) return throw_type_error(realm, "Cannot convert a Symbol value to a string");
@@ -119,7 +132,7 @@ Result<Object*> to_object(Realm& realm, Value value) {
 }
 
 Result<PropertyKey> to_property_key(Realm& realm, Value value) {
-  if (value.is_string()) return PropertyKey::from_string(value.as_string());
+  if (value.is_string()) return key_from_string(value.as_string());
   if (value.is_number()) {
     const double number = value.as_number();
     if (number >= 0 && number <= PropertyKey::kMaxArrayIndex && number == static_cast<uint32_t>(number)) {
@@ -128,7 +141,7 @@ Result<PropertyKey> to_property_key(Realm& realm, Value value) {
   }
   value = TRY(to_primitive(realm, value, PrimitiveHint::kString));
   if (value.is_symbol()) return PropertyKey(value.as_symbol());
-  return PropertyKey::from_string(TRY(to_string(realm, value)));
+  return key_from_string(TRY(to_string(realm, value)));
 }
 
 Result<int64_t> to_length(Realm& realm, Value value) {

@@ -25,7 +25,7 @@ void Coroutine::save(Frame* frame, const Instruction* point) {
 }
 
 Result<Value> Coroutine::resume(ResumeMode mode, Value value) {
-  const Value* next = saved_frame->data();
+  Value* next = saved_frame->data();
   FunctionCode* code = next->as<Function>()->code();
   const Instruction* point = std::exchange(resume_point, nullptr);
   Frame* frame = TRY(push_frame(code->parameter_count));
@@ -33,7 +33,9 @@ Result<Value> Coroutine::resume(ResumeMode mode, Value value) {
   if (!self.has_stack_for(frame->slots() - code->frame_size)) return self.throw_stack_overflow();
   frame->new_target = {};
   frame->callee = *next++;
-  code->liveness().at_block(point).for_each([&](Register slot) { (*frame)[slot] = *next++; });
+  // The copies would keep what the registers held for as long as the function runs.
+  code->liveness().at_block(point).for_each(
+      [&](Register slot) { (*frame)[slot] = std::exchange(*next++, Value()); });
   sent_mode = mode;
   sent_value.set(this, value);
   Frame* const outer = self.top_frame;
@@ -49,6 +51,8 @@ void Coroutine::finish() {
 }
 
 Result<Value> op_SaveFrame(Realm&, op::SaveFrame& op, Value coroutine) {
+  const FunctionCode& code = *runtime().top_frame->callee.as<Function>()->code();
+  if (!Liveness::is_affordable(code)) TRY(runtime().make_room_for(Liveness::bytes_for(code)));
   coroutine.as<Coroutine>()->save(runtime().top_frame, op.jump_target());
   return Value::boolean(false);
 }

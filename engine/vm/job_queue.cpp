@@ -1,28 +1,46 @@
 #include "engine/vm/job_queue.h"
 
 #include "engine/vm/host.h"
+#include "engine/vm/native_stack.h"
 
 namespace tercel {
 
 Result<void> JobQueue::run() {
+  runtime().kept_objects = {};
+  if (entries_.empty() && rejections_.empty()) return {};
+  clear_dead_stack();
+  return run_until_empty();
+}
+
+// Apart, so that what one job leaves in registers and on the stack is not there for all later ones.
+[[gnu::noinline]] Result<void> JobQueue::run_next() {
+  const Entry entry = entries_.front();
+  entries_.pop_front();
+  Runtime& self = runtime();
+  self.heap.refund(sizeof(Entry));
+  self.host_realm = entry.realm;
+  return entry.job(*entry.realm, entry.arguments[0], entry.arguments[1], entry.arguments[2]);
+}
+
+[[gnu::noinline]] void JobQueue::report_next_rejection() {
+  const Rejection rejection = rejections_.front();
+  rejections_.pop_front();
+  if (!rejection.is_handled(rejection.promise))
+    runtime().host->on_unhandled_rejection(*rejection.realm, rejection.promise, rejection.reason);
+}
+
+[[gnu::noinline]] Result<void> JobQueue::run_until_empty() {
   Runtime& self = runtime();
   Realm* const outer_realm = self.host_realm;
   while (!entries_.empty() || !rejections_.empty()) {
     self.kept_objects = {};
     TRY(self.poll());
+    if (std::exchange(self.has_stale_stack, false)) clear_dead_stack();
     if (entries_.empty()) {
-      const Rejection rejection = rejections_.front();
-      rejections_.pop_front();
-      if (!rejection.is_handled(rejection.promise))
-        self.host->on_unhandled_rejection(*rejection.realm, rejection.promise, rejection.reason);
+      report_next_rejection();
       continue;
     }
-    const Entry entry = entries_.front();
-    entries_.pop_front();
-    self.heap.refund(sizeof(Entry));
-    self.host_realm = entry.realm;
-    const Result<void> result =
-        entry.job(*entry.realm, entry.arguments[0], entry.arguments[1], entry.arguments[2]);
+    const Result<void> result = run_next();
     self.host_realm = outer_realm;
     TRY(result);
   }

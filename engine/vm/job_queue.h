@@ -41,6 +41,10 @@ class JobQueue {
     bool (*is_handled)(Object*);
   };
 
+  Result<void> run_until_empty();
+  Result<void> run_next();
+  void report_next_rejection();
+
   std::deque<Entry> entries_;
   std::deque<Rejection> rejections_;
 };

@@ -27,7 +27,7 @@ Result<uint32_t> to_uint32(Realm& realm, Value value);
 Result<BigInt*> to_bigint(Realm& realm, Value value);
 Result<String*> to_string_slowly(Realm& realm, Value value);
 inline Result<String*> to_string(Realm& realm, Value value) {
-  if (value.is_string()) [[likely]]
+  if (value.is_string() && !value.as_string()->is_rope()) [[likely]]
     return value.as_string();
   return to_string_slowly(realm, value);
 }

@@ -50,7 +50,7 @@ Result<Value> read_uncached(Realm& realm, Value base, PropertyKey key, Value rec
   }
   if (base.is_object()) return base.as_object()->get(realm, key, receiver);
   if (base.is_string() && key.is_index() && key.as_index() < base.as_string()->length()) {
-    return String::from_code_unit(base.as_string()->view()[key.as_index()]);
+    return String::from_code_unit(TRY(base.as_string()->try_flatten())->view()[key.as_index()]);
   }
   return primitive_shape(realm, base)->prototype->get(realm, key, receiver);
 }

@@ -1,6 +1,5 @@
 #include "engine/vm/runtime.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 
 #include <chrono>
@@ -15,6 +14,7 @@
 #include "engine/vm/errors.h"
 #include "engine/vm/host.h"
 #include "engine/vm/job_queue.h"
+#include "engine/vm/native_stack.h"
 #include "engine/vm/tiers.h"
 #include "engine/vm/trace_event.h"
 #include "engine/vm/watches.h"
@@ -49,7 +49,9 @@ Executable* create_executable(Entry entry) {
 
 class Runtime::Collector final : public HeapClient {
  public:
-  void scan_ambiguous_roots(Heap& heap) override {
+  void scan_ambiguous_roots(Heap& heap, bool full) override {
+    // Only a full collection pays for telling live slots from dead ones: a young one cannot free old cells anyway.
+    if (full && runtime().top_frame) return runtime().tiers->scan_live_slots();
     // Registers that are no longer live may refer to cells that are gone.
     for (const Value value : Values(runtime().stack_top(), runtime().stack_end())) {
       if (value.is_cell()) heap.consider(value.payload());
@@ -66,6 +68,7 @@ class Runtime::Collector final : public HeapClient {
     marker.mark_all(self.empty_string, self.empty_elements, self.unbound, self.native_executable,
                     self.bound_executable, self.proxy_executable, self.symbol_registry, self.kept_objects,
                     self.regexp_cache, self.number_strings, self.join_stack, self.exception_);
+    marker.mark_all(self.overdrawn_rope.rope, self.overdrawn_rope.left, self.overdrawn_rope.right);
     self.jobs->trace(marker);
     if (self.tiers) self.tiers->trace_roots(marker);
   }
@@ -86,6 +89,11 @@ class Runtime::Collector final : public HeapClient {
                                 {"pause_us", static_cast<int64_t>(report.pause_us)},
                                 {"live_bytes", static_cast<int64_t>(report.live_bytes)}}};
     runtime().trace(event);
+  }
+
+  void on_growth() override {
+    runtime().has_stale_stack = true;
+    if (runtime().top_frame) runtime().tiers->restart_loops();
   }
 
   bool release_memory() override {
@@ -151,6 +159,7 @@ void Runtime::create_roots() {
 
 void Runtime::destroy(Runtime* runtime) {
   const Region region = runtime->region_;
+  const FloatMode::ForEngine float_mode;
   char* const outer_base = std::exchange(heap_base, runtime->heap.base());
   runtime->~Runtime();
   heap_base = outer_base;
@@ -169,13 +178,8 @@ Runtime::~Runtime() {
 }
 
 void Runtime::Scope::measure_thread_stack() {
-  pthread_attr_t attributes;
-  void* low = nullptr;
-  size_t size = 0;
-  TERCEL_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
-  pthread_attr_getstack(&attributes, &low, &size);
-  pthread_attr_destroy(&attributes);
-  thread_stack = {reinterpret_cast<uintptr_t>(low) + kNativeStackReserve, static_cast<char*>(low) + size};
+  const auto [low, high] = find_native_stack();
+  thread_stack = {reinterpret_cast<uintptr_t>(low) + kNativeStackReserve, high};
 }
 
 Result<Value> Runtime::catch_exception() {
@@ -202,6 +206,7 @@ Result<void> Runtime::collect_for(size_t bytes) {
 
 StopReason Runtime::clear_stop() {
   stopping_ = false;
+  String::restore_overdrawn_rope();
   if (stop_request == StopReason::kNone) return StopReason::kNone;
   // The thread that asked may not have raised the limit yet. If it did so later, every call would overflow.
   while (stack_limit != UINTPTR_MAX) std::this_thread::yield();

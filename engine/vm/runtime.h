@@ -1,10 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <string>
 #include <utility>
 
+#include "engine/value/string.h"
 #include "engine/value/value_array.h"
+#include "engine/vm/float_mode.h"
 #include "engine/vm/frame.h"
 #include "engine/vm/names.h"
 
@@ -18,6 +21,7 @@ class Host;
 class JobQueue;
 class MegamorphicCache;
 class Realm;
+class ReservedSpace;
 class ShapeTable;
 class Tiers;
 class Watches;
@@ -102,6 +106,7 @@ class Runtime {
 
     Runtime& runtime_;
     char* outer_base_;
+    FloatMode::ForEngine float_mode_;
   };
 
   // Makes `value` the pending exception.
@@ -138,9 +143,13 @@ class Runtime {
   void count_poll() {
     if (TERCEL_ASSERTIONS && poll_tripwire.trips()) request_stop(StopReason::kInterrupt);
   }
-  // Throws RangeError if the native stack is nearly full. Every recursion that a script controls calls this.
-  Result<void> check_native_stack() {
-    if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > native_stack_limit) [[likely]]
+  // Whether the native stack has this much room, besides the little that any code may use.
+  bool has_native_stack(size_t bytes) const {
+    return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > native_stack_limit + bytes;
+  }
+  // Throws RangeError if it has not. Every recursion that a script controls calls this.
+  Result<void> check_native_stack(size_t bytes = 0) {
+    if (has_native_stack(bytes)) [[likely]]
       return {};
     return throw_stack_overflow();
   }
@@ -148,8 +157,7 @@ class Runtime {
   // Whether a frame that reaches down to `lowest` may run. If not, call throw_stack_overflow, which also
   // serves a stop request.
   bool has_stack_for(const void* lowest) const {
-    return reinterpret_cast<uintptr_t>(lowest) > stack_limit.load(std::memory_order_relaxed) &&
-           reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > native_stack_limit;
+    return reinterpret_cast<uintptr_t>(lowest) > stack_limit.load(std::memory_order_relaxed) && has_native_stack(0);
   }
 
   bool holds(Invariant invariant) const { return !broken_invariants[static_cast<size_t>(invariant)]; }
@@ -181,7 +189,9 @@ class Runtime {
   // A frame must lie above this address. A stop request raises it, so that one comparison covers both.
   std::atomic<uintptr_t> stack_limit = 0;
   uintptr_t native_stack_limit = 0;
+  // An optimized loop reads these two as one, and exits if either is set.
   std::atomic<StopReason> stop_request = StopReason::kNone;
+  bool wants_loop_exit = false;
   // Zero unless a memo table is open; then the lowest address of the stack that the present call may have
   // needed.
   uintptr_t memo_low = 0;
@@ -202,10 +212,16 @@ class Runtime {
 
   // Cells that a builtin makes on first need and keeps for the life of the runtime.
   Value symbol_registry;
-  Value kept_objects;  // ECMA-262, [[KeptAlive]]; reset to undefined after each job.
+  Value kept_objects;  // ECMA-262, [[KeptAlive]]; reset after each job and each call from the host.
   Value regexp_cache;
   Value number_strings;
   Value join_stack;
+  // The last rope that was flattened past the memory limit; see String::flatten.
+  String::Parts overdrawn_rope;
+  // From when the heap has grown, until the job queue or the host's next call has cleared the dead stack.
+  bool has_stale_stack = false;
+  // What its resizable buffers reserve; null until there is one.
+  std::shared_ptr<ReservedSpace> reserved_space;
 
   Host* host = nullptr;
   Tiers* tiers = nullptr;

@@ -25,6 +25,10 @@ class Tiers {
 
   // Gives up the compiles that are charged to the memory limit, and says whether there were any.
   virtual bool release_memory() = 0;
+  // Passes the slots of the VM stack that may yet be read to Heap::consider.
+  virtual void scan_live_slots() = 0;
+  // Has each running loop go on in a fresh native frame, so that no stale word there outlasts it.
+  virtual void restart_loops() = 0;
   virtual void trace_roots(Marker& marker) = 0;
   // For a function that has `tier_data`; the second also for one that has `memo_data`.
   virtual void trace_code(FunctionCode& code, Marker& marker) = 0;

@@ -13,7 +13,14 @@ namespace tercel {
 
 namespace {
 
-bool is_cell_index(uint32_t number) { return number >= kRegionBias >> kCellShift; }
+// What the tables and malloc take for each subject and each watch, apart from its dependents.
+constexpr size_t kSubjectBytes = 160;
+constexpr size_t kWatchBytes = 96;
+
+// Tells apart the facts about one subject.
+using Topic = std::pair<uint32_t, Fact::Kind>;
+Topic topic_of(Fact fact) { return {fact.detail, fact.kind}; }
+Fact fact_of(uint32_t subject, Topic topic) { return {subject, topic.first, topic.second}; }
 
 void remove_duplicates(std::vector<Dependent>& dependents) {
   std::sort(dependents.begin(), dependents.end());
@@ -21,8 +28,8 @@ void remove_duplicates(std::vector<Dependent>& dependents) {
 }
 
 Explanation explain(Fact fact, Reason what) {
-  const Name* name = is_cell_index(fact.detail) ? cell_at<Name>(fact.detail) : nullptr;
-  if (is_cell_index(fact.subject) && kind_of(cell_at(fact.subject)) == CellKind::kBinding) {
+  const Name* name = fact.name() != 0 ? cell_at<Name>(fact.name()) : nullptr;
+  if (fact.subject != 0 && kind_of(cell_at(fact.subject)) == CellKind::kBinding) {
     name = cell_at<Binding>(fact.subject)->name;
   }
   Explanation why(what, {name ? "`" + PropertyKey::from_name(name).describe() + "`" : "an object"});
@@ -57,30 +64,35 @@ void notify(Fact fact, const std::vector<Dependent>& dependents, Reason what, Fa
 
 }  // namespace
 
-struct Watches::Table : absl::flat_hash_map<uint32_t, absl::flat_hash_map<uint32_t, std::vector<Dependent>>> {
-};
+struct Watches::Table : absl::flat_hash_map<uint32_t, absl::flat_hash_map<Topic, std::vector<Dependent>>> {};
 
 Watches::Watches() : table_(std::make_unique<Table>()) {}
 Watches::~Watches() = default;
 
 void Watches::add(Fact fact, Dependent dependent) {
   // A young collection does not sweep this table.
-  for (const uint32_t index : {fact.subject, fact.detail, dependent.cell}) {
-    if (is_cell_index(index)) Heap::current().tenure(cell_at(index));
+  for (const uint32_t index : {fact.subject, fact.name(), dependent.cell}) {
+    if (index != 0) Heap::current().tenure(cell_at(index));
   }
-  std::vector<Dependent>& dependents = (*table_)[fact.subject][fact.detail];
+  const auto [subject, is_new_subject] = table_->try_emplace(fact.subject);
+  std::vector<Dependent>& dependents = subject->second[topic_of(fact)];
   if (!dependents.empty() && dependents.back() == dependent) return;
-  if (dependents.size() == dependents.capacity() && dependents.size() >= 8) {
+  const size_t capacity = dependents.capacity();
+  if (dependents.size() == capacity && capacity >= 8) {
     remove_duplicates(dependents);
     dependents.reserve(dependents.size() * 2);
   }
   dependents.push_back(dependent);
+  const size_t bytes = (is_new_subject ? kSubjectBytes : 0) + (capacity == 0 ? kWatchBytes : 0) +
+                       (dependents.capacity() - capacity) * sizeof(Dependent);
+  charged_bytes_ += bytes;
+  Heap::current().charge(bytes);
 }
 
 bool Watches::fire(Fact fact, Reason what, Fact cause) {
   const auto subject = table_->find(fact.subject);
   if (subject == table_->end()) return false;
-  const auto watch = subject->second.extract(fact.detail);
+  const auto watch = subject->second.extract(topic_of(fact));
   if (!watch) return false;
   const NoCollection no_collection;
   notify(fact, watch.mapped(), what, cause);
@@ -91,20 +103,32 @@ void Watches::fire_all(const Cell* subject, Reason what) {
   const auto watches = table_->extract(subject->index());
   if (!watches) return;
   const NoCollection no_collection;
-  for (const auto& [detail, dependents] : watches.mapped())
-    notify({subject->index(), detail}, dependents, what, {subject->index(), detail});
+  for (const auto& [topic, dependents] : watches.mapped()) {
+    const Fact fact = fact_of(subject->index(), topic);
+    notify(fact, dependents, what, fact);
+  }
 }
 
 void Watches::sweep(const Marker& marker) {
-  const auto is_dead = [&](uint32_t index) { return is_cell_index(index) && marker.is_dead(index); };
+  const auto shrink = [](auto& table) {
+    if (table.size() < table.capacity() / 4) table.rehash(0);
+  };
+  size_t bytes = 0;
   absl::erase_if(*table_, [&](auto& subject) {
-    if (is_dead(subject.first)) return true;
+    if (marker.is_dead(subject.first)) return true;
     absl::erase_if(subject.second, [&](auto& watch) {
-      std::erase_if(watch.second, [&](const Dependent& dependent) { return is_dead(dependent.cell); });
-      return is_dead(watch.first) || watch.second.empty();
+      std::erase_if(watch.second, [&](const Dependent& dependent) { return marker.is_dead(dependent.cell); });
+      if (marker.is_dead(fact_of(subject.first, watch.first).name()) || watch.second.empty()) return true;
+      bytes += kWatchBytes + watch.second.capacity() * sizeof(Dependent);
+      return false;
     });
-    return subject.second.empty();
+    if (subject.second.empty()) return true;
+    shrink(subject.second);
+    bytes += kSubjectBytes;
+    return false;
   });
+  shrink(*table_);
+  Heap::current().refund(std::exchange(charged_bytes_, bytes) - bytes);
 }
 
 }  // namespace tercel

@@ -101,6 +101,9 @@ inline bool is_tiny(const FunctionCode& code) { return code.bytecode->instructio
 // Whether an inlined call can take long enough to be worth telling from its caller in a profile.
 bool takes_own_samples(const FunctionCode& code);
 
+// The first failure usually teaches the feedback something, so a guess gets a second try.
+constexpr int kFailuresToStopSpeculating = 2;
+
 constexpr Range kLengthRange = {0, INT32_MAX};
 
 class Builder {
@@ -148,6 +151,7 @@ class Builder {
   void walk(const Instruction* begin, const Instruction* end);
   void walk_rest_of_block(Instruction* from, const RegisterSet* live);
   void visit(Instruction& op);
+  void visit_generically(Instruction& op);
   void jump_to(const Instruction* target, Path path);
   void branch(Node* test);
   void visit_switch(Instruction& op);
@@ -191,7 +195,8 @@ class Builder {
   // Exits, if the instruction has never run and that is allowed.
   bool exit_if_unreached(bool is_unreached);
   int failures() const { return request_.failures(*scope_->code, scope_->instruction); }
-  bool speculates() const { return failures() < 2; }
+  bool speculates() const { return failures() < kFailuresToStopSpeculating; }
+  bool has_given_up() const { return failures() >= kFailuresToGiveUp; }
   void assume(Fact fact) { output_.assumptions.push_back(fact); }
   bool assume(Invariant invariant);
   bool assume(Protocol protocol);
@@ -239,6 +244,7 @@ class Builder {
   Node* create_virtual(VirtualObject contents);
   const VirtualObject* contents_of(Node* node);
   Node* allocate(Node* value);
+  void limit_virtuals();
   const Path::KnownShape* known_shape(Node* object);
 
   // runtime_calls.cpp: leaving the graph.
@@ -358,6 +364,7 @@ class Builder {
   Node* speculate_on_callee(const CallPayload& payload, Node* callee);
   FunctionCode* known_code(Node* callee);
   Node* call(CallInfo info);
+  Node* call_by_callee(CallInfo info);
   Node* call_each_target(const CallInfo& info);
   int frame_offset(size_t argument_count) const;
   // Writes the first slot of a callee's frame, and gives the frame.
@@ -420,6 +427,7 @@ class Builder {
   Inputs memo_heights_;
   Inputs call_heats_;
   int loop_depth_ = 0;
+  int call_depth_ = 0;  // Of Builder::call.
   // Tells apart the virtual objects that one instruction makes.
   uint32_t virtuals_made_ = 0;
 };

@@ -16,6 +16,9 @@ constexpr int kMaxInlineDepth = 7;
 constexpr int kMaxRecursion = 2;
 constexpr size_t kMaxInlinedArguments = 16;
 constexpr size_t kMaxCallTargets = 4;
+// Calls within calls, by inlining or by seeing through `call`, `apply` and `bind`. A list of arguments that
+// contains itself would go on for ever.
+constexpr int kMaxCallDepth = 24;
 
 // An inlined function has no frame, but its arguments are at hand.
 bool reads_only_arguments(Opcode opcode) {
@@ -84,7 +87,7 @@ Node* Builder::visit_construct(const CallPayload& payload) {
   for (int i = 3; i < payload.count; ++i) info.arguments.push_back(get(payload.first + i));
 
   const auto* function = constant_as<Function>(callee);
-  Node* receiver = function && function->is_constructor() ? info.receiver : nullptr;
+  Node* receiver = function && function->is_constructor() && !has_given_up() ? info.receiver : nullptr;
   if (receiver && function->code()->kind != FunctionKind::kDerivedConstructor) {
     auto* new_target = constant_as<Function>(info.new_target);
     receiver = new_target && speculates() ? create_receiver(new_target) : nullptr;
@@ -113,6 +116,18 @@ Node* Builder::visit_construct(const CallPayload& payload) {
 }
 
 Node* Builder::call(CallInfo info) {
+  if (has_given_up()) {
+    Node* frame = build_frame(info);
+    return after_call(call_helper(call_in_frame, Rep::kValue, kScriptType, {address(&realm()), frame}, kEverywhere));
+  }
+  if (call_depth_ == kMaxCallDepth) return call_out(info);
+  ++call_depth_;
+  Node* result = call_by_callee(std::move(info));
+  --call_depth_;
+  return result;
+}
+
+Node* Builder::call_by_callee(CallInfo info) {
   if (const auto* bound = constant_as<BoundFunction>(info.callee);
       bound && List(bound->arguments.get()).size() <= kMaxInlinedArguments &&
       bound->target->kind() != CellKind::kBoundFunction) {
@@ -229,7 +244,7 @@ Node* Builder::call_out(const CallInfo& info) {
   offer_sample();
   if (FunctionCode* code = info.new_target ? nullptr : known_code(info.callee); code && code->bytecode) {
     const uint32_t count = register_argument_count(*code);
-    if (count > 0 && count <= info.arguments.size()) return call_directly(*code, info);
+    if (count > 0 && count <= info.arguments.size() && Liveness::is_affordable(*code)) return call_directly(*code, info);
   }
   // For what cannot be called, the interpreter throws.
   Node* callee = check(info.callee, kObjectType, Reason::kHelperFailed);

@@ -7,8 +7,8 @@
 #include "engine/object/typed_array.h"
 #include "engine/vm/caches.h"
 #include "engine/vm/calls.h"
-#include "engine/vm/host.h"
 #include "engine/vm/operations.h"
+#include "engine/vm/property_errors.h"
 #include "engine/vm/tiers.h"
 
 namespace tercel::ir {
@@ -103,6 +103,11 @@ int32_t set_contains(Value set, Value key) { return set_has(set.as_object(), key
 
 Value map_lookup(Value map, Value key) { return map_get(map.as_object(), key); }
 
+Value call_in_frame(Realm& realm, Frame* frame) {
+  if (!is_callable(frame->callee)) return Result<Value>(throw_culprit_is_not(realm, frame->callee, "a function")).value();
+  return frame->callee.as<Callable>()->executable->entry(frame, heap_base, frame->argument_count);
+}
+
 Value construct_in_frame(Realm& realm, Frame* frame) {
   Frame* const caller = runtime().top_frame;
   frame->receiver = create_receiver(realm, frame->callee, frame->new_target).value();
@@ -166,6 +171,11 @@ int32_t compare_with_memory(uintptr_t base, int32_t is_cell, int32_t offset, int
   const double number = Value::from_bits(loaded).as_number();
   TERCEL_CHECK(held == number || (std::isnan(held) && std::isnan(number)));
   return 0;
+}
+
+int32_t call_numeric_host(Realm& realm, const NumericCallback& callback, Frame* frame) {
+  return call_host(callback.function, &realm, callback.data, reinterpret_cast<const double*>(frame->arguments()),
+                   reinterpret_cast<double*>(&frame->receiver));
 }
 
 Value raise_host_failure(int32_t failure) { return Result<Value>(runtime().host->raise(failure)).value(); }

@@ -3,6 +3,7 @@
 // The functions that optimized code calls, apart from the op_ functions. Booleans are returned as int32s.
 
 #include "engine/bytecode/instruction.h"
+#include "engine/vm/host.h"
 #include "engine/vm/realm.h"
 #include "ir/graph.h"
 
@@ -30,6 +31,8 @@ int32_t put_dense_element(Value object, int32_t index, Value value);
 int32_t map_contains(Value map, Value key);
 int32_t set_contains(Value set, Value key);
 Value map_lookup(Value map, Value key);
+// Runs a call whose callee may be anything.
+Value call_in_frame(Realm& realm, Frame* frame);
 // Runs a construction on a frame whose receiver is not yet set.
 Value construct_in_frame(Realm& realm, Frame* frame);
 
@@ -45,6 +48,8 @@ int32_t take_sample(Frame* frame, const InlineSite* site);
 // Aborts unless memory holds `loaded`, which is boxed for a floating-point width. It gives nothing.
 int32_t compare_with_memory(uintptr_t base, int32_t is_cell, int32_t offset, int32_t index, int32_t width,
                             uint64_t loaded);
+// Runs a NumericCallback, on a frame whose arguments are doubles. The result takes the receiver's place.
+int32_t call_numeric_host(Realm& realm, const NumericCallback& callback, Frame* frame);
 // The exception sentinel, for what a NumericCallback has given.
 Value raise_host_failure(int32_t failure);
 

@@ -194,7 +194,7 @@ Node* Builder::numeric_host_call(const NativeFunction& function, const CallInfo&
   if (info.arguments.size() < function.length) return nullptr;
   Inputs numbers(info.arguments.begin(), info.arguments.begin() + function.length);
   for (Node*& number : numbers) number = to_double(number);
-  const auto callback = *function.captured[0].as<Bytes>()->at<NumericCallback>(sizeof(Cell));
+  const auto* callback = function.captured[0].as<Bytes>()->at<NumericCallback>(sizeof(Cell));
   Node* frame = build_frame({info.callee, undefined(), Inputs(numbers.size(), undefined())});
   const auto slot_of = [](size_t index) {
     return Access{static_cast<int32_t>(index * sizeof(Value)), Width::kFloat64, Place::kFrame};
@@ -202,17 +202,11 @@ Node* Builder::numeric_host_call(const NativeFunction& function, const CallInfo&
   for (size_t i = 0; i < numbers.size(); ++i)
     emit({.op = Op::kStore, .inputs = {numbers[i], frame}, .access = slot_of(kFirstArgumentRegister + i)});
   publish_native(frame, numbers.size());
-  const int64_t start =
-      (frame_offset(numbers.size()) - static_cast<int64_t>(scope_->depth)) * int64_t{sizeof(Value)};
-  const auto address_of = [&](Register index) {
-    return compute(Op::kAdd, frame_, graph_.word(start + index * sizeof(Value)));
-  };
   Node* failure = emit({.op = Op::kCallHelper,
                         .rep = Rep::kInt32,
                         .type = kInt32Type,
-                        .inputs = {address(&*function.realm), address(callback.data),
-                                   address_of(kFirstArgumentRegister), address_of(kReceiverRegister)},
-                        .bits = reinterpret_cast<uintptr_t>(callback.function),
+                        .inputs = {address(&*function.realm), address(callback), frame},
+                        .bits = reinterpret_cast<uintptr_t>(call_numeric_host),
                         .writes = kEverywhere});
   graph_.reads_foreign_doubles = true;
   Path succeeded = split(compare(Condition::kNotEqual, failure, graph_.int32(0)), Likelihood::kUnlikely);

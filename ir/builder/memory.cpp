@@ -33,6 +33,9 @@ Access captured(uint32_t slot) {
 
 namespace {
 
+// Each checkpoint and merge goes through all virtual objects, and making one recurses into those that it holds.
+constexpr size_t kMaxVirtuals = 128;
+
 constexpr Type kReferenceTypes =
     kStringType | kSymbolType | kBigIntType | kObjectType | kCellType | kListType;
 
@@ -211,6 +214,18 @@ Node* Builder::allocate(Node* value) {
   for (const LateField& field : late) store(field.object, field.access, path_.current(field.value));
   path_.checkpoint = unchanged;
   return made;
+}
+
+// Between instructions: makes all virtual objects real if too many are in use.
+void Builder::limit_virtuals() {
+  if (path_.virtuals.size() < kMaxVirtuals) return;
+  prune(*scope_->live);
+  path_.forget_unreachable_virtuals();
+  if (path_.virtuals.size() < kMaxVirtuals / 2) return;
+  for (Node*& value : path_.slots) {
+    if (value) value = allocate(value);
+  }
+  path_.virtuals.clear();
 }
 
 const Path::KnownShape* Builder::known_shape(Node* object) {

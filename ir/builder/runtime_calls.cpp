@@ -40,7 +40,7 @@ Node* Builder::after_call(Node* result) {
   prune_for_call();
   path_.shapes.clear();
   path_.checkpoint = capture(result);
-  Node* is_valid = equals(load_int32(address(&data_.is_invalid), {0, Width::kUint8, Place::kVolatile}), 0);
+  Node* is_valid = equals(load_int32(address(&data_.must_exit), {0, Width::kUint8, Place::kVolatile}), 0);
   Node* returned = result->rep != Rep::kValue
                        ? graph_.boolean(true)
                        : compare(Condition::kNotEqual, result, graph_.boxed(Value::exception()));
@@ -49,6 +49,10 @@ Node* Builder::after_call(Node* result) {
   guard(is_valid, Reason::kAfterCall);
   if (has_edge) {
     throw_to_handler(*catcher, split(returned, Likelihood::kLikely));
+  } else if (!catcher && request_.passes_exceptions && !returned->is_constant()) {
+    Path goes_on = split(invert(returned), Likelihood::kUnlikely);
+    emit({.op = Op::kReturn, .inputs = {result}});
+    path_ = std::move(goes_on);
   } else {
     // An exit into a handler is to blame, so that the next code has an edge to it.
     guard(returned, catcher ? Reason::kUnreached : Reason::kAfterCall);

@@ -98,7 +98,10 @@ void Builder::enter_root(Scope& scope) {
                                     : Type{kScriptType | kCellType},
                         .bits = static_cast<uint64_t>(index)});
     if (register_argument_of(graph_, *slot(index))) return;
-    if (index > 0 || !written.contains(index)) resident_.insert(slot(index));
+    if (index == kEnvironmentRegister && !request_.loop) return;
+    if (index < 0 && written.contains(index)) return;
+    resident_.insert(slot(index));
+    data_.resident_slots.push_back(index);
   });
 
   const bool has_one_closure = code.closure_count == 1;
@@ -174,7 +177,11 @@ void Builder::walk_rest_of_block(Instruction* from, const RegisterSet* live) {
     scope.live = live++;
     virtuals_made_ = 0;
     ++graph_.bytecode_ops;
-    visit(*instruction);
+    limit_virtuals();
+    // An inlined function has no frame for an op_ function to read.
+    const bool is_generic = !(instruction->info().effects & (kTierOnly | kReadsFrame)) &&
+                            instruction->opcode != Opcode::kThrow && has_given_up();
+    is_generic ? visit_generically(*instruction) : visit(*instruction);
   }
   if (path_.block) jump_to(scope.block_end, leave());
 }
@@ -276,7 +283,7 @@ void Builder::open_loop(const Instruction* end) {
   prepare_pure_calls();
   Scope& scope = *scope_;
   OpenLoop loop{end, mix_key(scope.key, scope.code->bytecode->offset_of(end)), nullptr,
-                request_.failures(*scope.code, end) == 0};
+                request_.failures(*scope.code, end) < kFailuresToStopSpeculating};
   RegisterSet written(*scope.code);
   for_each_output(scope.instruction, end, [&](Register index) {
     if (slot(index)) written.add(index);
@@ -315,7 +322,8 @@ void Builder::open_loop(const Instruction* end) {
   }
   path_.shapes.clear();
   path_.checkpoint = nullptr;
-  Node* request = load_int32(address(&runtime().stop_request), {0, Width::kUint8, Place::kVolatile});
+  static_assert(offsetof(Runtime, wants_loop_exit) == offsetof(Runtime, stop_request) + 1);
+  Node* request = load_int32(address(&runtime().stop_request), {0, Width::kUint16, Place::kVolatile});
   Node* poll = guard(equals(request, 0), Reason::kStop);
   loop.heat = count_heat(1);
   loop.ops_before = graph_.bytecode_ops;
@@ -455,8 +463,11 @@ void Builder::visit(Instruction& op) {
 
     // The target is reached only by resuming, which happens in a lower tier.
     case Opcode::kSaveFrame: generic(); return;
-    default: break;
+    default: return visit_generically(op);
   }
+}
+
+void Builder::visit_generically(Instruction& op) {
   Node* result = generic();
   if (op.info().branches) return branch(result);
   if (op.info().outputs > 0) set_output(result);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "engine/bytecode/function_code.h"
 #include "tiers/optimizing/compiler_thread.h"
@@ -23,7 +24,11 @@ struct OptimizedCode : ir::CodeData {
   const Instruction* loop = nullptr;  // Null for the whole function.
   uint32_t stack_slots = 0;
   uint32_t bytecode_ops = 0;
+  // Exits and refused entries that count toward discarding it; those for errors are counted apart.
   uint32_t exit_count = 0;
+  uint32_t error_count = 0;
+  // A fact that it relies on has changed, or it has been replaced.
+  bool is_invalid = false;
   Gear gear = Gear::kQuick;
   // For quick code: it has used up its first budget, and LLVM's code is wanted; and the id of that code's
   // job.
@@ -55,22 +60,33 @@ struct CodeTiers {
     return nullptr;
   }
 
+  // How often the code for a loop, or with null for the function, has been thrown away.
+  int discards_of(const Instruction* loop) const {
+    const auto found = discards.find(loop);
+    return found == discards.end() ? 0 : found->second;
+  }
+
   std::unique_ptr<TemplateCode> template_code;
   std::vector<std::shared_ptr<OptimizedCode>> optimized;
   absl::flat_hash_map<const Instruction*, Failures> failures;
+  absl::flat_hash_map<const Instruction*, int> discards;
+  // The loops, and with null the function, that are too large to optimize and have been traced so.
+  absl::flat_hash_set<const Instruction*> too_large;
   // About the number of instructions that the template code has run since its last compile or discard.
   int64_t heat = 0;
   int32_t granted_budget = 0;
   uint32_t eager_calls = 0;
   uint32_t eager_iterations = 0;
-  uint8_t discard_count = 0;
   bool has_job = false;
   // The interpreter has handed over a loop. It does so after each exit too, which is no news for the trace.
   bool has_left_interpreter = false;
   // The next call reports to the controller, which wants to know whether there are any.
   bool awaits_call = false;
   bool was_called = false;
-  bool stays_unoptimized = false;
+  // Exceptions have often left its optimized code.
+  bool passes_exceptions = false;
+  // The code of a loop has often lacked the stack for its inlined calls.
+  bool is_short_of_stack = false;
 };
 
 }  // namespace tercel

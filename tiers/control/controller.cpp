@@ -16,13 +16,28 @@ namespace tercel {
 namespace {
 
 // After this many discards, code that has never run is compiled too.
-constexpr uint8_t kMaxPrunedCompiles = 3;
+constexpr int kMaxPrunedCompiles = 3;
 // Starting a compile takes as long as compiling this many instructions.
 constexpr uint32_t kStartCost = 16;
 
 std::optional<Reason> refuses_inlining(FunctionCode& callee) {
   if (callee.memo_data && MemoRecord::of(callee)->resists_inlining) return Reason::kMemoized;
   return callee.tier_data ? std::nullopt : std::optional(Reason::kSeldomCalled);
+}
+
+std::optional<Reason> refuses_all_inlining(FunctionCode&) { return Reason::kShortOfStack; }
+
+int failures_at(const FunctionCode& code, const Instruction* instruction) {
+  const CodeTiers* known = CodeTiers::of(code);
+  if (!known || known->failures.empty()) return 0;
+  const auto found = known->failures.find(instruction);
+  return found == known->failures.end() ? 0 : found->second.count;
+}
+
+// With --stress=feedback, some instructions seem to have failed too often.
+int false_failures_at(const FunctionCode& code, const Instruction* instruction, uint32_t seed) {
+  const bool gives_up = (code.bytecode->offset_of(instruction) + seed) * 0x9E3779B1U >> 28 == 0;
+  return gives_up && seed % 3 == 0 ? ir::kFailuresToGiveUp : failures_at(code, instruction);
 }
 
 void trace_compile(const OptimizedCode& optimized, Reason reason, uint64_t microseconds) {
@@ -102,13 +117,14 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
       .loop = loop,
       .frame = frame,
       .failures =
-          [](const FunctionCode& owner, const Instruction* instruction) {
-            const CodeTiers* known = CodeTiers::of(owner);
-            return known && known->failures.contains(instruction) ? known->failures.at(instruction).count : 0;
+          [&](const FunctionCode& owner, const Instruction* instruction) {
+            return options.stress_feedback ? false_failures_at(owner, instruction, last_id_)
+                                           : failures_at(owner, instruction);
           },
-      .refuses_inlining = refuses_inlining,
+      .refuses_inlining = loop && tiers.is_short_of_stack ? refuses_all_inlining : refuses_inlining,
       .prunes_unreached =
-          tiers.discard_count < kMaxPrunedCompiles && !(options.stress_feedback && last_id_ % 4 != 0),
+          tiers.discards_of(loop) < kMaxPrunedCompiles && !(options.stress_feedback && last_id_ % 4 != 0),
+      .passes_exceptions = tiers.passes_exceptions || (options.stress_feedback && last_id_ % 2 != 0),
       .counting = !counts_heat    ? Counting::kNone
                   : options.eager ? Counting::kEvents
                                   : Counting::kInstructions,
@@ -218,7 +234,7 @@ void Controller::forget(const OptimizedCode& optimized) {
 
 // Frames that are running the code leave it after their present call.
 void Controller::retire(OptimizedCode& optimized) {
-  optimized.is_invalid = true;
+  optimized.is_invalid = optimized.must_exit = true;
   valid_.erase(optimized.id);
   for (const PendingJob& pending : pending_) {
     if (pending.optimized.get() == &optimized) pending.job->is_cancelled = true;
@@ -238,7 +254,7 @@ void Controller::discard(OptimizedCode& optimized, const Explanation& why) {
   if (const auto successor = valid_.find(optimized.successor); successor != valid_.end())
     retire(*successor->second);
   CodeTiers& tiers = *CodeTiers::of(*optimized.code);
-  tiers.discard_count += tiers.discard_count < UINT8_MAX;
+  ++tiers.discards[optimized.loop];
   if (!optimized.machine) return;
   tiers.heat = tiers.eager_calls = tiers.eager_iterations = 0;
   update_entry(*optimized.code);

@@ -4,6 +4,8 @@
 
 #include "engine/vm/tiers.h"
 #include "tiers/control/code_tiers.h"
+#include "tiers/control/frame_roots.h"
+#include "tiers/control/restart.h"
 #include "tiers/memo/memoizer.h"
 #include "tiers/optimizing/compiler_thread.h"
 
@@ -20,11 +22,14 @@ class Controller final : public Tiers {
   void check_memo_call(Value callee, const Frame* frame) override { memoizer_.check_call(callee, frame); }
   void drop_memo_table(Reason reason, Value culprit) override { memoizer_.drop(reason, culprit); }
   bool release_memory() override;
+  void scan_live_slots() override { tercel::scan_live_slots(); }
+  void restart_loops() override { restarts_.request(); }
   void trace_roots(Marker& marker) override;
   void trace_code(FunctionCode& code, Marker& marker) override;
   void release_code(FunctionCode& code) override;
 
   Memoizer& memoizer() { return memoizer_; }
+  LoopRestarts& restarts() { return restarts_; }
   // Throws away all of a function's optimized code.
   void discard_all(FunctionCode& code, const Explanation& why);
 
@@ -45,9 +50,11 @@ class Controller final : public Tiers {
   // heat.cpp
   void on_hot_call(Frame* frame);
   Continuation on_hot_loop(Frame* frame, const Instruction* loop, Tier tier);
+
+  // progress.cpp
   // Optimized code has left at this guard, and `frame` is that of its function.
   void on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame,
-               std::optional<Value> tested);
+               std::optional<Value> tested, bool has_thrown);
 
  private:
   struct PendingJob {
@@ -68,11 +75,18 @@ class Controller final : public Tiers {
   static size_t working_bytes(Gear gear, uint32_t ops);
   bool compiles_in_background() const;
   bool has_room_for_job(Gear gear, uint32_t ops) const;
-  bool can_start_job(FunctionCode& code) const;
+  bool can_start_job(FunctionCode& code, const Instruction* loop) const;
+  // Starts a job for the loop, or with null for the function, if that can be done now.
+  void optimize(Frame* frame, const Instruction* loop, Reason reason);
   void consider_llvm(OptimizedCode& quick, Frame* frame);
   void grant_budget(OptimizedCode& optimized) const;
   void on_heat_check(OptimizedCode& optimized, Frame* frame);
   void consider_loop(Frame* frame, const Instruction* loop);
+
+  // progress.cpp
+  bool may_enter(OptimizedCode& optimized, Frame* frame);
+  static bool has_failed_enough(OptimizedCode& optimized);
+  void blame(const OptimizedCode& optimized, const InlineSite& site, int failures);
 
   // controller.cpp
   static CodeTiers& tiers_for(FunctionCode& code);
@@ -87,6 +101,7 @@ class Controller final : public Tiers {
   void discard(OptimizedCode& optimized, const Explanation& why);
 
   Memoizer memoizer_;
+  LoopRestarts restarts_;
   std::vector<PendingJob> pending_;
   absl::flat_hash_map<uint32_t, OptimizedCode*> valid_;
   std::map<uintptr_t, OptimizedCode*> by_address_;

@@ -1,12 +1,11 @@
-// When code moves up a tier, and when it is thrown away. Heat counts bytecode instructions, each of which
-// takes template code about a nanosecond.
+// When code moves up a tier. Heat counts bytecode instructions, each of which takes template code about a nanosecond.
 
 #include "tiers/control/heat.h"
 
 #include "engine/bytecode/compiler.h"
+#include "engine/bytecode/liveness.h"
 #include "engine/bytecode/printer.h"
 #include "tiers/control/controller.h"
-#include "tiers/control/exit_reasons.h"
 #include "tiers/interpreter/interpreter.h"
 
 namespace tercel {
@@ -33,9 +32,15 @@ constexpr Price kSecondLlvmPrice = {10'000'000, 200'000};
 constexpr int64_t kLlvmLoadHeat = 3'000'000;
 // LLVM's time grows faster than the size of a function, and so does that of building the graph.
 constexpr uint32_t kMaxOptimizedOps = 10'000;
+// The builder's time and memory also grow with the product of that size and the number of registers.
+constexpr uint32_t kMaxOptimizedSlotOps = 1 << 25;
 // What a compile takes from malloc. A job starts only if twice as much is left under the memory limit.
 constexpr size_t kQuickBytesPerOp = 2 << 10;
 constexpr size_t kLlvmBytesPerOp = 8 << 10;
+// The compilers never look at how much stack is left. The builder's recursion is bounded by its limits on
+// inlining and virtual objects; LLVM's, by the size of a graph.
+constexpr size_t kBuilderStackBytes = size_t{__has_feature(address_sanitizer) ? 256 : 32} << 10;
+constexpr size_t kLlvmStackBytes = size_t{384} << 10;
 // Further functions wait where they are, so that their feedback stays fresh and the hottest ask most often.
 constexpr size_t kMaxPendingJobs[] = {8, 2};
 // How often hot quick code asks whether LLVM is free, or has finished, and how often a recursion asks for
@@ -50,19 +55,19 @@ constexpr int32_t kIdleBudget = 1 << 30;
 constexpr uint32_t kEagerCalls = 10;
 constexpr uint32_t kEagerIterations = 100;
 constexpr int32_t kEagerQuickCalls = 20;
-constexpr uint32_t kExitsBeforeDiscard = 8;
-// Each discard doubles the exits and the heat that the next takes, up to this many times.
+// Every second discard doubles the heat that the next compile takes, up to this many times.
 constexpr int kMaxDoublings = 16;
 
 uint32_t size_of(const FunctionCode& code, const Instruction* loop) {
   return loop ? loop->payload_as<LoopPayload>().weight : code.bytecode->instruction_count;
 }
 
-// LLVM recurses, and never looks at how much stack is left.
-bool has_stack_for_llvm() {
-  constexpr size_t kLlvmStackBytes = size_t{384} << 10;
-  return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >
-         runtime().native_stack_limit + kLlvmStackBytes;
+uint32_t max_size_in(const FunctionCode& code) {
+  return std::min(kMaxOptimizedOps, kMaxOptimizedSlotOps / (code.frame_size + 1U));
+}
+
+int doublings_of(const FunctionCode& code, const Instruction* loop) {
+  return std::min(CodeTiers::of(code)->discards_of(loop) / 2, kMaxDoublings);
 }
 
 int32_t idle_budget(const FunctionCode& code) { return code.memo_data ? kWaitingBudget : kIdleBudget; }
@@ -91,12 +96,6 @@ void trace_osr(FunctionCode& code, const Instruction* loop, Tier from, Tier to) 
                 {{"from", tier_name(from)}, {"to", tier_name(to)}});
 }
 
-// Whether such exits say that the code was built on a wrong guess.
-bool is_to_blame(Reason reason) {
-  return reason != Reason::kHelperFailed && reason != Reason::kAfterCall && reason != Reason::kStop &&
-         reason != Reason::kStress;
-}
-
 }  // namespace
 
 Entry Controller::first_entry() const { return enter_first; }
@@ -109,7 +108,8 @@ CodeTiers* Controller::take_heat(FunctionCode& code, Reason reason) {
   CodeTiers* tiers = CodeTiers::of(code);
   if (!tiers || !tiers->template_code) {
     memoizer_.add_heat(code, kWaitingBudget);
-    code.heat_budget = idle_budget(code);
+    // There may be memory for the compile later.
+    code.heat_budget = runtime().options.max_tier == Tier::kInterpreter ? idle_budget(code) : kWaitingBudget;
     return nullptr;
   }
   const int64_t used = int64_t{tiers->granted_budget} - code.heat_budget;
@@ -132,9 +132,8 @@ void Controller::grant_budget(FunctionCode& code) {
 }
 
 int64_t Controller::heat_needed(FunctionCode& code, const Instruction* loop) const {
-  const int doublings = std::min(CodeTiers::of(code)->discard_count / 2, kMaxDoublings);
   return (first_gear(code) == Gear::kQuick ? kQuickPrice : kFirstLlvmPrice).of(size_of(code, loop))
-         << doublings;
+         << doublings_of(code, loop);
 }
 
 Gear Controller::first_gear(FunctionCode& code) const {
@@ -151,18 +150,19 @@ bool Controller::compiles_in_background() const {
 }
 
 bool Controller::has_room_for_job(Gear gear, uint32_t ops) const {
-  if (gear == Gear::kLlvm && !compiles_in_background() && !has_stack_for_llvm()) return false;
+  const bool runs_llvm_here = gear == Gear::kLlvm && !compiles_in_background();
+  if (!runtime().has_native_stack(runs_llvm_here ? kLlvmStackBytes : kBuilderStackBytes)) return false;
   if (!Heap::current().has_room_for(2 * working_bytes(gear, ops))) return false;
   const size_t count =
       std::ranges::count(pending_, gear, [](const PendingJob& pending) { return pending.job->gear; });
   return !is_missing_[static_cast<int>(gear)] && count < kMaxPendingJobs[static_cast<int>(gear)];
 }
 
-bool Controller::can_start_job(FunctionCode& code) const {
+bool Controller::can_start_job(FunctionCode& code, const Instruction* loop) const {
   const RuntimeOptions& options = runtime().options;
   const Gear gear = first_gear(code);
   return options.max_tier == Tier::kOptimizing && !CodeTiers::of(code)->has_job &&
-         has_room_for_job(gear, std::min(size_of(code, nullptr), kMaxOptimizedOps)) &&
+         has_room_for_job(gear, size_of(code, loop)) && Liveness::is_affordable(code) &&
          (options.eager || gear == Gear::kQuick || total_heat_ >= kLlvmLoadHeat);
 }
 
@@ -192,9 +192,20 @@ void Controller::consider_llvm(OptimizedCode& quick, Frame* frame) {
   start_job(frame->callee.as<Function>(), quick.loop, frame, Reason::kHotQuickCode, &quick);
 }
 
-void Controller::on_hot_call(Frame* frame) {
+void Controller::optimize(Frame* frame, const Instruction* loop, Reason reason) {
   auto* function = frame->callee.as<Function>();
   FunctionCode& code = *function->code();
+  if (size_of(code, loop) <= max_size_in(code)) {
+    if (can_start_job(code, loop)) start_job(function, loop, frame, reason);
+  } else if (runtime().options.max_tier == Tier::kOptimizing && runtime().is_tracing(kTraceTier) &&
+             CodeTiers::of(code)->too_large.insert(loop).second) {
+    trace_event("refuse", &code, loop,
+                {Reason::kTooLarge, {std::to_string(size_of(code, loop)), std::to_string(max_size_in(code))}});
+  }
+}
+
+void Controller::on_hot_call(Frame* frame) {
+  FunctionCode& code = *frame->callee.as<Function>()->code();
   if (code.purity == Purity::kPure && !code.tier_data) memoizer_.consider(frame, false);
   CodeTiers* tiers = take_heat(code, Reason::kCalledOften);
   if (!tiers) return;
@@ -204,18 +215,9 @@ void Controller::on_hot_call(Frame* frame) {
   const uint32_t eager_calls = runtime().options.stress_feedback ? 1 : kEagerCalls;
   const bool is_hot =
       runtime().options.eager
-          ? ++tiers->eager_calls >= eager_calls << std::min<int>(tiers->discard_count / 2, kMaxDoublings)
+          ? ++tiers->eager_calls >= eager_calls << doublings_of(code, nullptr)
           : tiers->heat >= heat_needed(code, nullptr);
-  if (is_hot && !tiers->find(nullptr) && !tiers->stays_unoptimized && can_start_job(code)) {
-    tiers->stays_unoptimized = size_of(code, nullptr) > kMaxOptimizedOps;
-    if (!tiers->stays_unoptimized) {
-      start_job(function, nullptr, nullptr, Reason::kCalledVeryOften);
-    } else if (runtime().is_tracing(kTraceTier)) {
-      trace_event(
-          "refuse", &code, nullptr,
-          {Reason::kTooLarge, {std::to_string(size_of(code, nullptr)), std::to_string(kMaxOptimizedOps)}});
-    }
-  }
+  if (is_hot && !tiers->find(nullptr)) optimize(frame, nullptr, Reason::kCalledVeryOften);
   grant_budget(code);
   // The entry is about to charge this call again.
   code.heat_budget += code.call_weight;
@@ -224,74 +226,48 @@ void Controller::on_hot_call(Frame* frame) {
 // A hot loop may belong to one long call, which needs code for the loop, or to many, which need the
 // function's.
 void Controller::consider_loop(Frame* frame, const Instruction* loop) {
-  auto* function = frame->callee.as<Function>();
-  FunctionCode& code = *function->code();
+  FunctionCode& code = *frame->callee.as<Function>()->code();
   CodeTiers& tiers = *CodeTiers::of(code);
-  if (size_of(code, loop) > kMaxOptimizedOps) return;
   if (runtime().options.eager) {
-    if (++tiers.eager_iterations < kEagerIterations
-                                       << std::min<int>(tiers.discard_count / 2, kMaxDoublings) ||
-        !can_start_job(code))
-      return;
-    tiers.eager_iterations = 0;
-    return start_job(function, loop, frame, Reason::kHotLoop);
+    if (++tiers.eager_iterations < kEagerIterations << doublings_of(code, loop)) return;
+    if (size_of(code, loop) <= max_size_in(code)) tiers.eager_iterations = 0;
+    return optimize(frame, loop, Reason::kHotLoop);
   }
   // A resumed function runs little of its own entry.
   const bool wants_function = !tiers.find(nullptr) && !code.is_generator && !code.is_async &&
-                              size_of(code, nullptr) <= kMaxOptimizedOps;
+                              size_of(code, nullptr) <= max_size_in(code);
   if (wants_function && !tiers.awaits_call && tiers.heat <= kTickBudget * 2) {
     tiers.was_called = false;
     tiers.awaits_call = true;
     update_entry(code);
   }
   const Instruction* unit = wants_function && tiers.was_called ? nullptr : loop;
-  if (tiers.heat >= heat_needed(code, unit) && can_start_job(code))
-    start_job(function, unit, frame, unit ? Reason::kHotLoop : Reason::kHotLoops);
+  if (tiers.heat >= heat_needed(code, unit)) optimize(frame, unit, unit ? Reason::kHotLoop : Reason::kHotLoops);
 }
 
+// The interpreter comes here at its first back-edge after any exit or wrong guess. That may be the only one to
+// report: an enclosing loop spends little heat of its own, and template code that keeps guessing wrong never
+// gets as far as its back-edge.
 Continuation Controller::on_hot_loop(Frame* frame, const Instruction* loop, Tier tier) {
   FunctionCode& code = *frame->callee.as<Function>()->code();
   CodeTiers* tiers = take_heat(code, Reason::kWarmLoop);
   if (!tiers) return {};
-  if (tier == Tier::kTemplate)
+  const bool is_interpreted = tier == Tier::kInterpreter;
+  if (is_interpreted && !std::exchange(tiers->has_left_interpreter, true)) {
+    trace_osr(code, loop, tier, Tier::kTemplate);
+  } else {
     tiers->find(loop) ? consider_llvm(*tiers->find(loop), frame) : consider_loop(frame, loop);
-  grant_budget(code);
-  if (tier == Tier::kInterpreter) {
-    if (!std::exchange(tiers->has_left_interpreter, true)) trace_osr(code, loop, tier, Tier::kTemplate);
-    return tiers->template_code->continue_at(loop->jump_target());
   }
   OptimizedCode* optimized = tiers->find(loop);
-  if (!optimized || !runtime().has_stack_for(frame->slots() - optimized->stack_slots)) return {};
-  if (!std::exchange(optimized->was_entered, true)) trace_osr(code, loop, tier, Tier::kOptimizing);
-  return {optimized->machine->entry, 0};
-}
-
-void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame,
-                         std::optional<Value> tested) {
-  if (runtime().wants_sample) runtime().take_sample(Tier::kOptimizing);
-  CodeTiers& tiers = *CodeTiers::of(*optimized.code);
-  if (guard.reason == Reason::kStress)
-    stress_countdown_ = 1 + (++stress_exit_count_ * 0x9E3779B1U >> 16) % 200;
-  if (guard.reason == Reason::kLoopEnded) {
-    // The time inside was not counted, and an enclosing loop may now be worth compiling.
-    tiers.heat += heat_needed(*optimized.code, optimized.loop) / 8;
-    return;
+  const bool enters = optimized && may_enter(*optimized, frame);
+  grant_budget(code);
+  if (enters) {
+    if (!std::exchange(optimized->was_entered, true)) trace_osr(code, loop, tier, Tier::kOptimizing);
+    return {optimized->machine->entry, 0};
   }
-  if (guard.reason == Reason::kHot) return on_heat_check(optimized, frame);
-  if (runtime().is_tracing(kTraceExit))
-    trace_event("exit", guard.site->code, guard.site->instruction, explain_exit(guard, tested));
-  if (optimized.is_invalid || !is_to_blame(guard.reason)) return;
-  const uint32_t allowed = (runtime().options.eager ? 1 : kExitsBeforeDiscard)
-                           << std::min<int>(tiers.discard_count, kMaxDoublings);
-  if (++optimized.exit_count < allowed) return;
-  // The lower tiers have recorded what was missing. Only a guard that fails again in spite of that is
-  // dropped.
-  if (guard.reason != Reason::kUnreached) {
-    const InlineSite& blamed = guard.moved_from ? *guard.moved_from : *guard.site;
-    Failures& failures = tiers_for(*blamed.code).failures[blamed.instruction];
-    if (optimized.id > failures.last_id) failures = {failures.count + 1, last_id_};
-  }
-  discard(optimized, Reason::kTooManyExits);
+  if (!is_interpreted) return {};
+  if (code.miss_budget < 0) TemplateCode::renew(tiers->template_code.get());
+  return tiers->template_code->continue_at(loop->jump_target());
 }
 
 TERCEL_ENTRY_ABI Value enter_hot(Frame* frame, char* base, uintptr_t available) {
@@ -303,7 +279,8 @@ TERCEL_ENTRY_ABI Value enter_hot(Frame* frame, char* base, uintptr_t available) 
 Continuation on_hot_loop(Frame* frame, const op::Loop* loop, Tier tier) {
   if (runtime().wants_sample) runtime().take_sample(tier);
   if (runtime().poll().threw()) return {unwind_at, reinterpret_cast<uintptr_t>(loop)};
-  return Controller::current().on_hot_loop(frame, loop, tier);
+  Controller& controller = Controller::current();
+  return controller.restarts().at_back_edge(frame, loop, controller.on_hot_loop(frame, loop, tier));
 }
 
 }  // namespace tercel

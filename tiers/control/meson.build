@@ -1,1 +1,2 @@
-engine_sources += files('controller.cpp', 'exit_reasons.cpp', 'exits.cpp', 'false_feedback.cpp', 'heat.cpp')
+engine_sources += files('controller.cpp', 'exit_reasons.cpp', 'exits.cpp', 'false_feedback.cpp', 'frame_roots.cpp',
+  'heat.cpp', 'progress.cpp', 'restart.cpp')

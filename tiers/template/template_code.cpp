@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/bytecode/function_code.h"
+#include "engine/bytecode/liveness.h"
 #include "tiers/template/compiler.h"
 
 namespace tercel {
@@ -18,6 +18,9 @@ constexpr int64_t kBackOff = 8;
 constexpr size_t kMaxVersions = 6;
 // A wrong guess costs at least as much as this many misses.
 constexpr int32_t kWrongGuessCost = 40;
+// What a compile takes from malloc, and how long to wait if the memory limit leaves no room for that.
+constexpr size_t kWorkingBytesPerInstruction = 256;
+constexpr int32_t kMissesUntilRetry = 1 << 20;
 
 }  // namespace
 
@@ -33,6 +36,11 @@ TemplateCode::~TemplateCode() {
 bool TemplateCode::add_version(Reason reason) {
   code_.miss_budget = INT32_MAX;
   if (versions_.size() == kMaxVersions) return false;
+  if (!Heap::current().has_room_for(kWorkingBytesPerInstruction * code_.bytecode->instruction_count) ||
+      !Liveness::is_affordable(code_)) {
+    code_.miss_budget = kMissesUntilRetry;
+    return false;
+  }
   const uint64_t start_us = runtime().is_tracing(kTraceTier) ? runtime().microseconds() : 0;
   templates::Version version = templates::compile_version(code_, this);
   if (!version.memory) return false;

@@ -26,7 +26,7 @@ struct Version {
 // compiles itself again; the older versions stay, since frames may be running them.
 class TemplateCode {
  public:
-  // Null if the system refuses executable memory. It neither allocates cells nor collects.
+  // Null without executable memory, or room under the memory limit. It neither allocates cells nor collects.
   static std::unique_ptr<TemplateCode> compile(FunctionCode& code, Reason reason);
 
   explicit TemplateCode(FunctionCode& code) : code_(code) {}

@@ -7,6 +7,14 @@
 
 namespace tercel {
 
+namespace {
+
+constexpr size_t kMinCapacity = 4;
+// A larger table shrinks once most of its keys have died or been deleted.
+constexpr size_t kMaxUnshrunkCapacity = 256;
+
+}  // namespace
+
 WeakTable::Entry* WeakTable::probe(uint32_t key) const {
   const uint32_t mask = entries().size() - 1;
   for (uint32_t i = seeded_hash(key);; ++i) {
@@ -50,15 +58,8 @@ void WeakTable::trace_part(Marker& marker, size_t begin, size_t end) const {
 }
 
 void WeakTable::trace_ephemerons(Marker& marker) const {
-  for (const Entry& first : entries()) {
-    if (first.key == 0 || !marker.is_marked(first.key)) continue;
-    // A value may be the next key, as in a linked list. Following it now saves a whole pass for each link.
-    for (const Entry* entry = &first; entry->key != 0;) {
-      const uint32_t value = entry->value.cell_index_or_zero();
-      if (!marker.is_dead(value)) break;
-      marker.mark_index(value);
-      entry = probe(value);
-    }
+  for (const Entry& entry : entries()) {
+    if (entry.key != 0) marker.mark_if_alive(entry.key, entry.value.cell_index_or_zero());
   }
 }
 
@@ -75,7 +76,12 @@ Value WeakCollection::find(Value key) const {
 }
 
 Result<void> WeakCollection::put(Value key, Value value) {
-  if (!table_ || table_->count_ >= table_->entries().size() / 4 * 3) TRY(grow());
+  const size_t capacity = table_ ? table_->entries().size() : 0;
+  if (!table_ || table_->count_ >= capacity / 4 * 3) {
+    TRY(resize(std::max(2 * capacity, kMinCapacity)));
+  } else if (table_->count_ < capacity / 32 && capacity > kMaxUnshrunkCapacity) {
+    TRY(resize(capacity / 8));
+  }
   WeakTable* table = &*table_;
   WeakTable::Entry* entry = table->probe(key.payload());
   table->count_ += entry->key == 0;
@@ -88,11 +94,11 @@ Result<void> WeakCollection::put(Value key, Value value) {
 bool WeakCollection::remove(Value key) {
   if (find(key).is_hole()) return false;
   table_->erase(table_->probe(key.payload()), true);
+  if (table_->count_ == 0 && table_->entries().size() > kMaxUnshrunkCapacity) table_.set(this, nullptr);
   return true;
 }
 
-Result<void> WeakCollection::grow() {
-  const size_t capacity = table_ ? table_->entries().size() * 2 : 4;
+Result<void> WeakCollection::resize(size_t capacity) {
   auto* fresh = Heap::current().try_make<WeakTable>(sizeof(WeakTable) + capacity * sizeof(WeakTable::Entry));
   if (!fresh) return runtime().stop(StopReason::kMemoryLimit);
   fresh->word = capacity;

@@ -51,7 +51,7 @@ class WeakCollection : public Object {
   }
 
  private:
-  Result<void> grow();
+  Result<void> resize(size_t capacity);
 
   Field<WeakTable> table_;  // Null until there is an entry.
 };

@@ -110,7 +110,8 @@ Result<Value> string_code_point_at(Realm& realm, CallArgs args) {
 }
 
 Result<Value> concat(Realm& realm, CallArgs args) {
-  String* result = TRY(receiver_string(realm, args));
+  // A rope stays one.
+  String* result = args.receiver().is_string() ? args.receiver().as_string() : TRY(receiver_string(realm, args));
   for (const Value next : args.from(0)) result = TRY(String::concat(result, TRY(to_string(realm, next))));
   return result;
 }
@@ -118,7 +119,7 @@ Result<Value> concat(Realm& realm, CallArgs args) {
 // The first argument of includes, startsWith and endsWith.
 Result<String*> search_string(Realm& realm, CallArgs args) {
   if (args[0].is_string()) [[likely]]
-    return args[0].as_string();
+    return args[0].as_string()->try_flatten();
   if (TRY(is_regexp(realm, args[0])))
     return throw_type_error(realm,
                             "First argument to " + method_name(args) + " must not be a regular expression");

@@ -12,10 +12,10 @@ namespace tercel {
 [[gnu::cold]] Thrown throw_nullish_receiver(Realm& realm, CallArgs args);
 [[gnu::cold]] Thrown throw_invalid_string_length(Realm& realm);
 
-// ToString(RequireObjectCoercible(this))
+// ToString(RequireObjectCoercible(this)), for a method that reads it.
 inline Result<String*> receiver_string(Realm& realm, CallArgs args) {
   if (args.receiver().is_string()) [[likely]]
-    return args.receiver().as_string();
+    return args.receiver().as_string()->try_flatten();
   if (args.receiver().is_nullish()) return throw_nullish_receiver(realm, args);
   return to_string_slowly(realm, args.receiver());
 }

@@ -56,6 +56,7 @@ Result<void> report(Script* script, const Tree& tree) {
 }
 
 Result<void> parse(Script* script, syntax::ParseOptions options, std::unique_ptr<Tree>& tree) {
+  TRY(script->source->try_flatten());
   // One token may be most of the source, and is copied before the parser next asks.
   TRY(runtime().make_room_for(size_t{script->source->length()} << script->source->is_wide()));
   options.stack_limit = runtime().native_stack_limit;

@@ -15,10 +15,12 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FormattedStream.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "tiers/optimizing/backend.h"
 #include "tiers/optimizing/llvm/lowering.h"
+#include "tiers/optimizing/llvm/target_features.h"
 
 namespace tercel {
 
@@ -98,13 +100,13 @@ std::unique_ptr<llvm::TargetMachine> create_target() {
   llvm::InitializeNativeTargetAsmPrinter();
   // Without a stream for errors, an option that this version lacks would end the process.
   llvm::cl::ParseCommandLineOptions(std::size(kLlvmOptions), kLlvmOptions, "", &llvm::nulls());
-  auto builder = llvm::cantFail(llvm::orc::JITTargetMachineBuilder::detectHost());
+  llvm::orc::JITTargetMachineBuilder builder{llvm::Triple(llvm::sys::getProcessTriple())};
+  const llvm::StringMap<bool> present = llvm::sys::getHostCPUFeatures();
+  builder.setCPU(kBaselineProcessor).addFeatures(usable_features([&](const char* name) { return present.lookup(name); }));
   builder.setCodeGenOptLevel(llvm::CodeGenOptLevel::Less)
       .setRelocationModel(llvm::Reloc::PIC_)
       .setCodeModel(llvm::CodeModel::Small);
   builder.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  // An exit finds doubles in the first sixteen vector registers only.
-  builder.addFeatures({"-avx512f"});
   return llvm::cantFail(builder.createTargetMachine());
 }
 
@@ -130,7 +132,8 @@ class LlvmBackend final : public Backend {
     module.setDataLayout(target_->createDataLayout());
     module.setTargetTriple(target_->getTargetTriple().str());
     const std::string name = "code" + std::to_string(++count_);
-    const llvm::Function* function = Lowering(graph, module, name).run();
+    llvm::Function* function = Lowering(graph, module, name).run();
+    function->addFnAttr("tune-cpu", processor_);
     TERCEL_ASSERT(!llvm::verifyFunction(*function, &llvm::errs()));
     run_passes(module, graph.has_vectorizable_loop ? kVectorPipeline : kShortPipeline);
     llvm::raw_string_ostream text(listing);
@@ -198,6 +201,7 @@ class LlvmBackend final : public Backend {
   }
 
   std::unique_ptr<llvm::TargetMachine> target_;
+  llvm::StringRef processor_ = llvm::sys::getHostCPUName();
   llvm::orc::ExecutionSession session_;
   llvm::orc::ObjectLinkingLayer linker_;
   llvm::orc::JITDylib& library_;

@@ -1,0 +1,122 @@
+// A dead slot keeps nothing alive: it may name the first node of a queue, or be left from an earlier call.
+//
+// A frame's arguments lie in its caller's registers, but belong to the callee. An optimized frame holds its
+// values in the native frame, so of its slots, and of the room for its inlined calls, only a few are in use.
+// Even a live slot may not have been written, so each is only considered: a template keeps a constant to itself,
+// and a direct call skips what the callee does not read.
+
+#include "tiers/control/frame_roots.h"
+
+#include "engine/bytecode/liveness.h"
+#include "tiers/control/code_tiers.h"
+
+namespace tercel {
+
+namespace {
+
+void consider(Value value) {
+  if (value.is_cell()) Heap::current().consider(value.payload());
+}
+
+void consider_slots(Frame* frame, ptrdiff_t begin, ptrdiff_t end) {
+  for (ptrdiff_t slot = begin; slot < end; ++slot) consider((*frame)[slot]);
+}
+
+void consider_arguments(Frame* frame) {
+  consider_slots(frame, kNewTargetRegister, kFirstArgumentRegister + ptrdiff_t{frame->argument_count});
+}
+
+bool may_yet_read_arguments(const Bytecode& bytecode, const Instruction* from) {
+  if (!bytecode.reads_frame) return false;
+  const Instruction* loop = start_of_outermost_loop(bytecode, from);
+  for (const Instruction* each = loop ? loop : from; each != bytecode.end(); each = each->next()) {
+    if ((each->info().effects & kReadsFrame) && each->opcode != Opcode::kSaveFrame) return true;
+  }
+  return false;
+}
+
+// Whether `inner` runs on the instruction's range, rather than for a getter or a trap that it has met on the way.
+bool has_taken_range(Frame* frame, const Instruction& op, const Frame* inner) {
+  if (!inner || op.opcode != Opcode::kConstruct) return inner && op.opcode == Opcode::kCall;
+  const Frame* built = frame->shifted(op.payload_as<RangePayload>().first - kNewTargetRegister);
+  return inner == built || (inner->callee == built->callee && inner->new_target == built->new_target);
+}
+
+// The caller of a constructor reads the receiver afterwards.
+void consider_constructed(Frame* frame, const Instruction& op) {
+  if (op.opcode == Opcode::kConstruct)
+    consider((*frame)[op.payload_as<RangePayload>().first + kReceiverRegister - kNewTargetRegister]);
+}
+
+class FrameScan {
+ public:
+  void run() {
+    for (Frame *frame = runtime().top_frame, *inner = nullptr; frame; inner = frame, frame = frame->caller()) {
+      const auto* function = frame->callee.try_as<Function>();
+      consider(frame->callee);
+      if (const InlineSite* site = frame->inline_site()) {
+        scan_optimized(frame, *site, inner);
+      } else if (function && frame->site != 0) {
+        scan_lower_tier(frame, *function->code(), inner);
+      } else {
+        consider_arguments(frame);
+      }
+    }
+  }
+
+ private:
+  struct Place {
+    std::optional<RegisterSet> live;  // Empty if that would cost too much to find out.
+    bool reads_arguments;
+  };
+
+  const Place& place_at(FunctionCode& code, const Instruction* op) {
+    const auto [place, is_new] = places_.try_emplace(op);
+    if (is_new) {
+      if (Liveness::is_affordable(code)) place->second.live = code.liveness().before(op);
+      place->second.reads_arguments = may_yet_read_arguments(*code.bytecode, op);
+    }
+    return place->second;
+  }
+
+  void scan_lower_tier(Frame* frame, FunctionCode& code, const Frame* inner) {
+    const auto& op = *reinterpret_cast<const Instruction*>(frame->site);
+    const Place& place = place_at(code, &op);
+    if (place.reads_arguments) consider_arguments(frame);
+    consider_constructed(frame, op);
+    ptrdiff_t lowest = -ptrdiff_t{code.frame_size};
+    if (has_taken_range(frame, op, inner))
+      lowest = op.payload_as<RangePayload>().first + op.payload_as<RangePayload>().count;
+    if (!place.live) return consider_slots(frame, lowest, kFirstArgumentRegister + code.parameter_count);
+    place.live->for_each([&](Register slot) {
+      if (slot >= lowest) consider((*frame)[slot]);
+    });
+  }
+
+  void scan_optimized(Frame* frame, const InlineSite& site, const Frame* inner) {
+    for (const Register slot : OptimizedCode::owner_of(site).resident_slots) consider((*frame)[slot]);
+    const InlineSite* root = &site;
+    while (root->caller) root = root->caller;
+    if (place_at(*root->code, root->instruction).reads_arguments) consider_arguments(frame);
+
+    // What the code has put in the frame for the op_ function or the callee of its present instruction.
+    Frame* const own = frame->shifted(-ptrdiff_t{site.depth});
+    const Instruction& op = *site.instruction;
+    consider_constructed(own, op);
+    if (op.opcode == Opcode::kSaveFrame) {
+      site.code->liveness().at_block(op.jump_target()).for_each([&](Register slot) { consider((*own)[slot]); });
+    } else if (op.info().has_range && op.opcode != Opcode::kCall && !has_taken_range(own, op, inner)) {
+      const auto& range = op.payload_as<RangePayload>();
+      consider_slots(own, range.first, range.first + range.count);
+    }
+  }
+
+  // A deep recursion stands at the same few instructions over and over.
+  absl::flat_hash_map<const Instruction*, Place> places_;
+};
+
+}  // namespace
+
+void scan_live_slots() { FrameScan().run(); }
+
+}  // namespace tercel
