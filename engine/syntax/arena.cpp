@@ -5,7 +5,7 @@
 namespace tercel::syntax {
 
 // Chunks start small, because most eval strings and functions are, and grow with the arena.
-constexpr size_t kSmallestChunk = 2048;
+constexpr size_t kSmallestChunk = 512;
 constexpr size_t kLargestChunk = 65536;
 
 void Arena::open_chunk(size_t least) {

@@ -1,9 +1,11 @@
 #include "engine/syntax/names.h"
 
+#include <array>
+
 namespace tercel::syntax {
 namespace {
 
-constexpr uint32_t kInitialBucketBits = 8;
+constexpr uint32_t kInitialBucketBits = 4;
 
 struct WordEntry {
   std::string_view spelling;
@@ -25,19 +27,46 @@ constexpr KeywordEntry kKeywords[] = {
 #undef X
 };
 
+// The keywords and words, by their hashes. A program takes only those that it uses, since many are tiny.
+class ReservedNames {
+ public:
+  ReservedNames() {
+    for (const KeywordEntry& keyword : kKeywords) add(keyword.spelling).token = keyword.token;
+    for (size_t i = 1; i < std::size(kWords); i++) {
+      Name& name = add(kWords[i].spelling);
+      name.word = static_cast<Word>(i);
+      name.is_strict_reserved = kWords[i].is_strict_reserved;
+    }
+  }
+
+  // A blank name if the text is not reserved.
+  const Name& find(Text text, uint32_t hash) const { return names_[place_of(text, hash)]; }
+
+ private:
+  static constexpr uint32_t kBits = 8;
+
+  size_t place_of(Text text, uint32_t hash) const {
+    size_t index = hash >> (32 - kBits);
+    while (names_[index].text.length() != 0 && !(names_[index].hash == hash && names_[index].text == text))
+      index = (index + 1) % names_.size();
+    return index;
+  }
+  Name& add(Text text) {
+    Name& name = names_[place_of(text, text.hash())];
+    name.text = text;
+    name.hash = text.hash();
+    return name;
+  }
+
+  std::array<Name, 1 << kBits> names_;
+};
+
 }  // namespace
 
 Text spelling(Word word) { return kWords[static_cast<int>(word)].spelling; }
 
 NameTable::NameTable(Arena& arena)
-    : arena_(arena), buckets_(size_t{1} << kInitialBucketBits), shift_(32 - kInitialBucketBits) {
-  for (const KeywordEntry& keyword : kKeywords) intern(keyword.spelling)->token = keyword.token;
-  for (size_t i = 1; i < std::size(kWords); i++) {
-    words_[i] = intern(kWords[i].spelling);
-    words_[i]->word = static_cast<Word>(i);
-    words_[i]->is_strict_reserved = kWords[i].is_strict_reserved;
-  }
-}
+    : arena_(arena), buckets_(size_t{1} << kInitialBucketBits), shift_(32 - kInitialBucketBits) {}
 
 Name* NameTable::intern(Text text, uint32_t hash) {
   const size_t mask = buckets_.size() - 1;
@@ -46,7 +75,9 @@ Name* NameTable::intern(Text text, uint32_t hash) {
     if (buckets_[index].hash != hash) continue;
     if (Name* found = names_[buckets_[index].number - 1]; found->text == text) return found;
   }
+  static const ReservedNames reserved;
   Name* name = arena_.make<Name>();
+  *name = reserved.find(text, hash);
   name->text = arena_.copy(text);
   name->hash = hash;
   names_.push_back(name);

@@ -63,7 +63,10 @@ class NameTable {
 
   Name* intern(Text text) { return intern(text, text.hash()); }
   Name* intern(Text text, uint32_t hash);
-  Name* operator[](Word word) const { return words_[static_cast<int>(word)]; }
+  Name* operator[](Word word) {
+    Name*& name = words_[static_cast<int>(word)];
+    return name ? name : name = intern(spelling(word));
+  }
 
   // The bytes held outside the arena.
   size_t size() const { return buckets_.size() * sizeof(Bucket) + names_.capacity() * sizeof(void*); }
