@@ -23,7 +23,8 @@ Result<Value> set_timer(Realm& realm, CallArgs args) {
 }
 
 Result<Value> clear_timer(Realm& realm, CallArgs args) {
-  const double id = args[0].is_number() ? args[0].as_number() : 0;
+  // An id that has been a property key comes back as text.
+  const double id = args[0].is_number() || args[0].is_string() ? TRY(to_number(realm, args[0])) : 0;
   if (id >= 1 && id < 0x1p53) Embedding::of(realm).timers.remove(realm, static_cast<uint64_t>(id));
   return Value::undefined();
 }

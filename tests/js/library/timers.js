@@ -10,6 +10,16 @@ test("timers run by delay and then by order, each followed by its jobs", async (
   assertEqual(log, ["job", "first", "second", "third"]);
 });
 
+test("an id still clears its timer as text", async () => {
+  const log = [];
+  const pending = { [setTimeout(() => log.push("timeout"))]: clearTimeout };
+  pending[setInterval(() => log.push("interval"))] = clearInterval;
+  for (const id in pending) pending[id](id);
+  clearTimeout(`${setTimeout(() => log.push("kept"))}th`);
+  await new Promise((resolve) => setTimeout(resolve, 3));
+  assertEqual(log, ["kept"]);
+});
+
 test("an interval repeats until it clears itself", async () => {
   let count = 0;
   await new Promise((resolve) => {
