@@ -155,6 +155,7 @@ void Embedding::load_module(Realm& realm, ModuleRequest* request) {
       .referrer = referrer.c_str(),
       .type = request->type == ModuleType::kJson ? TERCEL_MODULE_JSON : TERCEL_MODULE_JAVASCRIPT};
   const tercel_status status = call_host(options.on_import, options.hook_data, context_of(realm), &import);
+  if (status != TERCEL_OK && status != TERCEL_EXCEPTION) std::ignore = raise(status);
   if (status != TERCEL_OK && !is_answered(*request)) request->fail(std::exchange(exception, {}));
 }
 

@@ -14,8 +14,7 @@ tercel_status print(tercel_context* context, const tercel_call_info* call, terce
     if (i > 0) line += ' ';
     TRY_STATUS(append_text(context, call->arguments[i], line));
   }
-  write_output(line += '\n');
-  return TERCEL_OK;
+  return write_output(line += '\n');
 }
 
 }  // namespace
@@ -70,7 +69,9 @@ tercel_status install_common_globals(tercel_context* context) {
 }
 
 void write_log(void*, tercel_log_level level, const char* text, size_t size) {
-  (level < TERCEL_LOG_WARNING ? write_output : write_error)(std::string(text, size) + '\n');
+  const std::string line = std::string(text, size) + '\n';
+  if (level >= TERCEL_LOG_WARNING) return write_error(line);
+  write_output(line);
 }
 
 }  // namespace tercel::shell

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <span>
 
+#include "engine/shell/output_paths.h"
+
 namespace tercel::shell {
 namespace {
 
@@ -76,10 +78,15 @@ double parse_amount(const char* option, const std::string& text, std::span<const
 }
 
 // In `tercel --trace-file app.js`, the script would be lost.
-std::string output_path(const char* option, const std::string& path) {
-  if (path.ends_with(".js") || path.ends_with(".mjs") || path.ends_with(".cjs"))
-    throw CLI::ValidationError(option, "will not write over the script " + path);
-  return path;
+void check_output(const OutputKind& kind, const std::string& path, std::span<char*> words) {
+  const auto is_pair = [&](const char* first, const char* second) {
+    return first == kind.option && second == path;
+  };
+  const bool is_separate = std::ranges::adjacent_find(words, is_pair) != words.end();
+  if (!kind.may_be_script(path, is_separate)) return;
+  const std::string option(kind.option);
+  throw CLI::ValidationError(option, "will not write over the script " + path + "; name the output as in " +
+                                         option + "=run" + std::string(kind.extension));
 }
 
 size_t edit_distance(std::string_view left, std::string_view right) {
@@ -167,7 +174,7 @@ void declare_options(CLI::App& app, CommandLine& command) {
         engine.trace |= parse_words("--trace", list, kTraceKinds);
       });
   option("--trace-file", "FILE", "Write the same events as JSON Lines",
-         [&](const std::string& path) { command.trace_file = output_path("--trace-file", path); });
+         [&](const std::string& path) { command.trace_file = path; });
   option("--report", "FILE.html", "Write a page about the run, with advice", [&](const std::string& path) {
     // In `tercel --report app.js`, the script would be lost.
     if (!path.ends_with(".html") && !path.ends_with(".htm")) {
@@ -176,7 +183,7 @@ void declare_options(CLI::App& app, CommandLine& command) {
     command.report_file = path;
   });
   option("--cpu-prof", "FILE", "Write a sampled profile, for Chrome's developer tools",
-         [&](const std::string& path) { command.profile_file = output_path("--cpu-prof", path); });
+         [&](const std::string& path) { command.profile_file = path; });
   app.add_flag("--perf-map", command.perf_map, "Tell Linux perf the names of compiled functions");
   option("--dump", "KINDS", "Print compiled code: bytecode, ir, llvm, asm",
          [&](const std::string& list) { engine.dump |= parse_words("--dump", list, kDumpKinds); });
@@ -209,6 +216,8 @@ std::optional<ExitStatus> parse_command_line(int argc, char** argv, CommandLine&
   try {
     app.parse(argc, argv);
     take_file_and_arguments(app, command);
+    check_output(kTraceOutput, command.trace_file, std::span(argv, argc));
+    check_output(kProfileOutput, command.profile_file, std::span(argv, argc));
   } catch (const CLI::CallForHelp&) {
     write_output(app.help());
     return kExitSuccess;

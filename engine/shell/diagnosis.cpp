@@ -2,10 +2,11 @@
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
+#include "engine/shell/file_writer.h"
+#include "engine/shell/output_paths.h"
 
 namespace tercel::shell {
 namespace {
@@ -20,14 +21,18 @@ uint32_t trace_kind_of(const tercel_trace_event& event) {
   return name == "gc" ? TERCEL_TRACE_GC : TERCEL_TRACE_TIER;
 }
 
-bool succeeded(const std::string& path, const std::string& problem) {
-  if (!problem.empty()) complain("cannot write " + path + ": " + problem);
-  return problem.empty();
+bool succeeded(const std::string& path, const Problem& problem) {
+  if (problem) complain("cannot write " + path + ": " + problem.text);
+  return !problem;
 }
 
 bool write_if_wanted(const std::string& path, const auto& make_text) {
-  return path.empty() || succeeded(path, write_file(path, make_text()));
+  return path.empty() ||
+         (succeeded(path, check_is_no_input(path)) && succeeded(path, write_file(path, make_text())));
 }
+
+// This is where perf looks.
+std::string perf_map_path() { return absl::StrFormat("/tmp/perf-%d.map", getpid()); }
 
 // "7f3a1c000040 1a0 JS:step physics.js:41 [optimizing]"
 std::string perf_map_line(const tercel_trace_event& event) {
@@ -40,19 +45,27 @@ std::string perf_map_line(const tercel_trace_event& event) {
 
 }  // namespace
 
-bool Diagnosis::open() {
-  if (command_.trace_to_stderr) log_.open_standard_error();
-  if (!command_.trace_file.empty() && !log_.open_file(command_.trace_file))
-    return succeeded(command_.trace_file, std::strerror(errno));
-  if (command_.perf_map) {
-    // This is where perf looks. Anyone may write there, so only a new file will do.
-    const std::string path = absl::StrFormat("/tmp/perf-%d.map", getpid());
-    unlink(path.c_str());
-    perf_map_.reset(std::fopen(path.c_str(), "wxe"));
-    if (!perf_map_) return succeeded(path, std::strerror(errno));
+bool Diagnosis::check_paths() const {
+  const std::string paths[] = {command_.trace_file, command_.report_file, command_.profile_file};
+  for (size_t i = 0; i < std::size(paths); ++i) {
+    const std::string& path = paths[i];
+    if (path.empty()) continue;
+    if (!succeeded(path, check_is_no_input(path)) || !succeeded(path, check_writable(path))) return false;
+    if (would_collide(path, paths[(i + 1) % std::size(paths)]))
+      return succeeded(path, {"two options name it"});
   }
-  const auto nothing = [] { return std::string(); };
-  return write_if_wanted(command_.report_file, nothing) && write_if_wanted(command_.profile_file, nothing);
+  return true;
+}
+
+bool Diagnosis::open() {
+  if (command_.perf_map) {
+    // Anyone may write there, so only a new file will do.
+    const std::string path = perf_map_path();
+    unlink(path.c_str());
+    if (!succeeded(path, open_file(path, O_WRONLY | O_CREAT | O_EXCL, perf_map_))) return false;
+  }
+  if (command_.trace_to_stderr) log_.open_standard_error();
+  return command_.trace_file.empty() || succeeded(command_.trace_file, log_.open_file(command_.trace_file));
 }
 
 void Diagnosis::configure(tercel_options& options) const {
@@ -65,10 +78,8 @@ void Diagnosis::configure(tercel_options& options) const {
 void Diagnosis::on_trace(const tercel_trace_event& event) {
   if (!command_.report_file.empty()) summary_.add(event);
   if (command_.engine.trace & trace_kind_of(event)) log_.write(event);
-  if (perf_map_ && std::string_view(event.event) == "compile") {
-    std::fputs(perf_map_line(event).c_str(), perf_map_.get());
-    std::fflush(perf_map_.get());
-  }
+  if (perf_map_.is_open() && !perf_map_problem_ && std::string_view(event.event) == "compile")
+    perf_map_problem_ = append_whole(perf_map_.get(), perf_map_line(event));
 }
 
 void Diagnosis::on_sample(const tercel_sample& sample) {
@@ -78,9 +89,15 @@ void Diagnosis::on_sample(const tercel_sample& sample) {
   if (!command_.profile_file.empty()) profile_.add(sample, microseconds);
 }
 
-void Diagnosis::start(tercel_runtime* runtime) {
+bool Diagnosis::start(tercel_runtime* runtime) {
   start_ = std::chrono::steady_clock::now();
-  if (wants_samples()) sampler_.emplace(runtime);
+  try {
+    if (wants_samples()) sampler_.emplace(runtime);
+  } catch (const std::system_error&) {
+    complain("cannot start the thread that takes samples");
+    return false;
+  }
+  return true;
 }
 
 bool Diagnosis::finish(const std::string& title, int exit_status, std::span<const Source> sources) {
@@ -88,7 +105,10 @@ bool Diagnosis::finish(const std::string& title, int exit_status, std::span<cons
   const uint64_t time_us = (std::chrono::steady_clock::now() - start_) / std::chrono::microseconds(1);
   const bool has_report = write_if_wanted(
       command_.report_file, [&] { return render_report(summary_, {title, exit_status, time_us}, sources); });
-  return write_if_wanted(command_.profile_file, [&] { return profile_.to_json(); }) && has_report;
+  const bool has_profile = write_if_wanted(command_.profile_file, [&] { return profile_.to_json(); });
+  const bool has_trace = command_.trace_file.empty() || succeeded(command_.trace_file, log_.close_file());
+  const bool has_perf_map = !command_.perf_map || succeeded(perf_map_path(), perf_map_problem_);
+  return has_report && has_profile && has_trace && has_perf_map;
 }
 
 }  // namespace tercel::shell

@@ -15,7 +15,9 @@ class Diagnosis {
  public:
   explicit Diagnosis(const CommandLine& command) : command_(command) {}
 
-  // A path that cannot be written should be found before a long run, not after it. This complains on failure.
+  // A path that cannot be written should be found before a long run, not after it. These two complain on
+  // failure.
+  bool check_paths() const;
   bool open();
   // Asks for the events and samples that the outputs need, which go to the next two.
   void configure(tercel_options& options) const;
@@ -23,8 +25,8 @@ class Diagnosis {
   void on_sample(const tercel_sample& sample);
   bool wants_samples() const { return !command_.report_file.empty() || !command_.profile_file.empty(); }
 
-  void start(tercel_runtime* runtime);
-  // Comes before the runtime is destroyed. This complains on failure.
+  // These two complain on failure. The second comes before the runtime is destroyed.
+  bool start(tercel_runtime* runtime);
   bool finish(const std::string& title, int exit_status, std::span<const Source> sources);
 
  private:
@@ -33,7 +35,8 @@ class Diagnosis {
   RunSummary summary_;
   CallProfile profile_;
   std::optional<Sampler> sampler_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> perf_map_{nullptr, std::fclose};
+  Descriptor perf_map_;
+  Problem perf_map_problem_;
   std::chrono::steady_clock::time_point start_;
 };
 

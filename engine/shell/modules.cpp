@@ -73,8 +73,9 @@ tercel_status import_file(tercel_context* context, const tercel_import* import) 
   tercel_value module;
   if (!tercel_find_module(context, name.c_str(), import->type, &module)) {
     std::string text;
-    const std::string problem = read_file(name, text);
-    if (!problem.empty()) return refuse_import(context, *import, "cannot read " + name + ": " + problem);
+    const Problem problem = read_file(name, text);
+    TRY_STATUS(problem.stop);
+    if (problem) return refuse_import(context, *import, "cannot read " + name + ": " + problem.text);
     if (import->type != TERCEL_MODULE_JSON && name.ends_with(".json")) {
       return refuse_import(context, *import, "a JSON file needs `with { type: \"json\" }`");
     }

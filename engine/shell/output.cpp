@@ -1,7 +1,5 @@
 #include "engine/shell/output.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -9,42 +7,46 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "engine/shell/descriptors.h"
+
 namespace tercel::shell {
 namespace {
 
+// The agents of test262 write from threads of their own.
 std::atomic<size_t> writes;
-
-// False, with errno set, on failure.
-bool write_all(int descriptor, std::string_view text) {
-  if (descriptor <= STDERR_FILENO) ++writes;
-  while (!text.empty()) {
-    const ssize_t written = write(descriptor, text.data(), text.size());
-    if (written >= 0) {
-      text.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      // A parent such as Node may leave its pipes non-blocking.
-      pollfd writable{descriptor, POLLOUT, 0};
-      poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
+std::atomic<int> output_error;
+std::atomic<bool> are_errors_lost;
+std::atomic<tercel_runtime*> runtime_to_interrupt;
 
 }  // namespace
 
-void write_output(std::string_view text) {
-  if (write_all(STDOUT_FILENO, text)) return;
-  const int failure = errno;
-  if (failure == EPIPE) std::_Exit(kExitSuccess);
-  complain(std::string("cannot write to standard output: ") + std::strerror(failure));
-  std::_Exit(kExitError);
+tercel_status write_output(std::string_view text) {
+  if (output_error != 0) return TERCEL_INTERRUPTED;
+  ++writes;
+  const Problem problem = write_all(STDOUT_FILENO, text);
+  if (problem.error == 0) return problem.stop;
+  output_error = problem.error;
+  if (problem.error != EPIPE) complain("cannot write to standard output: " + problem.text);
+  if (tercel_runtime* runtime = runtime_to_interrupt) tercel_interrupt(runtime);
+  return TERCEL_INTERRUPTED;
 }
 
-void write_error(std::string_view text) { write_all(STDERR_FILENO, text); }
+void write_error(std::string_view text) {
+  ++writes;
+  const int error = write_all(STDERR_FILENO, text).error;
+  if (error != 0 && error != EPIPE && error != EBADF) are_errors_lost = true;
+}
 
 void complain(std::string_view message) { write_error("tercel: " + std::string(message) + "\n"); }
+
+std::optional<ExitStatus> output_failure() {
+  if (output_error == 0) return std::nullopt;
+  return output_error == EPIPE ? kExitSuccess : kExitError;
+}
+
+void interrupt_on_output_failure(tercel_runtime* runtime) { runtime_to_interrupt = runtime; }
+
+bool has_lost_errors() { return are_errors_lost; }
 
 size_t write_count() { return writes; }
 
@@ -52,14 +54,6 @@ bool output_has_color() {
   const char* no_color = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
   return !(no_color && *no_color) && terminal && std::strcmp(terminal, "dumb") != 0 && isatty(STDOUT_FILENO);
-}
-
-std::string write_file(const std::string& path, std::string_view data) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor < 0) return std::strerror(errno);
-  std::string problem = write_all(descriptor, data) ? "" : std::strerror(errno);
-  if (close(descriptor) != 0 && problem.empty()) problem = std::strerror(errno);
-  return problem;
 }
 
 }  // namespace tercel::shell

@@ -1,7 +1,11 @@
 #pragma once
 
-#include <string>
+// Standard output and standard error, and the exit status.
+
+#include <optional>
 #include <string_view>
+
+#include "tercel/tercel.h"
 
 namespace tercel::shell {
 
@@ -14,21 +18,25 @@ enum ExitStatus : int {
   kExitTimeout = 124,
 };
 
-// Writes at once. If the reader has gone the process ends quietly; on any other failure it ends with a
-// message.
-void write_output(std::string_view text);
-// Writes at once, and ignores failure.
+// Writes at once. On failure it gives the stop that must end the script.
+tercel_status write_output(std::string_view text);
+// Writes at once. A failure does not stop the script, but see has_lost_errors.
 void write_error(std::string_view text);
 // Writes "tercel: MESSAGE" as a line of standard error.
 void complain(std::string_view message);
 
-// How many times the functions above have been called.
+// Once standard output has failed, nothing more is written to it, and the shell should end with this status.
+// It is success if the reader has gone; any other failure has had its message.
+std::optional<ExitStatus> output_failure();
+// Names the runtime to interrupt then, for the sake of hooks, which cannot return a stop. Null for none.
+void interrupt_on_output_failure(tercel_runtime* runtime);
+// Whether standard error has failed, other than by being closed at either end.
+bool has_lost_errors();
+
+// How many times the shell has written to either stream.
 size_t write_count();
 
 // Whether standard output is a terminal that takes colour, and NO_COLOR is not set.
 bool output_has_color();
-
-// Creates or replaces a file. Returns why that failed, or else "".
-std::string write_file(const std::string& path, std::string_view data);
 
 }  // namespace tercel::shell

@@ -48,7 +48,9 @@ tercel_status read_manifest(tercel_context* context, const fs::path& package, Js
   const fs::path path = package / "package.json";
   if (std::error_code ignored; !fs::exists(path, ignored)) return TERCEL_OK;
   std::string text;
-  problem = read_file(path, text);
+  const Problem reading = read_file(path, text);
+  TRY_STATUS(reading.stop);
+  problem = reading.text;
   if (problem.empty()) {
     tercel_value value;
     const tercel_status status = tercel_from_json(context, text.data(), text.size(), &value);

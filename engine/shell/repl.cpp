@@ -14,12 +14,12 @@
 #include <memory>
 
 #include "engine/shell/bindings.h"
+#include "engine/shell/history_file.h"
 #include "engine/shell/output.h"
 
 namespace tercel::shell {
 namespace {
 
-constexpr int kHistoryLength = 1000;
 constexpr size_t kListWidth = 80;
 // How often a prompt looks at tasks that another thread may bring.
 constexpr double kLongestSleepMs = 100;
@@ -56,15 +56,10 @@ std::atomic<bool> is_input_dropped;
 void on_control_c(int) {
   if (tercel_runtime* runtime = running_runtime) {
     tercel_interrupt(runtime);
+    cut_waits_short(TERCEL_INTERRUPTED);
   } else {
     is_input_dropped = true;
   }
-}
-
-std::string history_path() {
-  if (const char* path = std::getenv("TERCEL_HISTORY")) return path;
-  const char* home = std::getenv("HOME");
-  return home ? std::string(home) + "/.tercel_history" : "";
 }
 
 bool is_in_path(unsigned char c) { return std::isalnum(c) || c == '_' || c == '$' || c == '.' || c >= 0x80; }
@@ -83,9 +78,9 @@ std::string in_columns(const std::vector<std::string>& names) {
 class Repl {
  public:
   explicit Repl(const ReplHost& host) : host_(host), context_(host.context) {
-    history(history_.get(), &history_event_, H_SETSIZE, kHistoryLength);
+    history(history_.get(), &history_event_, H_SETSIZE, HistoryFile::kLength);
     history(history_.get(), &history_event_, H_SETUNIQUE, 1);
-    history(history_.get(), &history_event_, H_LOAD, history_path_.c_str());
+    history(history_.get(), &history_event_, H_LOAD, history_file_.path().c_str());
     EditLine* editor = editor_.get();
     el_set(editor, EL_CLIENTDATA, this);
     el_set(editor, EL_EDITOR, "emacs");
@@ -131,6 +126,7 @@ class Repl {
   // Runs something that may run a script, under Ctrl-C and the time limit, and then the jobs.
   void guard(const std::function<tercel_status()>& body) {
     tercel_runtime* runtime = tercel_context_runtime(context_);
+    limit_waits(host_.timeout_ms);
     running_runtime = runtime;
     tercel_set_timeout(runtime, host_.timeout_ms);
     const auto succeeds = [&](tercel_status status) {
@@ -141,6 +137,7 @@ class Repl {
     while (!is_over_ && !succeeds(host_.run_jobs())) continue;
     tercel_set_timeout(runtime, 0);
     running_runtime = nullptr;
+    limit_waits(0);
     // Takes up a Ctrl-C that came too late, so that it does not stop the next input.
     tercel_wait(context_, 0);
   }
@@ -159,7 +156,10 @@ class Repl {
   void take_line(std::string_view line) {
     if (input_.empty()) {
       if (line.find_first_not_of(" \t\r\n") == std::string_view::npos) return;
-      if (line == ".help\n") return write_output(kHelp);
+      if (line == ".help\n") {
+        write_output(kHelp);
+        return;
+      }
       is_over_ = line == ".exit\n";
       if (is_over_) return;
     }
@@ -167,7 +167,7 @@ class Repl {
     if (tercel_is_input_incomplete(context_, input_.data(), input_.size())) return;
     if (input_.ends_with('\n')) input_.pop_back();
     history(history_.get(), &history_event_, H_ENTER, input_.c_str());
-    history(history_.get(), &history_event_, H_SAVE, history_path_.c_str());
+    history_file_.add(input_);
     guard([&] { return evaluate(); });
     input_.clear();
   }
@@ -178,7 +178,7 @@ class Repl {
     tercel_text text;
     tercel_status status = tercel_call(context_, remember_, tercel_undefined(), &value, 1, nullptr);
     if (status == TERCEL_OK) status = tercel_inspect(context_, value, output_has_color(), &text);
-    if (status == TERCEL_OK) write_output(std::string(text.data, text.size) + "\n");
+    if (status == TERCEL_OK) status = write_output(std::string(text.data, text.size) + "\n");
     tercel_release(context_, value);
     return status;
   }
@@ -260,7 +260,7 @@ class Repl {
 
   const ReplHost& host_;
   tercel_context* context_;
-  const std::string history_path_ = history_path();
+  HistoryFile history_file_;
   std::unique_ptr<History, void (*)(History*)> history_{history_init(), history_end};
   std::unique_ptr<EditLine, void (*)(EditLine*)> editor_{el_init("tercel", stdin, stdout, stderr), el_end};
   HistEvent history_event_{};
@@ -277,7 +277,10 @@ void run_repl(const ReplHost& host) {
   // Source is always UTF-8.
   std::setlocale(LC_CTYPE, "C.UTF-8");
   std::setvbuf(stdout, nullptr, _IONBF, 0);
-  std::signal(SIGINT, on_control_c);
+  // Without SA_RESTART, Ctrl-C also ends a blocked read or write.
+  struct sigaction action{};
+  action.sa_handler = on_control_c;
+  sigaction(SIGINT, &action, nullptr);
   Repl(host).run();
   std::signal(SIGINT, SIG_DFL);
 }

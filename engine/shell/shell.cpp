@@ -1,5 +1,7 @@
 #include "engine/shell/shell.h"
 
+#include <unistd.h>
+
 #include "engine/shell/error_report.h"
 #include "engine/shell/modules.h"
 #include "engine/shell/repl.h"
@@ -7,6 +9,11 @@
 
 namespace tercel::shell {
 namespace {
+
+// However short the timeout, a pipe gets this long to take the report and the profile.
+constexpr double kLeastFinishMs = 1000;
+
+ExitStatus status_of_failed_write() { return has_wait_timed_out() ? kExitTimeout : kExitError; }
 
 // The line and column of a syntax error.
 std::pair<uint32_t, uint32_t> position_of(tercel_context* context, tercel_value error) {
@@ -21,21 +28,41 @@ Shell::Shell(const CommandLine& command) : command_(command) {}
 
 Shell::~Shell() {
   test262_.reset();
+  interrupt_on_output_failure(nullptr);
   tercel_runtime_destroy(runtime_);
 }
 
 int Shell::run() {
-  if (!read_inputs() || !diagnosis_.open()) return kExitUsage;
-  if (!create_runtime()) return kExitMemoryLimit;
-  diagnosis_.start(runtime_);
-  const int status = report(run_all());
+  limit_waits(command_.timeout_ms);
+  if (command_.engine.memory_limit != 0) limit_reading([this](size_t bytes) { return has_room(bytes); });
+  if (const Problem problem = read_inputs()) {
+    if (problem.stop == TERCEL_MEMORY_LIMIT) return kExitMemoryLimit;
+    return problem.stop == TERCEL_TIMEOUT ? kExitTimeout : kExitUsage;
+  }
+  if (!diagnosis_.check_paths()) return kExitUsage;
+  if (!diagnosis_.open()) return status_of_failed_write();
+  if (!create_runtime() || !diagnosis_.start(runtime_)) return kExitMemoryLimit;
+  const tercel_status outcome = run_all();
+  // A hook whose write was cut short cannot say so, and the script may have ended before it was stopped.
+  const int status = report(outcome == TERCEL_OK && has_wait_timed_out() ? TERCEL_TIMEOUT : outcome);
+
+  limit_reading(nullptr);
+  if (command_.timeout_ms > 0) limit_waits(std::max(command_.timeout_ms, kLeastFinishMs));
   const std::string title = inputs_.empty() ? "tercel" : inputs_.back().source.name;
-  return diagnosis_.finish(title, status, kept_sources_) || status != 0 ? status : kExitError;
+  const bool is_all_written = diagnosis_.finish(title, status, kept_sources_) && !has_lost_errors();
+  return is_all_written || status != kExitSuccess ? status : status_of_failed_write();
 }
 
-bool Shell::read_inputs() {
+bool Shell::has_room(size_t bytes) const {
+  const size_t limit = command_.engine.memory_limit;
+  if (!runtime_ || bytes > limit) return bytes <= limit;
+  if (tercel_memory_used(runtime_) > limit - bytes) tercel_collect_garbage(runtime_);
+  return tercel_memory_used(runtime_) <= limit - bytes;
+}
+
+Problem Shell::read_inputs() {
   for (const std::string& path : command_.includes) {
-    if (!add_file(path, Goal::kScript)) return false;
+    if (Problem problem = add_file(path, Goal::kScript)) return problem;
   }
   const Goal unmarked = command_.test262 ? Goal::kScript : Goal::kScriptOrModule;
   const Goal chosen = command_.is_module ? Goal::kModule : unmarked;
@@ -46,22 +73,21 @@ bool Shell::read_inputs() {
     inputs_.push_back({source, prints ? Goal::kScript : command_.file ? unmarked : chosen, false, prints});
     kept_sources_.push_back(source);
   }
-  if (!command_.file) return true;
+  if (!command_.file) return {};
   return add_file(*command_.file,
                   command_.file->ends_with(".mjs") && !command_.test262 ? Goal::kModule : chosen);
 }
 
-bool Shell::add_file(const std::string& path, Goal goal) {
+Problem Shell::add_file(const std::string& path, Goal goal) {
   const bool is_file = path != "-";
   Source source{is_file ? path : "[stdin]", ""};
-  const std::string problem = is_file ? read_file(path, source.text) : read_standard_input(source.text);
-  if (!problem.empty()) {
-    complain("cannot read " + (is_file ? path : "standard input") + ": " + problem);
-    return false;
+  if (Problem problem = is_file ? read_file(path, source.text) : read_descriptor(STDIN_FILENO, source.text)) {
+    complain("cannot read " + (is_file ? path : "standard input") + ": " + problem.text);
+    return problem;
   }
   if (!is_file) kept_sources_.push_back(source);
   inputs_.push_back({std::move(source), goal, is_file});
-  return true;
+  return {};
 }
 
 bool Shell::create_runtime() {
@@ -97,6 +123,8 @@ bool Shell::create_runtime() {
     return false;
   }
   context_ = tercel_context_create(runtime_);
+  interrupt_on_output_failure(runtime_);
+  limit_waits(command_.timeout_ms);
   if (tercel_set_timeout(runtime_, command_.timeout_ms)) return true;
   complain("cannot start the thread that keeps the timeout");
   return false;
@@ -155,8 +183,7 @@ tercel_status Shell::run_input(Input& input) {
   TRY_STATUS(tercel_run_script(context_, code, &value));
   std::string line;
   TRY_STATUS(append_shown(context_, value, output_has_color(), line));
-  write_output(line += '\n');
-  return TERCEL_OK;
+  return write_output(line += '\n');
 }
 
 // A module that has failed, or an unhandled rejection, counts as an exception.
@@ -189,13 +216,14 @@ tercel_status Shell::run_all() {
   if (!command_.opens_repl) return run_tasks(context_, [&] { return run_jobs(); });
   const auto goes_on = [&](tercel_status status) {
     report(status);
-    return !system_.exit_status();
+    return !system_.exit_status() && !output_failure();
   };
   run_repl({context_, command_.timeout_ms, [&] { return run_jobs(); }, goes_on});
   return TERCEL_OK;
 }
 
 int Shell::report(tercel_status status) {
+  if (const std::optional<ExitStatus> failure = output_failure()) return *failure;
   if (const std::optional<int> chosen = system_.exit_status()) return *chosen;
   switch (status) {
     case TERCEL_OK:

@@ -33,10 +33,13 @@ class Shell {
     bool prints = false;
   };
 
-  // These complain, and return false, on failure.
-  bool read_inputs();
-  bool add_file(const std::string& path, Goal goal);
+  // These complain on failure.
+  Problem read_inputs();
+  Problem add_file(const std::string& path, Goal goal);
   bool create_runtime();
+
+  // Whether this many more bytes would fit the memory limit.
+  bool has_room(size_t bytes) const;
 
   tercel_status import(tercel_context* context, const tercel_import* import);
   tercel_status install_globals();

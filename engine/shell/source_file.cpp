@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
+#include <set>
 
 namespace tercel::shell {
 namespace {
@@ -40,23 +39,39 @@ std::string check_encoding(std::string_view text) {
   return "";
 }
 
-std::string read_all(int descriptor, std::string& text, Content content) {
+// The agents of test262 read from threads of their own, to quote an error.
+thread_local std::function<bool(size_t)> has_room_in_heap;
+thread_local std::set<std::pair<dev_t, ino_t>> files_read;
+
+bool fits(size_t bytes) { return !has_room_in_heap || has_room_in_heap(bytes); }
+
+Problem read_all(int descriptor, std::string& data) {
   constexpr const char* kTooLarge = "it is larger than 1 GiB";
   struct stat status{};
-  if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-    if (static_cast<size_t>(status.st_size) > kMaxSourceBytes) return kTooLarge;
-    text.reserve(status.st_size);
+  const bool is_file = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+  if (is_file) {
+    files_read.emplace(status.st_dev, status.st_ino);
+    const size_t size = std::max<off_t>(status.st_size - lseek(descriptor, 0, SEEK_CUR), 0);
+    if (size > kMaxSourceBytes) return {kTooLarge};
+    if (!fits(size)) return Problem::from_stop(TERCEL_MEMORY_LIMIT);
+    data.reserve(size);
   }
   char chunk[1 << 16];
-  while (const ssize_t size = read(descriptor, chunk, sizeof chunk)) {
-    if (size < 0 && errno == EINTR) continue;
-    if (size < 0) return std::strerror(errno);
-    if (text.size() + size > kMaxSourceBytes) return kTooLarge;
-    text.append(chunk, size);
+  for (size_t size = 0;;) {
+    if (Problem problem = read_some(descriptor, chunk, sizeof chunk, size); problem || size == 0)
+      return problem;
+    // A source that never blocks may still never end.
+    if (const tercel_status stop = wait_stop(); stop != TERCEL_OK && !is_file)
+      return Problem::from_stop(stop);
+    if (data.size() + size > kMaxSourceBytes) return {kTooLarge};
+    if (!fits(data.size() + size)) return Problem::from_stop(TERCEL_MEMORY_LIMIT);
+    data.append(chunk, size);
   }
-  if (content == Content::kBytes) return "";
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return check_encoding(text);
+}
+
+bool is_regular_file(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool ends_line(UChar32 c) { return c == '\n' || c == '\r' || c == 0x2028 || c == 0x2029; }
@@ -72,16 +87,34 @@ const char* blank_for(UChar32 c) {
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::string& data, Content content) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return std::strerror(errno);
-  std::string problem = read_all(descriptor, data, content);
-  close(descriptor);
-  return problem;
+Problem read_file(const std::string& path, std::string& data, Content content) {
+  Descriptor file;
+  if (Problem problem = open_file(path, O_RDONLY, file)) return problem;
+  return read_descriptor(file.get(), data, content);
 }
 
-std::string read_standard_input(std::string& data, Content content) {
-  return read_all(STDIN_FILENO, data, content);
+Problem read_descriptor(int descriptor, std::string& data, Content content) {
+  try {
+    if (Problem problem = read_all(descriptor, data)) return problem;
+  } catch (const std::bad_alloc&) {
+    return Problem::from_stop(TERCEL_MEMORY_LIMIT);
+  }
+  if (content == Content::kBytes) return {};
+  if (data.starts_with("\xEF\xBB\xBF")) data.erase(0, 3);
+  return {check_encoding(data)};
+}
+
+void limit_reading(std::function<bool(size_t)> has_room) { has_room_in_heap = std::move(has_room); }
+
+bool was_read(const struct stat& file) { return files_read.contains({file.st_dev, file.st_ino}); }
+
+std::string start_of_file(const std::string& path, size_t size) {
+  Descriptor file;
+  std::string start(size, '\0');
+  if (!is_regular_file(path) || open_file(path, O_RDONLY, file) ||
+      read_some(file.get(), start.data(), size, size))
+    return "";
+  return start.substr(0, size);
 }
 
 std::string find_source(const std::string& name, std::span<const Source> sources) {
@@ -89,10 +122,8 @@ std::string find_source(const std::string& name, std::span<const Source> sources
     if (source.name == name) return source.text;
   }
   // Reading a pipe for a second time could block.
-  struct stat status{};
   std::string text;
-  const bool is_file = stat(name.c_str(), &status) == 0 && S_ISREG(status.st_mode);
-  return is_file && read_file(name, text).empty() ? text : "";
+  return is_regular_file(name) && !read_file(name, text) ? text : "";
 }
 
 std::vector<std::string_view> split_lines(std::string_view text) {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "engine/shell/descriptors.h"
 
 namespace tercel::shell {
 
@@ -17,9 +20,15 @@ struct Source {
 // Text must be UTF-8, and loses its byte order mark.
 enum class Content : uint8_t { kText, kBytes };
 
-// These return why the content cannot be had, or else "".
-std::string read_file(const std::string& path, std::string& data, Content content = Content::kText);
-std::string read_standard_input(std::string& data, Content content = Content::kText);
+Problem read_file(const std::string& path, std::string& data, Content content = Content::kText);
+Problem read_descriptor(int descriptor, std::string& data, Content content = Content::kText);
+// Those two fail with TERCEL_MEMORY_LIMIT as soon as this denies room for the content. Null allows all.
+void limit_reading(std::function<bool(size_t bytes)> has_room);
+// Whether they have read this file.
+bool was_read(const struct stat& file);
+
+// Up to `size` bytes of a regular file, which does not count as reading it. Empty for anything else.
+std::string start_of_file(const std::string& path, size_t size);
 
 // The text of the source with this name: one of `sources`, or else a regular file. Empty if there is none.
 std::string find_source(const std::string& name, std::span<const Source> sources);

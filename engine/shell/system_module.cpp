@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "engine/shell/file_writer.h"
 #include "engine/shell/output.h"
 #include "engine/shell/source_file.h"
 
@@ -35,12 +36,14 @@ tercel_status read_data(tercel_context* context, tercel_value value, std::string
   return TERCEL_OK;
 }
 
-tercel_status deliver(tercel_context* context, Content content, const std::string& source,
-                      const std::string& problem, const std::string& data, tercel_value* result) {
-  if (!problem.empty()) {
-    return tercel_throw_error(context, TERCEL_PLAIN_ERROR,
-                              ("Cannot read " + source + ": " + problem).c_str());
-  }
+// `what` is such as "read a.txt".
+tercel_status raise(tercel_context* context, const std::string& what, const Problem& problem) {
+  if (!problem || problem.stop != TERCEL_OK) return problem.stop;
+  return tercel_throw_error(context, TERCEL_PLAIN_ERROR, ("Cannot " + what + ": " + problem.text).c_str());
+}
+
+tercel_status deliver(tercel_context* context, Content content, const std::string& data,
+                      tercel_value* result) {
   if (content == Content::kText) return new_string(context, data, result);
   return tercel_new_bytes(context, data.data(), data.size(), result);
 }
@@ -50,15 +53,15 @@ tercel_status read_from_file(tercel_context* context, const tercel_call_info* ca
   std::string path;
   TRY_STATUS(read_path(context, call->arguments[0], path));
   std::string data;
-  const std::string problem = read_file(path, data, kContent);
-  return deliver(context, kContent, path, problem, data, result);
+  TRY_STATUS(raise(context, "read " + path, read_file(path, data, kContent)));
+  return deliver(context, kContent, data, result);
 }
 
 template <Content kContent>
 tercel_status read_from_input(tercel_context* context, const tercel_call_info*, tercel_value* result) {
   std::string data;
-  const std::string problem = read_standard_input(data, kContent);
-  return deliver(context, kContent, "standard input", problem, data, result);
+  TRY_STATUS(raise(context, "read standard input", read_descriptor(STDIN_FILENO, data, kContent)));
+  return deliver(context, kContent, data, result);
 }
 
 tercel_status write_to_file(tercel_context* context, const tercel_call_info* call, tercel_value*) {
@@ -66,16 +69,13 @@ tercel_status write_to_file(tercel_context* context, const tercel_call_info* cal
   TRY_STATUS(read_path(context, call->arguments[0], path));
   std::string_view data;
   TRY_STATUS(read_data(context, call->arguments[1], data));
-  const std::string problem = write_file(path, data);
-  if (problem.empty()) return TERCEL_OK;
-  return tercel_throw_error(context, TERCEL_PLAIN_ERROR, ("Cannot write " + path + ": " + problem).c_str());
+  return raise(context, "write " + path, write_file(path, data));
 }
 
 tercel_status write_to_output(tercel_context* context, const tercel_call_info* call, tercel_value*) {
   std::string_view data;
   TRY_STATUS(read_data(context, call->arguments[0], data));
-  write_output(data);
-  return TERCEL_OK;
+  return write_output(data);
 }
 
 tercel_status copy_environment(tercel_context* context, tercel_value object) {

@@ -1,9 +1,16 @@
 #include "engine/shell/trace_log.h"
 
+#include <spdlog/details/null_mutex.h>
 #include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
 
+#include <cerrno>
+#include <functional>
 #include <span>
+
+#include "engine/shell/file_writer.h"
+#include "engine/shell/output.h"
+#include "engine/shell/output_paths.h"
 
 namespace tercel::shell {
 namespace {
@@ -11,11 +18,22 @@ namespace {
 // Goes up when an event or a field changes its meaning.
 constexpr int64_t kFormatVersion = 1;
 
-std::shared_ptr<spdlog::logger> create_logger(std::FILE* file) {
-  using Sink = spdlog::sinks::stdout_sink_base<spdlog::details::console_nullmutex>;
-  auto logger = std::make_shared<spdlog::logger>("trace", std::make_shared<Sink>(file));
-  logger->set_pattern("%v");
-  return logger;
+// spdlog's own sinks ignore a failed write, and cannot be cut short.
+class LineSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+ public:
+  explicit LineSink(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    write_(fmt::format("{}\n", message.payload));
+  }
+  void flush_() override {}
+
+  std::function<void(std::string_view)> write_;
+};
+
+std::shared_ptr<spdlog::logger> create_logger(std::function<void(std::string_view)> write) {
+  return std::make_shared<spdlog::logger>("trace", std::make_shared<LineSink>(std::move(write)));
 }
 
 // Writes control characters as escapes, so that an event stays one line.
@@ -117,15 +135,30 @@ int64_t number_in(const tercel_trace_event& event, std::string_view name) {
   return field_of(event, name).number;
 }
 
-void TraceLog::open_standard_error() { readable_ = create_logger(stderr); }
+void TraceLog::open_standard_error() { readable_ = create_logger(write_error); }
 
-bool TraceLog::open_file(const std::string& path) {
-  file_.reset(std::fopen(path.c_str(), "we"));
-  if (!file_) return false;
-  json_ = create_logger(file_.get());
+Problem TraceLog::open_file(const std::string& path) {
+  path_ = path;
+  json_ = create_logger([this](std::string_view line) { add_to_file(line); });
   const tercel_trace_field version{.name = "version", .number = kFormatVersion};
   json_->info(to_json({.event = "start", .location = {"", ""}, .fields = &version, .field_count = 1}));
-  return true;
+  return kTraceOutput.is_free(path) ? begin_file(path, std::exchange(held_back_, ""), file_) : Problem{};
+}
+
+void TraceLog::add_to_file(std::string_view line) {
+  if (!file_.is_open()) {
+    held_back_ += line;
+  } else if (!problem_) {
+    problem_ = append_whole(file_.get(), line);
+  }
+}
+
+Problem TraceLog::close_file() {
+  json_.reset();
+  if (problem_) return problem_.error == EPIPE ? Problem{} : problem_;
+  if (file_.is_open()) return file_.close();
+  const Problem problem = check_is_no_input(path_);
+  return problem ? problem : write_file(path_, held_back_);
 }
 
 void TraceLog::write(const tercel_trace_event& event) {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdio>
 #include <memory>
 #include <string>
 
+#include "engine/shell/descriptors.h"
 #include "tercel/tercel.h"
 
 namespace spdlog {
@@ -16,12 +16,20 @@ namespace tercel::shell {
 class TraceLog {
  public:
   void open_standard_error();
-  // False, with errno set, if the file cannot be written.
-  bool open_file(const std::string& path);
+  // Each event goes to the file at once. But if that holds something other than a trace, it may yet turn out
+  // to be an input, and the events are held back until `close_file`.
+  Problem open_file(const std::string& path);
   void write(const tercel_trace_event& event);
+  // Gives the first failure. A reader that has gone away is none.
+  Problem close_file();
 
  private:
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  void add_to_file(std::string_view line);
+
+  std::string path_;
+  Descriptor file_;
+  std::string held_back_;
+  Problem problem_;
   std::shared_ptr<spdlog::logger> readable_;
   std::shared_ptr<spdlog::logger> json_;
 };

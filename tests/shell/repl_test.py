@@ -14,8 +14,8 @@ UP = "\x1b[A"
 
 
 class Prompt(ShellCase):
-    def start(self, *arguments: str, no_color: str = "1") -> None:
-        environment = {"HOME": str(self.folder), "TERM": "xterm", "NO_COLOR": no_color}
+    def start(self, *arguments: str, no_color: str = "1", **more: str) -> None:
+        environment = {"HOME": str(self.folder), "TERM": "xterm", "NO_COLOR": no_color, **more}
         self.process, self.terminal = pty.fork()
         if self.process == 0:
             os.chdir(self.folder)
@@ -118,6 +118,51 @@ class Prompt(ShellCase):
         self.leave(CONTROL_D)
         self.start()
         self.assertEqual(self.enter(UP), "'é42'")
+
+    def test_prompts_keep_each_other_s_history(self) -> None:
+        self.start()
+        first = self.process, self.terminal
+        self.start()
+        self.enter("'second\\\\ one'")
+        self.leave(CONTROL_D)
+        self.process, self.terminal = first
+        self.enter("'first'")
+        self.leave(CONTROL_D)
+        self.assertEqual((self.folder / ".tercel_history").stat().st_mode & 0o777, 0o600)
+        self.start()
+        self.assertEqual(self.enter(UP + UP), r"'second\\ one'")
+
+    def test_a_history_that_libedit_saved_opens_whole(self) -> None:
+        lines = ["[`é\\012`,\\040'\\134\\134']", *map(str, range(999))]
+        self.write(".tercel_history", "\n".join(["_HiStOrY_V2_", *lines, ""]))
+        self.start()
+        self.press("\x12`\x05\r")
+        self.expect(r"\[ 'é\\n', '\\\\' \]")
+
+    def test_a_long_history_loses_only_its_oldest(self) -> None:
+        self.write(".tercel_history", "\n".join(["_HiStOrY_V2_", *map(str, range(2000)), ""]))
+        self.start()
+        self.enter("2000")
+        self.assertEqual((self.folder / ".tercel_history").read_text().split(),
+                         ["_HiStOrY_V2_", *map(str, range(1001, 2001))])
+
+    def test_what_is_not_history_is_left_alone(self) -> None:
+        self.write("notes", "my notes\n")
+        os.mkfifo(self.folder / "fifo")
+        for name in ("notes", "fifo"):
+            os.chmod(self.folder / name, 0o666)
+            self.start(TERCEL_HISTORY=name)
+            self.assertEqual("history is not kept in notes" in self.enter("1"), name == "notes")
+            self.assertEqual(self.enter(UP), "1")
+            self.leave(CONTROL_D)
+            self.assertEqual((self.folder / name).stat().st_mode & 0o777, 0o666)
+        self.assertEqual((self.folder / "notes").read_text(), "my notes\n")
+
+    def test_a_blocked_read_can_be_stopped(self) -> None:
+        os.mkfifo(self.folder / "fifo")
+        self.start("--timeout=500ms")
+        self.assertIn("timeout", self.enter("(await import('tercel:sys')).readText('fifo')"))
+        self.assertEqual(self.enter("1"), "1")
 
     def test_colour_and_exit(self) -> None:
         self.start(no_color="")
