@@ -69,9 +69,7 @@ subdir('tiers')
 
 engine_libraries = [syntax_dep, regexp_dep, threads_dep, absl_dep, icu_dep, gmp_dep, double_conversion_dep, asmjit_dep]
 engine_lib = static_library('engine', engine_sources, include_directories: root, dependencies: engine_libraries)
-# The run path is where the engine finds its back end.
-engine_dep = declare_dependency(link_with: engine_lib, include_directories: root, dependencies: engine_libraries,
-  link_args: ['-Wl,-rpath,$ORIGIN'])
+engine_dep = declare_dependency(link_with: engine_lib, include_directories: root, dependencies: engine_libraries)
 
 plugins = []
 if get_option('llvm') and host_machine.cpu_family() == 'x86_64'

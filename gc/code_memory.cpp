@@ -152,6 +152,9 @@ class Pool {
   std::set<std::pair<size_t, uint8_t*>> by_size_;
 };
 
+// A fork takes first the locks that were registered last, and must take the compilers' before this one.
+[[gnu::constructor(101)]] void make_pool_first() { Pool::instance(); }
+
 }  // namespace
 
 CodeMemory CodeMemory::allocate(size_t size) {

@@ -25,7 +25,8 @@ class Watchdog {
     const std::lock_guard lock(mutex_);
     deadlines_.erase({old_deadline, &runtime});
     if (deadline == kNoDeadline) return true;
-    if (!has_thread_ && !start_thread()) return false;
+    if (!thread_ && !start_thread()) return false;
+    outrank_caller();
     deadlines_.emplace(deadline, &runtime);
     // A host that sets a timeout for each request would otherwise wake the thread each time.
     if (deadline < wake_time_) changed_.notify_one();
@@ -43,14 +44,21 @@ class Watchdog {
   void resume_in_child() {
     // The old one counts a waiter that does not exist here.
     new (&changed_) std::condition_variable;
-    has_thread_ = false;
-    if (!deadlines_.empty()) start_thread();
+    thread_.reset();
+    if (!deadlines_.empty() && start_thread()) outrank_caller();
     mutex_.unlock();
   }
 
   bool start_thread() {
-    has_thread_ = start_service_thread([](void*) -> void* { instance().watch(); }, nullptr, kStackBytes);
-    return has_thread_;
+    thread_ = start_service_thread([](void*) { instance().watch(); }, nullptr, kStackBytes);
+    outranked_priority_ = 0;
+    return thread_.has_value();
+  }
+
+  // A real-time thread yields to nothing below it, not even to what would stop its script.
+  void outrank_caller() {
+    const int priority = real_time_priority();
+    if (thread_ && priority > outranked_priority_) outrank(*thread_, outranked_priority_ = priority);
   }
 
   [[noreturn]] void watch() {
@@ -72,8 +80,12 @@ class Watchdog {
   std::condition_variable changed_;
   std::set<std::pair<WaitClock::time_point, Runtime*>> deadlines_;
   WaitClock::time_point wake_time_ = kNoDeadline;
-  bool has_thread_ = false;
+  std::optional<pthread_t> thread_;
+  int outranked_priority_ = 0;
 };
+
+// So that no fork finds it half made.
+[[maybe_unused]] const Watchdog& made_at_load = Watchdog::instance();
 
 }  // namespace
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "gc/check.h"
+#include "gc/fork_guard.h"
 
 namespace tercel::regexp {
 namespace {
@@ -55,12 +56,8 @@ std::vector<CaseLink> make_case_links(CaseMode mode) {
 }
 
 const std::vector<CaseLink>& case_links(CaseMode mode) {
-  if (mode == CaseMode::kFolded) {
-    static const std::vector<CaseLink> folded = make_case_links(CaseMode::kFolded);
-    return folded;
-  }
-  static const std::vector<CaseLink> upper_case = make_case_links(CaseMode::kUpperCase);
-  return upper_case;
+  if (mode == CaseMode::kFolded) return made_once([] { return make_case_links(CaseMode::kFolded); });
+  return made_once([] { return make_case_links(CaseMode::kUpperCase); });
 }
 
 // ASCII needs no table, so most programs never pay for making one.
@@ -260,6 +257,7 @@ std::optional<Property> find_property(const std::string& name, const std::string
 CharSet property_members(Property property, std::vector<std::u32string>& strings) {
   if (property.id == kInitialRange) return {0, static_cast<char32_t>(property.value)};
   UErrorCode status = U_ZERO_ERROR;
+  const ForkGuard guard;
   const icu::LocalUSetPointer set(uset_openEmpty());
   uset_applyIntPropertyValue(set.getAlias(), static_cast<UProperty>(property.id), property.value, &status);
   std::vector<Range> ranges;

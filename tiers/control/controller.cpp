@@ -187,7 +187,7 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
 void Controller::install_finished_jobs() {
   const NoCollection no_collection;
   std::erase_if(pending_, [this](const PendingJob& pending) {
-    if (!pending.job->is_done) return false;
+    if (!has_finished(*pending.job)) return false;
     Heap::current().refund(pending.charged_bytes);
     install(pending);
     return true;

@@ -1,6 +1,5 @@
 #include "tiers/optimizing/compiler_thread.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 
 #include "gc/service_thread.h"
 #include "ir/passes/passes.h"
+#include "tiers/optimizing/plugin_loader.h"
 #include "tiers/optimizing/quick/quick_backend.h"
 
 namespace tercel {
@@ -19,12 +19,6 @@ namespace {
 
 // What LLVM's own tools run on.
 constexpr size_t kStackBytes = size_t{8} << 20;
-
-Backend* load_backend() {
-  void* plugin = dlopen("libtercel-llvm.so", RTLD_NOW | RTLD_LOCAL);
-  auto* create = plugin ? reinterpret_cast<CreateBackend*>(dlsym(plugin, kCreateBackendName)) : nullptr;
-  return create ? create(TERCEL_VERSION) : nullptr;
-}
 
 class Compiler {
  public:
@@ -41,10 +35,18 @@ class Compiler {
     return true;
   }
 
+  // A child of fork inherits jobs but no thread. It starts one only when it goes on with a script, since
+  // before an `exec` it may be closing descriptors that the thread would use.
+  void resume() {
+    if (has_thread_) return;
+    const std::lock_guard lock(queue_mutex_);
+    if (!has_thread_) start_thread();
+  }
+
   void run(CompileJob& job) {
     const std::lock_guard lock(backend_mutex_);
     if (!std::exchange(has_loaded_, true))
-      backend_ = job.gear == Gear::kQuick ? create_quick_backend() : load_backend();
+      backend_ = job.gear == Gear::kQuick ? create_quick_backend() : load_llvm_backend();
     const auto start = std::chrono::steady_clock::now();
     if (backend_ && !job.is_cancelled) {
       ir::optimize(job.built->graph);
@@ -63,13 +65,13 @@ class Compiler {
   }
 
  private:
-  // A fork waits for the compile in progress. The child has no thread, and starts its own with its next job.
+  // A fork waits for the compile in progress.
   template <Gear Which>
   static Compiler& instance() {
     static Compiler* const compiler = [] {
       pthread_atfork([] { instance<Which>().lock(); }, [] { instance<Which>().unlock(); },
                      [] {
-                       instance<Which>().has_thread_ = false;
+                       instance<Which>().forget_thread();
                        instance<Which>().unlock();
                      });
       return new Compiler;
@@ -86,11 +88,17 @@ class Compiler {
     backend_mutex_.unlock();
   }
 
+  void forget_thread() {
+    has_thread_ = false;
+    if (std::shared_ptr<CompileJob> job = taken_job_.lock(); job && !job->is_done) jobs_.push_back(job);
+    taken_job_.reset();
+  }
+
   bool start_thread() {
-    const auto serve = [](void* self) -> void* {
+    const auto serve = [](void* self) {
       for (auto* compiler = static_cast<Compiler*>(self);;) compiler->run(*compiler->take_job());
     };
-    has_thread_ = start_service_thread(serve, this, kStackBytes);
+    has_thread_ = start_service_thread(serve, this, kStackBytes).has_value();
     // A parent's has a waiter that the child lacks.
     if (has_thread_) has_work_ = new std::condition_variable;
     return has_thread_;
@@ -103,6 +111,7 @@ class Compiler {
         jobs_.begin(), jobs_.end(), [](const auto& a, const auto& b) { return a->priority < b->priority; });
     std::shared_ptr<CompileJob> job = std::move(*hottest);
     jobs_.erase(hottest);
+    taken_job_ = job;
     return job;
   }
 
@@ -112,8 +121,13 @@ class Compiler {
   std::mutex queue_mutex_;
   std::condition_variable* has_work_ = nullptr;
   std::vector<std::shared_ptr<CompileJob>> jobs_;
-  bool has_thread_ = false;
+  std::weak_ptr<CompileJob> taken_job_;
+  std::atomic<bool> has_thread_ = false;
 };
+
+// So that no fork finds them half made.
+[[maybe_unused]] const Compiler* const made_at_load[] = {&Compiler::of(Gear::kQuick),
+                                                         &Compiler::of(Gear::kLlvm)};
 
 }  // namespace
 
@@ -121,6 +135,12 @@ bool has_quick_gear() { return can_run_quick_code(); }
 
 bool compile_in_background(const std::shared_ptr<CompileJob>& job) {
   return Compiler::of(job->gear).enqueue(job);
+}
+
+bool has_finished(const CompileJob& job) {
+  if (job.is_done) return true;
+  Compiler::of(job.gear).resume();
+  return false;
 }
 
 void compile_now(CompileJob& job) { Compiler::of(job.gear).run(job); }

@@ -33,6 +33,8 @@ bool has_quick_gear();
 // Starts the thread on first need. It takes the job of the highest priority first. False if no thread can be
 // started.
 bool compile_in_background(const std::shared_ptr<CompileJob>& job);
+// Whether `is_done` is set. In a child of fork, asking also sets the parent's jobs going again.
+bool has_finished(const CompileJob& job);
 void compile_now(CompileJob& job);
 
 }  // namespace tercel

@@ -3,6 +3,8 @@
 
 #include "engine/builtins/binary/waiters.h"
 
+#include <pthread.h>
+
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -53,6 +55,11 @@ struct Waiters {
     const auto found = agents.find(&runtime());
     return found == agents.end() ? nullptr : &found->second;
   }
+  // A child of fork lacks the threads that were asleep, and uses their stacks again.
+  void forget_sleepers() {
+    std::erase_if(queues, [](const auto& entry) { return !entry.second->async; });
+    for (auto& [owner, agent] : agents) new (&agent.signal) std::condition_variable;
+  }
 };
 
 // Never destroyed, since other threads may still wait when the process exits.
@@ -60,6 +67,15 @@ Waiters& waiters() {
   static auto* const instance = new Waiters;
   return *instance;
 }
+
+// Both are done at load, so that no fork finds them half done.
+[[maybe_unused]] const Waiters& made_at_load = waiters();
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork([] { waiters().mutex.lock(); }, [] { waiters().mutex.unlock(); },
+                   [] {
+                     waiters().forget_sleepers();
+                     waiters().mutex.unlock();
+                   });
 
 // A call of Atomics.waitAsync. It roots itself while it is pending, and its destructor withdraws it if the
 // runtime ends first.

@@ -14,7 +14,9 @@ CivilTime local_civil_time(int64_t time) { return CivilTime(time + local_offset(
 std::string format_year(int year) { return absl::StrFormat("%0*d", year < 0 ? 5 : 4, year); }
 
 std::string format_clock(const CivilTime& civil) {
-  return absl::StrFormat("%02d:%02d:%02d", civil[kHour], civil[kMinute], civil[kSecond]);
+  const auto tens = [&](DateField field) { return static_cast<char>('0' + civil[field] / 10); };
+  const auto ones = [&](DateField field) { return static_cast<char>('0' + civil[field] % 10); };
+  return {tens(kHour), ones(kHour), ':', tens(kMinute), ones(kMinute), ':', tens(kSecond), ones(kSecond)};
 }
 
 }  // namespace

@@ -1,6 +1,11 @@
 // ECMA-262, the Math object.
 
+#include <absl/hash/hash.h>
+#include <pthread.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -73,6 +78,14 @@ Result<Value> hypotenuse(Realm& realm, CallArgs args) {
   return Value::number(std::sqrt(sum) * longest);
 }
 
+// A realm keeps its generator's state masked with this. Each child of fork changes it, and so sends every
+// generator to another place in its cycle than the parent's and the siblings'.
+uint64_t random_mask = 0;
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
+  const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+  random_mask = absl::HashOf(random_mask, getpid(), now);
+});
+
 [[gnu::cold, gnu::noinline]] void seed_random(Realm& realm) {
   std::random_device entropy;
   std::uniform_int_distribution<uint64_t> not_zero(1);
@@ -81,12 +94,16 @@ Result<Value> hypotenuse(Realm& realm, CallArgs args) {
 
 // Vigna's xorshift128+.
 Result<Value> next_random(Realm& realm, CallArgs args) {
-  auto& [older, newer] = realm.random_state;
-  if ((older | newer) == 0) [[unlikely]]
+  auto& [first, second] = realm.random_state;
+  if ((first | second) == 0) [[unlikely]]
     seed_random(realm);
-  const uint64_t mixed = older ^ older << 23;
-  older = newer;
-  newer ^= mixed ^ mixed >> 18 ^ newer >> 5;
+  const uint64_t mask = random_mask;
+  const uint64_t oldest = first ^ mask;
+  const uint64_t older = second ^ mask;
+  const uint64_t mixed = oldest ^ oldest << 23;
+  const uint64_t newer = older ^ mixed ^ mixed >> 18 ^ older >> 5;
+  first = second;
+  second = newer ^ mask;
   return Value::raw_double(static_cast<double>((older + newer) >> 11) * 0x1p-53);
 }
 

@@ -11,4 +11,6 @@ engine_sources += files(
   'number_format.cpp',
   'time_zone.cpp',
   'uri.cpp',
+  'zone_rules.cpp',
+  'zone_rules_posix.cpp',
 )

@@ -1,6 +1,6 @@
 #pragma once
 
-// The clock, and the time zone that TZ or the system names when a script first needs it.
+// The clock, and the time zone that TZ now names, or else the system.
 
 #include <cstdint>
 #include <string>
@@ -12,7 +12,7 @@ double current_time();
 int64_t local_offset(int64_t time);
 // ECMA-262, UTC. A local time that is skipped or repeated takes the offset from before the change.
 double local_to_utc(double local);
-// In English and UTF-8: "Central European Summer Time".
+// In English and UTF-8: "Central European Summer Time", or for want of a name "GMT+02:00".
 std::string local_zone_name(int64_t time);
 
 }  // namespace tercel

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "engine/builtins/text/strings.h"
+#include "gc/fork_guard.h"
 
 namespace tercel {
 namespace {
@@ -198,15 +199,14 @@ Result<Value> normalize(Realm& realm, CallArgs args) {
 
 // Unicode's default order, which is also that of English. All threads share it, and none changes it.
 const UCollator* root_collator() {
-  static const UCollator* const collator = [] {
+  return made_once([] {
     UErrorCode status = U_ZERO_ERROR;
     UCollator* opened = ucol_open("", &status);
     // The standard wants canonically equivalent strings to compare equal.
     ucol_setAttribute(opened, UCOL_NORMALIZATION_MODE, UCOL_ON, &status);
     TERCEL_CHECK(U_SUCCESS(status));
     return opened;
-  }();
-  return collator;
+  });
 }
 
 Result<Value> locale_compare(Realm& realm, CallArgs args) {

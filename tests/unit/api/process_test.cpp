@@ -3,12 +3,14 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <future>
 #include <set>
 
@@ -225,6 +227,158 @@ TEST(Fork, BothSidesGoOn) {
   };
   EXPECT_EQ(status_of_child(child), 0);
   EXPECT_EQ(run(context, "sum(70000)"), "210000");
+}
+
+TEST(Fork, EachChildHasItsOwnRandomNumbers) {
+  const Runtime runtime;
+  const Context context(runtime);
+  context.eval("function draw() { return Math.random(); } for (let i = 0; i < 1e5; i++) draw();");
+  int ends[2];
+  ASSERT_EQ(pipe(ends), 0);
+  const auto draw = [&] {
+    const auto number = context.eval<double>("draw()");
+    return write(ends[1], &number, sizeof number) == sizeof number;
+  };
+  ASSERT_EQ(status_of_child(draw), 0);
+  ASSERT_EQ(status_of_child([&] { return status_of_child(draw) == 0 && draw(); }), 0);
+  ASSERT_TRUE(draw());
+  double numbers[4];
+  ASSERT_EQ(read(ends[0], numbers, sizeof numbers), ssize_t{sizeof numbers});
+  EXPECT_EQ(std::set(std::begin(numbers), std::end(numbers)).size(), std::size(numbers));
+  close(ends[0]);
+  close(ends[1]);
+}
+
+TEST(Fork, NoLockOfAnotherThreadStaysHeld) {
+  if (kUnderThreadSanitizer) GTEST_SKIP() << "the sanitizer allows no threads after a fork";
+  if (kUnderAddressSanitizer) GTEST_SKIP() << "the sanitizer's own locks may stay held";
+  const auto take_locks = [](const Context& context, const Runtime& runtime) {
+    const TimeLimit limit(runtime, 1h);
+    for (int i = 0; i < 1000; ++i) tercel_time_to_next_task(runtime.raw());
+    return context.eval<bool>(
+        "RegExp('\\\\p{Lu}', 'iu').test('é') && 'a'.localeCompare('B') < 0 && !!Date()");
+  };
+  const Runtime runtime;
+  const Context context(runtime);
+  std::atomic<bool> is_over = false;
+  const auto other = std::async(std::launch::async, [&] {
+    const Runtime own;
+    for (const Context own_context(own); !is_over;) take_locks(own_context, own);
+  });
+  for (int i = 0; i < 100 && !HasFailure(); ++i)
+    EXPECT_EQ(status_of_child([&] { return take_locks(context, runtime); }), 0);
+  is_over = true;
+}
+
+TEST(Fork, TheChildHasNoSleepersToWake) {
+  alignas(8) uint8_t memory[8] = {};
+  const tercel_bytes bytes{memory, sizeof memory, true};
+  const auto share = [&](const Context& context) {
+    tercel_value view;
+    ASSERT_EQ(tercel_wrap_bytes(context.raw(), &bytes, nullptr, nullptr, &view), TERCEL_OK);
+    ASSERT_EQ(tercel_set(context.raw(), tercel_global(context.raw()), "view", view), TERCEL_OK);
+    context.eval("var cells = new Int32Array(view.buffer)");
+  };
+  const Runtime runtime;
+  const Context context(runtime);
+  const TimeLimit hang_guard(runtime, 2min);
+  share(context);
+  const auto sleeper = std::async(std::launch::async, [&] {
+    const Runtime own_runtime;
+    const Context own(own_runtime);
+    share(own);
+    own.eval("while (Atomics.wait(cells, 0, 0) !== 'not-equal');");
+  });
+  for (int i = 0; i < 20; ++i) {
+    context.eval("while (Atomics.notify(cells, 0) === 0); Atomics.wait(cells, 1, 0, 1)");
+    EXPECT_EQ(status_of_child([&] { return context.eval<int>("Atomics.notify(cells, 0)") == 0; }), 0);
+  }
+  context.eval("Atomics.store(cells, 0, 1); Atomics.notify(cells, 0)");
+}
+
+TEST(Fork, TheChildFinishesTheCompilesThatWereWaiting) {
+  if (kUnderThreadSanitizer) GTEST_SKIP() << "the sanitizer allows no threads after a fork";
+  for (int round = 0; round < 10; ++round) {
+    std::set<std::string> compiled;
+    const Runtime runtime(noting_compiles(compiled, false));
+    const Context context(runtime);
+    context.eval(kDefineSum);
+    const Value sum = context.get("sum");
+    const auto goes_on = [&] {
+      while (!compiled.contains("optimizing")) sum(100);
+      return true;
+    };
+    // One of these rounds ends with a job in the queue.
+    for (int i = 0; i < 20 * round; ++i) sum(100);
+    EXPECT_EQ(status_of_child(goes_on), 0) << round;
+  }
+}
+
+// The scheduling policies of the other threads.
+std::multiset<int> policies_of_others() {
+  std::multiset<int> policies;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    if (const int id = std::stoi(task.path().filename()); id != gettid())
+      policies.insert(sched_getscheduler(id));
+  }
+  return policies;
+}
+
+bool become_real_time() {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  const sched_param parameters{.sched_priority = 1};
+  return sched_setaffinity(0, sizeof one, &one) == 0 && sched_setscheduler(0, SCHED_FIFO, &parameters) == 0;
+}
+
+TEST(RealTime, OnlyTheWatchdogOutranksTheCaller) {
+  if (kUnderThreadSanitizer) GTEST_SKIP() << "the sanitizer allows no threads after a fork";
+  if (status_of_child(become_real_time) != 0) GTEST_SKIP() << "real-time scheduling is not allowed";
+  for (const bool is_watchdog_older : {false, true}) {
+    const auto child = [&] {
+      const Runtime runtime;
+      const Context context(runtime);
+      if (is_watchdog_older) tercel_set_timeout(runtime.raw(), 1e6);
+      if (!become_real_time() || sum_on(context) != "210000") return false;
+      const TimeLimit limit(runtime, 10ms);
+      const bool was_stopped = run(context, "for (;;);") == "the script ran past its time limit";
+      const std::multiset<int> policies = policies_of_others();
+      return was_stopped && policies.count(SCHED_FIFO) == 1 && policies.contains(SCHED_OTHER);
+    };
+    EXPECT_EQ(status_of_child(child), 0) << is_watchdog_older;
+  }
+}
+
+TEST(TimeZone, FollowsTheHost) {
+  const auto child = [] {
+    const Runtime runtime;
+    const Context context(runtime);
+    const auto hour = [&] {
+      tzset();
+      return context.eval<int>("new Date(1751371200000).getHours()");
+    };
+    clearenv();
+    const int usual = hour();
+    setenv("OTHER", "1", 1);
+    std::vector<int> hours = {hour() - usual};
+    // The last two have the same abbreviations and standard offset.
+    for (const char* zone : {"Asia/Tokyo", "America/Denver", "America/Phoenix"}) {
+      setenv("TZ", zone, 1);
+      hours.push_back(hour());
+    }
+    unsetenv("TZ");
+    hours.push_back(hour() - usual);
+    static char variable[] = "TZ=AAA-1";
+    unsetenv("OTHER");
+    putenv(variable);
+    hours.push_back(hour());
+    variable[7] = '2';
+    hours.push_back(hour());
+    return hours == std::vector{0, 21, 6, 5, 0, 13, 14} &&
+           run(context, "Date().slice(25)") == "GMT+0200 (GMT+02:00)";
+  };
+  EXPECT_EQ(status_of_child(child), 0);
 }
 
 TEST(Exit, MayComeDuringACompile) {

@@ -4,6 +4,9 @@ test('core',
     build_rpath: meson.project_build_root()),
   timeout: 60)
 
+test('service_thread',
+  executable('service_thread_test', 'service_thread_test.cpp', dependencies: [engine_dep, gtest_dep]))
+
 test('sweep',
   executable('sweep_test', 'sweep_test.cpp', dependencies: [api_dep, engine_dep, gtest_dep], link_depends: plugins,
     cpp_args: '-DSWEEP_PROGRAMS="@0@"'.format(meson.current_source_dir() / 'sweep_programs.js'),
