@@ -78,6 +78,7 @@ struct CodeData {
   }
 
   std::deque<InlineSite> sites;
+  std::deque<CallRecord> records;
   std::deque<GuardSite> guards;
   std::deque<FrameState> states;
   std::vector<uint32_t> cells;  // The indexes that the code contains.

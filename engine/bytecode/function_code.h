@@ -28,10 +28,13 @@ class Script : public Cell {
   ~Script();
   // Both count from 1.
   LineAndColumn locate(uint32_t position);
-  void trace(Marker& marker) const { marker.mark_all(realm, name, source, bindings, module, outer); }
+  void trace(Marker& marker) const {
+    marker.mark_all(realm, name, source_url, source, bindings, module, outer, maker);
+  }
 
   Field<Realm> realm;
   Field<String> name;
+  Field<String> source_url;  // From a `//# sourceURL=` comment, or null.
   Field<String> source;
   // Names that LoadGlobal and StoreGlobal try before the realm's: an object without a prototype that maps
   // them to Binding cells. It is set for a module, and for a direct eval in one.
@@ -39,7 +42,11 @@ class Script : public Cell {
   Field<Cell> module;
   // For a direct eval, the script whose scopes it sees.
   Field<Script> outer;
+  // For a dynamic script, the code that asked for it, if any did, and the place in its source.
+  Field<FunctionCode> maker;
+  uint32_t maker_position = 0;
   ParsedSource* parsed = nullptr;
+  bool is_dynamic = false;  // It comes from `eval` or a function constructor.
   // Its functions look native, and their free names are Realm::Builtins::private_value's.
   bool is_builtin = false;
 };
@@ -112,6 +119,8 @@ class FunctionCode : public Executable {
   bool is_constructor() const {
     return is_class_constructor() || (kind == FunctionKind::kNormal && !is_async && !is_generator);
   }
+  // Whether `arguments` and `caller` may be read from its closures.
+  bool is_plain_sloppy() const { return is_constructor() && !is_strict; }
   // Takes the compiled body. Set parameter_count first.
   void set_bytecode(std::unique_ptr<Bytecode> compiled);
 

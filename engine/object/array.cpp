@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/object/object_internal.h"
+#include "engine/object/sparse_walk.h"
 #include "engine/vm/errors.h"
 #include "engine/vm/operations.h"
 
@@ -66,30 +67,24 @@ Array* Array::if_plain(Value value) {
   return is_plain ? static_cast<Array*>(object) : nullptr;
 }
 
+void Array::shrink() { shrink_elements(this, length); }
+
 bool Array::set_length(uint32_t new_length) {
   uint32_t kept = new_length;
   if (is_writable_dense(element_mode())) {
     if (new_length < elements->used) elements->used = new_length;
-    // Small stores stay, since an emptied array is usually filled again.
-    if (new_length == 0 && elements->capacity() > 1024) elements.set(this, runtime().empty_elements);
+    // An emptied array is usually filled again, so it keeps more.
+    if (new_length < std::exchange(length, new_length))
+      release_unused(new_length == 0 ? Elements::kStackSlack : Elements::kCutSlack);
   } else if (is_dense(element_mode())) {
     for (kept = std::max(elements->used, new_length); kept > new_length && elements->get(kept - 1).is_hole();)
       --kept;
     if (kept < elements->used) elements->used = kept;
   } else if (element_mode() == ElementMode::kSparse && new_length < length) {
-    std::vector<uint32_t> doomed;
-    if (length - new_length <= shape()->property_count) {
-      for (uint32_t index = new_length; index < length; ++index) doomed.push_back(index);
-    } else {
-      for (const PropertyTable::Entry& entry : shape()->table->entries()) {
-        if (entry.state == PropertyTable::Entry::State::kIndex && entry.id >= new_length)
-          doomed.push_back(entry.id);
-      }
-      std::sort(doomed.begin(), doomed.end());
+    for (kept = length; kept > new_length; --kept) {
+      kept -= count_absent_own(this, kept - 1, -1, kept - new_length - 1);
+      if (!ordinary_delete_property(PropertyKey::from_index(kept - 1))) break;
     }
-    while (!doomed.empty() && ordinary_delete_property(PropertyKey::from_index(doomed.back())))
-      doomed.pop_back();
-    if (!doomed.empty()) kept = doomed.back() + 1;
   }
   length = kept;
   return kept == new_length;

@@ -35,13 +35,20 @@ class Array : public Object {
     return put_element(length, value);
   }
 
-  // For an array that if_plain accepts and that is filled to its length: removes this many elements from its
-  // start or, if negative, adds zeros there, in constant time on average. False, with nothing changed, if the
-  // array is too short to gain by it.
+  // For an array that if_plain accepts: removes this many of its used elements from its start or, if
+  // negative, adds zeros there, in constant time on average. False, with nothing changed, if the array is too
+  // short to gain by it.
   Result<bool> move_start(int32_t count);
 
   // Sets a writable length, deleting elements. False if one that cannot be deleted stopped it.
   bool set_length(uint32_t new_length);
+
+  // After an array with writable dense elements has got shorter: gives back storage that is mostly unused.
+  // Its length must then halve before it moves again, so each removal costs a constant on average.
+  void release_unused(uint32_t slack = Elements::kStackSlack) {
+    if (elements->owner()->capacity() / 4 > uint64_t{length} + slack) [[unlikely]]
+      shrink();
+  }
 
   uint32_t length = 0;
   // The ArraySite that made this array and learns its mode, or null.
@@ -51,6 +58,9 @@ class Array : public Object {
     Object::trace(marker);
     marker.mark(site);
   }
+
+ private:
+  void shrink();
 };
 
 }  // namespace tercel

@@ -42,14 +42,15 @@ Result<Elements*> copy_to_window(const Elements& old, uint32_t room_before) {
 
 Result<bool> Array::move_start(int32_t count) {
   // With a large heap an index cannot name every slot.
-  if (kCellAlignment != sizeof(Value) || length < kMinWindowedLength || length > Elements::kMaxCapacity / 4)
+  const uint32_t used = elements->used;
+  if (kCellAlignment != sizeof(Value) || used < kMinWindowedLength || used > Elements::kMaxCapacity / 4)
     return false;
   Elements* window = &*elements;
   if (window->flags != Elements::kIsWindow || int64_t{window->window_distance} + count < kHeaderSlots)
-    window = TRY(copy_to_window(*window, count < 0 ? length / 2 - count : 0));
+    window = TRY(copy_to_window(*window, count < 0 ? used / 2 - count : 0));
   const auto new_mode = static_cast<ElementMode>(window->mode);
   length -= count;
-  window = place_window(window->owner(), window->window_distance + count, new_mode, length);
+  window = place_window(window->owner(), window->window_distance + count, new_mode, used - count);
   if (count < 0) std::memset(static_cast<void*>(window->values()), 0, -count * sizeof(Value));
   elements.set(this, window);
   set_element_mode(new_mode);

@@ -17,6 +17,10 @@ namespace {
 constexpr uint32_t kMaxDenseGap = 1024;
 // Elements are worth keeping dense while one in this many is present.
 constexpr uint32_t kMinDensity = 8;
+// Deletions make elements sparse only below half that density, so that they do not go back and forth.
+constexpr uint32_t kThinDensity = 2 * kMinDensity;
+// A dictionary would save little on a smaller store.
+constexpr uint32_t kMinThinCapacity = 128;
 // What an element takes in a dictionary, with the room that growing needs.
 constexpr size_t kSparseElementBytes = 96;
 
@@ -28,6 +32,12 @@ size_t count_present(const Elements& elements) {
 // Whether enough elements are present to grow to `index`. Holes do not count, or keys that double would pass.
 bool is_full_enough_for(const Object* object, uint32_t index) {
   return is_dense(object->element_mode()) && index / kMinDensity <= count_present(*object->elements);
+}
+
+// Whether deletions have left too little to grow to `index`, as in a table whose keys keep rising.
+bool is_too_thin_for(Object* object, uint32_t index) {
+  return is_dense(object->element_mode()) && index >= kMinThinCapacity && object->elements->deletions() > 0 &&
+         index / kThinDensity > count_present(*object->elements);
 }
 
 size_t grown(size_t needed) {
@@ -64,10 +74,8 @@ Result<void> make_dense_if_full_enough(Object* object) {
   Elements* dense = TRY(Elements::create(ElementMode::kValue, end));
   std::fill_n(dense->values(), end, Value::hole());
   dense->used = end;
-  for (const auto& [index, property] : found) {
-    dense->set(index, object->load(property));
-    remove_property(object, PropertyKey::from_index(index), property);
-  }
+  for (const auto& [index, property] : found) dense->set(index, object->load(property));
+  for (const auto& [index, property] : found) remove_property(object, PropertyKey::from_index(index));
   object->elements.set(object, dense);
   object->set_element_mode(ElementMode::kValue);
   return {};
@@ -134,6 +142,7 @@ Result<void> Object::reserve_elements(ElementMode wanted, size_t capacity) {
       std::transform(old->int32s(), old->int32s() + old->used, result->values(), Value::int32);
     }
     result->used = old->used;
+    result->deletions() = old->deletions();
   }
   if (old_mode == ElementMode::kDouble && new_mode == ElementMode::kValue && result->capacity() > 0) {
     std::transform(result->doubles(), result->doubles() + result->used, result->values(), Value::number);
@@ -143,6 +152,45 @@ Result<void> Object::reserve_elements(ElementMode wanted, size_t capacity) {
   set_element_mode(new_mode);
   if (auto* array = try_as<Array>(); array && array->site && new_mode != old_mode)
     ArraySite::widen(array->site, new_mode);
+  return {};
+}
+
+void shrink_elements(Object* object, uint32_t length) {
+  const Elements* old = object->elements;
+  if (length == 0) return object->elements.set(object, runtime().empty_elements);
+  const size_t capacity = grown(length);
+  const size_t width = element_size(object->element_mode());
+  // Saving memory must not be what passes the limit.
+  if (capacity > kMaxDenseGap && !Heap::current().has_room_for(capacity * width)) return;
+  auto* smaller = Heap::current().make<Elements>(Elements::kDataOffset + capacity * width);
+  smaller->word = capacity;
+  smaller->mode = object->mode;
+  smaller->used = old->used;
+  smaller->deletions() = object->elements->deletions();
+  std::memcpy(smaller->values(), old->values(), old->used * width);
+  object->elements.set(object, smaller);
+}
+
+Result<void> delete_dense_element(Object* object, uint32_t index) {
+  if (index + 1 == object->elements->used) {
+    --object->elements->used;
+  } else {
+    TRY(object->reserve_elements(ElementMode::kValue, 0));
+    object->elements->set(index, Value::hole());
+  }
+  // Counting waits for so many deletions that it adds a constant to each.
+  Elements* elements = object->elements;
+  const uint32_t capacity = elements->owner()->capacity();
+  if (++elements->deletions() <= capacity / (2 * kThinDensity) || capacity < kMinThinCapacity) return {};
+  elements->deletions() = 1;
+  const size_t present = count_present(*elements);
+  if (present >= capacity / kThinDensity) return {};
+  while (elements->used > 0 && elements->get(elements->used - 1).is_hole()) --elements->used;
+  if (elements->used <= capacity / 4) {
+    shrink_elements(object, elements->used);
+  } else if (Heap::current().has_room_for(present * kSparseElementBytes)) {
+    TRY(make_sparse(object));
+  }
   return {};
 }
 
@@ -183,8 +231,13 @@ Result<void> Object::put_element(uint32_t index, Value value) {
   const bool is_open = element_mode() <= ElementMode::kValue;
   const uint32_t used = is_dense(element_mode()) ? elements->used : 0;
   const uint32_t capacity = is_dense(element_mode()) ? elements->capacity() : 0;
-  if (is_open && (index < capacity || (index < Elements::kMaxCapacity &&
-                                       (index - used <= kMaxDenseGap || is_full_enough_for(this, index))))) {
+  // Appending never makes elements sparse, which optimized code relies on.
+  const auto may_grow = [&] {
+    return index < Elements::kMaxCapacity &&
+           (index == used ||
+            (index - used <= kMaxDenseGap ? !is_too_thin_for(this, index) : is_full_enough_for(this, index)));
+  };
+  if (is_open && (index < capacity || may_grow())) {
     if (element_mode() <= ElementMode::kInt32 && value.is_double()) value = Value::number(value.as_double());
     const ElementMode wanted = index > used ? ElementMode::kValue : mode_for(value);
     if (wanted > element_mode() || index >= capacity)

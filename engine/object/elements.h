@@ -80,6 +80,11 @@ class Elements : public Cell {
   static constexpr uint8_t kIsWindow = 1;
   static constexpr uint8_t kHasWindow = 2;
 
+  // An array keeps its storage while a quarter of that is at most this much more than its length: after `pop`
+  // or `shift`, when it is likely to grow again, and after a cut.
+  static constexpr uint32_t kStackSlack = 256;
+  static constexpr uint32_t kCutSlack = 16;
+
   // Stops the script if the memory limit would be passed.
   static Result<Elements*> create(ElementMode mode, uint32_t capacity);
   // Exactly these values, each of which fits the mode.
@@ -109,11 +114,16 @@ class Elements : public Cell {
   Elements* owner() const {
     return at<Elements>(flags == kIsWindow ? -size_t{window_distance} * sizeof(Value) : 0);
   }
+  // How many elements have been deleted since they were last counted; never zero again once one has been.
+  uint32_t& deletions() { return flags == kIsWindow ? owner()->used : plain_deletions; }
   void trace(Marker& marker) const { trace_part(marker, 0, SIZE_MAX); }
   void trace_part(Marker& marker, size_t begin, size_t end) const;
 
   uint32_t used = 0;
-  uint32_t window_distance = 0;  // In slots, between a window and its owner.
+  union {
+    uint32_t window_distance = 0;  // In a window and its owner: the slots between them.
+    uint32_t plain_deletions;      // In any other cell.
+  };
 };
 
 }  // namespace tercel

@@ -103,6 +103,7 @@ enum class KnownBuiltin : uint8_t {
   kFunctionCall,
   kFunctionApply,
   kFunctionHasInstance,
+  kReflectCall,  // Reflect.apply and Reflect.construct.
   kObjectHasOwnProperty,
   kTypedArrayLength,
   kDataViewGet,

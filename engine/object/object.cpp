@@ -54,10 +54,26 @@ void add_to_dictionary(Object* object, PropertyKey key, Value value, Attributes 
   }
   object->initialize(property, value);
   if (is_binding) property.storage = Storage::kBinding;
-  shape->table.set(shape, shape->table->add(key, property));
+  shape->set_table(shape->table->add(key, property));
   shape->enumerable_keys.set(shape, {});
   ++shape->property_count;
   if (attributes & kAccessor) shape->flags |= Shape::kHasAccessors;
+}
+
+// Closes the gaps that deletions have left in a dictionary's out-of-line array. No cache has seen the shape.
+void compact_spilled(Object* object) {
+  Shape* shape = object->shape();
+  ValueArray* compact = ValueArray::create(2 * shape->property_count + kMinSpilledSlots);
+  uint32_t count = 0;
+  for (PropertyTable::Entry& entry : shape->table->entries()) {
+    if (entry.state == PropertyTable::Entry::State::kDeleted || entry.property.storage != Storage::kSpilled)
+      continue;
+    compact->set(count, object->load(entry.property));
+    entry.property.offset = ValueArray::kDataOffset + count++ * sizeof(Value);
+  }
+  object->spilled.set(object, compact);
+  shape->spilled_count = count;
+  shape->free_spilled = 0;
 }
 
 void redefine_in_dictionary(Object* object, PropertyKey key, Value value, Attributes attributes) {
@@ -241,8 +257,9 @@ void add_property(Object* object, PropertyKey key, Value value, Attributes attri
   object->initialize(shape->property, value);
 }
 
-void remove_property(Object* object, PropertyKey key, Property property) {
+void remove_property(Object* object, PropertyKey key) {
   if (can_share_edit(object->shape())) {
+    const Property property = object->shape()->find(key).value_or(Property{});
     object->set_shape(object->shape()->remove(key));
     const bool is_reference =
         property.storage == Storage::kObjectRef || property.storage == Storage::kStringRef;
@@ -251,7 +268,7 @@ void remove_property(Object* object, PropertyKey key, Property property) {
   Shape* shape = dictionary_for_edit(object);
   notify_watchers(object, key, Reason::kDeleted);
   PropertyTable::Entry* entry = shape->table->find(key);
-  property = entry->property;
+  const Property property = entry->property;
   shape->table->remove(entry);
   --shape->property_count;
   if (property.storage == Storage::kBinding) binding_of(object, property)->retire();
@@ -259,8 +276,11 @@ void remove_property(Object* object, PropertyKey key, Property property) {
   if (property.storage != Storage::kInline) shape->free_spilled = property.offset;
   // Listing the keys would otherwise cost as much as when the table was full.
   if (shape->table->entries().size() > 4 * shape->property_count + 32) {
-    shape->table.set(shape, shape->table->copy(2 * shape->property_count));
+    shape->set_table(shape->table->copy(2 * shape->property_count));
   }
+  // Caches and layouts hold offsets into watched objects and functions without regard to their shapes.
+  if (shape->spilled_count > 4 * shape->property_count + 32 && !shape->is_watched() && !object->is_callable())
+    compact_spilled(object);
 }
 
 void Object::put(PropertyKey key, Value value, Attributes attributes) {

@@ -21,9 +21,14 @@ inline Shape* complete_shape(Object* object) {
 Shape* make_dictionary(Object* object);
 // Moves dense elements into the dictionary.
 Result<void> make_sparse(Object* object);
+// Moves writable dense elements to a smaller cell with room for `length` and a little more, if memory allows.
+void shrink_elements(Object* object, uint32_t length);
+// Deletes a writable dense element that is present. Those that are left may become sparse.
+Result<void> delete_dense_element(Object* object, uint32_t index);
 // Adds a property that is absent. A key that is an index needs kSparse mode.
 void add_property(Object* object, PropertyKey key, Value value, Attributes attributes);
-void remove_property(Object* object, PropertyKey key, Property property);
+// Removes one that is present. The others may move.
+void remove_property(Object* object, PropertyKey key);
 // Makes sure that the out-of-line array reaches this offset.
 void reserve_spilled(Object* object, uint32_t offset);
 // Stops treating a property of a watched object as a constant, so that writes to it can be cached.

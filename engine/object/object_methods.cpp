@@ -7,16 +7,20 @@
 #include "engine/object/object_internal.h"
 #include "engine/vm/errors.h"
 #include "engine/vm/operations.h"
+#include "engine/vm/running_calls.h"
 #include "engine/vm/watches.h"
 
 namespace tercel {
 
 namespace {
 
-Result<Value> read(Realm& realm, const Object* holder, Property property, Value receiver) {
+Result<Value> read(Realm& realm, const Object* holder, PropertyKey key, Property property, Value receiver) {
   const Value value = holder->load(property);
   if (!property.is_accessor()) return value;
   const Value getter = value.as<Accessor>()->getter.get();
+  if (const auto* function = receiver.try_as<Function>()) {
+    if (const Value answer = read_running_call(*function, key, getter); !answer.is_hole()) return answer;
+  }
   return getter.is_undefined() ? getter : call(realm, getter, receiver);
 }
 
@@ -258,7 +262,7 @@ Result<Value> Object::ordinary_get(Realm& realm, PropertyKey key, Value receiver
     if (key.is_index() && holder->element_mode() != ElementMode::kSparse) {
       if (const Value value = holder->dense_element(key.as_index()); !value.is_hole()) return value;
     } else if (const std::optional<Property> property = holder->find_own(key)) {
-      return read(realm, holder, *property, receiver);
+      return read(realm, holder, key, *property, receiver);
     }
   }
   return Value::undefined();
@@ -306,20 +310,13 @@ bool Object::ordinary_delete_property(PropertyKey key) {
     const uint32_t index = key.as_index();
     if (dense_element(index).is_hole()) return true;
     if (!is_writable_dense(element_mode())) return false;
-    if (index + 1 == elements->used) {
-      --elements->used;
-    } else if (!reserve_elements(ElementMode::kValue, 0).threw()) {
-      elements->set(index, Value::hole());
-    } else {
-      // Memory has run out. This cannot throw, so the next poll reports it.
-      return false;
-    }
-    return true;
+    // If memory has run out, this cannot throw, so the next poll reports it.
+    return !delete_dense_element(this, index).threw();
   }
   const std::optional<Property> property = find_own(key);
   if (!property) return true;
   if (!(property->attributes & kConfigurable)) return false;
-  remove_property(this, key, *property);
+  remove_property(this, key);
   return true;
 }
 

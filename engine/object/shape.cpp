@@ -230,13 +230,14 @@ Shape* Shape::to_dictionary() {
   shape->flags = (flags | kDictionary) & ~kCached;
   shape->root_shape.set(shape, shape);
   shape->table.set(shape, own_table);
+  shape->index_order.set(shape, index_order);
   // No object has the old id again, so caches drop it when they next miss.
   if (is_dictionary()) deprecated = true;
   return shape;
 }
 
 void Shape::trace(Marker& marker) const {
-  marker.mark_all(prototype, parent, root_shape, key, table, layout, enumerable_keys);
+  marker.mark_all(prototype, parent, root_shape, key, table, layout, index_order, enumerable_keys);
   if (last_child && marker.is_full()) marker.add_weak(const_cast<Shape*>(this));
 }
 

@@ -108,6 +108,12 @@ class Shape : public Cell {
 
   // A dictionary with the same properties. A dictionary gives up its table to the new one.
   Shape* to_dictionary();
+  // For a dictionary, after a change that may have replaced its table.
+  void set_table(PropertyTable* new_table) {
+    if (new_table == table.get()) return;
+    table.set(this, new_table);
+    index_order.set(this, nullptr);
+  }
   // Takes the next free boxed slot of a dictionary, or of a shape being made.
   Property take_slot(Attributes attributes);
 
@@ -122,6 +128,7 @@ class Shape : public Cell {
   Field<PropertyTable> table;  // Made on demand for a shared shape.
   Ref<Shape> last_child;       // Weak.
   Field<Layout> layout;        // In a root that a Layout made.
+  Field<Bytes> index_order;    // Of a dictionary's table, made on demand; see sparse_walk.cpp.
   Slot enumerable_keys;        // A List, or undefined.
   uint32_t property_count = 0;
   uint32_t spilled_count = 0;

@@ -163,6 +163,7 @@ void Lexer::scan(const Char* chars, uint32_t position, Lexeme& token) const {
                                : emit_operator(Token::ShiftRight, 2);
       case '/':
         if (ahead(1) == '/') {
+          if (ahead(2) == '#' || ahead(2) == '@') scan_directive_comment(position + 3);
           skip_line();
           continue;
         }
@@ -190,6 +191,22 @@ void Lexer::scan(const Char* chars, uint32_t position, Lexeme& token) const {
 
 template void Lexer::scan(const uint8_t*, uint32_t, Lexeme&) const;
 template void Lexer::scan(const char16_t*, uint32_t, Lexeme&) const;
+
+// `position` follows `//#`. As in V8, a malformed sourceURL cancels an earlier one.
+void Lexer::scan_directive_comment(uint32_t position) const {
+  const auto is_blank = [&] { return at(position) == ' ' || at(position) == '\t'; };
+  const auto is_at_end = [&] { return at(position) == kNothing || is_line_terminator(at(position)); };
+  if (!is_blank()) return;
+  for (const char expected : std::string_view("sourceURL=")) {
+    if (at(++position) != expected) return;
+  }
+  for (position++; is_blank();) position++;
+  const uint32_t start = position;
+  while (!is_blank() && !is_at_end()) position++;
+  const uint32_t end = position;
+  while (is_blank()) position++;
+  source_url_ = is_at_end() ? source_.slice(start, end) : Text();
+}
 
 int32_t Lexer::read_code_point(uint32_t& position) const {
   const int32_t first = at(position++);

@@ -54,6 +54,9 @@ class Lexer {
   // The raw value of a template piece.
   Text raw_value(const Lexeme& token, Arena& arena) const;
 
+  // What the last `//# sourceURL=` comment that has been scanned gives.
+  Text source_url() const { return source_url_; }
+
  private:
   static constexpr int32_t kNothing = -1;
 
@@ -68,6 +71,7 @@ class Lexer {
   void scan(const Char* chars, uint32_t position, Lexeme& token) const;
   template <typename Char>
   void scan_string(const Char* chars, Lexeme& token) const;
+  void scan_directive_comment(uint32_t position) const;
   void scan_unusual_name(Lexeme& token) const;
   void scan_number(Lexeme& token) const;
   const char* skip_digits(uint32_t& position, int radix) const;
@@ -82,6 +86,7 @@ class Lexer {
   Text source_;
   NameTable& names_;
   bool allows_html_comments_;
+  mutable Text source_url_;
 };
 
 }  // namespace tercel::syntax

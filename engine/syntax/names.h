@@ -23,7 +23,8 @@ struct Variable;
   X(Constructor, "constructor", false) X(Default, "default", false) X(Eval, "eval", false)                \
   X(From, "from", false) X(Get, "get", false) X(Meta, "meta", false) X(Of, "of", false)                   \
   X(Set, "set", false) X(Target, "target", false) X(Using, "using", false)                                \
-  X(Length, "length", false) X(Apply, "apply", false)                                                     \
+  X(Length, "length", false) X(Apply, "apply", false) X(Caller, "caller", false)                          \
+  X(GetFunction, "getFunction", false) X(GetThis, "getThis", false)                                       \
   X(This, "this", false) X(NewTarget, "new.target", false) X(Callee, ".callee", false)                    \
   X(Home, ".home", false) X(StaticHome, ".static_home", false) X(Initializer, ".initializer", false)      \
   X(Brand, ".brand", false) X(DynamicObject, ".object", false) X(DefaultExport, "*default*", false)

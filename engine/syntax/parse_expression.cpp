@@ -263,6 +263,7 @@ Node* Parser::parse_member(Node* object, bool is_optional) {
   node->name = token_.name;
   node->position = token_.start;
   node->is_optional = is_optional;
+  if (node->name->word != Word::None) note_property_name();
   if (node->name->word == Word::Length && object->is(NodeKind::Identifier)) {
     object->as<Identifier>()->only_counts = object->as<Identifier>()->name->word == Word::Arguments;
   }

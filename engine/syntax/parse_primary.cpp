@@ -96,6 +96,7 @@ Node* Parser::parse_literal(bool needs_value) {
     node = make_string(token_.start, lexer_.bigint_digits(token_, arena_));
     node->kind = NodeKind::BigInt;
   } else {
+    if (!reparsed_) note_property_name();
     node = make_string(token_.start, needs_value ? lexer_.string_value(token_, arena_) : Text());
   }
   advance();
@@ -335,6 +336,7 @@ void Parser::parse_key(Property* property, bool in_class) {
         in_class ? make_reference(NodeKind::PrivateName, token_.name, token_.start) : fail_unexpected();
     advance();
   } else if (token_.name) {
+    if (token_.name->word != Word::None) note_property_name();
     property->key = make_string(token_.start, token_.name->text);
     advance();
   } else if (at(Token::String) || at(Token::Number) || at(Token::BigInt)) {

@@ -62,6 +62,7 @@ void Parser::parse_program() {
     body.statements = parse_directives_and_statements(Token::End);
   }
   if (!at(Token::End)) fail_unexpected();
+  program_.source_url_ = lexer_.source_url();
   scopes_.close_function(function, body);
   if (module_) module_->environment = body.scope->environment;
 
@@ -95,6 +96,16 @@ void Parser::finish(const FunctionSummary& function) {
   if (undeclared.name) {
     fail(undeclared.position, "Private field '%' must be declared in an enclosing class",
          undeclared.name->text);
+  }
+}
+
+void Parser::note_property_name() {
+  for (const Word word : {Word::Arguments, Word::Caller, Word::GetFunction, Word::GetThis}) {
+    const Text text = names_[word]->text;
+    if (token_.name ? token_.name->word == word
+                    : token_.end - token_.start == text.length() + 2 &&
+                          program_.source_.slice(token_.start + 1, token_.end - 1) == text)
+      (word == Word::Arguments ? program_.may_ask_arguments_ : program_.may_ask_identities_) = true;
   }
 }
 

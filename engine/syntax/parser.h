@@ -134,6 +134,8 @@ class Parser {
     if (!failed_) [[likely]]
       lexer_.scan(position, token_);
   }
+  // The token is a property's name, or a string that may serve as one.
+  void note_property_name();
   Lexeme peek(const Lexeme& after) const;
   Lexeme peek() const { return peek(token_); }
   bool at(Token type) const { return token_.type == type; }

@@ -111,6 +111,12 @@ class Program {
                                 ProgressCheck may_go_on = nullptr);
 
   Text source() const { return source_; }
+  // What the last `//# sourceURL=` comment gives; empty if there is none.
+  Text source_url() const { return source_url_; }
+  // Whether a property or a string has a name by which scripts look into calls in progress: `arguments`; or
+  // `caller`, `getFunction` or `getThis`.
+  bool may_ask_arguments() const { return may_ask_arguments_; }
+  bool may_ask_identities() const { return may_ask_identities_; }
   // Null unless the goal is Module.
   const ModuleSummary* module() const { return module_.get(); }
   // The bytes that the summaries and names take.
@@ -120,6 +126,9 @@ class Program {
   friend class Parser;
 
   Text source_;
+  Text source_url_;
+  bool may_ask_arguments_ = false;
+  bool may_ask_identities_ = false;
   Arena arena_;
   NameTable names_;
   std::unique_ptr<ModuleSummary> module_;

@@ -5,6 +5,10 @@
 namespace tercel::syntax {
 namespace {
 
+// A register's number is 16 bits, and liveness takes a bit for each register in each block, so the variables
+// past this many live in environments.
+constexpr uint32_t kMaxRegisterVariables = 4096;
+
 bool holds_vars(ScopeKind kind) {
   return kind == ScopeKind::Script || kind == ScopeKind::Module || kind == ScopeKind::Eval ||
          kind == ScopeKind::Function || kind == ScopeKind::Body;
@@ -258,6 +262,24 @@ void ScopeBuilder::expose_to_eval() {
   }
 }
 
+// Inner scopes close first, so they keep their registers: that is where the loops are.
+void ScopeBuilder::limit_registers() {
+  uint32_t count = current_->inner_registers;
+  for (Variable* variable = current_->variables; variable; variable = variable->next) {
+    const bool is_declared = variable->kind == BindingKind::Var || variable->kind == BindingKind::Function ||
+                             is_lexical(variable->kind);
+    if (variable->location != Location::Register || !is_declared) continue;
+    if (count < kMaxRegisterVariables) {
+      count++;
+    } else {
+      capture(variable);
+    }
+  }
+  OpenScope* parent = current_->parent;
+  if (parent && current_->kind != ScopeKind::Function && current_->kind != ScopeKind::Parameters)
+    parent->inner_registers = std::max(parent->inner_registers, count);
+}
+
 // Gives the scope its environment, if it needs one, and the variables their slots.
 void ScopeBuilder::lay_out() {
   if (reparsed_) {
@@ -302,6 +324,7 @@ void ScopeBuilder::lay_out() {
 }
 
 void ScopeBuilder::finish_scope() {
+  if (!reparsed_) limit_registers();
   if (current_->variables) lay_out();
   for (const Variable* variable = current_->variables; variable; variable = variable->next) {
     variable->name->binding = variable->shadowed;

@@ -101,6 +101,8 @@ class ScopeBuilder {
     Mark mark{};
     uint32_t hoisting_mark = 0;
     uint32_t depth = 0;
+    // The most registers that the variables of the scopes inside it, in the same function, take at one time.
+    uint32_t inner_registers = 0;
     bool is_dynamic = false;
   };
 
@@ -115,6 +117,7 @@ class ScopeBuilder {
   void bind(const Reference& reference, Variable* variable);
   Variable* import_outer(const FunctionSummary& function, Name* name);
   void expose_to_eval();
+  void limit_registers();
   void lay_out();
   void finish_scope();
 

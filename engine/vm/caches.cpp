@@ -259,7 +259,9 @@ void learn_addition(CacheSite site, Access access, Shape* old_shape, Object* obj
   }
   const CacheEntry entry{old_shape, shape->property.offset, shape, CacheAction::kAdd,
                          shape->property.storage};
-  teach(site, access, entry, name, access == Access::kWrite ? object->prototype() : nullptr);
+  // Nothing beyond the first prototype that has the name can matter, and the chain may be very long.
+  Object* first = access == Access::kWrite ? object->prototype() : nullptr;
+  teach(site, access, entry, name, first, look_up(first, PropertyKey::from_name(name)).holder);
 }
 
 void learn_callee(CallPayload& call, Object* callee) {

@@ -8,16 +8,17 @@
 
 namespace tercel {
 
-// The saved frame is the callee, then the registers that are live at the resume point. The others may hold
-// references to cells that are gone.
+// The saved frame is the callee and the receiver, then the registers that are live at the resume point. The
+// others may hold references to cells that are gone.
 void Coroutine::save(Frame* frame, const Instruction* point) {
   FunctionCode* code = frame->callee.as<Function>()->code();
   const RegisterSet& live = code->liveness().at_block(point);
-  const size_t size = live.count() + 1;
+  const size_t size = live.count() + 2;
   if (!saved_frame || saved_frame->size() < size) saved_frame.set(this, ValueArray::create(size));
   ValueArray* saved = &*saved_frame;
   Value* next = saved->data();
   *next++ = frame->callee;
+  *next++ = frame->receiver;
   live.for_each([&](Register slot) { *next++ = (*frame)[slot]; });
   std::fill(next, saved->data() + saved->size(), Value());
   saved->barrier();
@@ -33,6 +34,7 @@ Result<Value> Coroutine::resume(ResumeMode mode, Value value) {
   if (!self.has_stack_for(frame->slots() - code->frame_size)) return self.throw_stack_overflow();
   frame->new_target = {};
   frame->callee = *next++;
+  frame->receiver = *next++;
   // The copies would keep what the registers held for as long as the function runs.
   code->liveness().at_block(point).for_each(
       [&](Register slot) { (*frame)[slot] = std::exchange(*next++, Value()); });

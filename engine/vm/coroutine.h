@@ -15,6 +15,9 @@ class Coroutine : public Object {
   Result<Value> resume(ResumeMode mode, Value value);
   // After a call or resume(): whether the function saved its frame, rather than finished.
   bool is_suspended() const { return resume_point != nullptr; }
+  // These two are for a suspended call.
+  Value callee() const { return saved_frame->get(0); }
+  Value receiver() const { return saved_frame->get(1); }
   // Abandons the saved frame.
   void finish();
   void save(Frame* frame, const Instruction* point);

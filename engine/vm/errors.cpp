@@ -1,11 +1,9 @@
-// Making an error records its frames and little else. `stack` is an own accessor, the same one on every error
-// of a realm, whose getter turns the frames into text when it is first asked.
+// Making and throwing errors, and describing values in their messages.
 
 #include "engine/vm/errors.h"
 
-#include <algorithm>
-
 #include "engine/value/bigint.h"
+#include "engine/vm/error_stack.h"
 #include "engine/vm/operations.h"
 #include "engine/vm/stack_trace.h"
 
@@ -23,87 +21,9 @@ Result<String*> string_property(Realm& realm, Object* object, PropertyKey key, S
   return to_string(realm, value);
 }
 
-// `name` and `message` are read from the error where they are null.
-Result<void> append_header(Realm& realm, StringBuilder& text, Object* error, String* name, String* message) {
-  if (!name) name = TRY(string_property(realm, error, names().name, "Error"));
-  if (!message) message = TRY(string_property(realm, error, names().message, ""));
-  text.append(name);
-  if (name->length() != 0 && message->length() != 0) text.append(": ");
-  text.append(message);
-  return {};
-}
-
-std::string format_frame(const SourceLocation& location) {
-  std::string place = location.line == 0 || location.file.empty() ? "<anonymous>" : location.file;
-  if (location.line != 0)
-    place += ':' + std::to_string(location.line) + ':' + std::to_string(location.column);
-  return "\n    at " + (location.function.empty() ? place : location.function + " (" + place + ')');
-}
-
-Result<String*> format_stack(Realm& realm, Object* error, String* name, String* message, Value frames) {
-  StringBuilder text;
-  TRY(append_header(realm, text, error, name, message));
-  for (const SourceLocation& location : locate_frames(frames))
-    text.append(String::from_utf8(format_frame(location)));
-  return text.finish();
-}
-
-// The error whose `stack` a receiver sees: itself, a proxy's target, or one that it inherits from.
-ErrorObject* find_stack_holder(Value receiver) {
-  Object* object = receiver.is_object() ? receiver.as_object() : nullptr;
-  while (const Proxy* proxy = object ? object->try_as<Proxy>() : nullptr) object = proxy->target;
-  while (object && object->kind() != CellKind::kError) object = object->prototype();
-  return static_cast<ErrorObject*>(object);
-}
-
-Result<Value> get_stack(Realm& realm, CallArgs args) {
-  ErrorObject* error = find_stack_holder(args.receiver());
-  if (!error) return Value::undefined();
-  if (error->stack.is_hole())
-    error->stack.set(error,
-                     TRY(format_stack(realm, error, error->name, error->message, error->frames.get())));
-  return error->stack.get();
-}
-
-Result<Value> set_stack(Realm& realm, CallArgs args) {
-  if (auto* error = args.receiver().try_as<ErrorObject>()) {
-    error->stack.set(error, args[0]);
-  } else if (args.receiver().is_object()) {
-    TRY(args.receiver().as_object()->define_own_property(
-        realm, names().stack, PropertyDescriptor::data(args[0], kMethodAttributes)));
-  }
-  return Value::undefined();
-}
-
-// The realm keeps it in its Error constructor.
-Accessor* stack_accessor(Realm& realm) {
-  auto* constructor = static_cast<NativeFunction*>(realm.intrinsic(Intrinsic::kError));
-  Slot& accessor = constructor->captured[0];
-  if (!accessor.is_cell()) [[unlikely]] {
-    accessor.set(constructor, Value::cell(Accessor::create(NativeFunction::create(realm, get_stack, 0),
-                                                           NativeFunction::create(realm, set_stack, 1))));
-  }
-  return accessor.as<Accessor>();
-}
-
-// Nothing if Error.stackTraceLimit is not a number, which switches `stack` off.
-std::optional<size_t> stack_trace_limit(Realm& realm) {
-  const Value limit = realm.intrinsic(Intrinsic::kError)->peek(names().stackTraceLimit);
-  if (!limit.is_number()) return std::nullopt;
-  return limit.as_number() > 0 ? static_cast<size_t>(std::min<double>(limit.as_number(), UINT32_MAX)) : 0;
-}
-
 String* peek_string(Object* object, PropertyKey key) {
   const Value value = object->peek(key);
   return value.is_string() ? value.as_string() : nullptr;
-}
-
-void record_stack(Realm& realm, ErrorObject* error, String* message, Object* below) {
-  const std::optional<size_t> limit = stack_trace_limit(realm);
-  error->frames.set(error, limit ? capture_frames(*limit, below) : List().value());
-  error->stack.set(error, limit ? Value::hole() : Value::undefined());
-  error->name.set(error, peek_string(error, names().name));
-  error->message.set(error, message ? message : peek_string(error, names().message));
 }
 
 std::string abbreviate(String* string) {
@@ -136,9 +56,8 @@ std::string describe_object(Object* object) {
 
 ErrorObject* create_error(Realm& realm, Object* prototype, String* message, Object* below) {
   auto* error = Object::create_as<ErrorObject>(prototype);
-  error->put(names().stack, Value::cell(stack_accessor(realm)), kAccessor | kConfigurable);
+  attach_stack(realm, error, below);
   if (message) error->put(names().message, message, kMethodAttributes);
-  record_stack(realm, error, message, below);
   return error;
 }
 
@@ -146,26 +65,13 @@ ErrorObject* create_error(Realm& realm, Intrinsic prototype, std::string_view me
   return create_error(realm, realm.intrinsic(prototype), String::from_utf8(message));
 }
 
-Result<void> capture_stack_trace(Realm& realm, Object* object, Object* below) {
-  if (auto* error = object->try_as<ErrorObject>()) {
-    const Accessor* accessor = stack_accessor(realm);
-    TRY(error->define_property_or_throw(
-        realm, names().stack,
-        PropertyDescriptor::accessor(accessor->getter.get(), accessor->setter.get(), kConfigurable)));
-    record_stack(realm, error, nullptr, below);
-    return {};
-  }
-  // Other objects have nowhere to keep frames, so they get the text at once.
-  Value stack;
-  if (const std::optional<size_t> limit = stack_trace_limit(realm))
-    stack = TRY(format_stack(realm, object, nullptr, nullptr, capture_frames(*limit, below)));
-  return object->define_property_or_throw(realm, names().stack,
-                                          PropertyDescriptor::data(stack, kMethodAttributes));
-}
-
 Result<String*> error_to_string(Realm& realm, Object* error) {
+  String* name = TRY(string_property(realm, error, names().name, "Error"));
+  String* message = TRY(string_property(realm, error, names().message, ""));
   StringBuilder text;
-  TRY(append_header(realm, text, error, nullptr, nullptr));
+  text.append(name);
+  if (name->length() != 0 && message->length() != 0) text.append(": ");
+  text.append(message);
   return text.finish();
 }
 
@@ -176,10 +82,9 @@ Thrown throw_error(Realm& realm, Intrinsic prototype, std::string_view message) 
 Thrown throw_error_at(Realm& realm, Intrinsic prototype, std::string_view message,
                       const SourceLocation& location) {
   ErrorObject* error = create_error(realm, prototype, message);
-  StringBuilder stack;
-  TRY(append_header(realm, stack, error, error->name, error->message));
-  stack.append(String::from_utf8(format_frame(location)));
-  error->stack.set(error, TRY(stack.finish()));
+  const std::string place = "\n    at " + (location.file.empty() ? "<anonymous>" : location.file) + ':' +
+                            std::to_string(location.line) + ':' + std::to_string(location.column);
+  error->stack.set(error, TRY(String::concat(TRY(error_to_string(realm, error)), String::from_utf8(place))));
   return runtime().throw_value(error);
 }
 

@@ -17,22 +17,17 @@ class ErrorObject : public Object {
 
   void trace(Marker& marker) const {
     Object::trace(marker);
-    marker.mark_all(frames, stack, name, message);
+    marker.mark_all(frames, stack);
   }
 
   // Where it was made, as capture_frames gives it.
   Slot frames;
   // The value of its `stack` property, or the hole until that is first read.
   Slot stack;
-  // The first line of `stack`, as things stood when it was made. Null where only running code could tell.
-  Field<String> name;
-  Field<String> message;
 };
 
 // An error with the present stack, as capture_frames gives it for `below`. `message` may be null.
 ErrorObject* create_error(Realm& realm, Object* prototype, String* message, Object* below = nullptr);
-// Error.captureStackTrace
-Result<void> capture_stack_trace(Realm& realm, Object* object, Object* below);
 // ECMA-262, Error.prototype.toString
 Result<String*> error_to_string(Realm& realm, Object* error);
 

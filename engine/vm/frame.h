@@ -30,6 +30,31 @@ constexpr Register kCalleeRegister = 4;
 constexpr Register kReceiverRegister = 5;
 constexpr Register kFirstArgumentRegister = 6;
 
+// Where optimized code has left a value for a walk of the stack to find.
+struct SavedValue {
+  enum class Kind : uint8_t { kConstant, kInSlot, kObjectIndexInSlot };
+
+  Kind kind = Kind::kConstant;
+  int32_t slot = 0;  // From the real frame pointer.
+  // An object that the code has done without has a stand-in: a closure its FunctionCode, any other its Shape.
+  Value constant;
+};
+
+// What a frame would say of one call that optimized code has in progress.
+struct CallRecord {
+  // These four are for an inlined call; the outermost has its frame.
+  SavedValue callee;
+  SavedValue receiver;
+  uint32_t argument_count = 0;
+  bool is_construction = false;
+  // The arguments are in their slots, as they now stand.
+  bool has_arguments = false;
+  const CallRecord* caller = nullptr;
+};
+
+// Which kind of entry a site is calling. A DirectEntry's frame has no new.target, and may have no receiver.
+enum class OutgoingCall : uint8_t { kUsual, kDirect, kDirectWithoutReceiver };
+
 // Where optimized code stands: an instruction, and the chain of inlined calls that leads to it.
 struct InlineSite {
   FunctionCode* code;
@@ -39,11 +64,16 @@ struct InlineSite {
   uint32_t depth;
   // The optimized code that this belongs to, which must stay while a frame refers to it.
   const void* owner;
+  // These two are set only while the site runs something that may look at the stack.
+  const CallRecord* record = nullptr;
+  OutgoingCall outgoing = OutgoingCall::kUsual;
 };
 
 struct Frame {
   // In `site`: the rest is the address of an InlineSite rather than of an Instruction.
   static constexpr uintptr_t kOptimizedSite = 1;
+  // In `argument_count`: the memoizer's mark on the frame of a pure function, which never reads the count.
+  static constexpr uint32_t kAnchorMark = 1U << 31;
 
   uint32_t caller_distance;  // In slots; 0 in the outermost frame.
   uint32_t argument_count;   // As the caller gave them, without padding.
@@ -69,7 +99,7 @@ static_assert(sizeof(Frame) == kFirstArgumentRegister * sizeof(Value));
 using Entry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, uintptr_t available);
 
 // The same for a call that is no construction, with the arguments in registers. The frame has room for them,
-// and of its header only what the function reads is filled.
+// and of its header only the callee and what the function reads are sure to be filled; see OutgoingCall.
 constexpr uint32_t kMaxRegisterArguments = 3;
 using DirectEntry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, Value, Value, Value);
 

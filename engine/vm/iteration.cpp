@@ -3,6 +3,7 @@
 #include "engine/vm/iteration.h"
 
 #include "engine/object/object_internal.h"
+#include "engine/object/prototype_walk.h"
 #include "engine/vm/errors.h"
 #include "engine/vm/operations.h"
 #include "engine/vm/property_errors.h"
@@ -44,15 +45,17 @@ Result<Value> enumerate(Realm& realm, Object* object) {
   const bool has_own_keys_only = !object->is_exotic() && inherits_no_keys(object);
   Object* visited = Object::create(static_cast<Object*>(nullptr));
   TRY(make_sparse(visited));
-  for (Object* link = object; link; link = has_own_keys_only ? nullptr : TRY(link->get_prototype_of(realm))) {
+  PrototypeWalk walk;
+  for (Object* link = object; link; link = has_own_keys_only ? nullptr : TRY(walk.next(realm, link))) {
     ValueVector keys;
     TRY(link->own_keys(realm, keys));
     for (const Value packed : keys) {
       TRY(runtime().poll());
       const PropertyKey key = PropertyKey::unpack(packed);
-      PropertyDescriptor descriptor;
-      if (key.is_symbol() || visited->find_own(key) || !TRY(link->get_own_property(realm, key, descriptor)))
-        continue;
+      if (key.is_symbol() || visited->find_own(key)) continue;
+      // A proxy is asked about each key once, when the loop comes to it.
+      PropertyDescriptor descriptor = PropertyDescriptor::data({});
+      if (link->kind() != CellKind::kProxy && !TRY(link->get_own_property(realm, key, descriptor))) continue;
       if (!has_own_keys_only) visited->put(key, {});
       if (descriptor.is(kEnumerable)) result.push_back(key.to_value());
     }
@@ -135,6 +138,17 @@ Result<void> iterable_to_list(Realm& realm, Value iterable, ValueVector& list) {
     list.push_back(item);
     return {};
   });
+}
+
+Result<bool> is_still_enumerated(Realm& realm, Object* object, PropertyKey key) {
+  bool has_met_proxy = false;
+  for (PrototypeWalk walk; object; object = TRY(walk.next(realm, object))) {
+    has_met_proxy = has_met_proxy || object->kind() == CellKind::kProxy;
+    PropertyDescriptor descriptor;
+    if (TRY(object->get_own_property(realm, key, descriptor)))
+      return !has_met_proxy || descriptor.is(kEnumerable);
+  }
+  return false;
 }
 
 Result<Value> op_IteratorOpen(Realm& realm, op::IteratorOpen& op, Value iterable) {

@@ -15,4 +15,8 @@ inline bool iterates_by_index(Realm& realm, Value value) {
          realm.is_pristine(Protocol::kArrayIteration);
 }
 
+// Whether a for-in loop that listed this key should still visit it. As in V8, it asks a proxy for the
+// property and then for its prototype, as the listing did, and does not ask its `has` trap.
+Result<bool> is_still_enumerated(Realm& realm, Object* object, PropertyKey key);
+
 }  // namespace tercel

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/bytecode/function_code.h"
+#include "engine/object/prototype_walk.h"
 #include "engine/value/bigint.h"
 #include "engine/vm/errors.h"
 
@@ -107,9 +108,9 @@ Result<bool> ordinary_has_instance(Realm& realm, Value constructor, Value value)
     return throw_type_error(
         realm, "Function has non-object prototype '" + describe(prototype) + "' in instanceof check");
   }
+  PrototypeWalk walk;
   for (Object* link = value.as_object();;) {
-    if (link->kind() == CellKind::kProxy) TRY(runtime().poll());
-    link = TRY(link->get_prototype_of(realm));
+    link = TRY(walk.next(realm, link));
     if (!link || link == prototype.as_object()) return link != nullptr;
   }
 }

@@ -1,5 +1,8 @@
 #include "engine/vm/promise.h"
 
+#include "engine/vm/coroutines/async_call.h"
+#include "engine/vm/coroutines/async_callers.h"
+#include "engine/vm/coroutines/async_generator.h"
 #include "engine/vm/errors.h"
 #include "engine/vm/operations.h"
 
@@ -10,7 +13,9 @@ class PromiseReaction : public Cell {
  public:
   static constexpr CellKind kKind = CellKind::kPromiseReaction;
 
-  void trace(Marker& marker) const { marker.mark_all(context, on_fulfilled, on_rejected, realm, next); }
+  void trace(Marker& marker) const {
+    marker.mark_all(context, on_fulfilled, on_rejected, realm, next, combinator, whole);
+  }
 
   JobQueue::Job job = nullptr;
   Slot context;  // For `then`, the derived capability.
@@ -18,11 +23,15 @@ class PromiseReaction : public Cell {
   Field<Object> on_rejected;
   Field<Realm> realm;
   Field<PromiseReaction> next;
+  // For an element of a combinator, whose index is in `word`: the function, and the promise that it gave.
+  Field<Object> combinator;
+  Field<Object> whole;
 };
 
 namespace {
 
 Result<void> call_handler(Realm& realm, Value derived, Value argument, Value handler) {
+  const RunningJob job(realm, derived);
   const Result<Value> result = call(realm, handler, Value(), {argument});
   if (derived.is_undefined()) {
     TRY(result);
@@ -222,6 +231,29 @@ void Promise::when_settled(Realm& realm, JobQueue::Job job, Value context) {
   PromiseReaction* reaction = add_reaction(realm);
   reaction->job = job;
   reaction->context.set(reaction, context);
+}
+
+void Promise::when_element_settled(Realm& realm, JobQueue::Job job, Value context, const Waiter& waiter) {
+  when_settled(realm, job, context);
+  if (state_ != State::kPending) return;
+  auto* reaction = result_.as<PromiseReaction>();
+  reaction->combinator.set(reaction, waiter.combinator);
+  reaction->whole.set(reaction, waiter.subject.as_object());
+  reaction->word = waiter.index;
+}
+
+Promise::Waiter Promise::sole_waiter() const {
+  const auto* reaction = state_ == State::kPending ? result_.try_as<PromiseReaction>() : nullptr;
+  if (!reaction || reaction->next) return {};
+  if (reaction->whole) return {&*reaction->whole, reaction->combinator, reaction->word};
+  const Value context = reaction->context.get();
+  if (reaction->job) {
+    const bool is_known =
+        reaction->job == adopt_result || context.try_as<AsyncCall>() || context.try_as<AsyncGenerator>();
+    return {is_known ? context : Value()};
+  }
+  const auto* native = reaction->on_fulfilled ? reaction->on_fulfilled->try_as<NativeFunction>() : nullptr;
+  return {native && native->body == resolve_function ? native->captured[0].get() : context};
 }
 
 PromiseCapability PromiseCapability::unpack(Value packed) {

@@ -42,6 +42,19 @@ class Promise : public Object {
   // The same for C++: enqueues `job(realm, context, result, is_rejected)` once the promise has settled.
   void when_settled(Realm& realm, JobQueue::Job job, Value context);
 
+  // What waits for a promise, as far as stack traces care.
+  struct Waiter {
+    // The coroutine that awaits it, or the packed capability that it will settle; otherwise undefined.
+    Value subject;
+    // If it is an element of Promise.all or the like: that function, and its index there.
+    Object* combinator = nullptr;
+    uint32_t index = 0;
+  };
+  // when_settled for a combinator, whose own promise is the waiter's subject.
+  void when_element_settled(Realm& realm, JobQueue::Job job, Value context, const Waiter& waiter);
+  // An empty one unless the promise is pending, and just one thing waits for it.
+  Waiter sole_waiter() const;
+
   void trace(Marker& marker) const {
     Object::trace(marker);
     marker.mark(result_);

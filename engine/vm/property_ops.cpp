@@ -4,6 +4,7 @@
 #include "engine/object/typed_array.h"
 #include "engine/vm/cached_access.h"
 #include "engine/vm/errors.h"
+#include "engine/vm/iteration.h"
 #include "engine/vm/operations.h"
 #include "engine/vm/property_errors.h"
 #include "engine/vm/stack_trace.h"
@@ -419,8 +420,11 @@ Result<Value> op_JumpIfStillThere(Realm& realm, op::JumpIfStillThere&, Value bas
     if (find_in_table(base, name, kNoAttributes)) return Value::boolean(true);
   }
   const PropertyKey key = PropertyKey::from_string(name.as_string());
-  if (key.is_index()) return Value::boolean(TRY(base.as_object()->has_property(realm, key)));
-  return Value::boolean(TRY(has_named(realm, {}, base.as_object(), key.as_name())));
+  if (!key.is_index()) {
+    const CacheAction action = entry_for_read(realm, {}, base, key.as_name()).action;
+    if (action != CacheAction::kUncacheable) return Value::boolean(action != CacheAction::kAbsent);
+  }
+  return Value::boolean(TRY(is_still_enumerated(realm, base.as_object(), key)));
 }
 
 Result<Value> op_InstanceOf(Realm& realm, op::InstanceOf& op, Value value, Value target) {

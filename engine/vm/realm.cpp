@@ -66,8 +66,14 @@ void Realm::guard(Protocol protocol, Object* object, PropertyKey key) {
     runtime().watches->fire(Fact::property(object, key), Reason::kOverwritten);
 }
 
+void Realm::expect_inspection(Protocol protocol) {
+  broken_protocols[static_cast<size_t>(protocol)] = true;
+  runtime().watches->fire(Fact::protocol(*this, protocol), Reason::kCallsInspected);
+}
+
 void Realm::trace(Marker& marker) const {
-  marker.mark_all(global_object, lexical_bindings, private_bindings, regexp_statics, modules);
+  marker.mark_all(global_object, lexical_bindings, private_bindings, regexp_statics, modules, stack_key,
+                  running_job);
   for (const Field<Object>& object : intrinsics_) marker.mark(object);
   for (const Field<Shape>& shape : shapes_) marker.mark(shape);
 }

@@ -48,6 +48,10 @@ enum class Protocol : uint8_t {
   kMapIteration,
   kSetIteration,
   kTypedArraySpecies,
+  // No script has shown that it may ask a sloppy call in progress for its arguments; or for its very closure
+  // or receiver. See ir/builder/call_records.cpp.
+  kUnaskedArguments,
+  kUnaskedIdentities,
   kCount,
 };
 
@@ -86,6 +90,8 @@ class Realm : public Cell {
   // An installer calls this once `object` is filled. The property need not exist. Changing the object's
   // prototype also breaks the protocol.
   void guard(Protocol protocol, Object* object, PropertyKey key);
+  // Breaks kUnaskedArguments or kUnaskedIdentities.
+  void expect_inspection(Protocol protocol);
 
   void trace(Marker& marker) const;
 
@@ -99,6 +105,11 @@ class Realm : public Cell {
   // State that a builtin makes on first need.
   Slot regexp_statics;
   Slot modules;
+  Slot stack_key;
+  // While a promise's job runs, what it works for: a Promise, an AsyncCall or an AsyncGenerator. See
+  // RunningJob.
+  Slot running_job;
+  bool is_preparing_stack = false;  // Error.prepareStackTrace is running.
   uint64_t random_state[2] = {};
   bool broken_protocols[static_cast<size_t>(Protocol::kCount)] = {};
 

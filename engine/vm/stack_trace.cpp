@@ -10,53 +10,75 @@ namespace {
 // A message stays one short line, whatever expression it is about.
 constexpr size_t kMaxCulpritLength = 80;
 
-// Frames that the optimizer does without are shown in no tier.
-bool is_shown(const Activation& activation) {
-  if (activation.code) return true;
-  const auto* native = activation.frame->callee.try_as<NativeFunction>();
-  if (!native || !native->name || native->name->length() == 0 || native->name->view()[0] == '$') return false;
-  return native->known != KnownBuiltin::kFunctionCall && native->known != KnownBuiltin::kFunctionApply;
-}
-
-bool is_call_of(const Activation& activation, Object* function) {
-  if (activation.frame) return activation.frame->callee == Value(function);
-  return function->kind() == CellKind::kFunction &&
-         static_cast<Function*>(function)->code() == activation.code;
-}
-
-uint32_t source_position(FunctionCode* code, const Instruction* instruction) {
-  const Bytecode::Position* position = instruction ? code->bytecode->position_of(instruction) : nullptr;
-  return position ? position->source : code->source_begin;
-}
-
-SourceLocation locate_in(Script* script, uint32_t position, std::string function) {
-  if (script->is_builtin) return {.function = std::move(function)};
-  const auto [line, column] = script->locate(position);
-  return {std::move(function), script->name ? script->name->to_utf8() : "", line, column};
-}
-
-std::string name_of(const FunctionCode& code) {
-  String* name = code.name && code.name->length() > 0 ? code.name.get() : code.display_name.get();
-  return name ? name->to_utf8() : "";
+Value restore(const SavedValue& saved, Frame* frame) {
+  if (saved.kind == SavedValue::Kind::kConstant) return saved.constant;
+  const Value value = (*frame)[saved.slot];
+  return saved.kind == SavedValue::Kind::kInSlot ? value : Value::tagged(kObjectTag, value.payload());
 }
 
 }  // namespace
 
-StackWalker::StackWalker() : frame_(runtime().top_frame), site_(frame_ ? frame_->inline_site() : nullptr) {}
+bool Activation::is_shown() const {
+  if (code) return true;
+  const auto* native = callee.try_as<NativeFunction>();
+  if (!native || !native->name || native->name->length() == 0 || native->name->view()[0] == '$') return false;
+  return native->known != KnownBuiltin::kFunctionCall && native->known != KnownBuiltin::kFunctionApply &&
+         native->known != KnownBuiltin::kReflectCall;
+}
+
+std::optional<Values> Activation::arguments() const {
+  return first_argument ? std::optional(Values(first_argument, argument_count)) : std::nullopt;
+}
+
+StackWalker::StackWalker() { enter(runtime().top_frame); }
+
+void StackWalker::enter(Frame* frame) {
+  frame_ = frame;
+  site_ = frame ? frame->inline_site() : nullptr;
+  record_ = site_ ? site_->record : nullptr;
+}
+
+Activation StackWalker::inlined_call() const {
+  Activation call{.code = site_->code, .instruction = site_->instruction, .callee = Value::cell(site_->code)};
+  if (!record_) return call;
+  call.callee = restore(record_->callee, frame_);
+  call.receiver = restore(record_->receiver, frame_);
+  call.is_construction = record_->is_construction;
+  if (record_->has_arguments) call.first_argument = frame_->shifted(-ptrdiff_t{site_->depth})->arguments();
+  call.argument_count = record_->argument_count;
+  return call;
+}
+
+Activation StackWalker::framed_call() const {
+  const InlineSite* origin = frame_->caller() ? frame_->caller()->inline_site() : nullptr;
+  const OutgoingCall made_by = origin ? origin->outgoing : OutgoingCall::kUsual;
+  const auto* function = frame_->callee.try_as<Function>();
+  Activation call{
+      .code = function ? function->code() : nullptr,
+      .instruction = site_ ? site_->instruction : reinterpret_cast<const Instruction*>(frame_->site),
+      .frame = frame_,
+      .callee = frame_->callee,
+      .receiver = made_by == OutgoingCall::kDirectWithoutReceiver ? Value() : frame_->receiver,
+      .is_construction = made_by == OutgoingCall::kUsual && !frame_->new_target.is_undefined(),
+      .argument_count = frame_->argument_count & ~Frame::kAnchorMark};
+  const bool are_in_registers =
+      site_ && register_argument_count(*site_->code) > 0 && !(record_ && record_->has_arguments);
+  const bool were_dropped =
+      made_by != OutgoingCall::kUsual && call.code && call.argument_count > call.code->parameter_count;
+  if (!are_in_registers && !were_dropped) call.first_argument = frame_->arguments();
+  return call;
+}
 
 bool StackWalker::next(Activation& activation) {
   if (!frame_) return false;
-  if (site_) {
-    activation = {site_->code, site_->instruction, site_->caller ? nullptr : frame_};
+  if (site_ && site_->caller) {
+    activation = inlined_call();
     site_ = site_->caller;
-    if (site_) return true;
+    if (record_) record_ = record_->caller;
   } else {
-    const auto* function = frame_->callee.try_as<Function>();
-    activation = {function ? function->code() : nullptr, reinterpret_cast<const Instruction*>(frame_->site),
-                  frame_};
+    activation = framed_call();
+    enter(frame_->caller());
   }
-  frame_ = frame_->caller();
-  site_ = frame_ ? frame_->inline_site() : nullptr;
   return true;
 }
 
@@ -83,52 +105,26 @@ std::string culprit_of(FunctionCode* code, const Instruction* instruction) {
   return text;
 }
 
+std::string name_of(const FunctionCode& code) {
+  String* name = code.name && code.name->length() > 0 ? code.name.get() : code.display_name.get();
+  return name ? name->to_utf8() : "";
+}
+
 std::string display_name(const FunctionCode& code) {
   const std::string name = name_of(code);
   return !name.empty() ? name : code.kind == FunctionKind::kTopLevel ? "(top level)" : "(anonymous)";
 }
 
+uint32_t source_position(FunctionCode* code, const Instruction* instruction) {
+  const Bytecode::Position* position = instruction ? code->bytecode->position_of(instruction) : nullptr;
+  return position ? position->source : code->source_begin;
+}
+
 SourceLocation locate(FunctionCode* code, const Instruction* instruction) {
-  return locate_in(code->script, source_position(code, instruction), name_of(*code));
-}
-
-// Each call is a pair: its FunctionCode and source position, or the name of a native function and undefined.
-Value capture_frames(size_t limit, Object* below) {
-  ValueVector pairs;
-  StackWalker walker;
-  for (Activation activation{}; pairs.size() / 2 < limit && walker.next(activation);) {
-    if (below) {
-      if (is_call_of(activation, below)) below = nullptr;
-    } else if (activation.code) {
-      pairs.push_back(Value::cell(activation.code));
-      pairs.push_back(Value::int32(source_position(activation.code, activation.instruction)));
-    } else if (is_shown(activation)) {
-      pairs.push_back(&*activation.frame->callee.as<NativeFunction>()->name);
-      pairs.push_back({});
-    }
-  }
-  return List::create(pairs).value();
-}
-
-Value frames_at(Script* script, uint32_t position) {
-  const Value pair[] = {Value::cell(script), Value::int32(position)};
-  return List::create(pair).value();
-}
-
-std::vector<SourceLocation> locate_frames(Value frames) {
-  std::vector<SourceLocation> locations;
-  const Values pairs = List(frames).items();
-  for (size_t i = 0; i < pairs.size(); i += 2) {
-    if (pairs[i].is_string()) {
-      locations.push_back({.function = pairs[i].as_string()->to_utf8()});
-    } else if (const auto* code = pairs[i].try_as<FunctionCode>()) {
-      locations.push_back(locate_in(code->script, pairs[i + 1].as_int32(),
-                                    (code->is_class_constructor() ? "new " : "") + name_of(*code)));
-    } else {
-      locations.push_back(locate_in(pairs[i].as<Script>(), pairs[i + 1].as_int32(), ""));
-    }
-  }
-  return locations;
+  Script* script = code->script;
+  if (script->is_builtin) return {.function = name_of(*code)};
+  const auto [line, column] = script->locate(source_position(code, instruction));
+  return {name_of(*code), script->name ? script->name->to_utf8() : "", line, column};
 }
 
 }  // namespace tercel

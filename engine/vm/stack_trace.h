@@ -1,20 +1,31 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "engine/value/value_array.h"
 #include "engine/vm/frame.h"
 
 namespace tercel {
 
-class Script;
-
 // One call on the stack, inlined or not.
 struct Activation {
+  // Whether traces list it. Calls that the optimizer does without, as of `apply`, are listed in no tier.
+  bool is_shown() const;
+  // The arguments as they now stand. Nothing if optimized code has not kept them.
+  std::optional<Values> arguments() const;
+
   FunctionCode* code;              // Null for a native function.
   const Instruction* instruction;  // Null for a native function, and before the first instruction.
   Frame* frame;                    // Null for an inlined call.
+
+  // The rest holds only for a walk from something that can throw. The first two may be the stand-ins that
+  // SavedValue describes.
+  Value callee;
+  Value receiver;
+  bool is_construction;
+  const Value* first_argument;  // Null if they have not been kept.
+  uint32_t argument_count;
 };
 
 // Visits the stack from the innermost call out. It sees the same calls in every tier.
@@ -25,8 +36,13 @@ class StackWalker {
   bool next(Activation& activation);
 
  private:
-  Frame* frame_;
-  const InlineSite* site_;
+  void enter(Frame* frame);
+  Activation inlined_call() const;
+  Activation framed_call() const;
+
+  Frame* frame_ = nullptr;
+  const InlineSite* site_ = nullptr;
+  const CallRecord* record_ = nullptr;
 };
 
 // The function whose instruction is being run by an op_ function.
@@ -34,6 +50,8 @@ FunctionCode* running_code();
 // The source text of what an error in this instruction is about, such as `config.load`; or nothing.
 std::string culprit_of(FunctionCode* code, const Instruction* instruction);
 
+// Its own name, or the one that it was assigned to, or nothing.
+std::string name_of(const FunctionCode& code);
 // Its name, or "(anonymous)" or "(top level)".
 std::string display_name(const FunctionCode& code);
 
@@ -46,13 +64,7 @@ struct SourceLocation {
 };
 
 // Where an instruction came from; with null, where the function starts.
+uint32_t source_position(FunctionCode* code, const Instruction* instruction);
 SourceLocation locate(FunctionCode* code, const Instruction* instruction);
-
-// Records up to `limit` calls cheaply, as a List. With `below`, the calls down to and including that
-// function's innermost one are left out.
-Value capture_frames(size_t limit, Object* below = nullptr);
-// The same for a place in a text that did not compile.
-Value frames_at(Script* script, uint32_t position);
-std::vector<SourceLocation> locate_frames(Value frames);
 
 }  // namespace tercel

@@ -133,6 +133,9 @@ class Builder {
     uint32_t argument_slots = 0;
     uint64_t key = 0;      // The same in each attempt.
     bool is_pure = false;  // It and all its callers are, so a memo table may be open.
+    // See call_records.cpp.
+    bool shows_arguments = false;
+    bool shows_identities = false;
     // Up to this instruction, something may yet read all the arguments.
     const Instruction* last_frame_read = nullptr;
 
@@ -377,6 +380,13 @@ class Builder {
   Explanation judge_inlining(FunctionCode& code, const CallInfo& info);
   bool should_inline(FunctionCode& code, const CallInfo& info);
   Node* inline_call(FunctionCode& code, const CallInfo& info);
+
+  // call_records.cpp: what a walk of the stack has to find.
+  bool is_asked(const FunctionCode& code, Protocol unasked);
+  // Comes before anything that may look at the stack, which after_call follows.
+  void record_calls(OutgoingCall outgoing = OutgoingCall::kUsual);
+  void allocate_for_record(const Scope& scope);
+  const CallRecord* record_call(const Scope& scope, std::vector<std::pair<Node*, SavedValue>>& saved);
 
   // observers.cpp: what the memoizer and the profiler have to hear of.
   void if_set(Node* flag, absl::FunctionRef<void()> rare);

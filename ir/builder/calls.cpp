@@ -195,6 +195,7 @@ Node* Builder::build_frame(const CallInfo& info) {
   Inputs values = {box(info.new_target ? info.new_target : undefined()), box(info.callee),
                    box(info.receiver)};
   for (Node* argument : info.arguments) values.push_back(box(argument));
+  record_calls();
   const int offset = frame_offset(info.arguments.size());
   for (size_t i = 0; i < values.size(); ++i) store_slot(offset + kNewTargetRegister + i, values[i]);
   return link_frame(info.arguments.size());
@@ -211,9 +212,11 @@ void Builder::publish_native(Node* frame, size_t argument_count) {
 Node* Builder::call_directly(FunctionCode& code, const CallInfo& info) {
   const RegisterSet& reads = code.liveness().at_block(code.bytecode->begin());
   Node* callee = box(info.callee);
-  Node* receiver = reads.contains(kReceiverRegister) ? box(info.receiver) : nullptr;
+  const bool passes_receiver = reads.contains(kReceiverRegister) || info.receiver->type != kUndefinedType;
+  Node* receiver = passes_receiver ? box(info.receiver) : nullptr;
   Inputs inputs(2);
   for (size_t i = 0; i < code.parameter_count; ++i) inputs.push_back(box(info.arguments[i]));
+  record_calls(receiver ? OutgoingCall::kDirect : OutgoingCall::kDirectWithoutReceiver);
   const int offset = frame_offset(info.arguments.size());
   inputs[1] = link_frame(info.arguments.size());
   store_slot(offset + kCalleeRegister, callee);
@@ -244,7 +247,11 @@ Node* Builder::call_out(const CallInfo& info) {
   offer_sample();
   if (FunctionCode* code = info.new_target ? nullptr : known_code(info.callee); code && code->bytecode) {
     const uint32_t count = register_argument_count(*code);
-    if (count > 0 && count <= info.arguments.size() && Liveness::is_affordable(*code)) return call_directly(*code, info);
+    // A direct call drops the arguments that have no parameter.
+    const size_t given = info.arguments.size();
+    if (count > 0 && (count == given || (count < given && !is_asked(*code, Protocol::kUnaskedArguments))) &&
+        Liveness::is_affordable(*code))
+      return call_directly(*code, info);
   }
   // For what cannot be called, the interpreter throws.
   Node* callee = check(info.callee, kObjectType, Reason::kHelperFailed);
@@ -317,7 +324,9 @@ Node* Builder::inline_call(FunctionCode& code, const CallInfo& info) {
               .argument_slots = std::max<uint32_t>(count, code.parameter_count),
               .key = mix_key(mix_key(scope_->key, scope_->code->bytecode->offset_of(scope_->instruction)),
                              code.index()),
-              .is_pure = scope_->is_pure && code.purity == Purity::kPure};
+              .is_pure = scope_->is_pure && code.purity == Purity::kPure,
+              .shows_arguments = is_asked(code, Protocol::kUnaskedArguments),
+              .shows_identities = is_asked(code, Protocol::kUnaskedIdentities)};
   scope_ = &scope;
   path_.slots.resize(scope.origin + kFirstArgumentRegister + scope.argument_slots);
   slot(kEnvironmentRegister) = closure_environment;

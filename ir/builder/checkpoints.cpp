@@ -13,11 +13,13 @@ Node* Builder::refine(Node* value, Node* better) {
 
 void Builder::prune(const RegisterSet& live) {
   const Scope& scope = *scope_;
-  const bool keeps_arguments = scope.instruction <= scope.last_frame_read;
+  const bool keeps_arguments = scope.shows_arguments || scope.instruction <= scope.last_frame_read;
   const int declared_end = kFirstArgumentRegister + scope.code->parameter_count;
   const int end = kFirstArgumentRegister + (keeps_arguments ? 0 : scope.argument_slots);
   for (int index = -scope.code->frame_size; index < end; ++index) {
-    if (index != kCalleeRegister && (index >= declared_end || !live.contains(index))) slot(index) = nullptr;
+    const bool names_call = index == kCalleeRegister ||
+                            (scope.outer && (index == kNewTargetRegister || index == kReceiverRegister));
+    if (!names_call && (index >= declared_end || !live.contains(index))) slot(index) = nullptr;
   }
 }
 
@@ -58,6 +60,9 @@ Node* Builder::capture(Node* result) {
     for (int index = -scope->code->frame_size;
          index < static_cast<int>(kFirstArgumentRegister + scope->argument_slots); ++index) {
       Node* value = path_.slots[scope->origin + index];
+      // A walk of the stack may read any argument, so one that was never in its slot must not be left stale.
+      if (!value && index >= kFirstArgumentRegister && (scope->outer || graph_.register_arguments > 0))
+        value = undefined();
       if (!value) continue;
       const bool is_in_place = index == kCalleeRegister ||
                                (resident_.contains(original(value)) && original(value)->int32() == index);

@@ -97,6 +97,11 @@ int32_t put_dense_element(Value base, int32_t index, Value value) {
   return !object->put_element(index, value).threw();
 }
 
+int32_t release_unused_elements(Value array) {
+  array.as<Array>()->release_unused();
+  return 0;
+}
+
 int32_t map_contains(Value map, Value key) { return map_has(map.as_object(), key); }
 
 int32_t set_contains(Value set, Value key) { return set_has(set.as_object(), key); }

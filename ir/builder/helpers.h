@@ -28,6 +28,7 @@ Value string_of_code(int32_t code);
 int32_t reserve_spilled_slot(Value object, int32_t offset);
 // Overwrites or appends a dense element. 0, with nothing changed, if that takes more.
 int32_t put_dense_element(Value object, int32_t index, Value value);
+int32_t release_unused_elements(Value array);
 int32_t map_contains(Value map, Value key);
 int32_t set_contains(Value set, Value key);
 Value map_lookup(Value map, Value key);

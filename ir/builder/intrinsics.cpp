@@ -173,6 +173,13 @@ Node* Builder::array_intrinsic(KnownBuiltin which, const CallInfo& info) {
         });
     store(elements, field::kUsed, last);
     store(array, field::kArrayLength, last);
+    Node* quarter = compute(Op::kShiftRight, load_int32(elements, field::kSize), graph_.int32(2));
+    if_set(
+        compare(Condition::kLess, graph_.int32(Elements::kStackSlack), compute(Op::kSubtract, quarter, last)),
+        [&] {
+          call_helper(release_unused_elements, Rep::kInt32, kInt32Type, {box(array)},
+                      only(Place::kElements) | only(Place::kUsed) | only(Place::kDenseData));
+        });
     return item;
   };
   return choose(equals(length, 0), [&] { return undefined(); }, take_last, Likelihood::kUnlikely);

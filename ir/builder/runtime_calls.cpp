@@ -37,6 +37,7 @@ void Builder::throw_to_handler(Scope& scope, Path path) {
 
 // One exit serves an exception, a broken assumption, and the guards that follow.
 Node* Builder::after_call(Node* result) {
+  scope_->site = nullptr;  // What record_calls wrote is no longer kept up.
   prune_for_call();
   path_.shapes.clear();
   path_.checkpoint = capture(result);
@@ -83,6 +84,7 @@ Node* Builder::call_operation(Places writes) {
 
 Node* Builder::generic() {
   if (!(scope_->instruction->info().effects & ~kReads)) return call_operation(0);
+  if (scope_->instruction->info().effects & kThrows) record_calls();
   return after_call(call_operation(kEverywhere));
 }
 

@@ -62,7 +62,8 @@ void Builder::build() {
   Scope scope{.code = code,
               .origin = code->frame_size,
               .argument_slots = code->parameter_count,
-              .is_pure = code->purity == Purity::kPure};
+              .is_pure = code->purity == Purity::kPure,
+              .shows_arguments = is_asked(*code, Protocol::kUnaskedArguments)};
   scope_ = &scope;
   enter_root(scope);
   if (request_.loop) {
@@ -90,6 +91,8 @@ void Builder::enter_root(Scope& scope) {
   RegisterSet live = code.liveness().at_block(first);
   const bool needs_environment = live.contains(kEnvironmentRegister);
   live.add(kCalleeRegister);
+  for (int i = 0; scope.shows_arguments && i < code.parameter_count; ++i)
+    live.add(kFirstArgumentRegister + i);
   live.for_each([&](Register index) {
     slot(index) = emit({.op = Op::kParameter,
                         .rep = Rep::kValue,
@@ -103,6 +106,13 @@ void Builder::enter_root(Scope& scope) {
     resident_.insert(slot(index));
     data_.resident_slots.push_back(index);
   });
+
+  if (scope.shows_arguments) {
+    // record_calls overwrites the slot of a parameter that is assigned.
+    for_each_output(code.bytecode->begin(), code.bytecode->end(), [&](Register index) {
+      if (index >= kFirstArgumentRegister) resident_.erase(slot(index));
+    });
+  }
 
   const bool has_one_closure = code.closure_count == 1;
   if (has_one_closure) assume(Fact::state_of(&code));

@@ -25,6 +25,34 @@ const CASES = {
     for (let i = 0; i < n * 10; i++) queue.unshift(i);
     for (let i = 0; i < n * 10; i++) queue.unshift(queue.pop());
   },
+  "shift with a hole": (n) => {
+    const queue = repeat(n * 5, (i) => i);
+    queue.length++;
+    while (queue.length > 1) queue.unshift(queue.shift()), queue.splice(0, 1);
+  },
+  "rising ids": (n) => {
+    const table = {};
+    for (let id = 0; id < n * 10; id++) {
+      table[id] = id;
+      delete table[id - n / 10];
+    }
+  },
+  "cut and regrow": (n) => {
+    const array = repeat(n * 5, (i) => i);
+    while (array.length > 2) array.push(0), (array.length -= 2);
+  },
+  "sparse walks": (n) => {
+    const array = [];
+    for (let i = 0; i < n / 2; i++) array[i * 5000] = i;
+    array.forEach((item, i) => i % 5000 || (array[i + 2500] = item));
+    array.reverse().shift();
+    while (array.length > 5000) array.length -= 5000;
+  },
+  "deep prototype chain": (n) => {
+    let scope = { level: 0 };
+    for (let i = 0; i < n; i++) (scope = Object.create(scope)).level = i;
+  },
+  "many variables": (n) => new Function(repeat(n, (i) => `let v${i} = ${i};`).join(""))(),
   "Map churn": (n) => {
     const map = new Map();
     for (let i = 0; i < n * 10; i++) {

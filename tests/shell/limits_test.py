@@ -9,8 +9,8 @@ NAMES = "Array.from({length: %d}, (_, i) => 'v' + i).join()"
 
 # Code at or near a limit, which gives true; code past it; and the error that this must end in.
 SIZES = [
-    (f"Function(`let ${{{NAMES % 31900}}}; return true`)()", f"Function(`let ${{{NAMES % 32001}}}`)()",
-     "RangeError: Too many variables"),
+    (f"Function(`let ${{{NAMES % 100000}}}; return true`)()",
+     "Function(`f(${'0,'.repeat(1000)}`.repeat(33) + ')'.repeat(33))()", "RangeError: Too many variables"),
     (f"Function({NAMES % 32000}, 'return true')()", f"Function({NAMES % 32001}, '')()",
      "RangeError: Too many parameters"),
     ("eval(`Array.of(${'0,'.repeat(65535)})`).length === 65535", "eval(`Array.of(${'0,'.repeat(65536)})`)",

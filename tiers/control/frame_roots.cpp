@@ -4,10 +4,14 @@
 // values in the native frame, so of its slots, and of the room for its inlined calls, only a few are in use.
 // Even a live slot may not have been written, so each is only considered: a template keeps a constant to itself,
 // and a direct call skips what the callee does not read.
+//
+// Scripts can also look into calls in progress: a stack trace reads each receiver, and `f.arguments` the
+// arguments of a sloppy function. So those stay, whatever the function itself still reads.
 
 #include "tiers/control/frame_roots.h"
 
 #include "engine/bytecode/liveness.h"
+#include "engine/vm/stack_trace.h"
 #include "tiers/control/code_tiers.h"
 
 namespace tercel {
@@ -23,7 +27,13 @@ void consider_slots(Frame* frame, ptrdiff_t begin, ptrdiff_t end) {
 }
 
 void consider_arguments(Frame* frame) {
-  consider_slots(frame, kNewTargetRegister, kFirstArgumentRegister + ptrdiff_t{frame->argument_count});
+  const ptrdiff_t count = frame->argument_count & ~Frame::kAnchorMark;
+  consider_slots(frame, kNewTargetRegister, kFirstArgumentRegister + count);
+}
+
+// What `f.arguments` would give.
+Values visible_arguments(const Activation& call) {
+  return call.code && call.code->is_plain_sloppy() ? call.arguments().value_or(Values()) : Values();
 }
 
 bool may_yet_read_arguments(const Bytecode& bytecode, const Instruction* from) {
@@ -50,16 +60,41 @@ void consider_constructed(Frame* frame, const Instruction& op) {
 
 class FrameScan {
  public:
-  void run() {
+  void consider_live() {
+    StackWalker walker;
+    for (Activation call{}; walker.next(call);) {
+      consider(call.callee);
+      consider(call.receiver);
+      for (const Value argument : visible_arguments(call)) consider(argument);
+    }
     for (Frame *frame = runtime().top_frame, *inner = nullptr; frame; inner = frame, frame = frame->caller()) {
       const auto* function = frame->callee.try_as<Function>();
-      consider(frame->callee);
       if (const InlineSite* site = frame->inline_site()) {
         scan_optimized(frame, *site, inner);
       } else if (function && frame->site != 0) {
         scan_lower_tier(frame, *function->code(), inner);
       } else {
         consider_arguments(frame);
+      }
+    }
+  }
+
+  void forget_unasked_arguments() {
+    StackWalker walker;
+    for (Activation call{}; walker.next(call);) {
+      const size_t count = visible_arguments(call).size();
+      if (count == 0 || !call.frame || !call.instruction ||
+          !call.code->realm().is_pristine(Protocol::kUnaskedArguments))
+        continue;
+      const Place& place = place_at(*call.code, call.instruction);
+      if (!place.live || place.reads_arguments) continue;
+      const InlineSite* site = call.frame->inline_site();
+      for (size_t i = 0; i < count; ++i) {
+        const auto slot = static_cast<Register>(kFirstArgumentRegister + i);
+        const bool is_live = i < call.code->parameter_count &&
+                             (site ? std::ranges::count(OptimizedCode::owner_of(*site).resident_slots, slot) > 0
+                                   : place.live->contains(slot));
+        if (!is_live && call.frame->arguments()[i].is_object()) call.frame->arguments()[i] = {};
       }
     }
   }
@@ -117,6 +152,8 @@ class FrameScan {
 
 }  // namespace
 
-void scan_live_slots() { FrameScan().run(); }
+void scan_live_slots() { FrameScan().consider_live(); }
+
+void forget_unasked_arguments() { FrameScan().forget_unasked_arguments(); }
 
 }  // namespace tercel

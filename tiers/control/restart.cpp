@@ -3,6 +3,7 @@
 #include "engine/bytecode/liveness.h"
 #include "engine/vm/native_stack.h"
 #include "tiers/control/code_tiers.h"
+#include "tiers/control/frame_roots.h"
 #include "tiers/interpreter/interpreter.h"
 
 namespace tercel {
@@ -18,6 +19,7 @@ void cancel_budget(FunctionCode& code) {
 }  // namespace
 
 void LoopRestarts::request() {
+  forget_unasked_arguments();
   waiting_.clear();
   // A deep recursion stands at the same few instructions over and over.
   absl::flat_hash_map<const Instruction*, bool> answers;

@@ -26,10 +26,6 @@ constexpr int64_t kDropCost = kTrialCredit / 64;
 constexpr int64_t kFirstWait = int64_t{8} << 20;
 constexpr int64_t kLongestWait = int64_t{512} << 20;
 
-// Takes the place of the anchor's argument count, which a pure function never reads and the next call
-// overwrites.
-constexpr uint32_t kAnchorMark = UINT32_MAX;
-
 FunctionCode* code_of(const Frame* frame) {
   const auto* function = frame->callee.try_as<Function>();
   return function ? function->code() : nullptr;
@@ -110,7 +106,8 @@ void Memoizer::add_heat(FunctionCode& code, int64_t heat) {
 void Memoizer::open(Frame* frame) {
   owner_ = code_of(frame);
   anchor_ = find_anchor(frame);
-  if (anchor_) anchor_->argument_count = kAnchorMark;
+  // The next call that uses the frame overwrites the mark.
+  if (anchor_) anchor_->argument_count |= Frame::kAnchorMark;
   computed_ = hits_ = 0;
   runtime().memo_low = address_of(frame);
 }
@@ -170,7 +167,8 @@ void Memoizer::check_call(Value callee, const Frame* frame) {
     key_.push_back(i < available ? frame->arguments()[i] : Value());
   const uint32_t hash = MemoTable::prepare_key(key_);
 
-  if (owner_ && depth_ == 0 && (find_anchor(frame) != anchor_ || anchor_->argument_count != kAnchorMark))
+  if (owner_ && depth_ == 0 &&
+      (find_anchor(frame) != anchor_ || !(anchor_->argument_count & Frame::kAnchorMark)))
     finish();
   if (!owner_) open(frame);
   ++work_;

@@ -60,6 +60,12 @@ void array_pop(Emitter& a, const CallPayload& call) {
   a.sub(edx, 1);
   for_each_mode(a, bit_of(ElementMode::kInt32) | bit_of(ElementMode::kValue), [&](ElementMode mode) {
     load_dense_element(a, mode, a.slow());
+    // The builtin gives back storage that is mostly unused.
+    a.mov(edi, ptr(rsi, offsetof(Cell, word)));
+    a.shr(edi, 2);
+    a.sub(edi, edx);
+    a.cmp(edi, Elements::kStackSlack);
+    a.jg(a.slow());
     a.mov(ptr(rsi, offsetof(Elements, used)), edx);
     a.mov(a.field(rcx, MEMBER(Array, length)), edx);
   });

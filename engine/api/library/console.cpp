@@ -8,6 +8,7 @@
 #include "engine/api/embedding.h"
 #include "engine/api/library/library.h"
 #include "engine/builtins/collections/hash_table.h"
+#include "engine/vm/error_stack.h"
 
 namespace tercel::library {
 namespace {
@@ -37,10 +38,11 @@ class Console {
 
   Result<Value> trace() {
     std::string text = args_.size() ? "Trace: " + TRY(format(TERCEL_LOG_ERROR, args_.from(0))) : "Trace";
-    Object* holder = Object::create(realm_);
-    TRY(capture_stack_trace(realm_, holder, args_.callee()));
-    const std::string stack = TRY(to_string(realm_, TRY(holder->get(realm_, names().stack))))->to_utf8();
-    return write(TERCEL_LOG_ERROR, text.append(stack, std::min(stack.find('\n'), stack.size())));
+    // Only the calls are wanted, so Error.prepareStackTrace has no say.
+    const ErrorObject* holder = create_error(realm_, nullptr, nullptr, args_.callee());
+    StringBuilder frames;
+    TRY(append_frames(frames, holder->frames.get()));
+    return write(TERCEL_LOG_ERROR, text + TRY(frames.finish())->to_utf8());
   }
 
   Result<Value> dir() { return write_inspected("inspect"); }

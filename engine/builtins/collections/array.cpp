@@ -79,6 +79,13 @@ Result<Value> private_flatten_item(Realm& realm, CallArgs args) {
   return Value::integer(TRY(flatten_item(realm, args[0].as_object(), index, args[2], 1)));
 }
 
+// $holesAfter(array, index, stop) is how many indexes a loop may skip on its way from `index` to `stop`.
+Result<Value> private_holes_after(Realm& realm, CallArgs args) {
+  const auto index = static_cast<int64_t>(args[1].as_number());
+  const auto stop = static_cast<int64_t>(args[2].as_number());
+  return Value::integer(holes_after(args[0].as_object(), index, stop, stop < index ? -1 : 1));
+}
+
 // $toIterable(items, constructor) reads the @@iterator of `items` now, and gives an object that for-of can
 // take without that being read again; or undefined if there is none. `constructor` runs between the two.
 Result<Value> private_to_iterable(Realm& realm, CallArgs args) {
@@ -126,6 +133,7 @@ constexpr Method kPrivateMethods[] = {
     {"$arraySpeciesCreate", 2, private_species_create},
     {"$constructArray", 2, private_construct_array},
     {"$flattenItem", 3, private_flatten_item},
+    {"$holesAfter", 3, private_holes_after},
     {"$toIterable", 2, private_to_iterable},
     {"$openMap", 1, private_open_map},
     {"$openSet", 1, private_open_set},

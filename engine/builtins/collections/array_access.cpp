@@ -9,6 +9,16 @@ Value own_dense_element(const Object* object, int64_t index) {
   return index < Elements::kMaxCapacity ? object->dense_element(index) : Value::hole();
 }
 
+// A new array for up to `length` items of `original`. Room is made for them unless most are sure to be holes.
+Result<Object*> create_like(Realm& realm, const Object* original, int64_t length) {
+  const ElementMode mode = original->element_mode();
+  const bool is_thin = is_dense(mode) ? original->elements->capacity() < length / 2 : !original->is_exotic();
+  if (!is_thin || length > UINT32_MAX) return Array::create_with_length(realm, length);
+  Array* array = Array::create(realm);
+  array->length = length;
+  return array;
+}
+
 }  // namespace
 
 Result<Object*> array_receiver_slowly(Realm& realm, CallArgs args) {
@@ -19,20 +29,20 @@ Result<Object*> array_receiver_slowly(Realm& realm, CallArgs args) {
 
 Result<Object*> array_species_create(Realm& realm, Object* original, int64_t length) {
   if (has_default_species(realm, original) || !TRY(is_array(realm, original))) {
-    return Array::create_with_length(realm, length);
+    return create_like(realm, original, length);
   }
   Value constructor = TRY(original->get(realm, names().constructor));
   if (is_constructor(constructor)) {
     Realm* home = TRY(get_function_realm(realm, constructor.as_object()));
     if (home != &realm && constructor.as_object() == home->intrinsic_if_made(Intrinsic::kArray)) {
-      return Array::create_with_length(realm, length);
+      return create_like(realm, original, length);
     }
   }
   if (constructor.is_object()) {
     constructor = TRY(constructor.as_object()->get(realm, names().symbol_species));
     if (constructor.is_null()) constructor = Value::undefined();
   }
-  if (constructor.is_undefined()) return Array::create_with_length(realm, length);
+  if (constructor.is_undefined()) return create_like(realm, original, length);
   if (!is_constructor(constructor)) {
     return throw_type_error(realm, "object.constructor[Symbol.species] is not a constructor");
   }
@@ -50,7 +60,11 @@ Result<int64_t> flatten_item(Realm& realm, Object* target, int64_t index, Value 
   const int64_t length = TRY(length_of(realm, source));
   for (int64_t i = 0; i < length; ++i) {
     const Value element = TRY(get_index_if_present(realm, source, i));
-    if (!element.is_hole()) index = TRY(flatten_item(realm, target, index, element, depth - 1));
+    if (element.is_hole()) {
+      i += holes_after(source, i, length);
+    } else {
+      index = TRY(flatten_item(realm, target, index, element, depth - 1));
+    }
   }
   return index;
 }
@@ -98,6 +112,27 @@ Result<void> set_length(Realm& realm, Object* object, int64_t length) {
   return object->set_or_throw(realm, names().length, Value::integer(length));
 }
 
+Result<void> delete_indexes(Realm& realm, Object* object, int64_t first, int64_t stop, int step) {
+  for (int64_t i = first; (stop - i) * step > 0; i += step) {
+    TRY(set_or_delete_index(realm, object, i, Value::hole()));
+    i += step * count_absent_own(object, i + step, step, (stop - i) * step - 1);
+  }
+  return {};
+}
+
+Result<void> define_range(Realm& realm, Object* target, int64_t index, Object* source, int64_t begin,
+                          int64_t end) {
+  for (int64_t i = begin; i < end; ++i) {
+    const Value item = TRY(get_index_if_present(realm, source, i));
+    if (item.is_hole()) {
+      i += holes_after(source, i, end);
+    } else {
+      TRY(define_index(realm, target, index + i - begin, item));
+    }
+  }
+  return {};
+}
+
 Result<void> check_safe_length(Realm& realm, int64_t length) {
   if (length > kMaxSafeInteger) return throw_type_error(realm, "Invalid array length");
   return {};
@@ -128,8 +163,10 @@ void append_elements(Array* target, const Array* source, uint32_t begin, uint32_
 }
 
 Result<Array*> copy_elements(Realm& realm, const Array* source, uint32_t begin, uint32_t end) {
-  Array* copy = TRY(create_dense_array(realm, source->element_mode(), end - begin));
-  append_elements(copy, source, begin, end);
+  const uint32_t used_end = std::clamp(source->elements->used, begin, end);
+  Array* copy = TRY(create_dense_array(realm, source->element_mode(), used_end - begin));
+  append_elements(copy, source, begin, used_end);
+  copy->length = end - begin;
   return copy;
 }
 

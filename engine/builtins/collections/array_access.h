@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/builtins/builtin.h"
+#include "engine/object/sparse_walk.h"
 
 namespace tercel {
 
@@ -31,11 +32,17 @@ inline Result<int64_t> length_of(Realm& realm, Object* object) {
   return length_of_array_like(realm, object);
 }
 
-// The array, if it is plain and its elements reach exactly to `length`, the length that a method read before
-// it converted its arguments. Otherwise null. In kValue mode some of the elements may be holes.
-inline Array* if_filled(Object* object, int64_t length) {
+// The array, if it is plain and still has `length`, the length that a method read before it converted its
+// arguments. Otherwise null.
+inline Array* if_plain_with_length(Object* object, int64_t length) {
   Array* array = Array::if_plain(object);
-  return array && array->length == length && array->elements->used == length ? array : nullptr;
+  return array && array->length == length ? array : nullptr;
+}
+
+// The same, if its elements also reach to that length. In kValue mode some of them may be holes.
+inline Array* if_filled(Object* object, int64_t length) {
+  Array* array = if_plain_with_length(object, length);
+  return array && array->elements->used == length ? array : nullptr;
 }
 
 // Whether this is an array of this realm with no named property but `length`, while the builtins' species
@@ -60,8 +67,19 @@ Result<void> set_or_delete_index(Realm& realm, Object* object, int64_t index, Va
 // CreateDataPropertyOrThrow
 Result<void> define_index(Realm& realm, Object* object, int64_t index, Value value);
 Result<void> set_length(Realm& realm, Object* object, int64_t length);
+// Deletes the indexes from `first` towards `stop`, which is left out, in steps of 1 or -1.
+Result<void> delete_indexes(Realm& realm, Object* object, int64_t first, int64_t stop, int step);
+// Defines the items of `source` in [begin, end) on `target`, from `index` on, and keeps the holes.
+Result<void> define_range(Realm& realm, Object* target, int64_t index, Object* source, int64_t begin,
+                          int64_t end);
 // Throws TypeError past 2^53 - 1.
 Result<void> check_safe_length(Realm& realm, int64_t length);
+
+// For a loop towards `stop` that has just been at `index`: how many of its next indexes it may skip, because
+// they are certainly holes.
+inline int64_t holes_after(Object* object, int64_t index, int64_t stop, int step = 1) {
+  return count_absent(object, index + step, step, (stop - index) * step - 1);
+}
 
 // The narrowest mode that is at least `mode` and holds all of `values`.
 inline ElementMode widen_for(ElementMode mode, Values values) {
@@ -73,7 +91,7 @@ inline ElementMode widen_for(ElementMode mode, Values values) {
 Result<Array*> create_dense_array(Realm& realm, ElementMode mode, uint32_t capacity);
 // Appends the elements of `source` in [begin, end) to a filled array that has the room and the mode for them.
 void append_elements(Array* target, const Array* source, uint32_t begin, uint32_t end);
-// A new array of the elements of `source` in [begin, end).
+// A new array of the elements and holes of a plain array in [begin, end).
 Result<Array*> copy_elements(Realm& realm, const Array* source, uint32_t begin, uint32_t end);
 
 // Which elements `splice` and `toSpliced` take out.

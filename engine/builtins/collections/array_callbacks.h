@@ -22,7 +22,8 @@ namespace tercel {
 inline constexpr ScriptMethod kArrayCallbackMethods[] = {
     TERCEL_CALLBACK_METHOD("every", "thisArg", R"js(
       for (let i = 0; i < length; i++) {
-        if (i in array && !$call(callback, thisArg, array[i], i, array)) return false;
+        if (!(i in array)) i += $holesAfter(array, i, length);
+        else if (!$call(callback, thisArg, array[i], i, array)) return false;
       }
       return true;
     )js"),
@@ -32,6 +33,8 @@ inline constexpr ScriptMethod kArrayCallbackMethods[] = {
         if (i in array) {
           const item = array[i];
           if ($call(callback, thisArg, item, i, array)) $defineElement(result, count++, item);
+        } else {
+          i += $holesAfter(array, i, length);
         }
       }
       return result;
@@ -64,48 +67,54 @@ inline constexpr ScriptMethod kArrayCallbackMethods[] = {
       const result = $arraySpeciesCreate(array, 0);
       for (let i = 0, count = 0; i < length; i++) {
         if (i in array) count = $flattenItem(result, count, $call(callback, thisArg, array[i], i, array));
+        else i += $holesAfter(array, i, length);
       }
       return result;
     )js"),
     TERCEL_CALLBACK_METHOD("forEach", "thisArg", R"js(
       for (let i = 0; i < length; i++) {
         if (i in array) $call(callback, thisArg, array[i], i, array);
+        else i += $holesAfter(array, i, length);
       }
     )js"),
     TERCEL_CALLBACK_METHOD("map", "thisArg", R"js(
       const result = $arraySpeciesCreate(array, length);
       for (let i = 0; i < length; i++) {
         if (i in array) $defineElement(result, i, $call(callback, thisArg, array[i], i, array));
+        else i += $holesAfter(array, i, length);
       }
       return result;
     )js"),
     TERCEL_CALLBACK_METHOD("reduce", "total", R"js(
       let i = 0;
       if (arguments.length < 2) {
-        while (i < length && !(i in array)) i++;
+        while (i < length && !(i in array)) i += 1 + $holesAfter(array, i, length);
         if (i === length) $throwTypeError('Reduce of empty array with no initial value');
         total = array[i++];
       }
       for (; i < length; i++) {
         if (i in array) total = callback(total, array[i], i, array);
+        else i += $holesAfter(array, i, length);
       }
       return total;
     )js"),
     TERCEL_CALLBACK_METHOD("reduceRight", "total", R"js(
       let i = length - 1;
       if (arguments.length < 2) {
-        while (i >= 0 && !(i in array)) i--;
+        while (i >= 0 && !(i in array)) i -= 1 + $holesAfter(array, i, -1);
         if (i < 0) $throwTypeError('Reduce of empty array with no initial value');
         total = array[i--];
       }
       for (; i >= 0; i--) {
         if (i in array) total = callback(total, array[i], i, array);
+        else i -= $holesAfter(array, i, -1);
       }
       return total;
     )js"),
     TERCEL_CALLBACK_METHOD("some", "thisArg", R"js(
       for (let i = 0; i < length; i++) {
-        if (i in array && $call(callback, thisArg, array[i], i, array)) return true;
+        if (!(i in array)) i += $holesAfter(array, i, length);
+        else if ($call(callback, thisArg, array[i], i, array)) return true;
       }
       return false;
     )js"),

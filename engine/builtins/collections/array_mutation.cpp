@@ -18,46 +18,61 @@ void move_elements(Elements* elements, uint32_t to, uint32_t from, uint32_t coun
   if (elements->holds_values()) elements->barrier();
 }
 
-// Replaces `count` elements of a filled array with `items`. The new length fits dense elements.
+// Replaces `count` elements of a plain array with `items`, from a `start` that is at most `used`. The holes
+// past the used elements need no moving. Those elements still fit when they have grown.
 Result<void> replace_elements(Array* array, uint32_t start, uint32_t count, Values items) {
-  if (count == 0 && items.empty()) return {};
   const uint32_t length = array->length - count + items.size();
+  const uint32_t old_used = array->elements->used;
+  count = std::min(count, old_used - start);
+  const uint32_t used = old_used - count + items.size();
   const ElementMode mode = widen_for(array->element_mode(), items);
-  if (start == 0 && length > count && length != array->length && mode == array->element_mode() &&
-      TRY(array->move_start(static_cast<int32_t>(array->length - length)))) {
-    for (const Value item : items) array->elements->set(start++, item);
-    return {};
+  const bool has_moved = start == 0 && used > count && used != old_used && mode == array->element_mode() &&
+                         TRY(array->move_start(static_cast<int32_t>(old_used - used)));
+  if (!has_moved && (count > 0 || !items.empty())) {
+    if (used > array->elements->capacity()) {
+      TRY(array->reserve_elements(mode, std::min(used + used / 2 + 2, Elements::kMaxCapacity)));
+    } else if (mode != array->element_mode()) {
+      TRY(array->reserve_elements(mode, used));
+    }
+    move_elements(array->elements, start + items.size(), start + count, old_used - start - count);
+    array->elements->used = used;
   }
-  if (length > array->elements->capacity()) {
-    TRY(array->reserve_elements(mode, std::min(length + length / 2 + 2, Elements::kMaxCapacity)));
-  } else if (mode != array->element_mode()) {
-    TRY(array->reserve_elements(mode, length));
-  }
-  Elements* elements = array->elements;
-  move_elements(elements, start + items.size(), start + count, array->length - start - count);
-  for (const Value item : items) elements->set(start++, item);
-  array->length = elements->used = length;
+  for (const Value item : items) array->elements->set(start++, item);
+  // Taking out much at once is a cut, and taking out a little is what a queue does.
+  const uint32_t old_length = std::exchange(array->length, length);
+  if (length < old_length)
+    array->release_unused(old_length / 2 > length + 1 ? Elements::kCutSlack : Elements::kStackSlack);
   return {};
 }
 
-Result<void> move_index(Realm& realm, Object* object, int64_t to, int64_t from) {
-  return set_or_delete_index(realm, object, to, TRY(get_index_if_present(realm, object, from)));
+// The standard's steps for moving `count` items, which start with `from` and `to` and go on by `step`.
+Result<void> move_items(Realm& realm, Object* object, int64_t to, int64_t from, int64_t count, int step) {
+  for (int64_t i = 0; i < count; ++i) {
+    const Value item = TRY(get_index_if_present(realm, object, from + i * step));
+    TRY(set_or_delete_index(realm, object, to + i * step, item));
+    if (!item.is_hole()) continue;
+    // Moving a hole onto a hole does nothing.
+    const int64_t holes = count_absent(object, from + (i + 1) * step, step, count - i - 1);
+    i += count_absent_own(object, to + (i + 1) * step, step, holes);
+  }
+  return {};
 }
 
 // The steps that `shift`, `unshift` and `splice` share: replaces `count` items with `items`.
 Result<void> replace_items(Realm& realm, Object* object, int64_t length, int64_t start, int64_t count,
                            Values items) {
   const int64_t growth = std::ssize(items) - count;
-  if (Array* array = if_filled(object, length); array && length + growth <= Elements::kMaxCapacity) {
+  if (Array* array = if_plain_with_length(object, length);
+      array && start <= array->elements->used && length + growth <= UINT32_MAX &&
+      array->elements->used + items.size() <= Elements::kMaxCapacity) {
     return replace_elements(array, start, count, items);
   }
+  const int64_t moved = length - start - count;
   if (growth < 0) {
-    for (int64_t i = start + count; i < length; ++i) TRY(move_index(realm, object, i + growth, i));
-    for (int64_t i = length - 1; i >= length + growth; --i) {
-      TRY(set_or_delete_index(realm, object, i, Value::hole()));
-    }
+    TRY(move_items(realm, object, start + count + growth, start + count, moved, 1));
+    TRY(delete_indexes(realm, object, length - 1, length + growth - 1, -1));
   } else if (growth > 0) {
-    for (int64_t i = length - 1; i >= start + count; --i) TRY(move_index(realm, object, i + growth, i));
+    TRY(move_items(realm, object, length - 1 + growth, length - 1, moved, -1));
   }
   for (const Value item : items) TRY(set_index(realm, object, start++, item));
   return set_length(realm, object, length + growth);
@@ -82,8 +97,9 @@ Result<Value> push(Realm& realm, CallArgs args) {
 Result<Value> pop(Realm& realm, CallArgs args) {
   if (Array* array = Array::if_plain(args.receiver())) {
     if (array->length == 0) return Value::undefined();
-    if (--array->length >= array->elements->used) return Value::undefined();
-    const Value last = array->elements->get(--array->elements->used);
+    const bool is_used = --array->length < array->elements->used;
+    const Value last = is_used ? array->elements->get(--array->elements->used) : Value::hole();
+    array->release_unused();
     return last.is_hole() ? Value::undefined() : last;
   }
   Object* object = TRY(array_receiver(realm, args));
@@ -127,14 +143,11 @@ Result<Value> splice(Realm& realm, CallArgs args) {
   const Values items = args.from(2);
   TRY(check_safe_length(realm, length + std::ssize(items) - count));
   Object* removed = nullptr;
-  if (const Array* array = if_filled(object, length); array && has_default_species(realm, array)) {
+  if (const Array* array = if_plain_with_length(object, length); array && has_default_species(realm, array)) {
     removed = TRY(copy_elements(realm, array, start, start + count));
   } else {
     removed = TRY(array_species_create(realm, object, count));
-    for (int64_t i = 0; i < count; ++i) {
-      const Value item = TRY(get_index_if_present(realm, object, start + i));
-      if (!item.is_hole()) TRY(define_index(realm, removed, i, item));
-    }
+    TRY(define_range(realm, removed, 0, object, start, start + count));
     TRY(set_length(realm, removed, count));
   }
   TRY(replace_items(realm, object, length, start, count, items));
@@ -158,7 +171,12 @@ Result<Value> reverse(Realm& realm, CallArgs args) {
   for (int64_t lower = 0, upper = length - 1; lower < upper; ++lower, --upper) {
     const Value lower_value = TRY(get_index_if_present(realm, object, lower));
     const Value upper_value = TRY(get_index_if_present(realm, object, upper));
-    if (lower_value.is_hole() && upper_value.is_hole()) continue;
+    if (lower_value.is_hole() && upper_value.is_hole()) {
+      const int64_t holes = count_absent(object, upper - 1, -1, holes_after(object, lower, length / 2));
+      lower += holes;
+      upper -= holes;
+      continue;
+    }
     TRY(set_or_delete_index(realm, object, lower, upper_value));
     TRY(set_or_delete_index(realm, object, upper, lower_value));
   }
@@ -210,9 +228,9 @@ Result<Value> copy_within(Realm& realm, CallArgs args) {
   if (const Array* array = if_filled(object, length)) {
     move_elements(array->elements, to, from, count);
   } else if (from < to && to < from + count) {
-    for (int64_t i = count - 1; i >= 0; --i) TRY(move_index(realm, object, to + i, from + i));
+    TRY(move_items(realm, object, to + count - 1, from + count - 1, count, -1));
   } else {
-    for (int64_t i = 0; i < count; ++i) TRY(move_index(realm, object, to + i, from + i));
+    TRY(move_items(realm, object, to, from, count, 1));
   }
   return object;
 }

@@ -68,7 +68,11 @@ Result<Value> find_item(Realm& realm, Object* object, int64_t from, int64_t stop
   }
   for (int64_t i = from; (stop - i) * kStep > 0; i += kStep) {
     const Value item = TRY(get_index_if_present(realm, object, i));
-    if (!item.is_hole() && strictly_equal(item, wanted)) return Value::integer(i);
+    if (item.is_hole()) {
+      i += kStep * holes_after(object, i, stop, kStep);
+    } else if (strictly_equal(item, wanted)) {
+      return Value::integer(i);
+    }
   }
   return Value::int32(-1);
 }
@@ -105,19 +109,11 @@ Result<Value> includes(Realm& realm, CallArgs args) {
     return Value::boolean(find_element<1>(array, from, stop, wanted) >= 0);
   }
   for (int64_t i = from; i < length; ++i) {
-    if (same_value_zero(TRY(get_index(realm, object, i)), wanted)) return Value::boolean(true);
+    const Value item = TRY(get_index(realm, object, i));
+    if (same_value_zero(item, wanted)) return Value::boolean(true);
+    if (item.is_undefined()) i += holes_after(object, i, length);
   }
   return Value::boolean(false);
-}
-
-// Defines the items of `source` in [begin, end) on `target`, from `index` on, and keeps the holes.
-Result<void> define_range(Realm& realm, Object* target, int64_t index, Object* source, int64_t begin,
-                          int64_t end) {
-  for (int64_t i = begin; i < end; ++i, ++index) {
-    const Value item = TRY(get_index_if_present(realm, source, i));
-    if (!item.is_hole()) TRY(define_index(realm, target, index, item));
-  }
-  return {};
 }
 
 // ECMA-262, Array.prototype.slice
@@ -126,7 +122,7 @@ Result<Value> slice(Realm& realm, CallArgs args) {
   const int64_t length = TRY(length_of(realm, object));
   const int64_t begin = TRY(to_relative_index(realm, args[0], length, 0));
   const int64_t end = std::max(begin, TRY(to_relative_index(realm, args[1], length, length)));
-  if (const Array* array = if_filled(object, length); array && has_default_species(realm, array)) {
+  if (const Array* array = if_plain_with_length(object, length); array && has_default_species(realm, array)) {
     return copy_elements(realm, array, begin, end);
   }
   Object* result = TRY(array_species_create(realm, object, end - begin));
@@ -203,7 +199,11 @@ Result<Value> flat(Realm& realm, CallArgs args) {
   int64_t count = 0;
   for (int64_t i = 0; i < length; ++i) {
     const Value item = TRY(get_index_if_present(realm, object, i));
-    if (!item.is_hole()) count = TRY(flatten_item(realm, result, count, item, depth));
+    if (item.is_hole()) {
+      i += holes_after(object, i, length);
+    } else {
+      count = TRY(flatten_item(realm, result, count, item, depth));
+    }
   }
   return result;
 }
@@ -291,7 +291,15 @@ Result<Value> join_items(Realm& realm, Object* object, int64_t length, StringVie
   for (int64_t i = 0; i < length && !builder.failed(); ++i) {
     if (i > 0 && !separator.empty()) builder.append(separator);
     const Value item = TRY(get_index(realm, object, i));
-    if (item.is_nullish()) continue;
+    if (item.is_nullish()) {
+      const int64_t holes = item.is_null() ? 0 : holes_after(object, i, length);
+      for (int64_t n = separator.empty() ? 0 : holes; n > 0 && !builder.failed(); --n) {
+        TRY(runtime().poll());
+        builder.append(separator);
+      }
+      i += holes;
+      continue;
+    }
     const Value converted = TRY(convert(item));
     if (converted.is_number()) {
       append_number(builder, converted.as_number());

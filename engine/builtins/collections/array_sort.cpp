@@ -159,7 +159,9 @@ Result<void> sort_indexed_properties(Realm& realm, Object* object, int64_t lengt
     const Value item = TRY(read(realm, object, i));
     if (item.is_undefined()) {
       ++undefined_count;
-    } else if (!item.is_hole()) {
+    } else if (item.is_hole()) {
+      i += holes_after(object, i, length);
+    } else {
       sorted.push_back(item);
     }
   }
@@ -192,9 +194,8 @@ Result<Value> sort(Realm& realm, CallArgs args) {
     for (int64_t i = 0; i < count; ++i) array->elements->set(i, sorted[i]);
     return object;
   }
-  for (int64_t i = 0; i < length; ++i) {
-    TRY(set_or_delete_index(realm, object, i, i < count ? sorted[i] : Value::hole()));
-  }
+  for (int64_t i = 0; i < count; ++i) TRY(set_index(realm, object, i, sorted[i]));
+  TRY(delete_indexes(realm, object, count, length, 1));
   return object;
 }
 

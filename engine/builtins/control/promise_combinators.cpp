@@ -12,9 +12,10 @@ enum class Combinator : uint8_t { kAll, kAllSettled, kAny, kRace };
 class Combination {
  public:
   explicit Combination(Value record) : record_(record.as<ValueArray>()) {}
-  Combination(Realm& realm, Combinator kind, const PromiseCapability& capability)
+  Combination(Realm& realm, Combinator kind, const PromiseCapability& capability, Object* function)
       : record_(ValueArray::of({Value::int32(static_cast<int32_t>(kind)), capability.resolve_function,
-                                capability.reject_function, Array::create(realm), Value::int32(1)})) {}
+                                capability.reject_function, Array::create(realm), Value::int32(1),
+                                capability.promise, function})) {}
 
   // Waits for one more promise. `is_native` says that the functions of the capability cannot throw.
   Result<void> add(Realm& realm, Value promise, bool is_native) {
@@ -25,7 +26,11 @@ class Combination {
       add_to_remaining(1);
     }
     if (Promise* plain = if_plain_promise(realm, promise); plain && is_native) {
-      plain->when_settled(realm, on_settled, Value::cell(ValueArray::of({Value::cell(record_), index})));
+      // A race has no line in a stack trace.
+      Object* function = kind() == Combinator::kRace ? nullptr : record_->get(kFunction).as_object();
+      plain->when_element_settled(
+          realm, on_settled, Value::cell(ValueArray::of({Value::cell(record_), index})),
+          {record_->get(kPromise), function, static_cast<uint32_t>(index.as_number())});
       return {};
     }
     TRY(invoke(realm, promise, names().then, {handler<false>(realm, index), handler<true>(realm, index)}));
@@ -41,7 +46,7 @@ class Combination {
   }
 
  private:
-  enum Part : uint8_t { kKind, kResolve, kReject, kResults, kRemaining };
+  enum Part : uint8_t { kKind, kResolve, kReject, kResults, kRemaining, kPromise, kFunction };
 
   Combinator kind() const { return static_cast<Combinator>(record_->get(kKind).as_int32()); }
   Array* results() const { return record_->get(kResults).as<Array>(); }
@@ -122,7 +127,8 @@ template <Combinator kCombinator>
 Result<Value> combine(Realm& realm, CallArgs args) {
   PromiseCapability capability = TRY(new_promise_capability(realm, args.receiver()));
   capability.expose_functions(realm);
-  if (perform(realm, Combination(realm, kCombinator, capability), args.receiver(), args[0]).threw()) {
+  if (perform(realm, Combination(realm, kCombinator, capability, args.callee()), args.receiver(), args[0])
+          .threw()) {
     return capability.reject_with_exception(realm);
   }
   return capability.promise;

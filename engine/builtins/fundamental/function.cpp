@@ -4,7 +4,7 @@
 
 #include "engine/builtins/builtin.h"
 #include "engine/bytecode/compiler.h"
-#include "engine/object/shape.h"
+#include "engine/object/object_internal.h"
 
 namespace tercel {
 namespace {
@@ -17,10 +17,10 @@ Result<Value> return_undefined(Realm& realm, CallArgs args) { return Value::unde
 
 // ECMA-262, %ThrowTypeError%
 Result<Value> throw_restricted(Realm& realm, CallArgs args) {
-  // Old code probes the `caller` and `arguments` of sloppy functions, and every engine lets it.
+  // Assigning to the `caller` or `arguments` of a sloppy function does nothing. For reads, see
+  // running_calls.h.
   const auto* function = args.receiver().try_as<Function>();
-  if (function && function->code()->is_constructor() && !function->code()->is_strict)
-    return Value::undefined();
+  if (function && function->code()->is_plain_sloppy()) return Value::undefined();
   return throw_type_error(realm,
                           "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode "
                           "functions or the arguments objects for calls to them");
@@ -137,8 +137,11 @@ void install_function(Realm& realm) {
   realm.set_intrinsic(Intrinsic::kFunctionPrototype, prototype);
   prototype->make_watched();
   Object* thrower = define_throw_type_error(realm);
-  prototype->put_accessor(names().arguments, thrower, thrower);
-  prototype->put_accessor(names().caller, thrower, thrower);
+  for (const PropertyKey key : {names().arguments, names().caller}) {
+    prototype->put_accessor(key, thrower, thrower);
+    // A cache would call the getter without the key.
+    make_volatile(prototype, key);
+  }
   define_constructor(realm, Intrinsic::kFunction, {"Function", 1, construct_function}, prototype);
   define_methods(realm, prototype, kMethods);
   prototype->put(

@@ -1,2 +1,2 @@
-engine_sources += files('boolean.cpp', 'error.cpp', 'function.cpp', 'object.cpp', 'object_prototype.cpp',
-  'reflection.cpp', 'symbol.cpp')
+engine_sources += files('boolean.cpp', 'call_site.cpp', 'error.cpp', 'function.cpp', 'object.cpp',
+  'object_prototype.cpp', 'reflection.cpp', 'symbol.cpp')

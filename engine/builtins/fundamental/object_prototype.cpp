@@ -1,6 +1,7 @@
 // ECMA-262, Object.prototype, with its legacy accessors.
 
 #include "engine/builtins/fundamental/object.h"
+#include "engine/object/prototype_walk.h"
 #include "engine/vm/cached_access.h"
 
 namespace tercel {
@@ -20,8 +21,9 @@ Result<Value> is_prototype_of(Realm& realm, CallArgs args) {
   if (!args[0].is_object()) return Value::boolean(false);
   const Object* prototype = TRY(to_object(realm, args.receiver()));
   Object* link = args[0].as_object();
+  PrototypeWalk walk;
   do {
-    link = TRY(link->get_prototype_of(realm));
+    link = TRY(walk.next(realm, link));
   } while (link && link != prototype);
   return Value::boolean(link != nullptr);
 }
@@ -126,11 +128,11 @@ template <Value PropertyDescriptor::* kHalf>
 Result<Value> lookup_accessor(Realm& realm, CallArgs args) {
   Object* object = TRY(to_object(realm, args.receiver()));
   const PropertyKey key = TRY(to_property_key(realm, args[0]));
-  while (object) {
+  for (PrototypeWalk walk; object;) {
     PropertyDescriptor descriptor;
     if (TRY(object->get_own_property(realm, key, descriptor)))
       return descriptor.is_accessor() ? descriptor.*kHalf : Value::undefined();
-    object = TRY(object->get_prototype_of(realm));
+    object = TRY(walk.next(realm, object));
   }
   return Value::undefined();
 }

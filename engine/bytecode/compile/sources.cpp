@@ -5,6 +5,7 @@
 #include "engine/regexp/regexp.h"
 #include "engine/syntax/line_table.h"
 #include "engine/syntax/program.h"
+#include "engine/vm/call_sites.h"
 #include "engine/vm/errors.h"
 #include "engine/vm/modules/module_entries.h"
 #include "engine/vm/operations.h"
@@ -68,6 +69,10 @@ Result<void> parse(Script* script, syntax::ParseOptions options, std::unique_ptr
   Heap::current().refund(parsed.charged_bytes);
   parsed.charged_bytes = parsed.program->size();
   Heap::current().charge(parsed.charged_bytes);
+  if (const syntax::Text url = parsed.program->source_url(); url.length() > 0)
+    script->source_url.set(script, String::intern(view_of(url)));
+  if (parsed.program->may_ask_arguments()) script->realm->expect_inspection(Protocol::kUnaskedArguments);
+  if (parsed.program->may_ask_identities()) script->realm->expect_inspection(Protocol::kUnaskedIdentities);
   return report(script, *tree);
 }
 
@@ -92,13 +97,33 @@ Result<Function*> compile_program(Script* script, const syntax::ParseOptions& op
   return Function::create(TRY(compile_top_level(script, *tree)), environment);
 }
 
+// The maker is the innermost code that is no builtin: ECMA-262, GetActiveScriptOrModule.
+void note_maker(Script* script) {
+  // Code that keeps making its own successor must not keep all its predecessors.
+  constexpr int kMaxMakers = 8;
+  StackWalker walker;
+  Activation call{};
+  do {
+    if (!walker.next(call)) return;
+  } while (!call.code || call.code->script->is_builtin);
+  const Script* parent = call.code->script;
+  int count = 1;
+  for (const Script* link = parent; link->maker; link = link->maker->script) ++count;
+  script->maker.set(script, count > kMaxMakers ? parent->maker.get() : call.code);
+  script->maker_position =
+      count > kMaxMakers ? parent->maker_position : source_position(call.code, call.instruction);
+}
+
 // ECMA-262, HostEnsureCanCompileStrings
 Result<Script*> create_dynamic_script(Realm& realm, String* source) {
   if (!runtime().options.allow_eval) {
     return throw_error(realm, Intrinsic::kEvalErrorPrototype,
                        "Code generation from strings is not allowed here");
   }
-  return create_script(realm, source, String::intern("<anonymous>"));
+  Script* script = create_script(realm, source, String::intern("<anonymous>"));
+  script->is_dynamic = true;
+  note_maker(script);
+  return script;
 }
 
 void copy_entries(const syntax::ModuleSummary& module, ModuleEntries& entries) {

@@ -1,5 +1,7 @@
 #include "engine/vm/coroutines/async_call.h"
 
+#include "engine/vm/coroutines/async_callers.h"
+
 namespace tercel {
 
 AsyncCall* AsyncCall::create(Realm& realm) {
@@ -8,6 +10,7 @@ AsyncCall* AsyncCall::create(Realm& realm) {
 }
 
 Result<void> AsyncCall::continue_with(Realm& realm, Value call, Value result, Value is_rejected) {
+  const RunningJob job(realm, call);
   auto* self = call.as<AsyncCall>();
   if (self->resume(is_rejected.is_true() ? ResumeMode::kThrow : ResumeMode::kNext, result).threw()) {
     self->finish();

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/vm/coroutines/async_callers.h"
 #include "engine/vm/coroutines/protocol.h"
 
 namespace tercel {
@@ -51,7 +52,12 @@ Result<void> AsyncGenerator::await_in_body(Realm& realm, Value value) {
   return {};
 }
 
+Promise* AsyncGenerator::next_promise() const {
+  return first_request_ ? first_request_->get(kRequestPromise).as<Promise>() : nullptr;
+}
+
 Result<void> AsyncGenerator::on_settled(Realm& realm, Value generator, Value result, Value is_rejected) {
+  const RunningJob job(realm, generator);
   auto* self = generator.as<AsyncGenerator>();
   const ResumeMode mode = is_rejected.is_true() ? ResumeMode::kThrow : ResumeMode::kNext;
   return self->run(realm, {std::exchange(self->after_await_, Action::kRest), mode, result});

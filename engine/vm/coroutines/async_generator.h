@@ -15,6 +15,8 @@ class AsyncGenerator : public GeneratorBase {
   Result<Value> request(Realm& realm, ResumeMode mode, Value value);
   // An `await` in the body, which suspends next.
   Result<void> await_in_body(Realm& realm, Value value);
+  // The promise of the request that it is serving, or null.
+  Promise* next_promise() const;
 
   void trace(Marker& marker) const {
     GeneratorBase::trace(marker);

@@ -47,10 +47,7 @@ Result<Value> op_CallIteratorReturn(Realm& realm, op::CallIteratorReturn&, Value
 }
 
 Result<Value> op_Import(Realm& realm, op::Import& instruction, Value specifier, Value options) {
-  // An eval imports on behalf of the code that called it.
-  Script* referrer = instruction.payload.script;
-  while (referrer->outer) referrer = referrer->outer;
-  return import_dynamically(realm, referrer, specifier, options);
+  return import_dynamically(realm, instruction.payload.script, specifier, options);
 }
 
 Result<Value> op_ImportMeta(Realm& realm, op::ImportMeta& instruction) {

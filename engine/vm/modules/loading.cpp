@@ -221,7 +221,8 @@ Result<Promise*> run_module(Realm& realm, Module* module) {
 }
 
 Result<Value> import_dynamically(Realm& realm, Script* referrer, Value specifier, Value options) {
-  while (referrer->outer) referrer = referrer->outer;
+  // Dynamic code imports on behalf of the code that made it.
+  while (referrer->maker) referrer = referrer->maker->script;
   GraphLoad* load = GraphLoad::create(realm, true);
   TRY(load->proceed(realm, ask_for_import(realm, load, referrer->name, specifier, options)));
   return load->promise();

@@ -9,12 +9,39 @@ test("stack has a header, then a line for each call", () => {
   assert(/^    at outer \(.*error\.js:5:\d+\)$/.test(second), second);
 });
 
-test("the header is fixed when the error is made", () => {
-  const error = new Error("first");
+test("the header is fixed when the stack is first read", () => {
+  class Refused extends Error { name = "Refused"; }
+  const error = new Refused("first");
   error.message = "second";
-  error.name = "Renamed";
-  assertEqual(lines(error)[0], "Error: first");
+  assertEqual(lines(error)[0], "Refused: second");
+  error.message = "third";
+  assertEqual(lines(error)[0], "Refused: second");
   assertEqual(lines(new Error())[0], "Error");
+
+  const holder = {};
+  Error.captureStackTrace(holder);
+  assertEqual(lines(Object.assign(holder, { name: "Late", message: "text" }))[0], "Late: text");
+  assertEqual(Reflect.ownKeys(holder), ["stack", "name", "message"]);
+});
+
+test("a header that throws is tried again", () => {
+  let isReady = false;
+  const error = Object.defineProperty(new Error("text"), "name", { get: () => (isReady ? "Ready" : null.name) });
+  assertThrows(TypeError, () => error.stack);
+  isReady = true;
+  assertEqual(lines(error)[0], "Ready: text");
+});
+
+test("a sourceURL comment names the source", () => {
+  const place = (source) => lines((0, eval)(source))[1].trim();
+  assertEqual(place("\nnew Error()\n//# sourceURL=plugin.js"), "at eval (plugin.js:2:1)");
+  assertEqual(place("//# sourceURL=a\nnew Error() //@ sourceURL= b/é.js \n"), "at eval (b/é.js:2:1)");
+  assertEqual(place("(function f() { return new Error() })()//# sourceURL=a"), "at f (a:1:24)");
+  assertEqual(lines(Function("return new Error()\n//# sourceURL=made.js")())[1], "    at eval (made.js:3:8)");
+  for (const rest of ["//# sourceURL=a b", "/*# sourceURL=a */", "//#sourceURL=a", ", '//# sourceURL=a' && e", "//# sourceURL="]) {
+    const text = place(`var e = new Error(); e ${rest}`);
+    assert(/^at eval \(eval at place \(.*error\.js:\d+:\d+\), <anonymous>:1:9\)$/.test(text), text);
+  }
 });
 
 test("the stack of a subclass starts at the new", () => {

@@ -25,3 +25,21 @@ test("a prototype cycle through a proxy overflows the stack cleanly", () => {
   assertThrows(RangeError, () => proxy.missing);
   assertThrows(RangeError, () => "missing" in proxy);
 });
+
+test("for-in follows the prototype that a trap reports", () => {
+  const keysOf = (object) => { const keys = []; for (const key in object) keys.push(key); return keys; };
+  const asked = [];
+  const view = new Proxy(Object.defineProperty({ own: 1 }, "hidden", { value: 1 }), {
+    getPrototypeOf: () => ({ 0: 0, inherited: 2, hidden: 3 }),
+    getOwnPropertyDescriptor: (target, key) => (asked.push(key), Reflect.getOwnPropertyDescriptor(target, key)),
+    has: () => assert(false, "`has` is not asked"),
+  });
+  assertEqual(keysOf(view), ["own", "0", "inherited"]);
+  assertEqual(asked, ["own", "hidden", "0", "inherited"]);
+  assertEqual(keysOf(Object.create(view, { first: { enumerable: true } })), ["first", "own", "0", "inherited"]);
+
+  const shrinking = new Proxy({ a: 1, b: 2, c: 3 }, {});
+  const visited = [];
+  for (const key in shrinking) visited.push(key), delete shrinking.b;
+  assertEqual(visited, ["a", "c"]);
+});

@@ -74,7 +74,7 @@ test("a missing element is looked for in the prototype, with the object as the r
 });
 
 test("only a sloppy function may be asked for its caller", () => {
-  assertEqual(function () {}.caller, undefined);
+  assertEqual(function () {}.caller, null);
   assertThrows(TypeError, () => (() => {}).caller);
   assertThrows(TypeError, () => function () { "use strict"; }.caller);
 });

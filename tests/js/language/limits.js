@@ -25,7 +25,7 @@ test("large literals and calls", () => {
 
 test("past a limit there is a RangeError", () => {
   const names = Array.from({ length: 33000 }, (_, i) => "v" + i).join();
-  assertThrows(RangeError, Function(`let ${names}`), "Too many variables");
+  assertThrows(RangeError, Function(`f(${"0,".repeat(1000)}`.repeat(33) + ")".repeat(33)), "Too many variables");
   assertThrows(RangeError, Function(names, ""), "Too many parameters");
   assertThrows(RangeError, () => eval("[".repeat(200000) + "]".repeat(200000)));
 });
