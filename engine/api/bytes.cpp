@@ -64,7 +64,10 @@ tercel_status tercel_wrap_bytes(tercel_context* context, const tercel_bytes* byt
     }
     if (bytes->size > ArrayBuffer::kMaxByteLength)
       return throw_range_error(realm, "Invalid array buffer length");
-    const auto release = [](void*, size_t, void* held) { delete static_cast<Owner*>(held); };
+    const auto release = [](void*, size_t, void* held) {
+      const FloatMode::ForHost float_mode;
+      delete static_cast<Owner*>(held);
+    };
     BufferStorage* storage =
         BufferStorage::wrap(bytes->data, bytes->size, release, owner.release(), bytes->is_shared);
     ArrayBuffer* buffer = ArrayBuffer::adopt(realm, storage);

@@ -11,6 +11,8 @@ SYMBOL = re.compile("«(.*?)»")
 MAX_EXPRESSION_DEPTH = 3
 MAX_BLOCK_DEPTH = 2
 LOCALS = "let m = 1, n = 0, y = 0.5, u = 0;"
+PROBE = "tally += steps[+(round === {})];"
+STEADY_END = "the loop ran to its end"
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Writer:
         self.short: list[str] = []
         self.counters: list[str] = []
         self.has_long_loop = False
+        self.changes = grammar.CHANGES
 
     def choose(self, symbol: str, is_leaf: bool) -> str:
         groups = [group[symbol] for group in self.groups if symbol in group]
@@ -50,7 +53,7 @@ class Writer:
             self.has_long_loop = True
             return "130" if len(self.counters) == 1 else "9"
         if symbol == "change":
-            return self.chance.choice(grammar.CHANGES)
+            return self.chance.choice(self.changes)
         if symbol in ("call", "short call"):
             target = self.chance.choice((self.callable if symbol == "call" else self.short) or ["pick"])
             if depth >= MAX_EXPRESSION_DEPTH - 1:
@@ -112,3 +115,22 @@ def write_program(seed: int, kind: str | None = None) -> Statement:
             program.parts.append(Statement([f"attempt(() => {{ {chance.choice(grammar.CHANGES)} }});"]))
         calls = chance.choice([2, 2, 12, 12, calls])
     return program
+
+
+def write_steady_program(seed: int, rounds: int) -> Statement:
+    """One long loop in one call, under which only values change. It prints STEADY_END if it ran to the end.
+
+    PROBE adds an integer in each round but the last, so it takes an exit then if the loop is in optimized code.
+    """
+    chance = random.Random(seed)
+    writer = Writer(chance, chance.sample(list(grammar.KINDS), 3))
+    writer.changes = ["n++;"]
+    short = [writer.short_function(f"f{number}") for number in range(5, chance.randint(5, 8))]
+    # The errors of one statement leave the others running.
+    body = [Statement(["try {", writer.statement(1), "} catch {}"]) for _ in range(chance.randint(1, 4))]
+    arguments = ", ".join(f"{name} = {chance.choice(values[:2])}" for name, values in grammar.ARGUMENTS.items())
+    loop = Statement([f"for (let round = 1; round <= {rounds}; round++) {{", "i = round & 15;", *body,
+                      PROBE.format(rounds), "}"])
+    function = Statement([f"function f0({arguments}) {{", LOCALS, "let tally = 0;", loop,
+                          f"return tally % 1 ? '{STEADY_END}' : '';", "}"])
+    return Statement([grammar.SETUP, "const turn = 3, steps = [1, 0.5, 'boxed'];", *short, function, "print(f0());"])

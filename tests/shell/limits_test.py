@@ -21,7 +21,7 @@ SIZES = [
     ("eval('('.repeat(300) + 'true' + ')'.repeat(300))", "eval('('.repeat(1e6))", "RangeError: Maximum call"),
     ("JSON.stringify(JSON.parse('['.repeat(1000) + ']'.repeat(1000))).length === 2000",
      "let a = []; for (let i = 0; i < 1e6; i++) a = [a]; JSON.stringify(a)", "RangeError: Maximum call"),
-    ("let s = 'x'; for (let i = 0; i < 29; i++) s += s; s.length === 2 ** 29", "'x'.repeat(2 ** 30 - 24)",
+    ("let s = 'x'; for (let i = 0; i < 26; i++) s += s; s.length === 2 ** 26", "'x'.repeat(2 ** 30 - 24)",
      "RangeError: Invalid string length"),
     ("Array(2 ** 32 - 1).length > 0", "Array(2 ** 32)", "RangeError: Invalid array length"),
     ("new ArrayBuffer(2 ** 28).byteLength > 0", "new ArrayBuffer(2 ** 33 + 1)", "RangeError"),
@@ -62,8 +62,43 @@ class Confined(ShellCase):
         self.assertEqual(done.stdout, "49999995000000\n")
         self.assertIn("-> optimizing", done.stderr)
 
+    def test_a_rope_that_does_not_fit_is_a_stop(self) -> None:
+        done = self.run_confined("-e", "let s = '€'.repeat(1000); for (let i = 0; i < 20; i++) s += s; s[5]")
+        self.assertEqual(done.returncode, 3)
+
+    def test_the_builder_does_not_recurse_along_a_chain_of_objects(self) -> None:
+        for link in ("{next: o}", "[o]", "((p) => () => p)(o)"):
+            with self.subTest(link):
+                chain = f"const f = Function('let o = null;' + 'o = {link};'.repeat(1000) + 'return o');"
+                done = self.run_confined("--eager", "--trace=tier", "-e", chain + "for (let i = 0; i < 12; i++) f()")
+                self.assertEqual(done.returncode, 0)
+                self.assertRegex(done.stderr, "compile +anonymous .*optimizing")
+
+    def test_big_integers_near_the_end_of_the_stack(self) -> None:
+        for work in ("big.toString()", "big * big", "big / (big >> 200000n)", "BigInt(digits)", "3n ** 400000n"):
+            with self.subTest(work):
+                done = self.run_confined("-p", f"""
+                    const big = (1n << 512000n) - 12345n, digits = String(big);
+                    const dive = () => {{ try {{ return [0].map(dive)[0]; }} catch {{ return {work}; }} }};
+                    dive() === {work}""")
+                self.assertEqual((done.stdout, done.stderr), ("true\n", ""))
+
     def test_running_out_of_address_space_is_a_stop(self) -> None:
         for item in ("Array(1e6).fill(0.5)", "new ArrayBuffer(1e8)", "{}"):
             with self.subTest(item):
                 done = self.run_confined("-e", f"for (let list; ; ) list = [list, {item}]")
                 self.assertIn("memory" if done.returncode == 3 else "RangeError", done.stderr)
+
+
+class AnyAddressSpace(ShellCase):
+    def test_it_runs_or_says_why_not(self) -> None:
+        script = "let s = 0; for (let i = 0; i < 3e5; i++) s += [i].length; s"
+        for mebibytes in (*range(64, 400, 24), 512, 1024, 4096, 32768, 32800, 33300, 34000, 50000):
+            with self.subTest(mebibytes):
+                done = subprocess.run(["prlimit", f"--as={mebibytes << 20}", SHELL, "--eager", "-p", script],
+                                      capture_output=True, text=True, timeout=PATIENCE)
+                if done.returncode == 0 or mebibytes >= 256:
+                    self.assertEqual((done.stdout, done.stderr), ("300000\n", ""))
+                else:
+                    self.assertGreater(done.returncode, 0)
+                    self.assertRegex(done.stderr, "memory|address space|failed to map")

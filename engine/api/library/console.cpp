@@ -139,7 +139,7 @@ class Console {
       text = indent + absl::StrReplaceAll(text, {{"\n", "\n" + indent}});
     }
     const tercel_options& options = Embedding::of(realm_).options;
-    if (options.on_log) options.on_log(options.hook_data, level, text.c_str(), text.size());
+    if (options.on_log) call_host(options.on_log, options.hook_data, level, text.c_str(), text.size());
     return Value::undefined();
   }
 

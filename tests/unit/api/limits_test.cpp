@@ -34,8 +34,8 @@ TEST_P(Limits, TimeEndsEveryKindOfLoop) {
   for (const char* code :
        {"for (;;);", "for (let i = 0; ; i = (i + 1) | 0) Math.sqrt(i);",
         "(function f(n) { marks = 0; return n && f(n - 1) + f(n - 1); })(99);",
-        "/(a+)+b/.test('a'.repeat(60) + 'cb');", "Array.prototype.indexOf.call({length: 2 ** 53 - 1}, 1);",
-        "'a'.repeat(4e6).match('[ab]'.repeat(2e5) + 'c[ab]');", "Array(2 ** 32 - 1).join('');",
+        "/(a+)+b/.test('a'.repeat(60) + 'cb');", "[].indexOf.call(new Proxy({length: 2 ** 53 - 1}, {}), 1);",
+        "'a'.repeat(4e6).match('[ab]'.repeat(2e5) + 'c[ab]');", "new Proxy(Array(2 ** 32 - 1), {}).join('');",
         "for (;;) [3, 1, 2].sort((a, b) => a - b);", "for (;;) JSON.parse('[1]');", "for (;;) await 0;",
         "await new Promise(() => setInterval(() => {}, 1));",
         "await new Promise((done) => setTimeout(done, 1e9));",
@@ -76,6 +76,67 @@ TEST_P(Limits, WorkThatCannotStopHalfwayIsRefusedBeforehand) {
     EXPECT_EQ(run(context, code), kNoMemory) << code;
     EXPECT_LT(tercel_memory_used(runtime_.raw()), size_t{17} << 20) << code;
   }
+}
+
+TEST_P(Limits, ReadingRopesStopsNearTheLimit) {
+  for (const char* read : {"@[0]", "@.charCodeAt(9)", "@ < text", "table[@]", "@ === twin", "+@", "set.has(@)",
+                           "text.includes(@)", "/b/.test(@)", "@ in table", "parseInt(@)", "[text].indexOf(@)"}) {
+    const Runtime runtime({.memory_limit = size_t{8} << 20, .max_tier = GetParam(), .eager = true});
+    const Context context(runtime);
+    context.eval("var text = 'a'.repeat(1 << 20), twin = text + 'xx', table = {}, set = new Set([text]);"
+                 "var ropes = Array.from({length: 80}, (_, i) => text + (10 + i))");
+    // With no loop or call between the reads, nothing polls.
+    std::string code;
+    for (int i = 0; i < 80; ++i) {
+      std::string line = read;
+      code += line.replace(line.find('@'), 1, "ropes[" + std::to_string(i) + "]") + ";";
+    }
+    const std::string outcome = run(context, code + "'done'");
+    EXPECT_TRUE(outcome == kNoMemory || outcome == "done") << read << ": " << outcome;
+    EXPECT_LT(tercel_memory_used(runtime.raw()), size_t{12} << 20) << read;
+    context.eval("ropes.length = 0");
+    EXPECT_EQ(run(context, "(text + 'yz').slice(-3)"), "ayz") << read;
+  }
+}
+
+TEST_P(Limits, ARopeLargerThanTheLimitIsAStop) {
+  expect_stop("let text = 'é€'.repeat(500); for (let i = 0; i < 20; i++) text += text; text[5];", kNoMemory);
+}
+
+TEST_P(Limits, WatchesOfAbsentKeysAreChargedAndFreed) {
+  const Context context(runtime_);
+  context.eval(
+      "var table = new (class { method() {} })(), keys = Array.from({length: 20000}, (_, i) => Symbol(i));"
+      "function probe(key) { return table[key]; }");
+  runtime_.collect_garbage();
+  const size_t before = tercel_memory_used(runtime_.raw());
+  context.eval("keys.forEach(probe)");
+  runtime_.collect_garbage();
+  EXPECT_GT(tercel_memory_used(runtime_.raw()), before + size_t{20000} * 16);
+  EXPECT_EQ(run(context, "keys = 0; for (let i = 0; i < 5e5; i++) probe('key' + i); 'done'"), "done");
+}
+
+TEST_P(Limits, ResizableBuffersLeaveTheHostItsAddressSpace) {
+  const Context context(runtime_);
+  context.eval(
+      "var kept = [], fill = () => { for (let size = 2 ** 33; size >= 65536; size /= 2) "
+      "try { for (;;) kept.push(new ArrayBuffer(0, {maxByteLength: size})); } catch (error) { last = error; } }");
+  EXPECT_EQ(run(context, "fill(); last.name"), "RangeError");
+  const auto count = context.eval<int>("kept.length");
+  EXPECT_LE(context.eval<double>("kept.reduce((sum, buffer) => sum + buffer.maxByteLength, 0)"), 0x1p40);
+  EXPECT_EQ(run(Context(Runtime()), "new ArrayBuffer(0, {maxByteLength: 2 ** 32}).resizable"), "true");
+  // Buffers that are garbage give their share back.
+  EXPECT_GT(context.eval<int>("kept.length = 0; fill(); kept.length"), count / 2);
+}
+
+TEST_P(Limits, AWeakRefKeepsItsTargetOnlyUntilTheHostsCallEnds) {
+  const Context context(runtime_);
+  const Value make = context.eval("() => new WeakRef(new Uint8Array(1e6)).deref().length");
+  for (int i = 0; i < 100; ++i) ASSERT_EQ(make.call<int>(), 1'000'000);
+  context.set("collect", [&] { runtime_.collect_garbage(); });
+  EXPECT_EQ(run(context, "var refs = Array.from({length: 99}, () => new WeakRef({})); collect();"
+                         "refs.every((ref) => ref.deref())"),
+            "true");
 }
 
 TEST_P(Limits, ABacktrackStackHasTheRoomThatIsLeft) {

@@ -1,122 +1,16 @@
 // Runtimes among threads and processes.
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
-#include <sched.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <future>
-#include <set>
 
-#include "tests/unit/api/support.h"
+#include "tests/unit/api/process_support.h"
 
 namespace tercel {
 namespace {
 
 using namespace std::literals;
-
-#if defined(__has_feature) && __has_feature(thread_sanitizer)
-constexpr bool kUnderThreadSanitizer = true;
-#else
-constexpr bool kUnderThreadSanitizer = false;
-#endif
-// Its frames are several times as large.
-#if defined(__has_feature) && __has_feature(address_sanitizer)
-constexpr bool kUnderAddressSanitizer = true;
-#else
-constexpr bool kUnderAddressSanitizer = false;
-#endif
-
-constexpr const char* kDefineSum =
-    "function sum(n) { let s = 0; for (let i = 0; i < n; i++) s += i % 7; return s; }";
-
-std::string sum_on(const Context& context) {
-  context.eval(kDefineSum);
-  return run(context, "let last; for (let i = 0; i < 50; i++) last = sum(70000); last");
-}
-
-int status_of_child(const std::function<bool()>& body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    // A child that hangs must not hang the test.
-    alarm(120);
-    _exit(body() ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
-// As a host's own sandbox would: from now on, this system call fails if an argument has one of these bits.
-bool refuse_system_call(uint32_t number, size_t argument, uint32_t bits) {
-  const uint32_t place = offsetof(seccomp_data, args) + argument * sizeof(uint64_t);
-  sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-                          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 3),
-                          BPF_STMT(BPF_LD | BPF_W | BPF_ABS, place),
-                          BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, bits, 0, 1),
-                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-  const sock_fprog program{std::size(filter), filter};
-  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
-}
-
-// Options that add the tier or back end of each compile to `compiled`.
-Options noting_compiles(std::set<std::string>& compiled, bool eager) {
-  return {.eager = eager, .on_trace = [&](const tercel_trace_event& event) {
-            for (const tercel_trace_field& field : std::span(event.fields, event.field_count)) {
-              if (event.event == "compile"sv && (field.name == "tier"sv || field.name == "backend"sv))
-                compiled.insert(field.text);
-            }
-          }};
-}
-
-TEST(Sandbox, WithoutExecutableMemoryScriptsAreInterpreted) {
-  if (kUnderThreadSanitizer) GTEST_SKIP() << "the sanitizer allows no threads after a fork";
-  constexpr const char* kMatches = "'ab1 '.repeat(5000).match(/[a-z]+\\d/g).length";
-  for (const int warm_calls : {0, 2, 15}) {
-    const auto child = [&] {
-      // The code that is made before the refusal goes on running.
-      std::set<std::string> compiled;
-      const Runtime runtime(noting_compiles(compiled, true));
-      const Context context(runtime);
-      context.eval("function twice(n) { return 2 * n; }");
-      for (int i = 0; i < warm_calls; ++i) context.get("twice")(i);
-      if (warm_calls > 0) sum_on(Context(Runtime({.eager = true})));
-      if (!refuse_system_call(SYS_mmap, 2, PROT_EXEC) || !refuse_system_call(SYS_mprotect, 2, PROT_EXEC))
-        return false;
-      // A fork gives up the code memory that is already mapped.
-      const auto grandchild = [&] {
-        compiled.clear();
-        for (int i = 0; i < 100; ++i) {
-          if (context.get("twice").call<int>(i) != 2 * i) return false;
-        }
-        return sum_on(context) == "210000" && run(context, kMatches) == "5000" && compiled.empty();
-      };
-      return status_of_child(grandchild) == 0;
-    };
-    EXPECT_EQ(status_of_child(child), 0) << warm_calls;
-  }
-}
-
-TEST(Sandbox, WithoutThreadsCompilesRunOnTheCaller) {
-  if (kUnderThreadSanitizer) GTEST_SKIP() << "the sanitizer allows no threads after a fork";
-  const auto child = [&] {
-    if (!refuse_system_call(SYS_clone3, 1, UINT32_MAX) || !refuse_system_call(SYS_clone, 0, CLONE_THREAD))
-      return false;
-    std::set<std::string> compiled;
-    const Runtime runtime(noting_compiles(compiled, false));
-    return sum_on(Context(runtime)) == "210000" && compiled.contains("optimizing") &&
-           !tercel_set_timeout(runtime.raw(), 1000);
-  };
-  EXPECT_EQ(status_of_child(child), 0);
-}
 
 TEST(Threads, EachHasItsRuntimes) {
   std::vector<std::future<std::string>> results(8);
@@ -312,73 +206,6 @@ TEST(Fork, TheChildFinishesTheCompilesThatWereWaiting) {
     for (int i = 0; i < 20 * round; ++i) sum(100);
     EXPECT_EQ(status_of_child(goes_on), 0) << round;
   }
-}
-
-// The scheduling policies of the other threads.
-std::multiset<int> policies_of_others() {
-  std::multiset<int> policies;
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-    if (const int id = std::stoi(task.path().filename()); id != gettid())
-      policies.insert(sched_getscheduler(id));
-  }
-  return policies;
-}
-
-bool become_real_time() {
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET(sched_getcpu(), &one);
-  const sched_param parameters{.sched_priority = 1};
-  return sched_setaffinity(0, sizeof one, &one) == 0 && sched_setscheduler(0, SCHED_FIFO, &parameters) == 0;
-}
-
-TEST(RealTime, OnlyTheWatchdogOutranksTheCaller) {
-  if (kUnderThreadSanitizer) GTEST_SKIP() << "the sanitizer allows no threads after a fork";
-  if (status_of_child(become_real_time) != 0) GTEST_SKIP() << "real-time scheduling is not allowed";
-  for (const bool is_watchdog_older : {false, true}) {
-    const auto child = [&] {
-      const Runtime runtime;
-      const Context context(runtime);
-      if (is_watchdog_older) tercel_set_timeout(runtime.raw(), 1e6);
-      if (!become_real_time() || sum_on(context) != "210000") return false;
-      const TimeLimit limit(runtime, 10ms);
-      const bool was_stopped = run(context, "for (;;);") == "the script ran past its time limit";
-      const std::multiset<int> policies = policies_of_others();
-      return was_stopped && policies.count(SCHED_FIFO) == 1 && policies.contains(SCHED_OTHER);
-    };
-    EXPECT_EQ(status_of_child(child), 0) << is_watchdog_older;
-  }
-}
-
-TEST(TimeZone, FollowsTheHost) {
-  const auto child = [] {
-    const Runtime runtime;
-    const Context context(runtime);
-    const auto hour = [&] {
-      tzset();
-      return context.eval<int>("new Date(1751371200000).getHours()");
-    };
-    clearenv();
-    const int usual = hour();
-    setenv("OTHER", "1", 1);
-    std::vector<int> hours = {hour() - usual};
-    // The last two have the same abbreviations and standard offset.
-    for (const char* zone : {"Asia/Tokyo", "America/Denver", "America/Phoenix"}) {
-      setenv("TZ", zone, 1);
-      hours.push_back(hour());
-    }
-    unsetenv("TZ");
-    hours.push_back(hour() - usual);
-    static char variable[] = "TZ=AAA-1";
-    unsetenv("OTHER");
-    putenv(variable);
-    hours.push_back(hour());
-    variable[7] = '2';
-    hours.push_back(hour());
-    return hours == std::vector{0, 21, 6, 5, 0, 13, 14} &&
-           run(context, "Date().slice(25)") == "GMT+0200 (GMT+02:00)";
-  };
-  EXPECT_EQ(status_of_child(child), 0);
 }
 
 TEST(Exit, MayComeDuringACompile) {

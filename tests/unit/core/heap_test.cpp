@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "engine/vm/watches.h"
+#include "gc/block_space.h"
 #include "tests/unit/core/support.h"
 
 namespace tercel {
@@ -75,6 +77,25 @@ TEST_F(Collector, FindsIndexesAndInnerPointersOnTheStack) {
   EXPECT_EQ(Counted::alive, kMany);
   EXPECT_EQ(kind_of(cell_at(indexes[0])), Counted::kKind);
   EXPECT_EQ(*insides[0], 0);
+}
+
+TEST_F(Collector, PutsNoNewCellWhereAStaleWordPoints) {
+  // Some blocks ahead, where no cell is yet.
+  const volatile uintptr_t stale = reinterpret_cast<uintptr_t>(heap_.make<Counted>()) + 20 * kBlockSize;
+  heap_.collect_young();
+  uintptr_t highest = 0;
+  for (size_t i = 0; i < 40 * kBlockSize / 256; ++i) {
+    const auto address = reinterpret_cast<uintptr_t>(heap_.make<Bytes>(256));
+    ASSERT_NE(address / kBlockSize, stale / kBlockSize);
+    highest = std::max(highest, address);
+  }
+  EXPECT_GT(highest, stale);
+}
+
+TEST_F(Collector, TakesNoPlaceInBytecodeForACell) {
+  const Cell* code = heap_.make<Counted>();
+  EXPECT_EQ(Fact::cache(code, 1U << 30).name(), 0U);
+  EXPECT_EQ(Fact::property(realm().global_object, names().length).name(), names().length.as_name()->index());
 }
 
 TEST_F(Collector, MarksALongChainWithoutRecursion) {
