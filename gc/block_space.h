@@ -61,8 +61,9 @@ class BlockSpace {
   // The cell that contains this address, if one does.
   Cell* find_cell(uintptr_t address) const;
 
-  // For a word on the stack that looks like this address, where no cell is. A cell put there would be kept for
-  // as long as the word stays, so small cells avoid its block while it is one of the last few that were named.
+  // For a word on the stack that looks like this address, where no cell is. A cell put there would be kept
+  // for as long as the word stays, so small cells avoid its block while it is one of the last few that were
+  // named.
   void shun(uintptr_t address) {
     const uintptr_t block = (address - reinterpret_cast<uintptr_t>(start_)) / kBlockSize;
     if (block < top_ + kShunnedReach) shunned_[shunned_count_++ % shunned_.size()] = block;
@@ -122,7 +123,7 @@ class BlockSpace {
 
   SizeClass classes_[kSizeClassCount];
   std::vector<Block*> young_;
-  std::vector<Block*> spare_;  // Emptied by the last young collections, and likely still in the cache.
+  std::vector<Block*> spare_;      // Emptied by the last young collections, and likely still in the cache.
   std::vector<Block*> set_aside_;  // Empty, but shunned.
   std::array<uint32_t, 32> shunned_{};
   size_t shunned_count_ = 0;

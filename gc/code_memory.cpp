@@ -110,7 +110,8 @@ class Pool {
       piece.size += remove(other).size;
     };
     if (const auto next = by_start_.upper_bound(piece.start); next != by_start_.end()) absorb(next);
-    if (const auto next = by_start_.upper_bound(piece.start); next != by_start_.begin()) absorb(std::prev(next));
+    if (const auto next = by_start_.upper_bound(piece.start); next != by_start_.begin())
+      absorb(std::prev(next));
     // One empty chunk stays, for a host that makes runtime after runtime.
     const bool has_spare = !by_size_.empty() && by_size_.rbegin()->first >= kChunkSize;
     if (piece.size < piece.chunk->size || (piece.size == kChunkSize && !has_spare)) add(std::move(piece));

@@ -19,7 +19,8 @@ constexpr size_t kMaxYoungBudget = size_t{32} << 20;
 constexpr size_t kMinFullThreshold = size_t{16} << 20;
 constexpr size_t kFirstMarkStackSize = 1024;
 constexpr size_t kStressBudget = 1024;
-// How many times at most HeapClient::on_growth is called while the heap grows from nothing to a full collection.
+// How many times at most HeapClient::on_growth is called while the heap grows from nothing to a full
+// collection.
 constexpr size_t kGrowthSteps = 8;
 
 BarrierState old_state(const KindInfo& kind, const Block& block) {
@@ -56,8 +57,10 @@ void Heap::consider(uint32_t index) {
     consider(*word >> 32);
     const Cell* pointee = space_->find_cell(*word);
     pointee ? ambiguous_.push_back(pointee->index()) : space_->shun(*word);
-    // A pointer just past a cell's end may be all that a loop over its contents keeps.
-    if (const Cell* cell = space_->find_cell(*word - 1)) ambiguous_.push_back(cell->index());
+    // A pointer just past a cell's end may be all that a loop over its contents keeps. But it usually means
+    // the next cell, whose neighbour may be the first node of a queue.
+    const Cell* before = space_->find_cell(*word - 1);
+    if (before && before != pointee && !kind_info(before).is_record) ambiguous_.push_back(before->index());
     // Compiled code may keep an index that is already scaled.
     if (*word % kCellAlignment == 0 && *word >> (32 + kCellShift) == 0) consider(*word >> kCellShift);
   }
@@ -203,8 +206,8 @@ void Heap::plan_next_collection(bool full, size_t survived) {
   __builtin_unwind_init();
   const auto start = std::chrono::steady_clock::now();
 
-  // The native stack comes last, and its outermost words last of all: they stay longest, so they matter most to
-  // BlockSpace::shun.
+  // The native stack comes last, and its outermost words last of all: they stay longest, so they matter most
+  // to BlockSpace::shun.
   client_.scan_ambiguous_roots(*this, full);
   scan_native_stack();
 

@@ -20,6 +20,8 @@ struct KindInfo {
   void (*sweep_weak)(Cell*, Marker&);
   void (*destroy)(Cell*);
   const void* client_data;
+  // No code that allocates walks along its fields, so only a pointer into it keeps it alive.
+  bool is_record;
 };
 
 // Marks cells and traces from them, without recursion.
@@ -88,7 +90,7 @@ class Marker {
 };
 
 // Builds a KindInfo from the members that T has: trace, trace_part, trace_ephemerons, sweep_weak,
-// a destructor and kClientData.
+// a destructor, kClientData and kIsRecord.
 template <class T>
 constexpr KindInfo describe_kind() {
   KindInfo info{};
@@ -112,6 +114,7 @@ constexpr KindInfo describe_kind() {
     info.destroy = [](Cell* cell) { static_cast<T*>(cell)->~T(); };
   }
   if constexpr (requires { T::kClientData; }) info.client_data = T::kClientData;
+  info.is_record = requires { T::kIsRecord; };
   return info;
 }
 

@@ -58,7 +58,8 @@ void* map_lazily(size_t size) {
 
 Region Region::reserve(size_t limit) {
   size_t size = std::min(std::min(limit, kMaxRegionSize) * kLimitMultiple + kSpareSize, kMaxRegionSize);
-  for (bool is_short = is_address_space_limited(); size >= kMinRegionSize; size -= size / 8, is_short = true) {
+  for (bool is_short = is_address_space_limited(); size >= kMinRegionSize;
+       size -= size / 8, is_short = true) {
     size = size / kStep * kStep;
     // Where the address space is short, a third of what is found stays for the host, malloc and threads.
     const size_t kept = with_tables(size);

@@ -163,14 +163,14 @@ void Embedding::initialize_import_meta(Realm& realm, Object* meta, String* modul
   if (!options.on_import_meta) return;
   const Handles::Scope scope(handles);
   call_host(options.on_import_meta, options.hook_data, context_of(realm), handles.add(meta),
-                         module_name->to_utf8().c_str());
+            module_name->to_utf8().c_str());
 }
 
 void Embedding::on_unhandled_rejection(Realm& realm, Object* promise, Value reason) {
   if (!options.on_unhandled_rejection) return;
   const Handles::Scope scope(handles);
   call_host(options.on_unhandled_rejection, options.hook_data, context_of(realm), handles.add(promise),
-                                 handles.add(reason));
+            handles.add(reason));
 }
 
 bool is_answered(const ModuleRequest& request) { return request.has_failed || request.answer.is_cell(); }
@@ -185,9 +185,7 @@ Result<String*> string_from_host(Realm& realm, std::string_view text) {
   return String::from_utf8(text);
 }
 
-Result<std::string> string_to_host(String* string) {
-  return TRY(string->try_flatten())->view().to_utf8();
-}
+Result<std::string> string_to_host(String* string) { return TRY(string->try_flatten())->view().to_utf8(); }
 
 Result<void> list_enumerable_keys(Realm& realm, Object* object, ValueVector& keys) {
   ValueVector all;

@@ -47,7 +47,9 @@ struct HostCallback {
   return run_callback(realm, args, receiver, few, readable);
 }
 
-Result<Value> call_plain_host(Realm& realm, CallArgs args) { return run_callback(realm, args, args.receiver()); }
+Result<Value> call_plain_host(Realm& realm, CallArgs args) {
+  return run_callback(realm, args, args.receiver());
+}
 
 Result<Value> construct_host(Realm& realm, CallArgs args) {
   TRY(require_new(realm, args));

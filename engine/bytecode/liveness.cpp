@@ -31,7 +31,9 @@ size_t Liveness::bytes_for(const FunctionCode& code) {
   return blocks * bytes_per_block(code);
 }
 
-bool Liveness::has_room_for(size_t bytes) { return bytes <= kMaxBytes && Heap::current().has_room_for(bytes); }
+bool Liveness::has_room_for(size_t bytes) {
+  return bytes <= kMaxBytes && Heap::current().has_room_for(bytes);
+}
 
 // Calls `visit` with what is live after the block's last instruction, and then before each from last to
 // first.

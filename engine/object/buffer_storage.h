@@ -8,8 +8,8 @@
 
 namespace tercel {
 
-// Counts the address space that resizable buffers reserve, for one runtime or for the process. The memory limit
-// does not, since unused pages cost no memory.
+// Counts the address space that resizable buffers reserve, for one runtime or for the process. The memory
+// limit does not, since unused pages cost no memory.
 class ReservedSpace {
  public:
   ReservedSpace(size_t max_bytes, size_t max_mappings) : max_bytes_(max_bytes), max_mappings_(max_mappings) {}
@@ -33,8 +33,8 @@ class BufferStorage {
  public:
   using Deleter = void (*)(void* data, size_t length, void* context);
 
-  // Zeroed memory with one reference, or null if it is refused. With `max_length` it is resizable, and may count
-  // in the runtime's `reserved_space`, which is made if it is null.
+  // Zeroed memory with one reference, or null if it is refused. With `max_length` it is resizable, and may
+  // count in the runtime's `reserved_space`, which is made if it is null.
   static BufferStorage* allocate(size_t length, std::optional<size_t> max_length, bool shared,
                                  std::shared_ptr<ReservedSpace>& reserved_space);
   // What such storage takes of the memory limit.

@@ -9,6 +9,7 @@ namespace tercel {
 class Environment : public Cell {
  public:
   static constexpr CellKind kKind = CellKind::kEnvironment;
+  static constexpr bool kIsRecord = true;
   static constexpr uint32_t kSlotsOffset = 16;
 
   // The first `lexical_count` slots start as the hole, and the rest as undefined.

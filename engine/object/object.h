@@ -32,6 +32,7 @@ enum class IntegrityLevel : uint8_t { kSealed, kFrozen };
 class Object : public Cell {
  public:
   static constexpr CellKind kKind = CellKind::kObject;
+  static constexpr bool kIsRecord = true;
 
   // Bits of `flags`.
   static constexpr uint8_t kCallable = 1;

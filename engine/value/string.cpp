@@ -138,8 +138,8 @@ Result<String*> String::concat(String* left, String* right) {
   return rope;
 }
 
-// A flattened rope becomes a slice of a buffer. When its leftmost part already ends such a buffer, that much is
-// `present`, and the rest is appended in place. So building a string while reading it takes linear time.
+// A flattened rope becomes a slice of a buffer. When its leftmost part already ends such a buffer, that much
+// is `present`, and the rest is appended in place. So building a string while reading it takes linear time.
 String* String::find_buffer(uint32_t& present) {
   const bool wide = is_wide();
   Heap& heap = Heap::current();
@@ -172,8 +172,8 @@ Result<String*> String::try_flatten_rope() {
   return this;
 }
 
-// Past the memory limit the script is on its way to a poll, and may read any number of ropes before that. Each
-// is flattened only until the next is, so the buffers that no view holds any longer are garbage.
+// Past the memory limit the script is on its way to a poll, and may read any number of ropes before that.
+// Each is flattened only until the next is, so the buffers that no view holds any longer are garbage.
 void String::flatten() {
   uint32_t present = 0;
   if (String* buffer = find_buffer(present)) return move_into(buffer, present);

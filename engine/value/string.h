@@ -112,7 +112,8 @@ class String : public Name {
   Result<String*> try_flatten() { return is_rope() ? try_flatten_rope() : this; }
   // Makes Runtime::overdrawn_rope a rope again.
   static void restore_overdrawn_rope();
-  // Flattens a rope, so it may allocate, and pass the memory limit. Call try_flatten first where that can be done.
+  // Flattens a rope, so it may allocate, and pass the memory limit. Call try_flatten first where that can be
+  // done.
   StringView view() {
     if (flags & (kSlice | kRope)) {
       if (flags & kRope) flatten();

@@ -109,7 +109,8 @@ Result<BigInt*> to_bigint(Realm& realm, Value value) {
 Result<String*> to_string_slowly(Realm& realm, Value value) {
   if (value.is_object()) value = TRY(to_primitive(realm, value, PrimitiveHint::kString));
   if (value.is_string()) {
-    // The caller may flatten a rope and keep a part of it, which a script past its limit must not go on doing.
+    // The caller may flatten a rope and keep a part of it, which a script past its limit must not go on
+    // doing.
     TRY(runtime().poll());
     return value.as_string();
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-// A thread's floating-point mode (rounding, flush-to-zero, traps) belongs to the host, and JavaScript needs the
-// default. So the engine switches when it is entered, and switches back while it calls the host. A host in the
-// default mode pays for one read of the control register each time.
+// A thread's floating-point mode (rounding, flush-to-zero, traps) belongs to the host, and JavaScript needs
+// the default. So the engine switches when it is entered, and switches back while it calls the host. A host
+// in the default mode pays for one read of the control register each time.
 
 #include <cfenv>
 #include <optional>

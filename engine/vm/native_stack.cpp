@@ -41,9 +41,11 @@ StackBounds find_native_stack() {
   return {static_cast<char*>(low), static_cast<char*>(low) + size};
 }
 
-[[gnu::noinline]] __attribute__((no_sanitize("address"))) void clear_dead_stack() {
+[[gnu::noinline]] __attribute__((no_sanitize("address"), no_stack_protector)) void clear_dead_stack() {
   char area[kClearedBytes];
-  explicit_bzero(area, sizeof(area));
+  // Up to the frame pointer, so that the padding above the array is cleared too.
+  const char* end = static_cast<char*>(__builtin_frame_address(0));
+  explicit_bzero(area, end - area);
 }
 
 }  // namespace tercel

@@ -11,8 +11,8 @@ struct StackBounds {
 
 StackBounds find_native_stack();
 
-// Zeroes the stack below the caller. The frames that are made there next have gaps that nothing writes, and the
-// collector would take old words in them for references.
+// Zeroes the stack below the caller. The frames that are made there next have gaps that nothing writes, and
+// the collector would take old words in them for references.
 void clear_dead_stack();
 
 }  // namespace tercel

@@ -50,7 +50,8 @@ Executable* create_executable(Entry entry) {
 class Runtime::Collector final : public HeapClient {
  public:
   void scan_ambiguous_roots(Heap& heap, bool full) override {
-    // Only a full collection pays for telling live slots from dead ones: a young one cannot free old cells anyway.
+    // Only a full collection pays for telling live slots from dead ones: a young one cannot free old cells
+    // anyway.
     if (full && runtime().top_frame) return runtime().tiers->scan_live_slots();
     // Registers that are no longer live may refer to cells that are gone.
     for (const Value value : Values(runtime().stack_top(), runtime().stack_end())) {

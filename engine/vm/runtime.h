@@ -157,7 +157,8 @@ class Runtime {
   // Whether a frame that reaches down to `lowest` may run. If not, call throw_stack_overflow, which also
   // serves a stop request.
   bool has_stack_for(const void* lowest) const {
-    return reinterpret_cast<uintptr_t>(lowest) > stack_limit.load(std::memory_order_relaxed) && has_native_stack(0);
+    return reinterpret_cast<uintptr_t>(lowest) > stack_limit.load(std::memory_order_relaxed) &&
+           has_native_stack(0);
   }
 
   bool holds(Invariant invariant) const { return !broken_invariants[static_cast<size_t>(invariant)]; }

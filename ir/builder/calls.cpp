@@ -118,7 +118,8 @@ Node* Builder::visit_construct(const CallPayload& payload) {
 Node* Builder::call(CallInfo info) {
   if (has_given_up()) {
     Node* frame = build_frame(info);
-    return after_call(call_helper(call_in_frame, Rep::kValue, kScriptType, {address(&realm()), frame}, kEverywhere));
+    return after_call(
+        call_helper(call_in_frame, Rep::kValue, kScriptType, {address(&realm()), frame}, kEverywhere));
   }
   if (call_depth_ == kMaxCallDepth) return call_out(info);
   ++call_depth_;

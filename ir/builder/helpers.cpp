@@ -109,7 +109,8 @@ int32_t set_contains(Value set, Value key) { return set_has(set.as_object(), key
 Value map_lookup(Value map, Value key) { return map_get(map.as_object(), key); }
 
 Value call_in_frame(Realm& realm, Frame* frame) {
-  if (!is_callable(frame->callee)) return Result<Value>(throw_culprit_is_not(realm, frame->callee, "a function")).value();
+  if (!is_callable(frame->callee))
+    return Result<Value>(throw_culprit_is_not(realm, frame->callee, "a function")).value();
   return frame->callee.as<Callable>()->executable->entry(frame, heap_base, frame->argument_count);
 }
 
@@ -179,7 +180,8 @@ int32_t compare_with_memory(uintptr_t base, int32_t is_cell, int32_t offset, int
 }
 
 int32_t call_numeric_host(Realm& realm, const NumericCallback& callback, Frame* frame) {
-  return call_host(callback.function, &realm, callback.data, reinterpret_cast<const double*>(frame->arguments()),
+  return call_host(callback.function, &realm, callback.data,
+                   reinterpret_cast<const double*>(frame->arguments()),
                    reinterpret_cast<double*>(&frame->receiver));
 }
 

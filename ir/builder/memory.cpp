@@ -33,7 +33,8 @@ Access captured(uint32_t slot) {
 
 namespace {
 
-// Each checkpoint and merge goes through all virtual objects, and making one recurses into those that it holds.
+// Each checkpoint and merge goes through all virtual objects, and making one recurses into those that it
+// holds.
 constexpr size_t kMaxVirtuals = 128;
 
 constexpr Type kReferenceTypes =

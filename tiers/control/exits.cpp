@@ -152,7 +152,8 @@ Continuation handle_exit(MachineState& machine) asm("tercel_handle_exit");
   // The frame that runs the inlined calls lasts as long as they do, where the optimized one lay.
   const bool needs_clean_stack = optimized.must_exit || point->state->frames.size() > 1;
   controller.on_exit(optimized, site, machine.frame, tested, result && result->is_exception());
-  const Continuation next = result ? Continuation{resume_after, result->bits()} : Continuation{resume_before, 0};
+  const Continuation next =
+      result ? Continuation{resume_after, result->bits()} : Continuation{resume_before, 0};
   return needs_clean_stack ? controller.restarts().on_clean_stack(next) : next;
 }
 

@@ -2,8 +2,8 @@
 //
 // A frame's arguments lie in its caller's registers, but belong to the callee. An optimized frame holds its
 // values in the native frame, so of its slots, and of the room for its inlined calls, only a few are in use.
-// Even a live slot may not have been written, so each is only considered: a template keeps a constant to itself,
-// and a direct call skips what the callee does not read.
+// Even a live slot may not have been written, so each is only considered: a template keeps a constant to
+// itself, and a direct call skips what the callee does not read.
 //
 // Scripts can also look into calls in progress: a stack trace reads each receiver, and `f.arguments` the
 // arguments of a sloppy function. So those stay, whatever the function itself still reads.
@@ -45,7 +45,8 @@ bool may_yet_read_arguments(const Bytecode& bytecode, const Instruction* from) {
   return false;
 }
 
-// Whether `inner` runs on the instruction's range, rather than for a getter or a trap that it has met on the way.
+// Whether `inner` runs on the instruction's range, rather than for a getter or a trap that it has met on the
+// way.
 bool has_taken_range(Frame* frame, const Instruction& op, const Frame* inner) {
   if (!inner || op.opcode != Opcode::kConstruct) return inner && op.opcode == Opcode::kCall;
   const Frame* built = frame->shifted(op.payload_as<RangePayload>().first - kNewTargetRegister);
@@ -67,7 +68,8 @@ class FrameScan {
       consider(call.receiver);
       for (const Value argument : visible_arguments(call)) consider(argument);
     }
-    for (Frame *frame = runtime().top_frame, *inner = nullptr; frame; inner = frame, frame = frame->caller()) {
+    for (Frame *frame = runtime().top_frame, *inner = nullptr; frame;
+         inner = frame, frame = frame->caller()) {
       const auto* function = frame->callee.try_as<Function>();
       if (const InlineSite* site = frame->inline_site()) {
         scan_optimized(frame, *site, inner);
@@ -91,9 +93,10 @@ class FrameScan {
       const InlineSite* site = call.frame->inline_site();
       for (size_t i = 0; i < count; ++i) {
         const auto slot = static_cast<Register>(kFirstArgumentRegister + i);
-        const bool is_live = i < call.code->parameter_count &&
-                             (site ? std::ranges::count(OptimizedCode::owner_of(*site).resident_slots, slot) > 0
-                                   : place.live->contains(slot));
+        const bool is_live =
+            i < call.code->parameter_count &&
+            (site ? std::ranges::count(OptimizedCode::owner_of(*site).resident_slots, slot) > 0
+                  : place.live->contains(slot));
         if (!is_live && call.frame->arguments()[i].is_object()) call.frame->arguments()[i] = {};
       }
     }
@@ -139,7 +142,9 @@ class FrameScan {
     const Instruction& op = *site.instruction;
     consider_constructed(own, op);
     if (op.opcode == Opcode::kSaveFrame) {
-      site.code->liveness().at_block(op.jump_target()).for_each([&](Register slot) { consider((*own)[slot]); });
+      site.code->liveness().at_block(op.jump_target()).for_each([&](Register slot) {
+        consider((*own)[slot]);
+      });
     } else if (op.info().has_range && op.opcode != Opcode::kCall && !has_taken_range(own, op, inner)) {
       const auto& range = op.payload_as<RangePayload>();
       consider_slots(own, range.first, range.first + range.count);

@@ -1,4 +1,5 @@
-// When code moves up a tier. Heat counts bytecode instructions, each of which takes template code about a nanosecond.
+// When code moves up a tier. Heat counts bytecode instructions, each of which takes template code about a
+// nanosecond.
 
 #include "tiers/control/heat.h"
 
@@ -199,8 +200,9 @@ void Controller::optimize(Frame* frame, const Instruction* loop, Reason reason) 
     if (can_start_job(code, loop)) start_job(function, loop, frame, reason);
   } else if (runtime().options.max_tier == Tier::kOptimizing && runtime().is_tracing(kTraceTier) &&
              CodeTiers::of(code)->too_large.insert(loop).second) {
-    trace_event("refuse", &code, loop,
-                {Reason::kTooLarge, {std::to_string(size_of(code, loop)), std::to_string(max_size_in(code))}});
+    trace_event(
+        "refuse", &code, loop,
+        {Reason::kTooLarge, {std::to_string(size_of(code, loop)), std::to_string(max_size_in(code))}});
   }
 }
 
@@ -213,10 +215,9 @@ void Controller::on_hot_call(Frame* frame) {
   if (std::exchange(tiers->awaits_call, false)) update_entry(code);
   // Feedback that will be false need not be waited for.
   const uint32_t eager_calls = runtime().options.stress_feedback ? 1 : kEagerCalls;
-  const bool is_hot =
-      runtime().options.eager
-          ? ++tiers->eager_calls >= eager_calls << doublings_of(code, nullptr)
-          : tiers->heat >= heat_needed(code, nullptr);
+  const bool is_hot = runtime().options.eager
+                          ? ++tiers->eager_calls >= eager_calls << doublings_of(code, nullptr)
+                          : tiers->heat >= heat_needed(code, nullptr);
   if (is_hot && !tiers->find(nullptr)) optimize(frame, nullptr, Reason::kCalledVeryOften);
   grant_budget(code);
   // The entry is about to charge this call again.
@@ -242,12 +243,13 @@ void Controller::consider_loop(Frame* frame, const Instruction* loop) {
     update_entry(code);
   }
   const Instruction* unit = wants_function && tiers.was_called ? nullptr : loop;
-  if (tiers.heat >= heat_needed(code, unit)) optimize(frame, unit, unit ? Reason::kHotLoop : Reason::kHotLoops);
+  if (tiers.heat >= heat_needed(code, unit))
+    optimize(frame, unit, unit ? Reason::kHotLoop : Reason::kHotLoops);
 }
 
-// The interpreter comes here at its first back-edge after any exit or wrong guess. That may be the only one to
-// report: an enclosing loop spends little heat of its own, and template code that keeps guessing wrong never
-// gets as far as its back-edge.
+// The interpreter comes here at its first back-edge after any exit or wrong guess. That may be the only one
+// to report: an enclosing loop spends little heat of its own, and template code that keeps guessing wrong
+// never gets as far as its back-edge.
 Continuation Controller::on_hot_loop(Frame* frame, const Instruction* loop, Tier tier) {
   FunctionCode& code = *frame->callee.as<Function>()->code();
   CodeTiers* tiers = take_heat(code, Reason::kWarmLoop);

@@ -1,7 +1,8 @@
 // What an exit, or a refused entry into a loop, does to the code. Each of them is routine, or counts toward
 // discarding the code, and each discard makes the next code less likely to fail in that way:
 //
-//   a guard failed          the lower tiers have recorded what was missing. If it fails in new code as well, the
+//   a guard failed          the lower tiers have recorded what was missing. If it fails in new code as well,
+//   the
 //                           instruction stops speculating, and after that it has no guards at all
 //   code ran for the first time    after a few discards, all code is compiled
 //   a call threw            the next code returns the exception itself
@@ -40,7 +41,8 @@ bool Controller::may_enter(OptimizedCode& optimized, Frame* frame) {
   if (runtime().has_stack_for(frame->slots() - optimized.stack_slots)) return true;
   // A stop that has just been asked for looks like a full stack.
   if (runtime().stop_request != StopReason::kNone) return false;
-  if (runtime().is_tracing(kTraceTier)) trace_event("refuse", optimized.code, optimized.loop, Reason::kShortOfStack);
+  if (runtime().is_tracing(kTraceTier))
+    trace_event("refuse", optimized.code, optimized.loop, Reason::kShortOfStack);
   if (has_failed_enough(optimized)) {
     CodeTiers::of(*optimized.code)->is_short_of_stack = true;
     discard(optimized, Reason::kShortOfStack);
@@ -63,8 +65,9 @@ void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, F
     return;
   }
   if (guard.reason == Reason::kHot) return on_heat_check(optimized, frame);
-  const bool is_restart = guard.reason == Reason::kStop ? !is_stopping
-                                                        : guard.reason == Reason::kAfterCall && was_asked && !has_thrown;
+  const bool is_restart = guard.reason == Reason::kStop
+                              ? !is_stopping
+                              : guard.reason == Reason::kAfterCall && was_asked && !has_thrown;
   if (is_restart) return;
   if (runtime().is_tracing(kTraceExit))
     trace_event("exit", guard.site->code, guard.site->instruction, explain_exit(guard, tested));
@@ -76,7 +79,8 @@ void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, F
     if (!has_thrown) blame(optimized, *guard.site, ir::kFailuresToGiveUp);
   } else {
     if (!has_failed_enough(optimized)) return;
-    if (guard.reason != Reason::kUnreached) blame(optimized, guard.moved_from ? *guard.moved_from : *guard.site, 1);
+    if (guard.reason != Reason::kUnreached)
+      blame(optimized, guard.moved_from ? *guard.moved_from : *guard.site, 1);
   }
   discard(optimized, Reason::kTooManyExits);
 }

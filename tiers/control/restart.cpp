@@ -62,7 +62,9 @@ TERCEL_ENTRY_ABI Value LoopRestarts::clean_and_go_on(Frame* frame, char* base, u
     .irp name, eax, ebx, ecx, edx, esi, edi, r8d, r9d, r10d, r11d, r15d
       xor %%\name, %%\name
     .endr
-  )" ::: "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r15", "cc", "memory");
+  )" ::
+                   : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r15", "cc",
+                     "memory");
 #endif
   const Continuation next = reinterpret_cast<LoopRestarts*>(self)->next_;
   [[clang::musttail]] return next.entry(frame, base, next.argument);

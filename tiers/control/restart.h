@@ -1,13 +1,14 @@
 #pragma once
 
-// The native stack is scanned conservatively, so a dead register or an unwritten gap in a frame keeps whatever
-// its old word names. That is harmless for a moment, but a frame that runs a loop may last for ever, and one word
-// that names a node of a linked queue keeps every later node:
+// The native stack is scanned conservatively, so a dead register or an unwritten gap in a frame keeps
+// whatever its old word names. That is harmless for a moment, but a frame that runs a loop may last for ever,
+// and one word that names a node of a linked queue keeps every later node:
 //
 //   let node = head;  for (;;) node = node.next;      // `head` is still in a machine register
 //
-// So while the heap grows, each running loop is restarted now and then. Optimized code exits, which leaves only
-// its live values, in the frame. Then the registers and the stack are zeroed, and the loop is entered again.
+// So while the heap grows, each running loop is restarted now and then. Optimized code exits, which leaves
+// only its live values, in the frame. Then the registers and the stack are zeroed, and the loop is entered
+// again.
 
 #include <absl/container/flat_hash_set.h>
 

@@ -69,7 +69,8 @@ void Memoizer::consider(Frame* frame, bool is_first_call) {
   if (!recursion) return;
   if (recursion->refusal) trace_memo(code, "refused", *recursion->refusal);
   if (!recursion->is_pure) return;
-  const bool uses_receiver = !Liveness::is_affordable(code) || code.liveness().at_block(code.bytecode->begin()).contains(kReceiverRegister);
+  const bool uses_receiver = !Liveness::is_affordable(code) ||
+                             code.liveness().at_block(code.bytecode->begin()).contains(kReceiverRegister);
   code.memo_data = new MemoRecord{.wait = kFirstWait, .uses_receiver = uses_receiver};
   switch_on(code, Reason::kPureRecursion);
 }

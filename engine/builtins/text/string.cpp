@@ -111,7 +111,8 @@ Result<Value> string_code_point_at(Realm& realm, CallArgs args) {
 
 Result<Value> concat(Realm& realm, CallArgs args) {
   // A rope stays one.
-  String* result = args.receiver().is_string() ? args.receiver().as_string() : TRY(receiver_string(realm, args));
+  String* result =
+      args.receiver().is_string() ? args.receiver().as_string() : TRY(receiver_string(realm, args));
   for (const Value next : args.from(0)) result = TRY(String::concat(result, TRY(to_string(realm, next))));
   return result;
 }

@@ -79,12 +79,14 @@ TEST_P(Limits, WorkThatCannotStopHalfwayIsRefusedBeforehand) {
 }
 
 TEST_P(Limits, ReadingRopesStopsNearTheLimit) {
-  for (const char* read : {"@[0]", "@.charCodeAt(9)", "@ < text", "table[@]", "@ === twin", "+@", "set.has(@)",
-                           "text.includes(@)", "/b/.test(@)", "@ in table", "parseInt(@)", "[text].indexOf(@)"}) {
+  for (const char* read :
+       {"@[0]", "@.charCodeAt(9)", "@ < text", "table[@]", "@ === twin", "+@", "set.has(@)",
+        "text.includes(@)", "/b/.test(@)", "@ in table", "parseInt(@)", "[text].indexOf(@)"}) {
     const Runtime runtime({.memory_limit = size_t{8} << 20, .max_tier = GetParam(), .eager = true});
     const Context context(runtime);
-    context.eval("var text = 'a'.repeat(1 << 20), twin = text + 'xx', table = {}, set = new Set([text]);"
-                 "var ropes = Array.from({length: 80}, (_, i) => text + (10 + i))");
+    context.eval(
+        "var text = 'a'.repeat(1 << 20), twin = text + 'xx', table = {}, set = new Set([text]);"
+        "var ropes = Array.from({length: 80}, (_, i) => text + (10 + i))");
     // With no loop or call between the reads, nothing polls.
     std::string code;
     for (int i = 0; i < 80; ++i) {
@@ -120,7 +122,8 @@ TEST_P(Limits, ResizableBuffersLeaveTheHostItsAddressSpace) {
   const Context context(runtime_);
   context.eval(
       "var kept = [], fill = () => { for (let size = 2 ** 33; size >= 65536; size /= 2) "
-      "try { for (;;) kept.push(new ArrayBuffer(0, {maxByteLength: size})); } catch (error) { last = error; } }");
+      "try { for (;;) kept.push(new ArrayBuffer(0, {maxByteLength: size})); } catch (error) { last = error; "
+      "} }");
   EXPECT_EQ(run(context, "fill(); last.name"), "RangeError");
   const auto count = context.eval<int>("kept.length");
   EXPECT_LE(context.eval<double>("kept.reduce((sum, buffer) => sum + buffer.maxByteLength, 0)"), 0x1p40);
@@ -134,8 +137,9 @@ TEST_P(Limits, AWeakRefKeepsItsTargetOnlyUntilTheHostsCallEnds) {
   const Value make = context.eval("() => new WeakRef(new Uint8Array(1e6)).deref().length");
   for (int i = 0; i < 100; ++i) ASSERT_EQ(make.call<int>(), 1'000'000);
   context.set("collect", [&] { runtime_.collect_garbage(); });
-  EXPECT_EQ(run(context, "var refs = Array.from({length: 99}, () => new WeakRef({})); collect();"
-                         "refs.every((ref) => ref.deref())"),
+  EXPECT_EQ(run(context,
+                "var refs = Array.from({length: 99}, () => new WeakRef({})); collect();"
+                "refs.every((ref) => ref.deref())"),
             "true");
 }
 

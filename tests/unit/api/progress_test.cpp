@@ -1,4 +1,5 @@
-// A hot loop ends up in optimized code, whatever its values become. These count events, with the usual thresholds.
+// A hot loop ends up in optimized code, whatever its values become. These count events, with the usual
+// thresholds.
 
 #include <map>
 
@@ -9,12 +10,13 @@ namespace {
 
 class Progress : public testing::Test {
  protected:
-  // The code has `PROBE(isLast)` in its outermost loop. That adds an integer, and in the last round a fraction,
-  // so it takes an exit there if, and only if, the loop is then in optimized code.
+  // The code has `PROBE(isLast)` in its outermost loop. That adds an integer, and in the last round a
+  // fraction, so it takes an exit there if, and only if, the loop is then in optimized code.
   void expect_optimized_at_the_end(std::string code, const std::string& result, int most_exits) {
     code.replace(code.find("PROBE"), 5, "\ntally += steps[+");
     code.replace(code.find(';', code.find("steps[+")), 1, "];\n");
-    EXPECT_EQ(run(context_, "const steps = [1, 0.5, 'boxed']; (() => { let tally = 0;" + code + "})()"), result);
+    EXPECT_EQ(run(context_, "const steps = [1, 0.5, 'boxed']; (() => { let tally = 0;" + code + "})()"),
+              result);
     EXPECT_GE(counts_["exit in line 2"], 1);
     EXPECT_LE(counts_["exit"], most_exits);
   }
@@ -35,7 +37,8 @@ class Progress : public testing::Test {
 
 TEST_F(Progress, ASumThatPassesTheIntegers) {
   expect_optimized_at_the_end(
-      "let sum = 0; for (let i = 0; i <= 1e6; i++) { sum += i; PROBE(i === 1e6); } return sum", "500000500000", 40);
+      "let sum = 0; for (let i = 0; i <= 1e6; i++) { sum += i; PROBE(i === 1e6); } return sum",
+      "500000500000", 40);
 }
 
 TEST_F(Progress, AVariableThatChangesItsTypeAgainAndAgain) {
@@ -48,7 +51,8 @@ TEST_F(Progress, AVariableThatChangesItsTypeAgainAndAgain) {
 
 TEST_F(Progress, TheOutermostLoopOfANest) {
   expect_optimized_at_the_end(
-      "let sum = 0; for (let i = 0; i <= 400; i++) { for (let j = 0; j < 100; j++) for (let k = 0; k < 100; k++)"
+      "let sum = 0; for (let i = 0; i <= 400; i++) { for (let j = 0; j < 100; j++) for (let k = 0; k < 100; "
+      "k++)"
       "sum ^= i + j * k; PROBE(i === 400); } return typeof sum",
       "number", 40);
 }
@@ -63,7 +67,8 @@ TEST_F(Progress, ALoopThatCatchesInEachRound) {
 TEST_F(Progress, ALoopWhoseBuiltinsThrowInEachRound) {
   expect_optimized_at_the_end(
       "Error.stackTraceLimit = 0; const read = (o) => o.x, make = (n) => new Array(n); let n = 0;"
-      "for (let i = 0; i <= 2e5; i++) { try { i & 1 ? read(null) : make(-1); } catch { n++; } PROBE(i === 2e5); }"
+      "for (let i = 0; i <= 2e5; i++) { try { i & 1 ? read(null) : make(-1); } catch { n++; } PROBE(i === "
+      "2e5); }"
       "return n",
       "200001", 1000);
 }

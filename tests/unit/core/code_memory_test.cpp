@@ -28,7 +28,8 @@ TEST(TargetFeatures, NoneBringsRegistersThatExitsDoNotSave) {
   const std::vector<std::string> features = usable_features([](const char*) { return true; });
   EXPECT_EQ(std::ranges::count(features, "+avx2"), 1);
   for (const std::string& feature : features) {
-    for (const char* family : {"+egpr", "+apx", "+ndd", "+push2pop2", "+ppx", "+avx512", "+avx10", "+evex", "+amx"})
+    for (const char* family :
+         {"+egpr", "+apx", "+ndd", "+push2pop2", "+ppx", "+avx512", "+avx10", "+evex", "+amx"})
       EXPECT_FALSE(feature.starts_with(family)) << feature;
   }
 }

@@ -102,7 +102,9 @@ std::unique_ptr<llvm::TargetMachine> create_target() {
   llvm::cl::ParseCommandLineOptions(std::size(kLlvmOptions), kLlvmOptions, "", &llvm::nulls());
   llvm::orc::JITTargetMachineBuilder builder{llvm::Triple(llvm::sys::getProcessTriple())};
   const llvm::StringMap<bool> present = llvm::sys::getHostCPUFeatures();
-  builder.setCPU(kBaselineProcessor).addFeatures(usable_features([&](const char* name) { return present.lookup(name); }));
+  builder.setCPU(kBaselineProcessor).addFeatures(usable_features([&](const char* name) {
+    return present.lookup(name);
+  }));
   builder.setCodeGenOptLevel(llvm::CodeGenOptLevel::Less)
       .setRelocationModel(llvm::Reloc::PIC_)
       .setCodeModel(llvm::CodeModel::Small);

@@ -1,8 +1,8 @@
 #pragma once
 
-// Which of the processor's features LLVM may use. An exit saves sixteen general and sixteen vector registers, and
-// newer extensions bring more (AVX-512, AVX10, APX). So the features are named one by one on top of the baseline,
-// and whatever a later processor or LLVM adds stays off.
+// Which of the processor's features LLVM may use. An exit saves sixteen general and sixteen vector registers,
+// and newer extensions bring more (AVX-512, AVX10, APX). So the features are named one by one on top of the
+// baseline, and whatever a later processor or LLVM adds stays off.
 
 #include <string>
 #include <vector>
@@ -15,8 +15,8 @@ constexpr char kBaselineProcessor[] = "x86-64";
 template <class Has>
 std::vector<std::string> usable_features(Has has) {
   std::vector<std::string> features;
-  for (const char* name : {"sse3", "ssse3", "sse4.1", "sse4.2", "popcnt", "sahf", "cx16", "avx", "avx2", "f16c", "fma",
-                           "bmi", "bmi2", "lzcnt", "movbe"}) {
+  for (const char* name : {"sse3", "ssse3", "sse4.1", "sse4.2", "popcnt", "sahf", "cx16", "avx", "avx2",
+                           "f16c", "fma", "bmi", "bmi2", "lzcnt", "movbe"}) {
     if (has(name)) features.push_back(std::string("+") + name);
   }
   return features;
