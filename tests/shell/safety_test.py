@@ -228,8 +228,8 @@ class Waiting(SafetyCase):
         os.mkfifo(self.folder / "fifo")
         reader, _ = self.pipe()
         calls = ["sys.readStdinText()", "sys.readBytes('fifo')", "sys.writeFile('fifo', '')", "await import('./fifo')"]
-        for arguments in [[], ["fifo"], ["--trace-file=fifo", "-e", "1"], ["--cpu-prof=fifo", "-e", "1"],
-                          *(["-e", f"{SYS} try {{ {call}; }} catch {{ sys.exit(0); }}"] for call in calls)]:
+        runs: list[list[str]] = [[], ["fifo"], ["--trace-file=fifo", "-e", "1"], ["--cpu-prof=fifo", "-e", "1"]]
+        for arguments in runs + [["-e", f"{SYS} try {{ {call}; }} catch {{ sys.exit(0); }}"] for call in calls]:
             with self.subTest(arguments):
                 self.assertIn("timeout", self.finish("--timeout=50ms", *arguments, status=124, stdin=reader))
 
@@ -240,8 +240,9 @@ class Waiting(SafetyCase):
 
         # Each is many times what a pipe holds, so both sides must wait.
         text = b"//" + b"x" * 4_000_000
-        for arguments, sent in ((["-e", SYS + "sys.writeStdout(sys.readStdinBytes())"], text),
-                                ([], text + b"\nprint('//' + 'x'.repeat(4e6))")):
+        runs: list[tuple[list[str], bytes]] = [(["-e", SYS + "sys.writeStdout(sys.readStdinBytes())"], text),
+                                               ([], text + b"\nprint('//' + 'x'.repeat(4e6))")]
+        for arguments, sent in runs:
             done = subprocess.run([SHELL, *arguments], input=sent, capture_output=True, preexec_fn=unblock,
                                   timeout=PATIENCE)
             self.assertEqual((done.returncode, done.stderr, done.stdout.strip() == text), (0, b"", True))
@@ -253,7 +254,7 @@ class ReadingUnderALimit(SafetyCase):
                                                      stdin=stdin, stderr=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         self.assertEqual(os.waitstatus_to_exitcode(status), 3)
-        return usage.ru_maxrss >> 10
+        return int(usage.ru_maxrss) >> 10
 
     def test_what_cannot_fit_is_not_read(self) -> None:
         with open(self.folder / "sparse", "wb") as file:
@@ -261,7 +262,8 @@ class ReadingUnderALimit(SafetyCase):
         for source in (self.folder / "sparse", Path("/dev/zero")):
             calls = [f"sys.readBytes('{source}')", f"sys.readText('{source}')", f"await import('{source}')",
                      "sys.readStdinBytes()", "sys.readStdinText()"]
-            for arguments in [[], [str(source)], *(["-e", f"{SYS} try {{ {call}; }} catch {{}}"] for call in calls)]:
+            runs: list[list[str]] = [[], [str(source)]]
+            for arguments in runs + [["-e", f"{SYS} try {{ {call}; }} catch {{}}"] for call in calls]:
                 with self.subTest(arguments):
                     self.assertLess(self.peak_mebibytes(*arguments, source=source), 200)
 

@@ -47,7 +47,8 @@ class TimeZones(ShellCase):
             self.assert_agrees(zone)
 
     def test_what_means_nothing_is_utc(self) -> None:
-        for zone in ["", "Mars/Olympus", "BST", "A-1", "<AAA-1", "AAA-99999999999", "AAA1BBB,M13.1.0,M1.1.0", "AAA1BBB,"]:
+        for zone in ["", "Mars/Olympus", "BST", "A-1", "<AAA-1", "AAA-99999999999", "AAA1BBB,M13.1.0,M1.1.0",
+                     "AAA1BBB,"]:
             self.assertEqual(self.value_in(zone, "new Date(0).toTimeString()"),
                              "00:00:00 GMT+0000 (Coordinated Universal Time)", zone)
 

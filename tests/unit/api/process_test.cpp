@@ -155,7 +155,7 @@ TEST(Fork, NoLockOfAnotherThreadStaysHeld) {
   const Runtime runtime;
   const Context context(runtime);
   std::atomic<bool> is_over = false;
-  const auto other = std::async(std::launch::async, [&] {
+  [[maybe_unused]] const auto other = std::async(std::launch::async, [&] {
     const Runtime own;
     for (const Context own_context(own); !is_over;) take_locks(own_context, own);
   });
@@ -177,7 +177,7 @@ TEST(Fork, TheChildHasNoSleepersToWake) {
   const Context context(runtime);
   const TimeLimit hang_guard(runtime, 2min);
   share(context);
-  const auto sleeper = std::async(std::launch::async, [&] {
+  [[maybe_unused]] const auto sleeper = std::async(std::launch::async, [&] {
     const Runtime own_runtime;
     const Context own(own_runtime);
     share(own);
