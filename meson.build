@@ -58,14 +58,17 @@ subdir('engine/syntax')
 subdir('engine/regexp')
 
 engine_sources = []
+subdir('engine/base')
+subdir('engine/bytecode')
+subdir('engine/compiler')
 subdir('gc')
 subdir('engine/value')
 subdir('engine/object')
-subdir('engine/bytecode')
 subdir('engine/vm')
 subdir('engine/builtins')
 subdir('ir')
 subdir('tiers')
+subdir('engine/library')
 
 engine_libraries = [syntax_dep, regexp_dep, threads_dep, absl_dep, icu_dep, gmp_dep, double_conversion_dep, asmjit_dep]
 engine_lib = static_library('engine', engine_sources, include_directories: root, dependencies: engine_libraries)
@@ -83,6 +86,7 @@ if get_option('llvm') and host_machine.cpu_family() == 'x86_64'
 endif
 
 subdir('engine/api')
+subdir('engine/report')
 subdir('engine/shell')
 subdir('engine/api/package')
 

@@ -1,9 +1,10 @@
-#include "gc/block_space.h"
+// Takes blocks from the region, and gives them back.
 
-#include <sys/mman.h>
+#include "gc/block_space.h"
 
 #include <algorithm>
 #include <cstring>
+#include "engine/base/pages.h"
 
 namespace tercel {
 
@@ -32,7 +33,7 @@ BlockSpace::BlockSpace(Region region, size_t skipped_bytes)
       reserve_start_(block_count_ - region.reserve_size() / kBlockSize),
       marks_(reinterpret_cast<uint64_t*>(region.mark_table())),
       blocks_(reinterpret_cast<Block*>(region.block_table())) {
-  madvise(start_ + kHugePagesFrom, region.size - kHugePagesFrom, MADV_HUGEPAGE);
+  prefer_huge_pages(start_ + kHugePagesFrom, region.size - kHugePagesFrom);
 }
 
 size_t BlockSpace::size_class_of(size_t size) {
@@ -261,7 +262,7 @@ void BlockSpace::give_back(size_t bytes_to_keep) {
     Block* const begin = blocks_ + first + kept;
     Block* const end = blocks_ + first + count;
     if (std::none_of(begin, end, [](const Block& block) { return block.is_dirty; })) continue;
-    if (madvise(address_of(*begin), (end - begin) * kBlockSize, MADV_DONTNEED) != 0) continue;
+    if (!discard_pages(address_of(*begin), (end - begin) * kBlockSize)) continue;
     for (Block* block = begin; block != end; ++block) block->is_dirty = false;
   }
 }

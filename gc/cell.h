@@ -1,9 +1,11 @@
 #pragma once
 
+// The header of everything in the heap, and the 32-bit references to it.
+
 #include <cstddef>
 #include <cstdint>
 
-#include "gc/check.h"
+#include "engine/base/check.h"
 
 namespace tercel {
 

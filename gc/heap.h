@@ -6,10 +6,10 @@
 #include <new>
 #include <vector>
 
+#include "engine/base/tripwire.h"
 #include "gc/cell.h"
 #include "gc/marker.h"
 #include "gc/region.h"
-#include "gc/tripwire.h"
 
 namespace tercel {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Marking: how each kind of cell shows the collector what it refers to.
+
 #include <vector>
 
 #include "gc/cell.h"

@@ -1,10 +1,10 @@
-#include "gc/region.h"
+// Reserves the address space of a heap.
 
-#include <sys/mman.h>
-#include <sys/resource.h>
+#include "gc/region.h"
 
 #include <algorithm>
 
+#include "engine/base/pages.h"
 #include "gc/block_space.h"
 
 namespace tercel {
@@ -28,33 +28,14 @@ size_t with_tables(size_t size) {
   return size + round_up(mark_bytes(size), kStep) + round_up(block_bytes(size), kStep);
 }
 
-bool allow_access(char* start, size_t size) { return mprotect(start, size, PROT_READ | PROT_WRITE) == 0; }
-
 // Null unless the system would let all of it be used.
 char* map_closed(size_t size) {
   auto* start = static_cast<char*>(map_lazily(size));
-  if (start) mprotect(start, size, PROT_NONE);
+  if (start) close_pages(start, size);
   return start;
 }
 
-bool is_address_space_limited() {
-  return std::ranges::any_of(std::initializer_list<int>{RLIMIT_AS, RLIMIT_DATA}, [](int resource) {
-    rlimit limit{};
-    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-  });
-}
-
 }  // namespace
-
-void* map_lazily(size_t size) {
-  // A mapping that is born locked is filled at once, unless nothing may touch it.
-  void* start = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) return nullptr;
-  munlock(start, size);
-  if (allow_access(static_cast<char*>(start), size)) return start;
-  munmap(start, size);
-  return nullptr;
-}
 
 Region Region::reserve(size_t limit) {
   size_t size = std::min(std::min(limit, kMaxRegionSize) * kLimitMultiple + kSpareSize, kMaxRegionSize);
@@ -66,20 +47,20 @@ Region Region::reserve(size_t limit) {
     const size_t left = is_short ? kept / 2 : 0;
     Region region{map_closed(kept + left), size};
     if (!region.start) continue;
-    if (left > 0) munmap(region.start + kept, left);
+    if (left > 0) unmap(region.start + kept, left);
     if (region.open(kOwnerSize)) return region;
     region.release();
   }
   return {};
 }
 
-void Region::release() const { munmap(start, with_tables(size)); }
+void Region::release() const { unmap(start, with_tables(size)); }
 
 bool Region::open(size_t bytes) {
   if (bytes <= open_size) return true;
   const size_t wanted = std::min(size, round_up(bytes + bytes / 8, 2 * kStep));
-  if (!allow_access(start, wanted) || !allow_access(mark_table(), mark_bytes(wanted)) ||
-      !allow_access(block_table(), block_bytes(wanted)))
+  if (!open_pages(start, wanted) || !open_pages(mark_table(), mark_bytes(wanted)) ||
+      !open_pages(block_table(), block_bytes(wanted)))
     return false;
   open_size = wanted;
   return true;

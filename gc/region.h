@@ -6,9 +6,6 @@
 
 namespace tercel {
 
-// Zeroed memory that costs nothing until it is touched, even after mlockall(MCL_FUTURE). Null on failure.
-void* map_lazily(size_t size);
-
 // Reserved address space: the cells, and then the heap's side tables. None of it may be touched until it has
 // been opened, so mlockall(MCL_CURRENT) passes the rest by. Its first bytes hold the object that owns the
 // heap, with the Heap at its start.

@@ -1,9 +1,11 @@
 #pragma once
 
+// The way into the graph builder.
+
 #include <functional>
 #include <memory>
 
-#include "engine/vm/watches.h"
+#include "engine/object/watches.h"
 #include "ir/graph.h"
 
 namespace tercel::ir {

@@ -11,6 +11,7 @@ namespace tercel::ir {
 enum class Place : uint8_t {
   kImmutable,
   kVolatile,  // Changes behind the code's back, so each access stays as it is.
+  kRaw,       // May be any of the others. Only lowering makes such accesses, after the passes.
   kFrame,     // The VM stack, and Runtime::top_frame.
   kShape,
   kFlags,
@@ -26,7 +27,7 @@ enum class Place : uint8_t {
   kTypedData,
   // The rest are shared out by hash.
   kFirstField,
-  kFirstCaptured = kFirstField + 27,
+  kFirstCaptured = kFirstField + 26,
   kFirstBinding = kFirstCaptured + 12,
   kCount = kFirstBinding + 12,
 };
@@ -45,17 +46,26 @@ constexpr Places kWhatCollectionWrites = only(Place::kTypedPointer);
 enum class Width : uint8_t { kInt8, kUint8, kInt16, kUint16, kInt32, kFloat32, kFloat64, kWord };
 
 constexpr uint32_t size_of(Width width) {
-  constexpr uint32_t kSizes[] = {1, 1, 2, 2, 4, 4, 8, 8};
-  return kSizes[static_cast<int>(width)];
+  switch (width) {
+    case Width::kInt8:
+    case Width::kUint8: return 1;
+    case Width::kInt16:
+    case Width::kUint16: return 2;
+    case Width::kInt32:
+    case Width::kFloat32: return 4;
+    case Width::kFloat64:
+    case Width::kWord: return 8;
+  }
+  __builtin_unreachable();
 }
 
 // The address is the base, plus the offset, plus the index times the width's size.
-struct Access {
+struct MemoryAccess {
   int32_t offset = 0;
   Width width = Width::kWord;
   Place place = Place::kImmutable;
 
-  bool operator==(const Access&) const = default;
+  bool operator==(const MemoryAccess&) const = default;
 };
 
 }  // namespace tercel::ir

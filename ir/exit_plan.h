@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "engine/vm/frame.h"
-#include "engine/vm/trace_event.h"
+#include "engine/object/frame.h"
+#include "engine/vm/core/trace_event.h"
 #include "ir/effects.h"
 #include "ir/types.h"
 
@@ -34,7 +34,7 @@ struct GuardSite {
 // A cell as raw memory. Its fields have one value each, and the rest is zero.
 struct ObjectPlan {
   uint32_t size = 0;
-  std::vector<Access> fields;
+  std::vector<MemoryAccess> fields;
 
   bool operator==(const ObjectPlan&) const = default;
 };
@@ -59,7 +59,8 @@ struct FrameState {
     Kind kind;
     Rep rep;
     Type type;
-    uint64_t bits;  // For kMachine, an index among the exit's locations.
+    uint32_t location;  // For kMachine, an index among the exit's locations.
+    uint64_t constant;  // For kConstant, its bits.
   };
   static constexpr uint32_t kNoResult = UINT32_MAX;
 

@@ -32,18 +32,21 @@ Node* fold_binary(Graph& graph, const Node& node) {
     if (left->is_constant()) std::swap(left, right);
     if (!right->is_constant()) return nullptr;
     if (node.is(Op::kXor))
-      return !right->bits ? left : left->is_constant() ? graph.boolean(!left->bits) : nullptr;
-    return (right->bits != 0) == node.is(Op::kAnd) ? left : right;
+      return !right->constant_bits() ? left
+             : left->is_constant()   ? graph.boolean(!left->constant_bits())
+                                     : nullptr;
+    return (right->constant_bits() != 0) == node.is(Op::kAnd) ? left : right;
   }
   if (node.rep != Rep::kInt32 || !right->is_constant()) return nullptr;
   if (left->is_constant()) {
-    const std::optional<uint32_t> result = compute_int32(node.op, left->bits, right->bits);
+    const std::optional<uint32_t> result =
+        compute_int32(node.op, left->constant_bits(), right->constant_bits());
     return result ? graph.int32(*result) : nullptr;
   }
   // An unsigned shift by zero stays, since its node stands for another number.
   const bool has_identity_zero = node.is(Op::kAdd) || node.is(Op::kSubtract) || node.is(Op::kOr) ||
                                  node.is(Op::kXor) || node.is(Op::kShiftLeft) || node.is(Op::kShiftRight);
-  return has_identity_zero && right->bits == 0 ? left : nullptr;
+  return has_identity_zero && right->constant_bits() == 0 ? left : nullptr;
 }
 
 template <class T>
@@ -60,19 +63,20 @@ bool holds(Condition condition, T left, T right) {
 Node* fold_compare(Graph& graph, const Node& node) {
   const Node* left = node.inputs[0];
   const Node* right = node.inputs[1];
-  const auto condition = static_cast<Condition>(node.bits);
+  const Condition condition = node.condition();
   if (left->is_constant() && right->is_constant()) {
     if (condition != Condition::kLess && condition != Condition::kLessEqual && left->rep != Rep::kDouble) {
-      return graph.boolean(holds(condition, left->bits, right->bits));
+      return graph.boolean(holds(condition, left->constant_bits(), right->constant_bits()));
     }
-    if (left->rep == Rep::kWord) return graph.boolean(holds<int64_t>(condition, left->bits, right->bits));
+    if (left->rep == Rep::kWord)
+      return graph.boolean(holds<int64_t>(condition, left->constant_bits(), right->constant_bits()));
     return graph.boolean(holds(condition, left->number(), right->number()));
   }
   if (left == right && left->rep != Rep::kDouble) return graph.boolean(holds(condition, 0, 0));
   // Ranges decide only the checks of indexes, never a script's comparison: a range may rest on an overflow
   // check, which goes if nothing else uses its result.
-  if (left->rep != Rep::kInt32 || condition < Condition::kBelow || left->range.min < 0 ||
-      right->range.min < 0)
+  if (left->rep != Rep::kInt32 || (condition != Condition::kBelow && condition != Condition::kBelowEqual) ||
+      left->range.min < 0 || right->range.min < 0)
     return nullptr;
   return holds(condition, left->range.max, right->range.min) ? graph.boolean(true) : nullptr;
 }
@@ -80,9 +84,9 @@ Node* fold_compare(Graph& graph, const Node& node) {
 Node* fold_has_type(Graph& graph, Node& node) {
   Node*& value = node.inputs[0];
   if (value->is_constant() && value->rep == Rep::kRef)
-    return graph.boolean(type_of_value(value_of(value)) & node.bits);
-  if (is_within(value->type, node.bits)) return graph.boolean(true);
-  if (!(value->type & node.bits)) return graph.boolean(false);
+    return graph.boolean(type_of_value(value_of(value)) & node.tested_type());
+  if (is_within(value->type, node.tested_type())) return graph.boolean(true);
+  if (!(value->type & node.tested_type())) return graph.boolean(false);
   if (value->is(Op::kBox) && value->inputs[0]->rep == Rep::kRef) value = value->inputs[0];
   return nullptr;
 }
@@ -132,7 +136,7 @@ Node* fold(Graph& graph, Node& node) {
     case Op::kShiftRight:
     case Op::kShiftRightUnsigned: return fold_binary(graph, node);
     case Op::kCompare: return fold_compare(graph, node);
-    case Op::kSelect: return first->is_constant() ? node.inputs[first->bits ? 1 : 2] : nullptr;
+    case Op::kSelect: return first->is_constant() ? node.inputs[first->constant_bits() ? 1 : 2] : nullptr;
     case Op::kHasType: return fold_has_type(graph, node);
     case Op::kUnbox: return fold_unbox(graph, node);
     case Op::kBox:
@@ -143,7 +147,7 @@ Node* fold(Graph& graph, Node& node) {
       if (!first->is_constant() || (first->rep != Rep::kInt32 && first->rep != Rep::kBool)) return nullptr;
       if (node.rep == Rep::kDouble) return graph.number(first->int32());
       return node.rep == Rep::kWord ? graph.word(first->int32())
-                                    : graph.constant(node.rep, node.type, first->bits);
+                                    : graph.constant(node.rep, node.type, first->constant_bits());
     case Op::kCheckedToInt32:
     case Op::kWrapToInt32: return fold_to_int32(graph, node);
     default: return nullptr;

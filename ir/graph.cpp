@@ -1,3 +1,5 @@
+// Constants, and replacing nodes.
+
 #include "ir/graph.h"
 
 #include <cmath>
@@ -7,7 +9,7 @@ namespace tercel::ir {
 Node* Graph::constant(Rep rep, Type type, uint64_t bits) {
   Node*& node = constants[{rep, type, bits}];
   if (node) return node;
-  node = add({.op = Op::kConstant, .rep = rep, .type = type, .bits = bits});
+  node = add({.op = Op::kConstant, .rep = rep, .type = type, .detail = ConstantBits{bits}});
   if ((rep == Rep::kInt32 || rep == Rep::kDouble) && std::trunc(node->number()) == node->number()) {
     node->range = {node->number(), node->number()};
   }

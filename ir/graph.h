@@ -11,6 +11,7 @@
 #include <map>
 #include <string>
 #include <tuple>
+#include <variant>
 
 #include "ir/exit_plan.h"
 
@@ -24,6 +25,7 @@ constexpr Traits kStays = 4;   // Is kept even if it is unused.
 constexpr Traits kExits = 8;   // Has a checkpoint and a GuardSite.
 constexpr Traits kEnds = 16;
 constexpr Traits kCollects = 32;  // Has a site, for its slow path.
+constexpr Traits kUniform = 64;   // Its inputs have its own representation.
 
 enum class Op : uint8_t {
 #define NODE(Name, traits) k##Name,
@@ -39,6 +41,25 @@ inline constexpr Traits kTraits[] = {
 enum class Condition : uint8_t { kEqual, kNotEqual, kLess, kLessEqual, kBelow, kBelowEqual };
 enum class Likelihood : uint8_t { kEven, kLikely, kUnlikely };
 
+enum class Sign : uint8_t { kSigned, kUnsigned };
+enum class MinusZero : uint8_t { kAllowed, kExits };
+enum class Barrier : uint8_t { kNone, kNeeded };
+enum class ConstantBits : uint64_t {};
+enum class ObjectKey : uint64_t {};  // Names a virtual object, alike in each attempt to build the graph.
+enum class FrameSlot : int32_t {};
+enum class Proof : uint32_t {};  // Tells apart what different guards have shown of one value.
+enum class TestedType : Type {};
+enum class Callee : uintptr_t {};
+
+template <class Function>
+Callee callee_of(Function* function) {
+  return Callee{reinterpret_cast<uintptr_t>(function)};
+}
+
+// What a node has besides its inputs. nodes.def says which kind has which.
+using Detail = std::variant<std::monostate, ConstantBits, ObjectKey, FrameSlot, Proof, TestedType, Callee,
+                            Condition, Likelihood, Sign, MinusZero, Barrier>;
+
 struct Block;
 struct Node;
 using Inputs = absl::InlinedVector<Node*, 3>;
@@ -47,8 +68,18 @@ struct Node {
   bool has(Traits trait) const { return kTraits[static_cast<int>(op)] & trait; }
   bool is(Op other) const { return op == other; }
   bool is_constant() const { return op == Op::kConstant; }
-  int32_t int32() const { return static_cast<int32_t>(bits); }
-  double number() const { return rep == Rep::kDouble ? std::bit_cast<double>(bits) : int32(); }
+  uint64_t constant_bits() const { return static_cast<uint64_t>(std::get<ConstantBits>(detail)); }
+  int32_t int32() const { return static_cast<int32_t>(constant_bits()); }
+  double number() const { return rep == Rep::kDouble ? std::bit_cast<double>(constant_bits()) : int32(); }
+  uint64_t object_key() const { return static_cast<uint64_t>(std::get<ObjectKey>(detail)); }
+  int32_t frame_slot() const { return static_cast<int32_t>(std::get<FrameSlot>(detail)); }
+  Type tested_type() const { return static_cast<Type>(std::get<TestedType>(detail)); }
+  uintptr_t callee() const { return static_cast<uintptr_t>(std::get<Callee>(detail)); }
+  Condition condition() const { return std::get<Condition>(detail); }
+  Likelihood likelihood() const { return std::get<Likelihood>(detail); }
+  bool is_unsigned() const { return detail == Detail(Sign::kUnsigned); }
+  bool exits_on_minus_zero() const { return detail == Detail(MinusZero::kExits); }
+  bool needs_barrier() const { return detail == Detail(Barrier::kNeeded); }
   Places written() const {
     if (op == Op::kStore) return only(access.place) & kEverywhere;
     return has(kCollects) ? kWhatCollectionWrites : writes;
@@ -60,9 +91,9 @@ struct Node {
   uint32_t id = 0;
   uint32_t line = 0;  // In Graph::lines, counting from 1.
   Inputs inputs;
-  uint64_t bits = 0;
+  Detail detail;
   Node* token = nullptr;
-  Access access;
+  MemoryAccess access;
   Places writes = 0;
   Range range;
   // For integer arithmetic: it is known not to overflow.
@@ -119,12 +150,9 @@ struct Block {
   Loop* loop = nullptr;
 };
 
-// What the back end calls on slow paths. The first three keep all general registers.
+// What the back end calls on slow paths.
 struct SlowPaths {
-  uintptr_t allocate;       // (frame, site, size) -> address
-  uintptr_t flatten;        // (frame, site, string's address)
-  uintptr_t remember;       // (cell, address)
-  uintptr_t wrap_to_int32;  // (double) -> int32
+  uintptr_t wrap_to_int32;  // As for a CallIf: (frame, unused, the double's bits) -> int32
   uintptr_t exit;           // The target of each exit's patchpoint.
   uintptr_t enter;          // The Entry for a call with too few arguments, or too little stack.
   uintptr_t enter_direct;   // The DirectEntry for the second of those.
@@ -165,6 +193,8 @@ struct Graph {
   bool is_loop_entry = false;
   uint32_t parameter_count = 0;
   uint32_t register_arguments = 0;  // The parameters that it takes as a DirectEntry; all or none.
+  // With those, the code starts with these bytes: the Entry, which runs on into the DirectEntry.
+  std::vector<uint8_t> argument_loader;
   uint32_t stack_slots = 0;
   const void* stack_limit = nullptr;
   const void* native_stack_limit = nullptr;
@@ -179,32 +209,14 @@ struct Graph {
 
 // Which argument of a DirectEntry a Parameter node is, if it is one.
 inline std::optional<uint32_t> register_argument_of(const Graph& graph, const Node& parameter) {
-  const uint32_t index = parameter.int32() - kFirstArgumentRegister;
+  const uint32_t index = parameter.frame_slot() - kFirstArgumentRegister;
   return index < graph.register_arguments ? std::optional(index) : std::nullopt;
 }
 
 // The value that a constant stands for.
 Value value_of(Rep rep, Type type, uint64_t bits);
 inline Value value_of(const Node* constant) {
-  return value_of(constant->rep, constant->type, constant->bits);
-}
-
-// The first eight bytes of an Allocate node's cell, as far as they are constant.
-inline uint64_t constant_header(const Node& allocation) {
-  uint64_t header = 0;
-  for (size_t i = 0; i < allocation.inputs.size(); ++i) {
-    const int32_t offset = allocation.plan->fields[i].offset;
-    if (offset < static_cast<int32_t>(sizeof(Cell)) && allocation.inputs[i]->is_constant())
-      header |= allocation.inputs[i]->bits << (8 * offset);
-  }
-  return header;
-}
-
-// Whether a field has to be stored besides, in memory that starts as zeros.
-inline bool needs_store(const Node& allocation, size_t field) {
-  const Node* value = allocation.inputs[field];
-  return !value->is_constant() ||
-         (value->bits != 0 && allocation.plan->fields[field].offset >= static_cast<int32_t>(sizeof(Cell)));
+  return value_of(constant->rep, constant->type, constant->constant_bits());
 }
 
 // A node that already exists and equals this one, or null. It may also simplify the node in place.

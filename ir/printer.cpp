@@ -1,3 +1,5 @@
+// A graph as text, for --dump and for tests.
+
 #include <absl/strings/str_cat.h>
 
 #include "ir/graph.h"
@@ -14,9 +16,9 @@ constexpr const char* kRepNames[] = {"", "value", "int32", "double", "bool", "re
 constexpr const char* kConditionNames[] = {"==", "!=", "<", "<=", "<u", "<=u"};
 constexpr const char* kTypeNames[] = {"int32",  "double", "boolean", "undefined", "null", "hole",
                                       "string", "symbol", "bigint",  "object",    "cell", "list"};
-constexpr const char* kPlaceNames[] = {"immutable", "volatile", "frame",    "shape", "flags",
-                                       "mode",      "spilled",  "elements", "used",  "length",
-                                       "dense",     "pointer",  "typed"};
+constexpr const char* kPlaceNames[] = {"immutable", "volatile", "raw",     "frame",    "shape",
+                                       "flags",     "mode",     "spilled", "elements", "used",
+                                       "length",    "dense",    "pointer", "typed"};
 
 std::string type_name(Type type) {
   std::string text;
@@ -33,8 +35,9 @@ const char* place_name(Place place) {
 
 std::string operand(const Node* node) {
   if (node->is(Op::kFramePointer)) return "frame";
+  if (node->is(Op::kHeapBase)) return "heap";
   if (!node->is_constant()) return absl::StrCat(node->is(Op::kVirtual) ? "virtual" : "v", node->id);
-  if (node->rep == Rep::kWord) return absl::StrCat("0x", absl::Hex(node->bits));
+  if (node->rep == Rep::kWord) return absl::StrCat("0x", absl::Hex(node->constant_bits()));
   const Value value = value_of(node);
   if (value.is_number()) return absl::StrCat(value.as_number());
   if (value.is_boolean()) return value.is_true() ? "true" : "false";
@@ -47,15 +50,23 @@ std::string print_node(const Node& node) {
   if (node.rep != Rep::kNone)
     absl::StrAppend(&text, operand(&node), ": ", kRepNames[static_cast<int>(node.rep)], " = ");
   text += kOpNames[static_cast<int>(node.op)];
-  if (node.is(Op::kCompare)) absl::StrAppend(&text, " ", kConditionNames[node.bits]);
-  if (node.is(Op::kHasType)) absl::StrAppend(&text, " ", type_name(node.bits));
-  if (node.is(Op::kParameter)) absl::StrAppend(&text, " ", node.int32());
-  if (node.is(Op::kLoad) || node.is(Op::kStore))
+  if (node.is(Op::kCompare)) absl::StrAppend(&text, " ", kConditionNames[static_cast<int>(node.condition())]);
+  if (node.is(Op::kHasType)) absl::StrAppend(&text, " ", type_name(node.tested_type()));
+  if (node.is(Op::kParameter)) absl::StrAppend(&text, " ", node.frame_slot());
+  if (node.is(Op::kLoad) || node.is(Op::kAddressOf) || node.is(Op::kStore))
     absl::StrAppend(&text, " ", place_name(node.access.place), "@", node.access.offset);
   for (size_t i = 0; i < node.inputs.size(); ++i)
     absl::StrAppend(&text, i == 0 ? " " : ", ", operand(node.inputs[i]));
-  if (node.has(kExits))
-    absl::StrAppend(&text, " (", cause_of(node.guard->reason), ", exit ", node.checkpoint->id, ")");
+  if (node.has(kExits)) {
+    absl::StrAppend(&text, " (", cause_of(node.guard->reason), ", exit ", node.checkpoint->id);
+    const char* separator = " with ";
+    const Inputs& held = node.checkpoint->inputs;
+    for (const auto* each = held.begin(); each != held.end(); ++each) {
+      if (!(*each)->is_constant() && std::find(held.begin(), each, *each) == each)
+        absl::StrAppend(&text, std::exchange(separator, ", "), operand(*each));
+    }
+    text += ')';
+  }
   if (node.has(kEnds)) {
     for (const Block* successor : node.block->successors) absl::StrAppend(&text, " b", successor->id);
   }

@@ -1,5 +1,7 @@
+subdir('assembler')
 subdir('control')
 subdir('interpreter')
 subdir('memo')
 subdir('optimizing')
+subdir('regexp')
 subdir('template')

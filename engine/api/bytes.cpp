@@ -20,32 +20,11 @@ struct Owner {
   void* data;
 };
 
-BufferView* view_of(Value value) {
-  if (auto* array = value.try_as<TypedArray>()) return array;
-  return value.try_as<DataView>();
-}
-
 Thrown throw_not_bytes(Realm& realm, Value value) {
   return throw_type_error(realm, describe(value) + " is not a buffer, a typed array or a DataView");
 }
 
 }  // namespace
-
-std::optional<tercel_bytes> tercel::bytes_of(Value value) {
-  if (const auto* buffer = value.try_as<ArrayBuffer>()) {
-    return tercel_bytes{buffer->data, buffer->byte_length(), buffer->is_shared};
-  }
-  const BufferView* view = view_of(value);
-  if (!view) return std::nullopt;
-  size_t size = 0;
-  if (const auto* array = value.try_as<TypedArray>()) {
-    size = array->length() * element_size(array->type);
-  } else if (const size_t whole = view->buffer->byte_length(); view->byte_offset <= whole) {
-    const size_t rest = whole - view->byte_offset;
-    size = view->tracks_length ? rest : view->fixed_length <= rest ? view->fixed_length : 0;
-  }
-  return tercel_bytes{size ? view->data : nullptr, size, view->buffer->is_shared};
-}
 
 tercel_status tercel_new_bytes(tercel_context* context, const void* data, size_t size, tercel_value* result) {
   return produce(context, result, [&](Embedding&, Realm& realm) -> Result<Value> {
@@ -79,9 +58,9 @@ tercel_status tercel_wrap_bytes(tercel_context* context, const tercel_bytes* byt
 tercel_status tercel_get_bytes(tercel_context* context, tercel_value handle, tercel_bytes* result) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
     const Value value = TRY(embedding.read(realm, handle));
-    const std::optional<tercel_bytes> bytes = bytes_of(value);
+    const std::optional<BytesView> bytes = bytes_of(value);
     if (!bytes) return throw_not_bytes(realm, value);
-    *result = *bytes;
+    *result = {bytes->data, bytes->size, bytes->is_shared};
     return {};
   });
 }

@@ -1,10 +1,12 @@
+// The host's side of a runtime: its hooks, the values that it holds, and how errors and stops reach it.
+
 #include "engine/api/embedding.h"
 
 #include <utility>
 
-#include "engine/vm/job_queue.h"
+#include "engine/vm/async/job_queue.h"
+#include "engine/vm/core/trace_event.h"
 #include "engine/vm/modules/module.h"
-#include "engine/vm/trace_event.h"
 
 namespace tercel {
 namespace {
@@ -14,15 +16,10 @@ constexpr size_t kHeadroomShare = 32;
 
 }  // namespace
 
-Result<void> require_room(size_t bytes) {
-  if (!Heap::current().try_charge(bytes)) return runtime().stop(StopReason::kMemoryLimit);
-  Heap::current().refund(bytes);
-  return {};
-}
-
 Embedding::Embedding(Runtime& engine, const tercel_options& options)
     : engine(engine), options(options), timeout(engine) {
   root.emplace(*this);
+  if (options.on_sample) engine.observers.add(this);
 }
 
 void Embedding::HeldValues::trace(Marker& marker) {
@@ -135,6 +132,14 @@ void Embedding::on_sample(Tier tier) {
   call_host(options.on_sample, options.hook_data, &sample);
 }
 
+void Embedding::log(LogLevel level, const std::string& text) {
+  const tercel_log_level named = level == LogLevel::kDebug     ? TERCEL_LOG_DEBUG
+                                 : level == LogLevel::kInfo    ? TERCEL_LOG_INFO
+                                 : level == LogLevel::kWarning ? TERCEL_LOG_WARNING
+                                                               : TERCEL_LOG_ERROR;
+  if (options.on_log) call_host(options.on_log, options.hook_data, named, text.c_str(), text.size());
+}
+
 void Embedding::on_dump(std::string_view text) {
   if (options.on_dump) call_host(options.on_dump, options.hook_data, text.data(), text.size());
 }
@@ -147,7 +152,7 @@ void Embedding::load_module(Realm& realm, ModuleRequest* request) {
     return request->fail(create_error(realm, Intrinsic::kErrorPrototype,
                                       "Cannot import '" + specifier + "': the host has no such module"));
   }
-  const Handles::Scope scope(handles);
+  const Handles::Batch scope(handles);
   const std::string referrer = request->referrer ? request->referrer->to_utf8() : "";
   const tercel_import import{
       .request = handles.add(Value::cell(request)),
@@ -161,45 +166,18 @@ void Embedding::load_module(Realm& realm, ModuleRequest* request) {
 
 void Embedding::initialize_import_meta(Realm& realm, Object* meta, String* module_name) {
   if (!options.on_import_meta) return;
-  const Handles::Scope scope(handles);
+  const Handles::Batch scope(handles);
   call_host(options.on_import_meta, options.hook_data, context_of(realm), handles.add(meta),
             module_name->to_utf8().c_str());
 }
 
 void Embedding::on_unhandled_rejection(Realm& realm, Object* promise, Value reason) {
   if (!options.on_unhandled_rejection) return;
-  const Handles::Scope scope(handles);
+  const Handles::Batch scope(handles);
   call_host(options.on_unhandled_rejection, options.hook_data, context_of(realm), handles.add(promise),
             handles.add(reason));
 }
 
 bool is_answered(const ModuleRequest& request) { return request.has_failed || request.answer.is_cell(); }
-
-Result<String*> string_from_host(Realm& realm, std::string_view text) {
-  unsigned char all_bits = 0;
-  for (const unsigned char byte : text) all_bits |= byte;
-  if (all_bits < 0x80 && text.size() <= String::kMaxLength) return String::try_create(text);
-  if (text.size() > String::kMaxLength) return throw_range_error(realm, "Invalid string length");
-  // Decoding cannot fail, so ask first for the most that it may take.
-  TRY(require_room(text.size() * sizeof(char16_t)));
-  return String::from_utf8(text);
-}
-
-Result<std::string> string_to_host(String* string) { return TRY(string->try_flatten())->view().to_utf8(); }
-
-Result<void> list_enumerable_keys(Realm& realm, Object* object, ValueVector& keys) {
-  ValueVector all;
-  TRY(object->own_keys(realm, all));
-  for (const Value packed : all) {
-    TRY(runtime().poll());
-    const PropertyKey key = PropertyKey::unpack(packed);
-    PropertyDescriptor descriptor;
-    if (!key.is_symbol() && TRY(object->get_own_property(realm, key, descriptor)) &&
-        descriptor.is(kEnumerable)) {
-      keys.push_back(packed);
-    }
-  }
-  return {};
-}
 
 }  // namespace tercel

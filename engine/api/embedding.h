@@ -6,17 +6,18 @@
 #include <unordered_map>
 
 #include "engine/api/handles.h"
-#include "engine/api/library/timers.h"
 #include "engine/api/watchdog.h"
-#include "engine/vm/errors.h"
-#include "engine/vm/host.h"
-#include "engine/vm/native_stack.h"
-#include "engine/vm/stack_trace.h"
+#include "engine/base/native_stack.h"
+#include "engine/library/conversions.h"
+#include "engine/library/library_host.h"
+#include "engine/vm/core/host.h"
+#include "engine/vm/core/stack_walker.h"
+#include "engine/vm/diagnostics/errors.h"
 
 namespace tercel {
 
 // A tercel_runtime: the engine's Host and all that the embedder holds.
-class Embedding final : public Host {
+class Embedding final : public LibraryHost {
  public:
   // Shows the collector what the embedder holds.
   class HeldValues final : Root {
@@ -33,7 +34,7 @@ class Embedding final : public Host {
   Embedding(Runtime& engine, const tercel_options& options);
 
   static Embedding& of(tercel_runtime* runtime) { return *reinterpret_cast<Embedding*>(runtime); }
-  static Embedding& of(Realm& realm) { return *static_cast<Embedding*>(realm.host_data); }
+  static Embedding& of(Realm& realm) { return *static_cast<Embedding*>(realm.host); }
 
   // A value that scripts may see. Throws TypeError for a released or internal one.
   Result<Value> read(Realm& realm, tercel_value handle) const {
@@ -54,11 +55,6 @@ class Embedding final : public Host {
     *result = {last_text_.c_str(), last_text_.size()};
   }
 
-  // What the API keeps for a context, by an address that stands for the purpose; at first undefined. It lives
-  // and dies with the global object, where no script sees it.
-  Value context_value(Realm& realm, const void* purpose) const;
-  void set_context_value(Realm& realm, const void* purpose, Value value);
-
   // Turns the pending exception or stop into a status.
   tercel_status catch_failure();
   // The reverse, for the status that a callback has returned.
@@ -71,6 +67,9 @@ class Embedding final : public Host {
     return is_over ? engine.poll() : Result<void>();
   }
 
+  void log(LogLevel level, const std::string& text) override;
+  Value context_value(Realm& realm, const void* purpose) const override;
+  void set_context_value(Realm& realm, const void* purpose, Value value) override;
   void on_trace(const TraceEvent& event) override;
   void on_sample(Tier tier) override;
   void on_dump(std::string_view text) override;
@@ -85,7 +84,6 @@ class Embedding final : public Host {
   // The contexts that the host holds, each with its count.
   std::unordered_map<Realm*, size_t> contexts;
   Timeout timeout;
-  Timers timers;
   // The private names behind context_value.
   std::unordered_map<const void*, Ref<Symbol>> context_keys;
   // How many API calls are in progress.
@@ -143,7 +141,7 @@ class ApiCall {
   }
 
  private:
-  Runtime::Scope scope_;
+  Runtime::Entered scope_;
   Embedding& embedding_;
   Realm* outer_realm_;
 };
@@ -201,21 +199,7 @@ Result<void> require_outermost(Embedding& embedding, Realm& realm);
 // As tercel_await.
 Result<Value> await_value(Embedding& embedding, Realm& realm, Value value);
 
-// The memory of a buffer or a view, which is empty if that is detached. Nothing for any other value.
-std::optional<tercel_bytes> bytes_of(Value value);
-
 // Whether the host has completed or failed the request.
 bool is_answered(const ModuleRequest& request);
-
-// Stops the script unless this many more bytes would fit, for memory that is held only briefly.
-Result<void> require_room(size_t bytes);
-
-// A string from UTF-8 of any length. It fails like String::try_create.
-Result<String*> string_from_host(Realm& realm, std::string_view text);
-// The reverse. It stops the script if flattening a rope would pass the memory limit.
-Result<std::string> string_to_host(String* string);
-
-// The object's own enumerable keys that are not symbols, packed.
-Result<void> list_enumerable_keys(Realm& realm, Object* object, ValueVector& keys);
 
 }  // namespace tercel

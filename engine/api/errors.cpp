@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "engine/api/embedding.h"
-#include "engine/vm/call_sites.h"
+#include "engine/vm/diagnostics/call_sites.h"
 
 using namespace tercel;
 

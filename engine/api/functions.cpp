@@ -3,8 +3,8 @@
 #include <absl/container/fixed_array.h>
 
 #include "engine/api/embedding.h"
-#include "engine/api/host_object.h"
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
+#include "engine/library/host_object.h"
 
 using namespace tercel;
 
@@ -24,7 +24,7 @@ struct HostCallback {
                                                          tercel_value* arguments, size_t readable) {
   Embedding& embedding = Embedding::of(realm);
   const HostCallback callback = *args.captured().as<Bytes>()->at<HostCallback>(sizeof(Cell));
-  const Handles::Scope scope(embedding.handles);
+  const Handles::Batch scope(embedding.handles);
   for (size_t i = 0; i < readable; ++i) arguments[i] = embedding.handles.add(args[i]);
   const tercel_call_info info{callback.data, embedding.handles.add(receiver), arguments, args.size()};
   tercel_value result{};

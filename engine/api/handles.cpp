@@ -1,3 +1,5 @@
+// The table behind handles: taking slots, freeing them, and showing them to the collector.
+
 #include "engine/api/handles.h"
 
 namespace tercel {

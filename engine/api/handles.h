@@ -1,5 +1,7 @@
 #pragma once
 
+// How a host holds script values safely.
+
 #include <vector>
 
 #include "engine/value/value.h"
@@ -13,14 +15,14 @@ namespace tercel {
 class Handles {
  public:
   // The handles made while one of these exists are released with it.
-  class Scope {
+  class Batch {
    public:
-    explicit Scope(Handles& handles) : handles_(handles), outer_start_(handles.scope_start_) {
+    explicit Batch(Handles& handles) : handles_(handles), outer_start_(handles.scope_start_) {
       handles.scope_start_ = handles.scoped_.size();
     }
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    ~Scope() {
+    Batch(const Batch&) = delete;
+    Batch& operator=(const Batch&) = delete;
+    ~Batch() {
       if (handles_.scoped_.size() > handles_.scope_start_) handles_.release_scope();
       handles_.scope_start_ = outer_start_;
     }
@@ -41,7 +43,7 @@ class Handles {
     return bits.is_number() || bits.is_nullish() || bits.is_boolean();
   }
 
-  // A handle that belongs to the innermost Scope, if there is one.
+  // A handle that belongs to the innermost Batch, if there is one.
   tercel_value add(Value value) { return value.is_cell() ? add_cell(value, true) : immediate(value); }
   tercel_value add_lasting(Value value) {
     return value.is_cell() ? add_cell(value, false) : immediate(value);

@@ -5,9 +5,9 @@
 // accessor, and meanwhile a constant stays constant.
 
 #include "engine/api/embedding.h"
-#include "engine/bytecode/compiler.h"
 #include "engine/syntax/program.h"
-#include "engine/vm/operations.h"
+#include "engine/vm/operations/operations.h"
+#include "engine/vm/operations/sources.h"
 
 using namespace tercel;
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/api/embedding.h"
-#include "engine/vm/promise.h"
+#include "engine/vm/async/promise.h"
 
 using namespace tercel;
 

@@ -4,9 +4,10 @@
 #include <cstring>
 
 #include "engine/api/embedding.h"
-#include "engine/builtins/builtin.h"
-#include "engine/vm/trace_event.h"
-#include "tiers/create_tiers.h"
+#include "engine/builtins/common/builtin.h"
+#include "engine/builtins/realms.h"
+#include "engine/vm/core/trace_event.h"
+#include "tiers/control/create_tiers.h"
 
 using namespace tercel;
 
@@ -72,7 +73,7 @@ tercel_runtime* tercel_runtime_create(const tercel_options* host_options) {
   if (host_options) std::memcpy(&options, host_options, std::min(host_options->size, sizeof options));
   Runtime* engine = Runtime::create(to_engine_options(options));
   if (!engine) return nullptr;
-  const Runtime::Scope scope(*engine);
+  const Runtime::Entered scope(*engine);
   auto* embedding = new Embedding(*engine, options);
   engine->host = embedding;
   install_tiers(*engine);
@@ -95,7 +96,7 @@ void* tercel_runtime_data(tercel_runtime* runtime) { return Embedding::of(runtim
 tercel_context* tercel_context_create(tercel_runtime* runtime) {
   return enter(runtime, [](Embedding& embedding) {
     Realm* realm = create_realm();
-    realm->host_data = &embedding;
+    realm->host = &embedding;
     return tercel_context_retain(context_of(*realm));
   });
 }
@@ -126,7 +127,7 @@ void tercel_interrupt(tercel_runtime* runtime) {
 
 void tercel_request_sample(tercel_runtime* runtime) {
   Embedding& embedding = Embedding::of(runtime);
-  embedding.engine.wants_sample = embedding.options.on_sample != nullptr;
+  embedding.engine.observers.wants_sample = embedding.options.on_sample != nullptr;
 }
 
 bool tercel_set_timeout(tercel_runtime* runtime, double milliseconds) {

@@ -1,9 +1,9 @@
 // The API's scripts and modules.
 
 #include "engine/api/embedding.h"
-#include "engine/bytecode/compiler.h"
 #include "engine/vm/modules/module_record.h"
-#include "engine/vm/operations.h"
+#include "engine/vm/operations/operations.h"
+#include "engine/vm/operations/sources.h"
 
 using namespace tercel;
 

@@ -1,10 +1,10 @@
 // The API's values and their properties.
 
 #include "engine/api/embedding.h"
-#include "engine/builtins/numbers/json.h"
+#include "engine/builtins/json/json.h"
+#include "engine/builtins/json/json_parser.h"
 #include "engine/value/bigint.h"
-#include "engine/vm/json_parser.h"
-#include "engine/vm/operations.h"
+#include "engine/vm/operations/operations.h"
 
 using namespace tercel;
 

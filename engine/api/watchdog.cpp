@@ -1,14 +1,15 @@
-#include "engine/api/watchdog.h"
+// Stops a script when its time limit has passed.
 
-#include <pthread.h>
+#include "engine/api/watchdog.h"
 
 #include <condition_variable>
 #include <mutex>
 #include <set>
 #include <utility>
 
-#include "engine/vm/runtime.h"
-#include "gc/service_thread.h"
+#include "engine/base/process.h"
+#include "engine/base/service_thread.h"
+#include "engine/vm/core/runtime.h"
 
 namespace tercel {
 namespace {
@@ -37,8 +38,8 @@ class Watchdog {
   static constexpr size_t kStackBytes = size_t{1} << 20;
 
   Watchdog() {
-    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
-                   [] { instance().resume_in_child(); });
+    on_fork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+            [] { instance().resume_in_child(); });
   }
 
   void resume_in_child() {
@@ -80,7 +81,7 @@ class Watchdog {
   std::condition_variable changed_;
   std::set<std::pair<WaitClock::time_point, Runtime*>> deadlines_;
   WaitClock::time_point wake_time_ = kNoDeadline;
-  std::optional<pthread_t> thread_;
+  std::optional<ServiceThread> thread_;
   int outranked_priority_ = 0;
 };
 

@@ -1,8 +1,11 @@
-engine_sources += files('builtin.cpp', 'private_names.cpp', 'pure_builtins.cpp')
+engine_sources += files('pure_builtins.cpp', 'realms.cpp')
 
 subdir('binary')
 subdir('collections')
+subdir('common')
 subdir('control')
+subdir('date')
 subdir('fundamental')
+subdir('json')
 subdir('numbers')
 subdir('text')

@@ -1,11 +1,10 @@
-// A pure builtin changes nothing, gives no new object, and reaches other code only through `call`, which
-// drops the table.
+// The builtins that are pure, as BuiltinInfo defines that, but have no row in known_builtins.def.
 
 #include "engine/builtins/pure_builtins.h"
 
 #include <absl/strings/str_split.h>
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 
 namespace tercel {
 namespace {
@@ -18,23 +17,17 @@ struct PureMembers {
 
 constexpr PureMembers kPureBuiltins[] = {
     {Intrinsic::kMath,
-     "abs acos acosh asin asinh atan atan2 atanh cbrt ceil clz32 cos cosh exp expm1 floor fround hypot imul "
-     "log "
-     "log10 log1p log2 max min pow round sign sin sinh sqrt tan tanh trunc"},
+     "acos acosh asin asinh atan atan2 atanh cbrt cosh expm1 hypot log10 log1p log2 sign sinh tan tanh"},
     {Intrinsic::kNumber, " isFinite isInteger isNaN isSafeInteger parseFloat parseInt"},
     {Intrinsic::kNumberPrototype, "toFixed toString"},
     {Intrinsic::kBigInt, " asIntN asUintN"},
     {Intrinsic::kBigIntPrototype, "toString"},
-    {Intrinsic::kString, " fromCharCode fromCodePoint"},
+    {Intrinsic::kString, " fromCodePoint"},
     {Intrinsic::kStringPrototype,
-     "at charAt charCodeAt codePointAt concat endsWith includes indexOf lastIndexOf padEnd padStart repeat "
-     "slice "
-     "startsWith substr substring toLowerCase toUpperCase trim trimEnd trimStart"},
-    {Intrinsic::kArray, "isArray"},
+     "at codePointAt concat endsWith includes indexOf lastIndexOf padEnd padStart repeat slice startsWith "
+     "substr substring toLowerCase toUpperCase trim trimEnd trimStart"},
     {Intrinsic::kArrayPrototype, "at includes indexOf lastIndexOf"},
     {Intrinsic::kObject, "hasOwn is"},
-    {Intrinsic::kMapPrototype, "get has"},
-    {Intrinsic::kSetPrototype, "has"},
     {Intrinsic::kIsFinite, ""},
     {Intrinsic::kIsNaN, ""},
     {Intrinsic::kParseFloat, ""},
@@ -43,7 +36,7 @@ constexpr PureMembers kPureBuiltins[] = {
 
 constexpr void (*kInstallers[])(Realm&) = {
 #define INTRINSIC(Name, installer) install_##installer,
-#include "engine/vm/intrinsics.def"
+#include "engine/object/intrinsics.def"
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/vm/realm.h"
+// Which builtins are pure.
+
+#include "engine/vm/core/runtime.h"
 
 namespace tercel {
 

@@ -1,15 +1,12 @@
 #pragma once
 
-// Everything here is derived from opcodes.def.
+// Instructions. Everything here is derived from opcodes.def.
 
 #include <type_traits>
 
-#include "engine/bytecode/language_payloads.h"
 #include "engine/bytecode/payloads.h"
 
 namespace tercel {
-
-class Realm;
 
 // What an opcode may do besides computing its output.
 using Effects = uint16_t;
@@ -30,7 +27,8 @@ enum class Opcode : uint8_t {
 #include "engine/bytecode/opcodes.def"
 };
 
-// Bits of Instruction::seen, for arithmetic and comparisons. Int32 operands and results record nothing.
+// Bits of Instruction::types_seen, for arithmetic, comparisons and elements. Int32 operands and results
+// record nothing.
 constexpr uint8_t kSawDouble = 1;
 constexpr uint8_t kSawOverflow = 2;  // Int32 operands gave another result.
 constexpr uint8_t kSawString = 4;
@@ -58,7 +56,7 @@ struct OpcodeInfo {
 
 struct Instruction {
   Opcode opcode;
-  uint8_t seen;
+  uint8_t types_seen;  // Feedback, so it is zero until the code is linked.
 
   inline const OpcodeInfo& info() const;
   Register output() const { return registers()[0]; }
@@ -93,11 +91,12 @@ struct alignas(4) InstructionOf : Instruction {
   [[no_unique_address]] Payload payload;
 };
 
-namespace op {
+// The type of each instruction, as the compiler writes it.
+namespace unlinked {
 #define OPCODE(Name, outputs, inputs, Payload, effects) \
   using Name = InstructionOf<Opcode::k##Name, outputs, inputs, Payload, effects>;
 #include "engine/bytecode/opcodes.def"
-}  // namespace op
+}  // namespace unlinked
 
 inline constexpr OpcodeInfo kOpcodeInfo[] = {
 #define OPCODE(Name, outputs, inputs, Payload, effects) \
@@ -105,30 +104,29 @@ inline constexpr OpcodeInfo kOpcodeInfo[] = {
    effects,                                             \
    outputs,                                             \
    inputs,                                              \
-   sizeof(op::Name),                                    \
-   offsetof(op::Name, payload),                         \
+   sizeof(unlinked::Name),                              \
+   offsetof(unlinked::Name, payload),                   \
    std::is_base_of_v<JumpPayload, Payload>,             \
-   op::Name::kBranches,                                 \
-   op::Name::kHasRange},
+   unlinked::Name::kBranches,                           \
+   unlinked::Name::kHasRange},
 #include "engine/bytecode/opcodes.def"
 };
 
 inline const OpcodeInfo& Instruction::info() const { return kOpcodeInfo[static_cast<size_t>(opcode)]; }
 
-namespace detail {
-template <class Op, int Remaining, class... Inputs>
-struct OperationType : OperationType<Op, Remaining - 1, Value, Inputs...> {};
-template <class Op, class... Inputs>
-struct OperationType<Op, 0, Inputs...> {
-  using Type = std::conditional_t<Op::kHasRange, Result<Value>(Realm&, Op&, Inputs..., const Value*),
-                                  Result<Value>(Realm&, Op&, Inputs...)>;
-};
-}  // namespace detail
-
-// The meaning of each opcode, such as `Result<Value> op_Add(Realm&, op::Add&, Value, Value)`. A branch
-// returns its test as a boolean, and an opcode without an output returns any value.
-#define OPCODE(Name, outputs, inputs, Payload, effects) \
-  detail::OperationType<op::Name, inputs>::Type op_##Name;
-#include "engine/bytecode/opcodes.def"
+// Calls `visit(register)` for each register that an instruction reads.
+template <class Visit>
+void for_each_input(const Instruction& instruction, Visit visit) {
+  for (int i = 0; i < instruction.info().inputs; ++i) visit(instruction.input(i));
+  if (!instruction.info().has_range) return;
+  const auto& range = instruction.payload_as<RangePayload>();
+  int unset = -1;
+  if (instruction.opcode == Opcode::kConstruct) unset = kReceiverRegister - kNewTargetRegister;
+  if (instruction.opcode == Opcode::kCall && instruction.payload_as<CallRange>().no_receiver)
+    unset = kReceiverRegister - kCalleeRegister;
+  for (int i = 0; i < range.count; ++i) {
+    if (i != unset) visit(static_cast<Register>(range.first + i));
+  }
+}
 
 }  // namespace tercel

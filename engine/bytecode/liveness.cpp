@@ -1,3 +1,5 @@
+// The usual backward analysis, repeated until nothing changes.
+
 #include "engine/bytecode/liveness.h"
 
 #include <algorithm>
@@ -6,52 +8,46 @@ namespace tercel {
 
 namespace {
 
-// Past this, the analysis would take too long as well.
-constexpr size_t kMaxBytes = size_t{256} << 20;
-
-size_t bytes_per_block(const FunctionCode& code) {
-  return sizeof(Liveness::Block) + (code.frame_size + code.parameter_count) / 8;
+size_t bytes_per_block(const Code& code) {
+  return sizeof(Liveness::Block) + (code.register_count + code.parameter_count) / 8;
 }
 
 }  // namespace
 
-const Instruction* start_of_outermost_loop(const Bytecode& bytecode, const Instruction* instruction) {
-  const Instruction* start = nullptr;
-  for (const Instruction* each = instruction; each != bytecode.end(); each = each->next()) {
-    if (each->opcode == Opcode::kLoop && each->jump_target() <= instruction) start = each->jump_target();
+std::optional<uint32_t> start_of_outermost_loop(const Code& code, uint32_t offset) {
+  std::optional<uint32_t> start;
+  for (const Instruction* each = code.at(offset); each != code.end(); each = each->next()) {
+    if (each->opcode == Opcode::kLoop && each->jump_target() <= code.at(offset))
+      start = code.offset_of(each->jump_target());
   }
   return start;
 }
 
-size_t Liveness::bytes_for(const FunctionCode& code) {
-  const Bytecode& bytecode = *code.bytecode;
-  size_t blocks = 1 + 3 * bytecode.handlers.size() + bytecode.switch_offsets.size();
-  for (const Instruction* each = bytecode.begin(); each != bytecode.end(); each = each->next())
+size_t Liveness::bytes_for(const Code& code) {
+  size_t blocks = 1 + 3 * code.handlers.size() + code.switch_offsets.size();
+  for (const Instruction* each = code.begin(); each != code.end(); each = each->next())
     blocks += each->info().jumps ? 2 : (each->info().effects & kEndsBlock) != 0;
   return blocks * bytes_per_block(code);
 }
 
-bool Liveness::has_room_for(size_t bytes) {
-  return bytes <= kMaxBytes && Heap::current().has_room_for(bytes);
-}
+size_t Liveness::bytes() const { return blocks_.size() * bytes_per_block(code_); }
 
 // Calls `visit` with what is live after the block's last instruction, and then before each from last to
 // first.
 template <class Visit>
 RegisterSet Liveness::walk_back(const Block& block, Visit visit) const {
-  const Bytecode& bytecode = *code_.bytecode;
   absl::InlinedVector<const Instruction*, 32> instructions;
-  for (const Instruction* instruction = block.begin; instruction != block.end;
-       instruction = instruction->next())
-    instructions.push_back(instruction);
+  for (const Instruction* each = code_.at(block.begin); each != code_.at(block.end); each = each->next())
+    instructions.push_back(each);
 
   RegisterSet live(code_);
   const Instruction& last = *instructions.back();
-  if (!(last.info().effects & kEndsBlock) && block.end != bytecode.end()) live.add_all(at_block(block.end));
-  for_each_target(bytecode, last, [&](const Instruction* target) { live.add_all(at_block(target)); });
+  if (!(last.info().effects & kEndsBlock) && block.end != code_.size()) live.add_all(at_block(block.end));
+  code_.for_each_target(last,
+                        [&](const Instruction* target) { live.add_all(at_block(code_.offset_of(target))); });
   visit(live);
   // Handlers begin and end at blocks, so one serves the whole block.
-  const Instruction* handler = bytecode.handler_for(block.begin);
+  const Code::Handler* handler = code_.handler_for(block.begin);
   for (auto next = instructions.rbegin(); next != instructions.rend(); ++next) {
     const Instruction& instruction = **next;
     if (instruction.info().outputs > 0) live.remove(instruction.output());
@@ -60,32 +56,28 @@ RegisterSet Liveness::walk_back(const Block& block, Visit visit) const {
       for (int i = 0; i < code_.parameter_count; ++i)
         live.add(static_cast<Register>(kFirstArgumentRegister + i));
     }
-    if (handler && (instruction.info().effects & kThrows)) live.add_all(at_block(handler));
+    if (handler && (instruction.info().effects & kThrows)) live.add_all(at_block(handler->target));
     visit(live);
   }
   return live;
 }
 
-Liveness::Liveness(const FunctionCode& code) : code_(code) {
-  const Bytecode& bytecode = *code.bytecode;
-  std::vector<const Instruction*> starts = {bytecode.begin(), bytecode.end()};
+Liveness::Liveness(const Code& code) : code_(code) {
+  std::vector<uint32_t> starts = {0, code.size()};
   bool has_loops = false;
-  for (const Instruction* instruction = bytecode.begin(); instruction != bytecode.end();
-       instruction = instruction->next()) {
-    has_loops |= instruction->opcode == Opcode::kLoop;
+  for (const Instruction* each = code.begin(); each != code.end(); each = each->next()) {
+    has_loops |= each->opcode == Opcode::kLoop;
     const size_t before = starts.size();
-    for_each_target(bytecode, *instruction, [&](const Instruction* target) { starts.push_back(target); });
-    if (starts.size() != before || (instruction->info().effects & kEndsBlock))
-      starts.push_back(instruction->next());
+    code.for_each_target(*each, [&](const Instruction* target) { starts.push_back(code.offset_of(target)); });
+    if (starts.size() != before || (each->info().effects & kEndsBlock))
+      starts.push_back(code.offset_of(each->next()));
   }
-  for (const auto [begin, end, target] : bytecode.handlers)
-    starts.insert(starts.end(), {bytecode.at(begin), bytecode.at(end), bytecode.at(target)});
+  for (const auto [begin, end, target] : code.handlers) starts.insert(starts.end(), {begin, end, target});
   std::sort(starts.begin(), starts.end());
   starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  blocks_.reserve(starts.size() - 1);
   for (size_t i = 0; i + 1 < starts.size(); ++i)
     blocks_.push_back({starts[i], starts[i + 1], RegisterSet(code)});
-  charged_bytes_ = blocks_.size() * bytes_per_block(code);
-  Heap::current().charge(charged_bytes_);
 
   // Without a loop, all that a block depends on lies after it, and one pass is enough.
   for (bool changed = true; changed; changed &= has_loops) {
@@ -99,11 +91,8 @@ Liveness::Liveness(const FunctionCode& code) : code_(code) {
   }
 }
 
-Liveness::~Liveness() { Heap::current().refund(charged_bytes_); }
-
-size_t Liveness::block_of(const Instruction* instruction) const {
-  return std::partition_point(blocks_.begin(), blocks_.end(),
-                              [&](const Block& block) { return block.end <= instruction; }) -
+size_t Liveness::block_of(uint32_t offset) const {
+  return std::ranges::partition_point(blocks_, [&](const Block& block) { return block.end <= offset; }) -
          blocks_.begin();
 }
 
@@ -114,9 +103,8 @@ std::vector<RegisterSet> Liveness::within(const Block& block) const {
   return sets;
 }
 
-RegisterSet Liveness::before(const Instruction* instruction) const {
-  const Block rest{instruction, blocks_[block_of(instruction)].end, RegisterSet(code_)};
-  return walk_back(rest, [](const RegisterSet&) {});
+RegisterSet Liveness::before(uint32_t offset) const {
+  return walk_back({offset, blocks_[block_of(offset)].end, RegisterSet(code_)}, [](const RegisterSet&) {});
 }
 
 }  // namespace tercel

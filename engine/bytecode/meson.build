@@ -1,2 +1,1 @@
-engine_sources += files('function_code.cpp', 'liveness.cpp', 'printer.cpp')
-subdir('compile')
+engine_sources += files('code.cpp', 'constant_pool.cpp', 'liveness.cpp', 'printer.cpp')

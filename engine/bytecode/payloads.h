@@ -1,32 +1,24 @@
 #pragma once
 
-// What follows an instruction's registers. Caches lie in the bytecode itself, so the interpreter finds them
-// without a second pointer. Cells that a payload names are kept alive by Bytecode::constants; those that a
-// cache learns are weak. A payload is aligned to at most four bytes.
+// What follows an instruction's registers. It is plain data, aligned to at most four bytes.
+//
+// A "Payload" here is used as it stands. An "Operand" names constants by their place in the pool, or leaves
+// room for feedback: when a realm first calls the function, the linker copies the code and puts a payload of
+// the same size in each operand's place. So a jump, a handler or a position means the same in both.
 
-#include "engine/object/environment.h"
-#include "engine/object/property.h"
-#include "engine/vm/frame.h"
+#include "engine/bytecode/constant_pool.h"
+#include "engine/bytecode/registers.h"
 
 namespace tercel {
 
-class CacheList;
-class Layout;
-class Shape;
+namespace syntax {
+struct ScopeInfo;
+}
 
 struct NoPayload {};
 
-struct [[gnu::packed, gnu::aligned(4)]] ConstantPayload {
-  uint64_t bits;
-  Value value() const { return Value::from_bits(bits); }
-};
-
 struct CountPayload {
   uint32_t count;
-};
-
-struct NamePayload {
-  Ref<String> name;
 };
 
 // Payloads that jump derive from this. The offset is in bytes, from the start of the instruction.
@@ -61,7 +53,7 @@ struct LoopPayload : JumpPayload {
 struct SwitchPayload {
   int32_t lowest;
   uint32_t count;
-  uint32_t first_target;  // In Bytecode::switch_offsets.
+  uint32_t first_target;  // In Code::switch_offsets.
 };
 
 struct EnvironmentPayload {
@@ -76,106 +68,159 @@ struct CapturedPayload {
   bool written_once;
 };
 
-struct GlobalPayload {
-  Ref<String> name;
-  Ref<Binding> binding;  // Starts as Runtime::unbound.
-  bool for_typeof;       // A missing variable reads as undefined.
-  bool strict;
-};
-
-struct ClosurePayload {
-  Ref<FunctionCode> code;
-};
-
 // Payloads that read the registers `first`, `first + 1`... derive from this.
 struct RangePayload {
   Register first;
   uint16_t count;
 };
 
-struct ObjectLiteralPayload : RangePayload {
-  // More would not fit the object's inline slots.
-  static constexpr uint16_t kMaxCount = 28;
-
-  Ref<ValueArray> keys;  // Distinct atoms that are not array indexes; null if there are none.
-  Ref<Layout> layout;
-};
-
-struct ArrayLiteralPayload : RangePayload {
-  Ref<Cell> site;
-};
-
-struct CallPayload : RangePayload {
-  enum class State : uint8_t { kUnreached, kOneFunction, kOneCode, kMany };
-
-  Ref<Cell> target;  // The callee for kOneFunction, its FunctionCode for kOneCode.
-  State state;
+struct CallRange : RangePayload {
   // The instruction itself sets the receiver to undefined.
   bool no_receiver;
 };
 
-// What a cache does once its guard has passed.
-enum class CacheAction : uint8_t {
-  // The first eight read or write an own property, and equal its Storage.
-  kInline,
-  kSpilled,
-  kInt32,
-  kDouble,
-  kObjectRef,
-  kStringRef,
-  kArrayLength,
-  kBinding,
-  kStringLength,
-  kConstant,     // `target` is the value, an object.
-  kHolderField,  // `target` holds the property, at `storage` and `offset`.
-  kAbsent,
-  kAccessor,     // `target` is the getter or setter.
-  kOwnAccessor,  // The Accessor cell is at `storage` and `offset`.
-  kAdd,          // `target` is the new shape, whose last property is at `storage` and `offset`.
-  kUncacheable,
+enum class MethodKind : uint8_t { kMethod, kGetter, kSetter };
+struct MethodPayload {
+  MethodKind kind;
+  bool is_enumerable;
+  bool needs_name;
 };
 
-// One case of a property access, as all three tiers see it. Its only guard is the receiver's shape:
-// what it assumes of prototypes is watched.
-struct CacheEntry {
-  Ref<Shape> shape;
-  uint32_t offset;
-  Ref<Cell> target;
-  CacheAction action;
-  Storage storage;
+// The errors that the compiler can tell will be thrown once some point is reached.
+enum class Failure : uint8_t {
+  kAssignToConstant,
+  kAssignToCall,
+  kConstructorWithoutNew,
+  kDeleteSuper,
+  kDestructureNullish,
+  kIndexNullish,
+  kNotDefined,
+  kPrivateInPrimitive,
+  kPrivateMethodWrite,
+  kPrivateWithoutGetter,
+  kPrivateWithoutSetter,
+  kPrivateStaticReceiver,
+  kSuperCalledTwice,
+  kThisBeforeSuper,
 };
 
-enum class CacheState : uint8_t { kUnreached, kMonomorphic, kPolymorphic, kMegamorphic };
+// What the top level of a script or eval declares.
+enum class GlobalKind : uint8_t { kHoisted, kFunction, kVar, kLet, kConst };
+constexpr bool is_lexical(GlobalKind kind) { return kind == GlobalKind::kLet || kind == GlobalKind::kConst; }
+struct [[gnu::packed, gnu::aligned(4)]] EvalCaller {
+  const syntax::FunctionSummary* function;
+  const syntax::ScopeInfo* scope;
+};
+template <size_t Bytes>
+struct FeedbackRoom {
+  uint32_t words[Bytes / sizeof(uint32_t)];
+};
 
-struct PropertyCache {
-  Ref<Name> name;  // For a keyed access, the one name seen so far.
+struct ConstantOperand {
+  Literal value;
+};
+
+struct NameOperand {
+  Pooled name;
+};
+
+struct GlobalOperand {
+  Pooled name;
+  bool for_typeof;  // A missing variable reads as undefined.
   bool strict;
-  CacheState state;
-  CacheEntry first;
-  Ref<CacheList> more;
+  FeedbackRoom<4> room;
 };
 
-// The kinds of indexed access that a site has seen.
-struct ElementFeedback {
-  // The lower bits are ElementModes.
-  static constexpr uint32_t kString = 1U << 24;
-  static constexpr uint32_t kOutOfBounds = 1U << 25;  // A hole, a read past the end, or an append.
-  static constexpr uint32_t kDoubleKey = 1U << 26;
-  static constexpr uint32_t kOther = 1U << 27;
-  static constexpr uint32_t kModes = kString - 1;
-
-  uint32_t seen;
+// It is as large as a ConstantOperand, since the linker may know the answer.
+struct GlobalTestOperand {
+  Pooled name;
+  FeedbackRoom<4> room;
 };
 
-struct KeyedCache : PropertyCache {
-  ElementFeedback elements;
+struct ClosureOperand {
+  uint32_t function;  // In Code::functions.
 };
 
-struct InstanceOfCache {
-  // A constructor that has the default Symbol.hasInstance.
-  Ref<Object> constructor;
-  Ref<Object> prototype;  // Its `prototype`, which is watched.
-  CacheState state;
+struct ObjectLiteralOperand : RangePayload {
+  // More would not fit the object's inline slots.
+  static constexpr uint16_t kMaxCount = 28;
+
+  Pooled keys;  // A list of distinct names that are not array indexes, or nothing.
+  FeedbackRoom<4> room;
+};
+
+struct ArrayLiteralOperand : RangePayload {
+  FeedbackRoom<4> room;
+};
+
+struct CallOperand : CallRange {
+  FeedbackRoom<4> room;
+};
+
+struct PropertyOperand {
+  Pooled name;  // Nothing for a keyed access.
+  bool strict;
+  FeedbackRoom<20> room;
+};
+
+struct KeyedOperand : PropertyOperand {
+  FeedbackRoom<4> room_for_elements;
+};
+
+struct IterationOperand {
+  FeedbackRoom<4> room;
+};
+
+struct IterableOperand {
+  FeedbackRoom<4> room;
+};
+
+struct ReachOperand {
+  FeedbackRoom<4> room;
+};
+
+struct InstanceOfOperand {
+  FeedbackRoom<12> room;
+};
+
+struct FailureOperand {
+  Pooled name;  // For the message; may be nothing.
+  Failure failure;
+};
+
+// A variable that is a property: of the object of a `with`, or of the one that holds an eval's `var`s.
+struct BindingTestOperand : BranchPayload {
+  bool is_with;
+  Pooled name;
+};
+struct BindingOperand {
+  Pooled name;
+  bool strict;
+};
+
+struct DeclarationsOperand {
+  Pooled declarations;  // A list of pairs of a name and a GlobalKind, ordered by kind.
+  bool is_eval;
+};
+
+struct InitializeOperand {
+  Pooled name;
+  FeedbackRoom<4> room;
+};
+
+struct EvalOperand {
+  EvalCaller caller;
+  bool strict;
+  bool has_spread;  // The input is an array of all the arguments, rather than the first.
+  FeedbackRoom<4> room;
+};
+
+struct ValuesOperand {
+  Pooled list;
+};
+
+struct ScriptOperand {
+  FeedbackRoom<4> room;
 };
 
 }  // namespace tercel

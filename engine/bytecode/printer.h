@@ -1,17 +1,19 @@
 #pragma once
 
+// Bytecode as text, for --dump and for tests.
+
+#include <absl/functional/function_ref.h>
+
 #include <string>
 
-#include "engine/bytecode/function_code.h"
+#include "engine/bytecode/code.h"
 
 namespace tercel {
 
-// Whether --dump asks for this form of the function, one of DumpKind.
-bool wants_dump(FunctionCode& code, uint8_t kind);
-// "price at cart.js:7:1", as the heading of a dump.
-std::string describe_code(FunctionCode& code);
-// `r3`, `a0`, `this`...
+// Such as `r3`, `a0` or `this`.
 std::string register_name(Register slot);
-std::string print_bytecode(FunctionCode& code);
+// One line for each instruction. `source_line(offset)` is written above each run of instructions that it is
+// the same for.
+std::string print_code(const Code& code, absl::FunctionRef<std::string(uint32_t)> source_line);
 
 }  // namespace tercel

@@ -1,9 +1,11 @@
+// Making arrays, and the rules of their `length`.
+
 #include <algorithm>
 
+#include <utility>
 #include "engine/object/object_internal.h"
+#include "engine/object/realm.h"
 #include "engine/object/sparse_walk.h"
-#include "engine/vm/errors.h"
-#include "engine/vm/operations.h"
 
 namespace tercel {
 
@@ -23,7 +25,7 @@ constexpr uint64_t kMaxPresizedLength = 1 << 25;
   auto* array = Object::create_as<Array>(shape);
   array->flags = flags;
   array->set_element_mode(ElementMode::kInt32);
-  static_cast<Ref<Elements>&>(array->elements) = runtime().empty_elements;
+  static_cast<Ref<Elements>&>(array->elements) = object_runtime().empty_elements;
   return array;
 }
 
@@ -53,7 +55,7 @@ Result<Array*> Array::create_with_length(Realm& realm, uint64_t length, Object* 
   array->length = length;
   array->set_element_mode(mode);
   if (length > 0 && length <= kMaxPresizedLength &&
-      length * element_size(mode) <= runtime().options.heap.limit / 2) {
+      length * element_size(mode) <= Heap::current().limit() / 2) {
     array->elements.set(array, TRY(Elements::create(mode, length)));
   }
   return array;
@@ -63,7 +65,7 @@ Array* Array::if_plain(Value value) {
   if (!value.is_object()) return nullptr;
   Object* object = value.as_object();
   const bool is_plain = (object->flags & kPlainArray) && is_writable_dense(object->element_mode()) &&
-                        runtime().holds(Invariant::kNoInheritedElements);
+                        object_runtime().holds(Invariant::kNoInheritedElements);
   return is_plain ? static_cast<Array*>(object) : nullptr;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The Array exotic object.
+
 #include "engine/object/object.h"
 
 namespace tercel {

@@ -1,14 +1,11 @@
-#include "engine/object/buffer_storage.h"
+// Allocating, resizing and freeing the memory of buffers.
 
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include "engine/object/buffer_storage.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-
-#include "gc/region.h"
+#include "engine/base/pages.h"
 
 namespace tercel {
 namespace {
@@ -24,11 +21,7 @@ constexpr size_t kMaxRuntimeBytes = size_t{1} << 40;
 constexpr size_t kMaxRuntimeMappings = 16384;
 
 ReservedSpace& process_space() {
-  static ReservedSpace space = [] {
-    rlimit limit{.rlim_cur = RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &limit);
-    return ReservedSpace(std::min<size_t>(kMaxProcessBytes, limit.rlim_cur / 8), kMaxProcessMappings);
-  }();
+  static ReservedSpace space(std::min(kMaxProcessBytes, address_space_limit() / 8), kMaxProcessMappings);
   return space;
 }
 
@@ -43,15 +36,14 @@ void* map_within(ReservedSpace& runtime_space, size_t size) {
 }
 
 void free_memory(void* data, size_t, void*) { std::free(data); }
-void unmap_memory(void* data, size_t length, void*) { munmap(data, length); }
+void unmap_memory(void* data, size_t length, void*) { unmap(data, length); }
 
 // Zeroes the last used bytes of a mapping, and returns their whole pages to the system.
-void discard_pages(uint8_t* data, size_t begin, size_t end) {
-  const size_t page_size = getpagesize();
-  const size_t boundary = std::min(end, (begin + page_size - 1) / page_size * page_size);
+void clear_tail(uint8_t* data, size_t begin, size_t end) {
+  const size_t page = page_size();
+  const size_t boundary = std::min(end, (begin + page - 1) / page * page);
   std::memset(data + begin, 0, boundary - begin);
-  // The system refuses for pages that the host has locked.
-  if (boundary < end && madvise(data + boundary, end - boundary, MADV_DONTNEED) != 0) {
+  if (boundary < end && !discard_pages(data + boundary, end - boundary)) {
     std::memset(data + boundary, 0, end - boundary);
   }
 }
@@ -122,7 +114,7 @@ bool BufferStorage::resize(size_t new_length) {
 
   if (new_length >= old_length) return true;
   if (deleter_ == unmap_memory) {
-    discard_pages(data_, new_length, old_length);
+    clear_tail(data_, new_length, old_length);
   } else {
     std::memset(data_ + new_length, 0, old_length - new_length);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The memory behind an ArrayBuffer, which several runtimes may share.
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>

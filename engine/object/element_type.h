@@ -3,9 +3,9 @@
 // How each type of typed array element converts to and from values.
 
 #include "engine/object/elements.h"
+#include "engine/object/realm.h"
 #include "engine/value/bigint.h"
 #include "engine/value/number.h"
-#include "engine/vm/realm.h"
 
 namespace tercel {
 
@@ -14,7 +14,7 @@ struct ElementType {
   // What memory holds. For Float16 that is the bits.
   using Raw = T;
   static constexpr ElementMode kMode = Mode;
-  static constexpr bool kIsBigInt = Mode >= ElementMode::kBigInt64Array;
+  static constexpr bool kIsBigInt = is_in(Mode, kBigIntModes);
   static constexpr bool kIsHalf = Mode == ElementMode::kFloat16Array;
   static constexpr bool kIsFloat = std::is_floating_point_v<T> || kIsHalf;
 

@@ -6,8 +6,7 @@
 
 #include "engine/object/layout.h"
 #include "engine/object/object_internal.h"
-
-#include "engine/vm/runtime.h"
+#include "engine/object/realm.h"
 
 namespace tercel {
 
@@ -86,14 +85,14 @@ Result<void> make_dense_if_full_enough(Object* object) {
 Result<Elements*> Elements::create(ElementMode mode, uint32_t capacity) {
   const size_t size = kDataOffset + size_t{capacity} * element_size(mode);
   auto* elements = capacity <= kMaxCapacity ? Heap::current().try_make<Elements>(size, false) : nullptr;
-  if (!elements) return runtime().stop(StopReason::kMemoryLimit);
+  if (!elements) return object_runtime().stop(StopReason::kMemoryLimit);
   elements->word = capacity;
   elements->mode = static_cast<uint8_t>(mode);
   return elements;
 }
 
 Elements* Elements::create(ElementMode mode, Values values) {
-  if (values.empty()) return &*runtime().empty_elements;
+  if (values.empty()) return &*object_runtime().empty_elements;
   const bool is_narrow = mode == ElementMode::kInt32;
   auto* elements = Heap::current().make<Elements>(
       kDataOffset + values.size() * (is_narrow ? sizeof(int32_t) : sizeof(Value)));
@@ -128,11 +127,11 @@ Result<void> Object::reserve_elements(ElementMode wanted, size_t capacity) {
   if (flags & kPacked) Layout::unpack(this);
   const ElementMode old_mode = element_mode();
   const ElementMode new_mode = std::max(old_mode, wanted);
-  Elements* old = old_mode == ElementMode::kNone ? &*runtime().empty_elements : &*elements;
+  Elements* old = old_mode == ElementMode::kNone ? &*object_runtime().empty_elements : &*elements;
   Elements* result = old;
   const bool changes_width = old_mode == ElementMode::kInt32 && new_mode != old_mode && old->capacity() > 0;
   if (capacity > old->capacity() || changes_width) {
-    if (capacity > Elements::kMaxCapacity) return runtime().stop(StopReason::kMemoryLimit);
+    if (capacity > Elements::kMaxCapacity) return object_runtime().stop(StopReason::kMemoryLimit);
     result = TRY(Elements::create(new_mode, std::max<size_t>(capacity, old->capacity())));
     if (!changes_width) {
       std::memcpy(result->values(), old->values(), old->used * element_size(old_mode));
@@ -157,7 +156,7 @@ Result<void> Object::reserve_elements(ElementMode wanted, size_t capacity) {
 
 void shrink_elements(Object* object, uint32_t length) {
   const Elements* old = object->elements;
-  if (length == 0) return object->elements.set(object, runtime().empty_elements);
+  if (length == 0) return object->elements.set(object, object_runtime().empty_elements);
   const size_t capacity = grown(length);
   const size_t width = element_size(object->element_mode());
   // Saving memory must not be what passes the limit.
@@ -198,17 +197,18 @@ void note_new_element(Object* object) {
   if (object->kind() == CellKind::kImmutablePrototype ||
       (object->kind() == CellKind::kArray && object->prototype() &&
        object->prototype()->kind() == CellKind::kImmutablePrototype && object->shape()->is_watched())) {
-    runtime().break_invariant(Invariant::kNoInheritedElements);
+    object_runtime().break_invariant(Invariant::kNoInheritedElements);
   }
 }
 
 Result<void> make_sparse(Object* object) {
   const ElementMode mode = object->element_mode();
   // The move cannot stop halfway.
-  if (is_dense(mode)) TRY(runtime().make_room_for(count_present(*object->elements) * kSparseElementBytes));
+  if (is_dense(mode))
+    TRY(object_runtime().make_room_for(count_present(*object->elements) * kSparseElementBytes));
   make_dictionary(object);
   // An exotic object keeps its ordinary elements in the dictionary too.
-  if (mode >= ElementMode::kSparse) return {};
+  if (!is_dense_or_none(mode)) return {};
   if (is_dense(mode)) {
     const Elements* dense = &*object->elements;
     for (uint32_t i = 0; i < dense->used; ++i) {
@@ -216,7 +216,7 @@ Result<void> make_sparse(Object* object) {
         add_property(object, PropertyKey::from_index(i), dense->get(i), dense_attributes(mode));
     }
   }
-  object->elements.set(object, runtime().empty_elements);
+  object->elements.set(object, object_runtime().empty_elements);
   object->set_element_mode(ElementMode::kSparse);
   return {};
 }
@@ -228,7 +228,7 @@ Result<void> Object::put_element(uint32_t index, Value value) {
     add_first_element(static_cast<Array*>(this), value);
     return {};
   }
-  const bool is_open = element_mode() <= ElementMode::kValue;
+  const bool is_open = is_writable_or_none(element_mode());
   const uint32_t used = is_dense(element_mode()) ? elements->used : 0;
   const uint32_t capacity = is_dense(element_mode()) ? elements->capacity() : 0;
   // Appending never makes elements sparse, which optimized code relies on.
@@ -238,7 +238,8 @@ Result<void> Object::put_element(uint32_t index, Value value) {
             (index - used <= kMaxDenseGap ? !is_too_thin_for(this, index) : is_full_enough_for(this, index)));
   };
   if (is_open && (index < capacity || may_grow())) {
-    if (element_mode() <= ElementMode::kInt32 && value.is_double()) value = Value::number(value.as_double());
+    if (is_in(element_mode(), mode_set(ElementMode::kNone, ElementMode::kInt32)) && value.is_double())
+      value = Value::number(value.as_double());
     const ElementMode wanted = index > used ? ElementMode::kValue : mode_for(value);
     if (wanted > element_mode() || index >= capacity)
       TRY(reserve_elements(wanted, index < capacity ? 0 : grown(index + 1)));

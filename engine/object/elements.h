@@ -1,5 +1,7 @@
 #pragma once
 
+// An object's indexed properties: their modes, and the cell that holds dense ones.
+
 #include "engine/value/value_array.h"
 
 namespace tercel {
@@ -35,13 +37,38 @@ enum class ElementMode : uint8_t {
 #undef V
 };
 
-constexpr bool is_dense(ElementMode mode) {
-  return mode >= ElementMode::kInt32 && mode <= ElementMode::kFrozen;
+// A set of modes, one bit for each.
+template <class... Modes>
+constexpr uint32_t mode_set(Modes... modes) {
+  return ((1U << static_cast<int>(modes)) | ...);
 }
-constexpr bool is_writable_dense(ElementMode mode) {
-  return mode >= ElementMode::kInt32 && mode <= ElementMode::kValue;
+constexpr uint32_t kWritableDenseModes =
+    mode_set(ElementMode::kInt32, ElementMode::kDouble, ElementMode::kValue);
+constexpr uint32_t kDenseModes = kWritableDenseModes | mode_set(ElementMode::kSealed, ElementMode::kFrozen);
+#define V(Name, Type) | mode_set(ElementMode::k##Name##Array)
+constexpr uint32_t kAllTypedModes = 0 TERCEL_TYPED_ARRAYS(V);
+#undef V
+constexpr uint32_t kBigIntModes = mode_set(ElementMode::kBigInt64Array, ElementMode::kBigUint64Array);
+// The typed arrays that compiled code accesses inline.
+constexpr uint32_t kInlineTypedModes = kAllTypedModes & ~kBigIntModes & ~mode_set(ElementMode::kFloat16Array);
+
+constexpr bool is_in(ElementMode mode, uint32_t set) { return set & mode_set(mode); }
+constexpr bool is_dense(ElementMode mode) { return is_in(mode, kDenseModes); }
+constexpr bool is_writable_dense(ElementMode mode) { return is_in(mode, kWritableDenseModes); }
+constexpr bool is_typed(ElementMode mode) { return is_in(mode, kAllTypedModes); }
+constexpr bool is_dense_or_none(ElementMode mode) {
+  return is_in(mode, kDenseModes | mode_set(ElementMode::kNone));
 }
-constexpr bool is_typed(ElementMode mode) { return mode > ElementMode::kExotic; }
+constexpr bool is_writable_or_none(ElementMode mode) {
+  return is_in(mode, kWritableDenseModes | mode_set(ElementMode::kNone));
+}
+
+// Dense elements widen in this order, so the wider of two modes is their std::max. Compiled code also tests
+// for these three, and for all typed arrays, as ranges.
+static_assert(ElementMode::kNone < ElementMode::kInt32 &&
+              kWritableDenseModes == 7 * mode_set(ElementMode::kInt32) &&
+              ElementMode::kDouble < ElementMode::kValue &&
+              kAllTypedModes % (2 * mode_set(ElementMode::kExotic)) == 0);
 
 // The narrowest dense mode that holds `value`.
 constexpr ElementMode mode_for(Value value) {

@@ -1,8 +1,10 @@
+// Making environments, and the states of a global or module binding.
+
 #include "engine/object/environment.h"
 
 #include <algorithm>
 
-#include "engine/vm/watches.h"
+#include "engine/object/watches.h"
 
 namespace tercel {
 
@@ -30,7 +32,7 @@ void Binding::set_read_only(bool read_only) {
   if (read_only == is_read_only()) return;
   flags = read_only;
   if (state() == State::kMutable) mode = static_cast<uint8_t>(State::kConstant);
-  runtime().watches->fire(Fact::state_of(this), Reason::kRedefined);
+  object_runtime().watches->fire(Fact::state_of(this), Reason::kRedefined);
 }
 
 Value Binding::read() {
@@ -42,7 +44,7 @@ Value Binding::read() {
 void Binding::write(Value new_value) {
   if (state() == State::kConstant && new_value != value) {
     if (!is_read_only()) mode = static_cast<uint8_t>(State::kMutable);
-    runtime().watches->fire(Fact::state_of(this), Reason::kReassigned);
+    object_runtime().watches->fire(Fact::state_of(this), Reason::kReassigned);
   } else if (state() == State::kUnset && (!new_value.is_undefined() || is_read_only())) {
     mode = static_cast<uint8_t>(State::kConstant);
   }
@@ -54,7 +56,7 @@ void Binding::retire() {
   lazy_realm.set(this, nullptr);
   value.set(this, Value::hole());
   mode = static_cast<uint8_t>(State::kUnset);
-  runtime().watches->fire(Fact::state_of(this), Reason::kDeleted);
+  object_runtime().watches->fire(Fact::state_of(this), Reason::kDeleted);
 }
 
 }  // namespace tercel

@@ -1,5 +1,7 @@
 #pragma once
 
+// Where variables live that outlast their frame: captured ones, and globals.
+
 #include "engine/value/property_key.h"
 #include "engine/value/value_array.h"
 

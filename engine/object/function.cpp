@@ -1,9 +1,10 @@
+// Making function objects, and adding their properties on first touch.
+
 #include "engine/object/function.h"
 
-#include "engine/bytecode/function_code.h"
 #include "engine/object/object_internal.h"
-#include "engine/vm/operations.h"
-#include "engine/vm/watches.h"
+#include "engine/object/realm.h"
+#include "engine/object/watches.h"
 
 namespace tercel {
 
@@ -21,7 +22,7 @@ Shape* common_lazy_shape(Realm& realm, CommonShape id, Intrinsic prototype) {
   return realm.common_shape(id);
 }
 
-Shape* shape_for(const FunctionCode& code) {
+Shape* shape_for(const FunctionInfo& code) {
   Realm& realm = code.realm();
   if (code.is_generator && code.is_async) {
     return common_lazy_shape<Function>(realm, CommonShape::kAsyncGeneratorFunction,
@@ -38,9 +39,10 @@ Shape* shape_for(const FunctionCode& code) {
 
 }  // namespace
 
-Function* Function::create(FunctionCode* code, Ref<Environment> environment) {
+Function* Function::create(FunctionInfo* code, Ref<Environment> environment) {
   if (code->closure_count < 2) [[unlikely]] {
-    if (++code->closure_count == 2) runtime().watches->fire(Fact::state_of(code), Reason::kSecondClosure);
+    if (++code->closure_count == 2)
+      object_runtime().watches->fire(Fact::state_of(code), Reason::kSecondClosure);
   }
   auto* function = create_as<Function>(shape_for(*code));
   function->flags = kCallable | (code->is_constructor() ? kConstructor : 0);
@@ -56,7 +58,7 @@ NativeFunction* NativeFunction::create(Realm& realm, NativeBody body, uint32_t l
                 : common_lazy_shape<NativeFunction>(realm, CommonShape::kNativeFunction,
                                                     Intrinsic::kFunctionPrototype));
   function->flags = kCallable;
-  function->executable.set(function, runtime().native_executable);
+  function->executable.set(function, object_runtime().native_executable);
   function->realm.set(function, &realm);
   function->name.set(function, name);
   function->body = body;
@@ -75,7 +77,7 @@ NativeFunction* NativeFunction::closure(Realm& realm, NativeBody body, uint32_t 
 Result<BoundFunction*> BoundFunction::create(Realm& realm, Object* target, Value receiver, Values arguments) {
   auto* function = create_as<BoundFunction>(TRY(target->get_prototype_of(realm)));
   function->flags = target->flags & (kCallable | kConstructor);
-  function->executable.set(function, runtime().bound_executable);
+  function->executable.set(function, object_runtime().bound_executable);
   function->target.set(function, target);
   function->receiver.set(function, receiver);
   function->arguments.set(function, List::create(arguments).value());
@@ -92,7 +94,7 @@ void materialize_function(Object* function) {
   if (const auto* native = function->try_as<NativeFunction>())
     return add_length_and_name(native->length, native->name);
 
-  const FunctionCode& code = *static_cast<Function*>(function)->code();
+  const FunctionInfo& code = static_cast<Function*>(function)->info();
   add_length_and_name(code.length, code.name);
   if (code.is_generator) {
     const Intrinsic parent =

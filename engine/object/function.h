@@ -1,8 +1,11 @@
 #pragma once
 
+// Everything that can be called: script functions, builtins, bound functions and proxies.
+
 #include "engine/object/environment.h"
+#include "engine/object/frame.h"
+#include "engine/object/known_builtins.h"
 #include "engine/object/object.h"
-#include "engine/vm/frame.h"
 
 namespace tercel {
 
@@ -17,6 +20,41 @@ class Executable : public Cell {
   Entry entry = nullptr;
   // How many slots below its frame pointer a call of it may use.
   uint32_t frame_size = 0;
+};
+
+enum class FunctionForm : uint8_t {
+  kTopLevel,  // The body of a script, a module or an eval.
+  kNormal,
+  kArrow,
+  kMethod,  // Also accessors, field initializers and static blocks.
+  kBaseConstructor,
+  kDerivedConstructor,
+};
+
+// What a function's closures show of its literal. This is the part of a FunctionCode that objects need.
+class FunctionInfo : public Executable {
+ public:
+  Realm& realm() const { return *realm_; }
+  bool is_class_constructor() const {
+    return form == FunctionForm::kBaseConstructor || form == FunctionForm::kDerivedConstructor;
+  }
+  bool is_constructor() const {
+    return is_class_constructor() || (form == FunctionForm::kNormal && !is_async && !is_generator);
+  }
+  // Whether `arguments` and `caller` may be read from its closures.
+  bool is_plain_sloppy() const { return is_constructor() && !is_strict; }
+
+  Field<String> name;  // Null for the empty name.
+  uint16_t length = 0;
+  FunctionForm form = FunctionForm::kNormal;
+  bool is_strict = false;
+  bool is_async = false;
+  bool is_generator = false;
+  // 0, 1, or 2 for more. While it is 1, optimized code may take the closure for a constant.
+  uint8_t closure_count = 0;
+
+ protected:
+  Ref<Realm> realm_;
 };
 
 // Every object with [[Call]].
@@ -36,8 +74,9 @@ class Function : public Callable {
   static constexpr CellKind kKind = CellKind::kFunction;
 
   // A class constructor gets no `prototype` from here: whoever defines the class puts it.
-  static Function* create(FunctionCode* code, Ref<Environment> environment);
+  static Function* create(FunctionInfo* code, Ref<Environment> environment);
 
+  const FunctionInfo& info() const { return *cell_at<FunctionInfo>(executable.index()); }
   FunctionCode* code() const { return cell_at<FunctionCode>(executable.index()); }
   void trace(Marker& marker) const {
     Callable::trace(marker);
@@ -48,6 +87,9 @@ class Function : public Callable {
   // How objects are born when this is their `new.target`.
   Field<Layout> layout;
 };
+
+// SetFunctionName, on a function that no script has seen.
+Result<void> set_function_name(Object* function, PropertyKey name, std::string_view prefix = {});
 
 // The receiver and arguments of a call to a native function.
 class CallArgs {
@@ -73,53 +115,6 @@ class CallArgs {
 };
 
 using NativeBody = Result<Value> (*)(Realm&, CallArgs);
-
-// The builtins that the tiers treat specially.
-enum class KnownBuiltin : uint8_t {
-  kNone,
-  kMathAbs,
-  kMathCeil,
-  kMathClz32,
-  kMathFloor,
-  kMathFround,
-  kMathImul,
-  kMathMax,
-  kMathMin,
-  kMathPow,
-  kMathRound,
-  kMathSqrt,
-  kMathTrunc,
-  kMathSin,
-  kMathCos,
-  kMathExp,
-  kMathLog,  // These are the C library's functions of the same names.
-  kArray,
-  kArrayIsArray,
-  kArrayPush,
-  kArrayPop,
-  kStringCharAt,
-  kStringCharCodeAt,
-  kStringFromCharCode,
-  kFunctionCall,
-  kFunctionApply,
-  kFunctionHasInstance,
-  kReflectCall,  // Reflect.apply and Reflect.construct.
-  kObjectHasOwnProperty,
-  kTypedArrayLength,
-  kDataViewGet,
-  kDataViewSet,  // captured(0) is the ElementMode, as an int32.
-  kMapGet,
-  kMapHas,
-  kSetHas,
-  kEval,
-  kHostNumeric,  // captured(0) is a NumericCallback.
-  // Private to builtins written in JavaScript.
-  kPrivateCall,
-  kPrivateToObject,
-  kPrivateToLength,
-  kPrivateIsCallable,
-  kPrivateDefineElement,
-};
 
 // A function written in C++. Its `length` and `name` are made on first touch.
 class NativeFunction : public Callable {
@@ -147,7 +142,7 @@ class NativeFunction : public Callable {
   Field<String> name;
   uint16_t length = 0;
   KnownBuiltin known = KnownBuiltin::kNone;
-  bool is_pure = false;  // A memoized recursion may call it.
+  bool is_pure = false;  // As in BuiltinInfo.
 };
 
 inline Value CallArgs::captured(size_t index) const {

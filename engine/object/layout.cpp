@@ -1,9 +1,11 @@
+// Learns the fields of a constructor or literal, settles on a layout, and widens it.
+
 #include "engine/object/layout.h"
 
 #include <algorithm>
 
 #include "engine/object/shape_table.h"
-#include "engine/vm/watches.h"
+#include "engine/object/watches.h"
 
 namespace tercel {
 
@@ -123,7 +125,7 @@ Layout* Layout::for_literal(Realm& realm, ValueArray* keys) {
   uint64_t hash = prototype->index();
   for (const Value key : wanted) hash = (hash ^ hash >> 29 ^ key.payload()) * 0x9E3779B97F4A7C15;
 
-  auto& literals = runtime().shapes->literals;
+  auto& literals = object_runtime().shapes->literals;
   if (const auto found = literals.find(hash); found != literals.end()) {
     Layout* layout = found->second;
     const Values known = layout->keys ? layout->keys->values() : Values();
@@ -170,7 +172,7 @@ void Layout::set_root(Shape* root, State new_state) {
     settled_header = Cell::header(shape->index(), static_cast<uint8_t>(Object::kKind),
                                   shape->is_packed() ? Object::kPacked : 0, 0);
   }
-  runtime().watches->fire(Fact::state_of(this), Reason::kLayoutChanged);
+  object_runtime().watches->fire(Fact::state_of(this), Reason::kLayoutChanged);
 }
 
 void Layout::settle_boxed(uint32_t slots) {
@@ -360,7 +362,7 @@ Cell* ArraySite::create() {
 void ArraySite::widen(Cell* site, ElementMode mode) {
   if (mode <= ArraySite::mode(site)) return;
   site->mode = static_cast<uint8_t>(mode);
-  runtime().watches->fire(Fact::state_of(site), Reason::kWiderElements);
+  object_runtime().watches->fire(Fact::state_of(site), Reason::kWiderElements);
 }
 
 }  // namespace tercel

@@ -4,7 +4,7 @@
 
 #include "engine/object/layout.h"
 #include "engine/object/object_internal.h"
-#include "engine/vm/watches.h"
+#include "engine/object/watches.h"
 
 namespace tercel {
 
@@ -15,7 +15,7 @@ constexpr uint32_t kMinSpilledSlots = 3;
 
 bool notify_watchers(Object* object, PropertyKey key, Reason what) {
   return object->shape()->is_watched() && !key.is_index() &&
-         runtime().watches->fire(Fact::property(object, key), what);
+         object_runtime().watches->fire(Fact::property(object, key), what);
 }
 
 Slot& boxed_slot(const Object* object, Property property) {
@@ -203,7 +203,7 @@ void Object::store(PropertyKey key, Property property, Value value) {
       Layout::make_room(this, key, value);
       property = shape()->properties()->find(key)->property;
     }
-  } else if (shape()->is_watched() && !property.is_volatile && property.storage <= Storage::kSpilled &&
+  } else if (shape()->is_watched() && !property.is_volatile && is_boxed(property.storage) &&
              load(property) != value) {
     if (notify_watchers(this, key, Reason::kOverwritten)) make_volatile(this, key);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The one object model. A shape describes an object's named properties, and its header the indexed ones.
+
 #include "engine/object/elements.h"
 #include "engine/object/property.h"
 
@@ -196,6 +198,12 @@ class ImmutablePrototype : public Object {
  public:
   static constexpr CellKind kKind = CellKind::kImmutablePrototype;
 };
+
+// ECMA-262, CopyDataProperties. `excluded` holds packed keys.
+Result<void> copy_data_properties(Realm& realm, Object* target, Value source, Values excluded = {});
+// The object's own enumerable string keys, as strings, when they can be listed from its shape alone; the list
+// is cached there. Otherwise the hole.
+Value cached_enumerable_keys(Object* object);
 
 inline bool is_callable(Value value) { return value.is_object() && value.as_object()->is_callable(); }
 inline bool is_constructor(Value value) { return value.is_object() && value.as_object()->is_constructor(); }

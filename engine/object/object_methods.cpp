@@ -5,10 +5,8 @@
 
 #include "engine/object/layout.h"
 #include "engine/object/object_internal.h"
-#include "engine/vm/errors.h"
-#include "engine/vm/operations.h"
-#include "engine/vm/running_calls.h"
-#include "engine/vm/watches.h"
+#include "engine/object/realm.h"
+#include "engine/object/watches.h"
 
 namespace tercel {
 
@@ -153,10 +151,10 @@ Result<bool> Object::delete_property(Realm& realm, PropertyKey key) {
 
 Result<void> Object::own_keys(Realm& realm, ValueVector& keys) {
   // A list that doubles holds up to three times its items.
-  if (is_dense(element_mode())) TRY(runtime().make_room_for(elements->used * sizeof(Value) * 3));
+  if (is_dense(element_mode())) TRY(object_runtime().make_room_for(elements->used * sizeof(Value) * 3));
   if (is_exotic() && exotic_methods().own_keys) return exotic_methods().own_keys(realm, this, keys);
   ordinary_own_keys(keys);
-  return runtime().poll();
+  return object_runtime().poll();
 }
 
 bool Object::ordinary_set_prototype_of(Object* new_prototype) {
@@ -170,7 +168,7 @@ bool Object::ordinary_set_prototype_of(Object* new_prototype) {
   if (flags & kPacked) Layout::unpack(this);
   if (shape()->is_watched()) {
     note_new_element(this);
-    runtime().watches->fire_all(this, Reason::kChainChanged);
+    object_runtime().watches->fire_all(this, Reason::kChainChanged);
   }
   flags &= ~kPlainArray;
   set_shape(shape()->with_prototype(new_prototype));
@@ -186,7 +184,7 @@ void Object::ordinary_prevent_extensions() {
 }
 
 bool Object::ordinary_get_own_property(PropertyKey key, PropertyDescriptor& descriptor) {
-  if (key.is_index() && element_mode() < ElementMode::kSparse) {
+  if (key.is_index() && is_dense_or_none(element_mode())) {
     const Value value = dense_element(key.as_index());
     if (!value.is_hole()) descriptor = PropertyDescriptor::data(value, dense_attributes(element_mode()));
     return !value.is_hole();
@@ -239,7 +237,7 @@ Result<bool> Object::ordinary_define_own_property(Realm& realm, PropertyKey key,
 Result<bool> Object::ordinary_has_property(Realm& realm, PropertyKey key) {
   for (Object* holder = this; holder; holder = holder->prototype()) {
     if (holder != this && holder->is_exotic_for(key) && holder->exotic_methods().has_property) {
-      TRY(runtime().check_native_stack());
+      TRY(object_runtime().check_native_stack());
       return holder->has_property(realm, key);
     }
     if (TRY(holder->has_own_property(realm, key))) return true;
@@ -251,7 +249,7 @@ Result<Value> Object::ordinary_get(Realm& realm, PropertyKey key, Value receiver
   for (Object* holder = this; holder; holder = holder->prototype()) {
     if (holder->is_exotic_for(key)) [[unlikely]] {
       if (holder != this && holder->exotic_methods().get) {
-        TRY(runtime().check_native_stack());
+        TRY(object_runtime().check_native_stack());
         return holder->get(realm, key, receiver);
       }
       PropertyDescriptor descriptor;
@@ -273,7 +271,7 @@ Result<bool> Object::ordinary_set(Realm& realm, PropertyKey key, Value value, Va
   for (Object* holder = this; holder; holder = holder->prototype()) {
     if (holder->is_exotic_for(key) || key.is_index()) {
       if (holder != this && holder->is_exotic_for(key) && holder->exotic_methods().set) {
-        TRY(runtime().check_native_stack());
+        TRY(object_runtime().check_native_stack());
         return holder->set(realm, key, value, receiver);
       }
       if (holder->element_mode() == ElementMode::kNone) continue;
@@ -306,7 +304,7 @@ Result<bool> Object::ordinary_set(Realm& realm, PropertyKey key, Value value, Va
 }
 
 bool Object::ordinary_delete_property(PropertyKey key) {
-  if (key.is_index() && element_mode() < ElementMode::kSparse) {
+  if (key.is_index() && is_dense_or_none(element_mode())) {
     const uint32_t index = key.as_index();
     if (dense_element(index).is_hole()) return true;
     if (!is_writable_dense(element_mode())) return false;

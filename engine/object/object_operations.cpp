@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "engine/object/object_internal.h"
-#include "engine/vm/errors.h"
-#include "engine/vm/operations.h"
-#include "engine/vm/property_errors.h"
-#include "engine/vm/watches.h"
+#include "engine/object/realm.h"
+#include "engine/object/watches.h"
 
 namespace tercel {
 
@@ -23,7 +21,8 @@ Result<void> restrict_ordinary(Object* object, IntegrityLevel level) {
     object->set_element_mode(
         std::max(object->element_mode(), freezes ? ElementMode::kFrozen : ElementMode::kSealed));
   }
-  if (freezes && complete_shape(object)->is_watched()) runtime().watches->fire_all(object, Reason::kFrozen);
+  if (freezes && complete_shape(object)->is_watched())
+    object_runtime().watches->fire_all(object, Reason::kFrozen);
   object->flags &= ~Object::kPlainArray;
   object->set_shape(complete_shape(object)->restrict(freezes ? Shape::Step::kFreeze : Shape::Step::kSeal));
   return {};
@@ -40,7 +39,7 @@ Result<void> Object::set_or_throw(Realm& realm, PropertyKey key, Value value) {
 
 Result<bool> Object::create_data_property(Realm& realm, PropertyKey key, Value value) {
   if (!is_exotic() && ordinary_is_extensible()) {
-    if (key.is_index() && element_mode() <= ElementMode::kValue &&
+    if (key.is_index() && is_writable_or_none(element_mode()) &&
         (kind() != CellKind::kArray || (flags & kPlainArray))) {
       TRY(put_element(key.as_index(), value));
       return true;
@@ -88,7 +87,7 @@ Result<bool> Object::set_integrity_level(Realm& realm, IntegrityLevel level) {
   ValueVector keys;
   TRY(own_keys(realm, keys));
   for (const Value packed : keys) {
-    TRY(runtime().poll());
+    TRY(object_runtime().poll());
     const PropertyKey key = PropertyKey::unpack(packed);
     PropertyDescriptor wanted{.present = kConfigurable};
     if (level == IntegrityLevel::kFrozen) {
@@ -107,7 +106,7 @@ Result<bool> Object::test_integrity_level(Realm& realm, IntegrityLevel level) {
   ValueVector keys;
   TRY(own_keys(realm, keys));
   for (const Value packed : keys) {
-    TRY(runtime().poll());
+    TRY(object_runtime().poll());
     PropertyDescriptor current;
     if (!TRY(get_own_property(realm, PropertyKey::unpack(packed), current))) continue;
     if (current.is(kConfigurable) ||
@@ -148,7 +147,7 @@ Result<void> copy_data_properties(Realm& realm, Object* target, Value source, Va
     PropertyTable* table = from->shape()->properties();
     const size_t count = table->entries().size();
     for (size_t i = 0; i < count; ++i) {
-      TRY(runtime().poll());
+      TRY(object_runtime().poll());
       const PropertyTable::Entry entry = table->entries()[i];
       if (entry.state != PropertyTable::Entry::State::kName || !(entry.property.attributes & kEnumerable))
         continue;
@@ -161,7 +160,7 @@ Result<void> copy_data_properties(Realm& realm, Object* target, Value source, Va
   ValueVector keys;
   TRY(from->own_keys(realm, keys));
   for (const Value packed : keys) {
-    TRY(runtime().poll());
+    TRY(object_runtime().poll());
     const PropertyKey key = PropertyKey::unpack(packed);
     PropertyDescriptor descriptor;
     if (is_excluded(key) || !TRY(from->get_own_property(realm, key, descriptor)) ||

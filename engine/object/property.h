@@ -1,5 +1,7 @@
 #pragma once
 
+// One property: its attributes, how it is stored, and its descriptor.
+
 #include <optional>
 
 #include "engine/value/property_key.h"
@@ -26,6 +28,38 @@ enum class Storage : uint8_t {
   kArrayLength,  // An array's unsigned length.
   kBinding,      // A Binding cell in the out-of-line array: a data property of a global object.
 };
+
+// How to read and write a field of one Storage. Every tier works from this.
+struct StorageInfo {
+  bool may_refer() const { return is_nullable || (tag == 0 && !is_double); }
+
+  uint8_t size = sizeof(Value);
+  uint32_t tag = 0;  // What its bits lack to be a Value, or 0.
+  bool is_spilled = false;
+  bool is_double = false;    // It takes only numbers, and converts them.
+  bool is_nullable = false;  // Zero stands for null.
+  bool is_unsigned = false;  // It may be too large for an int32.
+  bool is_binding = false;   // It holds a Binding, which holds the value.
+};
+
+constexpr StorageInfo info_of(Storage storage) {
+  switch (storage) {
+    case Storage::kInline: return {};
+    case Storage::kSpilled: return {.is_spilled = true};
+    case Storage::kInt32: return {.size = 4, .tag = kInt32Tag};
+    case Storage::kDouble: return {.is_double = true};
+    case Storage::kObjectRef: return {.size = 4, .tag = kObjectTag, .is_nullable = true};
+    case Storage::kStringRef: return {.size = 4, .tag = kStringTag, .is_nullable = true};
+    case Storage::kArrayLength: return {.size = 4, .tag = kInt32Tag, .is_unsigned = true};
+    case Storage::kBinding: return {.is_spilled = true, .is_binding = true};
+  }
+  __builtin_unreachable();
+}
+
+// Whether the field holds any Value, as it is.
+constexpr bool is_boxed(Storage storage) {
+  return storage == Storage::kInline || storage == Storage::kSpilled;
+}
 
 // What a shape records about one property.
 struct Property {

@@ -1,3 +1,5 @@
+// The hash table of properties that dictionaries and large shapes use.
+
 #include <algorithm>
 #include <bit>
 

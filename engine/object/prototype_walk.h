@@ -1,7 +1,9 @@
 #pragma once
 
+// Going up a chain of prototypes.
+
 #include "engine/object/function.h"
-#include "engine/vm/runtime.h"
+#include "engine/object/object_runtime.h"
 
 namespace tercel {
 
@@ -12,8 +14,8 @@ class PrototypeWalk {
   // Null at the end.
   Result<Object*> next(Realm& realm, Object* link) {
     if (link->kind() == CellKind::kProxy) {
-      if (++proxies_ > kMaxProxies) return runtime().throw_stack_overflow();
-      TRY(runtime().poll());
+      if (++proxies_ > kMaxProxies) return object_runtime().throw_stack_overflow();
+      TRY(object_runtime().poll());
     }
     return link->get_prototype_of(realm);
   }

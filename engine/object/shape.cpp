@@ -1,8 +1,10 @@
+// Finding properties in shapes, and the transitions between them.
+
 #include "engine/object/shape.h"
 
 #include "engine/object/object.h"
+#include "engine/object/realm.h"
 #include "engine/object/shape_table.h"
-#include "engine/vm/runtime.h"
 
 namespace tercel {
 
@@ -63,7 +65,7 @@ Shape* Shape::root(Object* prototype, CellKind kind, uint32_t inline_begin, uint
     return known;
   const ShapeTable::Key key(uint64_t{Ref(prototype).index()} << 32 | inline_begin << 16 | inline_end,
                             static_cast<uint32_t>(kind) << 8 | flags);
-  auto& roots = runtime().shapes->roots;
+  auto& roots = object_runtime().shapes->roots;
   const auto found = roots.find(key);
   Shape* shape = found != roots.end() ? &*found->second : nullptr;
   if (!shape) {
@@ -146,7 +148,7 @@ Shape* Shape::transition(Step step, PropertyKey step_key, Property step_property
   }
   const ShapeTable::Key table_key(uint64_t{index()} << 32 | id,
                                   static_cast<uint32_t>(step) << 8 | step_property.attributes);
-  auto& transitions = runtime().shapes->transitions;
+  auto& transitions = object_runtime().shapes->transitions;
   if (const auto found = transitions.find(table_key); found != transitions.end())
     return last_child = found->second;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The runtime's table of shapes, by which equal ones are shared.
+
 #include <absl/container/flat_hash_map.h>
 
 #include <tuple>

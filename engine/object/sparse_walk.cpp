@@ -22,7 +22,7 @@ namespace {
 using State = PropertyTable::Entry::State;
 
 // Stands in the order for an entry that is no index.
-constexpr uint32_t kNoIndex = PropertyKey::kMaxArrayIndex + 1;
+constexpr uint32_t kNoIndex = kMaxArrayIndex + 1;
 // So few indexes are tried sooner than they are looked for.
 constexpr int64_t kMinSearched = 8;
 // One call reads no more dense holes than this, since a prototype's next element may be much nearer.
@@ -103,7 +103,7 @@ int64_t count_absent_own(Object* object, int64_t from, int step, int64_t limit) 
   } else if (object->element_mode() == ElementMode::kSparse) {
     search_dictionary(object->shape(), nearest);
   }
-  if (std::max(from, from + step * (nearest.distance - 1)) > PropertyKey::kMaxArrayIndex)
+  if (std::max(from, from + step * (nearest.distance - 1)) > kMaxArrayIndex)
     search_names(object->shape(), nearest);
   return nearest.distance;
 }

@@ -1,7 +1,7 @@
 // ECMA-262, String exotic objects.
 
 #include "engine/object/object.h"
-#include "engine/vm/runtime.h"
+#include "engine/object/realm.h"
 
 namespace tercel {
 
@@ -37,7 +37,7 @@ Result<bool> delete_property(Realm&, Object* object, PropertyKey key) {
 
 Result<void> own_keys(Realm&, Object* object, ValueVector& keys) {
   for (uint32_t i = 0; i < text_of(object)->length(); ++i) {
-    TRY(runtime().poll());
+    TRY(object_runtime().poll());
     keys.push_back(PropertyKey::from_index(i).pack());
   }
   object->ordinary_own_keys(keys);

@@ -1,13 +1,14 @@
+// Making buffers and views, and the exotic methods of typed arrays.
+
 #include "engine/object/typed_array.h"
 
 #include <cmath>
 #include <utility>
 
+#include "engine/base/float_mode.h"
 #include "engine/object/buffer_storage.h"
 #include "engine/object/element_type.h"
-#include "engine/vm/errors.h"
-#include "engine/vm/operations.h"
-#include "engine/vm/trace_event.h"
+#include "engine/object/realm.h"
 
 namespace tercel {
 namespace {
@@ -37,12 +38,13 @@ Result<ArrayBuffer*> ArrayBuffer::create_outside_heap(Realm& realm, size_t lengt
                                                       Object* prototype) {
   if (max_length.value_or(length) > kMaxByteLength) return throw_allocation_failed(realm);
   const size_t charge = BufferStorage::bytes_to_charge(length, max_length);
-  if (!Heap::current().try_charge(charge)) return runtime().stop(StopReason::kMemoryLimit);
-  BufferStorage* storage = BufferStorage::allocate(length, max_length, shared, runtime().reserved_space);
+  if (!Heap::current().try_charge(charge)) return object_runtime().stop(StopReason::kMemoryLimit);
+  BufferStorage* storage =
+      BufferStorage::allocate(length, max_length, shared, object_runtime().reserved_space);
   if (!storage) {
     // Dead buffers may hold the address space, since what they only reserve is not charged.
     Heap::current().collect_all();
-    storage = BufferStorage::allocate(length, max_length, shared, runtime().reserved_space);
+    storage = BufferStorage::allocate(length, max_length, shared, object_runtime().reserved_space);
   }
   if (!storage) {
     Heap::current().refund(charge);
@@ -71,7 +73,7 @@ ArrayBuffer* ArrayBuffer::create_on(Realm& realm, BufferStorage* storage, size_t
   buffer->data = storage->data();
   buffer->is_resizable = storage->is_resizable();
   buffer->is_shared = storage->is_shared();
-  if (buffer->is_shared) runtime().break_invariant(Invariant::kNoSharedBuffers);
+  if (buffer->is_shared) object_runtime().break_invariant(Invariant::kNoSharedBuffers);
   buffer->fixed_length = storage->length();
   buffer->max_byte_length = storage->max_length();
   buffer->charged_bytes_ = charged_bytes;
@@ -88,13 +90,13 @@ void ArrayBuffer::release_storage() {
 }
 
 size_t ArrayBuffer::resizable_length() const {
-  if (is_shared) runtime().note_impurity(Reason::kSharedBuffer);
+  if (is_shared) object_runtime().observers.note_impurity(Reason::kSharedBuffer);
   return storage ? storage->length() : 0;
 }
 
 void ArrayBuffer::detach() {
-  if (runtime().holds(Invariant::kNoDetachedBuffers))
-    runtime().break_invariant(Invariant::kNoDetachedBuffers);
+  if (object_runtime().holds(Invariant::kNoDetachedBuffers))
+    object_runtime().break_invariant(Invariant::kNoDetachedBuffers);
   is_detached = true;
   data = nullptr;
   fixed_length = max_byte_length = 0;
@@ -105,7 +107,7 @@ Result<bool> ArrayBuffer::resize(size_t length) {
   Heap& heap = Heap::current();
   const size_t charge = BufferStorage::bytes_to_charge(length, max_byte_length);
   if (charge > charged_bytes_) {
-    if (!heap.try_charge(charge - charged_bytes_)) return runtime().stop(StopReason::kMemoryLimit);
+    if (!heap.try_charge(charge - charged_bytes_)) return object_runtime().stop(StopReason::kMemoryLimit);
     charged_bytes_ = charge;
   }
   if (!storage->resize(length)) return false;
@@ -154,8 +156,8 @@ Result<void> TypedArray::set_element(Realm& realm, size_t index, Value value) {
 }
 
 void TypedArray::note_read() const {
-  if (runtime().memo_low != 0 && buffer->is_shared) [[unlikely]]
-    runtime().note_impurity(Reason::kSharedBuffer);
+  if (object_runtime().observers.follow_pure_code() && buffer->is_shared) [[unlikely]]
+    object_runtime().observers.note_impurity(Reason::kSharedBuffer);
 }
 
 Value TypedArray::load_element(size_t index) const {
@@ -239,7 +241,7 @@ Result<void> own_keys(Realm& realm, Object* object, ValueVector& keys) {
   const size_t length = typed(object)->length();
   if (length > Elements::kMaxCapacity) return throw_range_error(realm, "Too many properties to enumerate");
   for (size_t index = 0; index < length; ++index) {
-    TRY(runtime().poll());
+    TRY(object_runtime().poll());
     keys.push_back(PropertyKey::from_index(index).pack());
   }
   object->ordinary_own_keys(keys);

@@ -1,5 +1,7 @@
 #pragma once
 
+// ArrayBuffer, and the typed arrays and DataViews that look into one.
+
 #include "engine/object/object.h"
 
 namespace tercel {
@@ -84,7 +86,7 @@ class TypedArray : public BufferView {
   static TypedArray* create(Realm& realm, ElementMode type, ArrayBuffer* buffer, size_t byte_offset,
                             std::optional<size_t> length, Object* prototype = nullptr);
 
-  bool holds_bigints() const { return type >= ElementMode::kBigInt64Array; }
+  bool holds_bigints() const { return is_in(type, kBigIntModes); }
   // ECMA-262, IsTypedArrayOutOfBounds; true when detached.
   bool is_out_of_bounds() const {
     return buffer->is_detached || (buffer->is_resizable && !length_on_resizable_buffer());

@@ -1,3 +1,5 @@
+// Works out what a part of a pattern can match, so that the compiler can choose cheaper code.
+
 #include "engine/regexp/analysis.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Operations on sets of code points.
+
 #include "engine/regexp/char_set.h"
 
 #include <algorithm>

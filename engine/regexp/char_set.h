@@ -1,5 +1,7 @@
 #pragma once
 
+// A set of code points, as sorted ranges.
+
 #include <compare>
 #include <utility>
 #include <vector>

@@ -1,5 +1,7 @@
 #pragma once
 
+// From a pattern's tree to its program.
+
 #include <cstdint>
 
 #include "engine/regexp/program.h"

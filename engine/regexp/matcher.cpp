@@ -28,7 +28,8 @@ constinit const InterruptFlag kNeverInterrupted = 0;
 
 Matcher::Matcher(const MatcherOptions& options)
     : interrupt_(options.interrupt != nullptr ? options.interrupt : &kNeverInterrupted),
-      native_policy_(kHasNativeCompiler ? options.native : NativePolicy::kNever) {
+      translate_(options.translate),
+      translates_at_once_(options.translates_at_once) {
   set_max_stack_bytes(options.max_stack_bytes);
 }
 
@@ -365,7 +366,7 @@ Accept:
                   .length = length,
                   .first_attempt = attempts.first,
                   .last_attempt = attempts.last};
-  return run_native(code, call);
+  return code.entry(&call);
 }
 
 // Runs a program that has no machine code. If it turns hot on the way, the match starts again in machine
@@ -374,21 +375,19 @@ template <typename Char>
 [[gnu::noinline]] MatchStatus Matcher::warm_up(Program& program, std::span<const Char> subject,
                                                Attempts attempts) {
   NativeCode& code = program.native[Subject<Char>::kIsWide];
-  if constexpr (kHasNativeCompiler) {
-    if (native_policy_ != NativePolicy::kNever && !code.was_tried) {
-      const size_t cost = translation_cost(program);
-      if (native_policy_ == NativePolicy::kWhenHot && code.heat < cost) {
-        ptrdiff_t allowance = cost - code.heat;
-        const std::optional<MatchStatus> status = interpret(program, subject, attempts, allowance);
-        const uint32_t reached = status == MatchStatus::kMatch ? registers_[0] : attempts.last;
-        code.heat = cost - allowance + kWorkOfAMatch + (reached - attempts.first);
-        if (status) return *status;
-      }
-      code.was_tried = true;
-      compile_native(program, Subject<Char>::kIsWide, code);
-      program.memory_size += code.memory.size();
-      if (code.memory) return execute(code, subject.data(), subject.size(), attempts);
+  if (translate_ && !code.was_tried) {
+    const size_t cost = translation_cost(program);
+    if (!translates_at_once_ && code.heat < cost) {
+      ptrdiff_t allowance = cost - code.heat;
+      const std::optional<MatchStatus> status = interpret(program, subject, attempts, allowance);
+      const uint32_t reached = status == MatchStatus::kMatch ? registers_[0] : attempts.last;
+      code.heat = cost - allowance + kWorkOfAMatch + (reached - attempts.first);
+      if (status) return *status;
     }
+    code.was_tried = true;
+    translate_(program, Subject<Char>::kIsWide, code);
+    program.memory_size += code.size;
+    if (code.entry) return execute(code, subject.data(), subject.size(), attempts);
   }
   ptrdiff_t unlimited = PTRDIFF_MAX;
   return interpret(program, subject, attempts, unlimited).value_or(MatchStatus::kInterrupted);
@@ -416,7 +415,7 @@ template <typename Char>
     registers_.resize(program.register_count);
   const NativeCode& code = program.native[Subject<Char>::kIsWide];
   const MatchStatus status =
-      code.memory ? execute(code, subject.data(), length, attempts) : warm_up(program, subject, attempts);
+      code.entry ? execute(code, subject.data(), length, attempts) : warm_up(program, subject, attempts);
   trim_stack();
   return status;
 }

@@ -1,15 +1,9 @@
-// Machine code for a program, and how the matcher calls it.
+// How the matcher calls a program's machine code, which tiers/regexp makes.
 #pragma once
 
 #include "engine/regexp/program.h"
 
 namespace tercel::regexp {
-
-#ifdef __x86_64__
-inline constexpr bool kHasNativeCompiler = true;
-#else
-inline constexpr bool kHasNativeCompiler = false;
-#endif
 
 // One search. Positions count code units.
 struct NativeCall {
@@ -28,14 +22,5 @@ struct NativeCall {
   uint32_t first_attempt;
   uint32_t last_attempt;
 };
-
-// Translates a program for subjects of one width. It leaves `code` empty if the program is too
-// large to be worth it, or if the system gives no executable memory.
-void compile_native(const Program& program, bool wide, NativeCode& code);
-
-inline MatchStatus run_native(const NativeCode& code, NativeCall& call) {
-  return reinterpret_cast<MatchStatus (*)(NativeCall*)>(
-      reinterpret_cast<uintptr_t>(code.memory.executable()))(&call);
-}
 
 }  // namespace tercel::regexp

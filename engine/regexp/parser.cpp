@@ -1,3 +1,5 @@
+// Parses a pattern's alternatives, terms, groups and escapes. parser_class.cpp has its classes.
+
 #include "engine/regexp/parser.h"
 
 #include <algorithm>

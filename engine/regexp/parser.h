@@ -1,5 +1,7 @@
 #pragma once
 
+// From a pattern's text to its tree.
+
 #include <map>
 #include <optional>
 #include <string_view>

@@ -14,7 +14,6 @@
 
 #include "engine/regexp/char_set.h"
 #include "engine/regexp/regexp.h"
-#include "gc/code_memory.h"
 
 namespace tercel::regexp {
 
@@ -130,7 +129,14 @@ struct StartFilter {
 
 // A program's machine code for subjects of one width, or its progress towards getting some.
 struct NativeCode {
-  CodeMemory memory;
+  // What keeps the code in memory.
+  struct Owner {
+    virtual ~Owner() = default;
+  };
+
+  MatchStatus (*entry)(NativeCall*) = nullptr;
+  std::unique_ptr<Owner> owner;
+  size_t size = 0;
   // The most choices that the code leaves between two tests for room.
   uint32_t unchecked_choices = 0;
   bool was_tried = false;

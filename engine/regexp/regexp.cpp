@@ -1,3 +1,5 @@
+// Flags, syntax checks and compiling: the ways into this folder.
+
 #include "engine/regexp/regexp.h"
 
 #include "engine/regexp/compiler.h"

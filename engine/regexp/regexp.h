@@ -107,12 +107,14 @@ enum class Search : uint8_t { kFromStart, kOnlyAtStart };
 // A match is abandoned soon after any thread makes this other than zero.
 using InterruptFlag = std::atomic<uint8_t>;
 
-// When a pattern is translated to machine code, on a processor for which that is possible.
-enum class NativePolicy : uint8_t { kNever, kWhenHot, kAtOnce };
+// Makes a program's machine code for subjects of one width. It leaves `code` without an entry if the program
+// is too large to be worth it, or if the system gives no executable memory.
+using Translator = void (*)(const Program& program, bool wide, NativeCode& code);
 
 struct MatcherOptions {
   const InterruptFlag* interrupt = nullptr;
-  NativePolicy native = NativePolicy::kNever;
+  Translator translate = nullptr;   // Without one, all patterns are interpreted.
+  bool translates_at_once = false;  // Otherwise once a pattern is hot.
   // Room for eight million open choices, enough to run `(a|b)*` over a subject of megabytes.
   size_t max_stack_bytes = size_t{96} << 20;
 };
@@ -157,7 +159,8 @@ class Matcher {
   void trim_stack();
 
   const InterruptFlag* interrupt_;
-  NativePolicy native_policy_;
+  Translator translate_;
+  bool translates_at_once_;
   size_t max_choices_ = 0;
   std::vector<int32_t> registers_;
   Choice* stack_ = nullptr;

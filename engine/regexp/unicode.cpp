@@ -1,3 +1,5 @@
+// Unicode properties and case folding for patterns, from ICU.
+
 #include "engine/regexp/unicode.h"
 
 #include <unicode/uchar.h>
@@ -6,8 +8,8 @@
 
 #include <algorithm>
 
-#include "gc/check.h"
-#include "gc/fork_guard.h"
+#include "engine/base/check.h"
+#include "engine/base/fork_guard.h"
 
 namespace tercel::regexp {
 namespace {

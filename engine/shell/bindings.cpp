@@ -1,3 +1,5 @@
+// Helpers for the functions that the shell gives to scripts.
+
 #include "engine/shell/bindings.h"
 
 #include <vector>

@@ -1,3 +1,5 @@
+// Declares the options, checks their values, and prints the help.
+
 #include "engine/shell/command_line.h"
 
 #include <unistd.h>

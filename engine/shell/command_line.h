@@ -1,5 +1,7 @@
 #pragma once
 
+// What the command line asks for.
+
 #include <optional>
 #include <string>
 #include <vector>

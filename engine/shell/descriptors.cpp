@@ -1,3 +1,5 @@
+// Reading and writing file descriptors, with waits that a stop can end.
+
 #include "engine/shell/descriptors.h"
 
 #include <fcntl.h>

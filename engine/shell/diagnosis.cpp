@@ -1,3 +1,5 @@
+// Opens the files of traces, profiles and reports, feeds them, and finishes them.
+
 #include "engine/shell/diagnosis.h"
 
 #include <absl/strings/str_format.h>
@@ -5,6 +7,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "engine/report/events.h"
 #include "engine/shell/file_writer.h"
 #include "engine/shell/output_paths.h"
 
@@ -39,8 +42,15 @@ std::string perf_map_line(const tercel_trace_event& event) {
   const tercel_location& place = event.location;
   const std::string name =
       absl::StrFormat("%s %s:%d", *place.function ? place.function : "(anonymous)", place.file, place.line);
-  return absl::StrFormat("%x %x JS:%s [%s]\n", number_in(event, "address"), number_in(event, "code_bytes"),
-                         absl::StrReplaceAll(name, {{"\n", " "}}), std::string(text_in(event, "tier")));
+  return absl::StrFormat("%x %x JS:%s [%s]\n", report::number_in(event, "address"),
+                         report::number_in(event, "code_bytes"), absl::StrReplaceAll(name, {{"\n", " "}}),
+                         std::string(report::text_in(event, "tier")));
+}
+
+std::string describe_status(int status) {
+  if (status == kExitSuccess) return "Finished";
+  if (status == kExitTimeout) return "Timed out";
+  return "Ended with exit status " + std::to_string(status);
 }
 
 }  // namespace
@@ -103,8 +113,10 @@ bool Diagnosis::start(tercel_runtime* runtime) {
 bool Diagnosis::finish(const std::string& title, int exit_status, std::span<const Source> sources) {
   sampler_.reset();
   const uint64_t time_us = (std::chrono::steady_clock::now() - start_) / std::chrono::microseconds(1);
-  const bool has_report = write_if_wanted(
-      command_.report_file, [&] { return render_report(summary_, {title, exit_status, time_us}, sources); });
+  const bool has_report = write_if_wanted(command_.report_file, [&] {
+    return report::render_report(summary_, {title, describe_status(exit_status), time_us},
+                                 [&](const std::string& name) { return find_source(name, sources); });
+  });
   const bool has_profile = write_if_wanted(command_.profile_file, [&] { return profile_.to_json(); });
   const bool has_trace = command_.trace_file.empty() || succeeded(command_.trace_file, log_.close_file());
   const bool has_perf_map = !command_.perf_map || succeeded(perf_map_path(), perf_map_problem_);

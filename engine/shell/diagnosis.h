@@ -1,11 +1,14 @@
 #pragma once
 
+// All that the shell records about a run.
+
 #include <chrono>
 #include <optional>
 
+#include "engine/report/profiler.h"
+#include "engine/report/report.h"
 #include "engine/shell/command_line.h"
-#include "engine/shell/profiler.h"
-#include "engine/shell/report.h"
+#include "engine/shell/source_file.h"
 #include "engine/shell/trace_log.h"
 
 namespace tercel::shell {
@@ -32,9 +35,9 @@ class Diagnosis {
  private:
   const CommandLine& command_;
   TraceLog log_;
-  RunSummary summary_;
-  CallProfile profile_;
-  std::optional<Sampler> sampler_;
+  report::RunSummary summary_;
+  report::CallProfile profile_;
+  std::optional<report::Sampler> sampler_;
   Descriptor perf_map_;
   Problem perf_map_problem_;
   std::chrono::steady_clock::time_point start_;

@@ -1,6 +1,9 @@
+// Words an uncaught error, with its source line and its stack.
+
 #include "engine/shell/error_report.h"
 
 #include <vector>
+#include "engine/report/source_lines.h"
 
 namespace tercel::shell {
 namespace {
@@ -15,9 +18,9 @@ std::string describe_place(const tercel_location& place) {
 
 std::string quote_place(const tercel_location& place, std::span<const Source> sources) {
   const std::string text = find_source(place.file, sources);
-  const std::vector<std::string_view> lines = split_lines(text);
+  const std::vector<std::string_view> lines = report::split_lines(text);
   if (place.line > lines.size()) return "";
-  const Quote quote = quote_line(lines[place.line - 1], place.column);
+  const report::Quote quote = report::quote_line(lines[place.line - 1], place.column);
   return quote.text + "\n" + quote.indent + "^\n";
 }
 

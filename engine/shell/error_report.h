@@ -1,5 +1,7 @@
 #pragma once
 
+// Uncaught errors, for people.
+
 #include <span>
 
 #include "engine/shell/bindings.h"

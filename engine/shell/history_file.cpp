@@ -1,3 +1,5 @@
+// Reads the prompt's history, and adds to it without losing another prompt's lines.
+
 #include "engine/shell/history_file.h"
 
 #include <absl/strings/str_format.h>

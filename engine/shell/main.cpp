@@ -1,3 +1,5 @@
+// The `tercel` command.
+
 #include <csignal>
 #include <cstdlib>
 

@@ -2,10 +2,10 @@
 spdlog_dep = declare_dependency(compile_args: ['-DFMT_HEADER_ONLY'],
   dependencies: dependency('spdlog').partial_dependency(includes: true))
 
-shell_sources = files('advice.cpp', 'bindings.cpp', 'command_line.cpp', 'descriptors.cpp', 'diagnosis.cpp',
+shell_sources = report_sources + files('bindings.cpp', 'command_line.cpp', 'descriptors.cpp', 'diagnosis.cpp',
   'error_report.cpp', 'file_writer.cpp', 'history_file.cpp', 'main.cpp', 'modules.cpp', 'output.cpp',
-  'output_paths.cpp', 'packages.cpp', 'profiler.cpp', 'repl.cpp', 'report.cpp', 'run_summary.cpp', 'shell.cpp',
-  'source_file.cpp', 'system_module.cpp', 'test262.cpp', 'trace_log.cpp')
+  'output_paths.cpp', 'packages.cpp', 'repl.cpp', 'shell.cpp', 'source_file.cpp', 'system_module.cpp', 'test262.cpp',
+  'trace_log.cpp')
 shell_deps = [api_dep, spdlog_dep, dependency('CLI11', include_type: 'system'),
   # libedit needs libmd, by way of libbsd, and does not say so.
   dependency('libedit', static: true, include_type: 'system'), dependency('libmd', static: true)]

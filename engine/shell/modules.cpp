@@ -1,3 +1,5 @@
+// Turns specifiers into files, and loads those.
+
 #include "engine/shell/modules.h"
 
 #include <charconv>

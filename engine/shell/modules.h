@@ -1,5 +1,7 @@
 #pragma once
 
+// The shell's module loader.
+
 #include "engine/shell/bindings.h"
 
 namespace tercel::shell {

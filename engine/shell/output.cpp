@@ -1,3 +1,5 @@
+// Writes to the standard streams, and notices when that fails.
+
 #include "engine/shell/output.h"
 
 #include <unistd.h>

@@ -1,3 +1,5 @@
+// Checks that an output file would overwrite nothing that the run needs.
+
 #include "engine/shell/output_paths.h"
 
 #include <unistd.h>

@@ -1,3 +1,5 @@
+// Follows node_modules folders, and the `exports` and `imports` of package.json.
+
 #include "engine/shell/packages.h"
 
 #include <algorithm>

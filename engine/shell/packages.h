@@ -1,5 +1,7 @@
 #pragma once
 
+// From a package's name to one of its files.
+
 #include <filesystem>
 
 #include "engine/shell/bindings.h"

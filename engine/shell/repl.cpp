@@ -1,3 +1,5 @@
+// The prompt: editing lines, continuing unfinished input, and printing results.
+
 #include "engine/shell/repl.h"
 
 #include <histedit.h>

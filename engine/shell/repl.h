@@ -1,5 +1,7 @@
 #pragma once
 
+// The interactive prompt.
+
 #include <functional>
 #include <string>
 

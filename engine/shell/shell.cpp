@@ -1,3 +1,5 @@
+// Runs the inputs and then their jobs, and works out the exit status.
+
 #include "engine/shell/shell.h"
 
 #include <unistd.h>

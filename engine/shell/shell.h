@@ -1,5 +1,7 @@
 #pragma once
 
+// One run of the shell: its runtime, its context and its globals.
+
 #include <deque>
 #include <memory>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The text of scripts and other files.
+
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -32,16 +34,5 @@ std::string start_of_file(const std::string& path, size_t size);
 
 // The text of the source with this name: one of `sources`, or else a regular file. Empty if there is none.
 std::string find_source(const std::string& name, std::span<const Source> sources);
-
-// The lines, as the engine counts them.
-std::vector<std::string_view> split_lines(std::string_view text);
-
-// A line as it is shown, and the blanks that would put a caret under one of its characters.
-struct Quote {
-  std::string text;
-  std::string indent;
-};
-// `column` counts UTF-16 units from 1. A long line is cut round it.
-Quote quote_line(std::string_view line, size_t column);
 
 }  // namespace tercel::shell

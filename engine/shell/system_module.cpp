@@ -1,3 +1,5 @@
+// The functions of the system module.
+
 #include "engine/shell/system_module.h"
 
 #include <unistd.h>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The module through which scripts reach files, streams and the environment.
+
 #include <optional>
 #include <vector>
 

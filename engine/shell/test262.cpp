@@ -1,3 +1,5 @@
+// The functions of `$262`, and its agents.
+
 #include "engine/shell/test262.h"
 
 #include <algorithm>

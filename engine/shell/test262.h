@@ -1,5 +1,7 @@
 #pragma once
 
+// What test262 expects of a host.
+
 #include <condition_variable>
 #include <deque>
 #include <list>

@@ -1,3 +1,5 @@
+// Words trace events for people, and writes them to a trace file.
+
 #include "engine/shell/trace_log.h"
 
 #include <spdlog/details/null_mutex.h>
@@ -8,6 +10,7 @@
 #include <functional>
 #include <span>
 
+#include "engine/report/events.h"
 #include "engine/shell/file_writer.h"
 #include "engine/shell/output.h"
 #include "engine/shell/output_paths.h"
@@ -36,37 +39,17 @@ std::shared_ptr<spdlog::logger> create_logger(std::function<void(std::string_vie
   return std::make_shared<spdlog::logger>("trace", std::make_shared<LineSink>(std::move(write)));
 }
 
-// Writes control characters as escapes, so that an event stays one line.
-std::string escape(std::string_view text, std::string_view also) {
-  std::string escaped;
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) < ' ') {
-      escaped += fmt::format("\\u{:04x}", static_cast<int>(c));
-      continue;
-    }
-    if (also.find(c) != std::string_view::npos) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
-}
-
-const tercel_trace_field& field_of(const tercel_trace_event& event, std::string_view name) {
-  static constexpr tercel_trace_field kAbsent{};
-  for (const tercel_trace_field& field : std::span(event.fields, event.field_count)) {
-    if (field.name == name) return field;
-  }
-  return kAbsent;
-}
-
 std::string to_json(const tercel_trace_event& event) {
-  std::string line = fmt::format(R"({{"event":{},"time_us":{})", json_string(event.event), event.time_us);
+  std::string line =
+      fmt::format(R"({{"event":{},"time_us":{})", report::json_string(event.event), event.time_us);
   if (const tercel_location& place = event.location; place.line != 0 || *place.function) {
-    line += fmt::format(R"(,"function":{},"file":{},"line":{},"column":{})", json_string(place.function),
-                        json_string(place.file), place.line, place.column);
+    line +=
+        fmt::format(R"(,"function":{},"file":{},"line":{},"column":{})", report::json_string(place.function),
+                    report::json_string(place.file), place.line, place.column);
   }
   for (const tercel_trace_field& field : std::span(event.fields, event.field_count)) {
-    line += fmt::format(",{}:{}", json_string(field.name),
-                        field.text ? json_string(field.text) : std::to_string(field.number));
+    line += fmt::format(",{}:{}", report::json_string(field.name),
+                        field.text ? report::json_string(field.text) : std::to_string(field.number));
   }
   return line + '}';
 }
@@ -116,24 +99,13 @@ std::string to_readable(const tercel_trace_event& event) {
     line += fmt::format("{:<8}  {:<16}  ", *place.function ? place.function : "(anonymous)", position);
   }
   line += describe_fields({event.fields, event.field_count});
-  if (std::string_view(event.event) == "invalidate" && number_in(event, "culprit_line") != 0)
-    line += fmt::format(" at {}:{}:{}", text_in(event, "culprit_file"), number_in(event, "culprit_line"),
-                        number_in(event, "culprit_column"));
-  return escape(line, "");
+  if (std::string_view(event.event) == "invalidate" && report::number_in(event, "culprit_line") != 0)
+    line += fmt::format(" at {}:{}:{}", report::text_in(event, "culprit_file"),
+                        report::number_in(event, "culprit_line"), report::number_in(event, "culprit_column"));
+  return report::escape_controls(line, "");
 }
 
 }  // namespace
-
-std::string json_string(std::string_view text) { return '"' + escape(text, "\"\\") + '"'; }
-
-std::string_view text_in(const tercel_trace_event& event, std::string_view name) {
-  const char* text = field_of(event, name).text;
-  return text ? text : "";
-}
-
-int64_t number_in(const tercel_trace_event& event, std::string_view name) {
-  return field_of(event, name).number;
-}
 
 void TraceLog::open_standard_error() { readable_ = create_logger(write_error); }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Where trace events go.
+
 #include <memory>
 #include <string>
 
@@ -33,11 +35,5 @@ class TraceLog {
   std::shared_ptr<spdlog::logger> readable_;
   std::shared_ptr<spdlog::logger> json_;
 };
-
-// An event's field; empty or 0 if it has none of this name.
-std::string_view text_in(const tercel_trace_event& event, std::string_view name);
-int64_t number_in(const tercel_trace_event& event, std::string_view name);
-
-std::string json_string(std::string_view text);
 
 }  // namespace tercel::shell

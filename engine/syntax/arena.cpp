@@ -1,3 +1,5 @@
+// Gets the arena's chunks.
+
 #include "engine/syntax/arena.h"
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Memory for trees and summaries, which is freed all at once.
+
 #include <cstddef>
 #include <memory>
 #include <span>

@@ -184,7 +184,7 @@ struct Template : Node {
 };
 
 // What an occurrence of a name does to it.
-enum class Access : uint8_t {
+enum class NameUse : uint8_t {
   Read,
   Write,
   // The target of a `var` declarator that runs at most once.
@@ -197,7 +197,7 @@ struct Identifier : Node {
   Name* name = nullptr;
   // Null if no scope declares it.
   Variable* variable = nullptr;
-  Access access = Access::Read;
+  NameUse access = NameUse::Read;
   // Whether it may be in its temporal dead zone here.
   bool needs_check = false;
   // Whether it is the `arguments` of an `arguments.length` that is only read.

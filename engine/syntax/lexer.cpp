@@ -1,3 +1,5 @@
+// Scans each kind of token, and decodes strings and templates.
+
 #include "engine/syntax/lexer.h"
 
 #include <double-conversion/string-to-double.h>

@@ -1,5 +1,7 @@
 #pragma once
 
+// From source text to tokens, one at a time.
+
 #include <cstdint>
 
 #include "engine/syntax/arena.h"

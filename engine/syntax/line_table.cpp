@@ -1,3 +1,5 @@
+// Finds where lines start.
+
 #include "engine/syntax/line_table.h"
 
 #include <algorithm>

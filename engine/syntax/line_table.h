@@ -1,5 +1,7 @@
 #pragma once
 
+// From an offset in a source to its line and column.
+
 #include <cstdint>
 #include <vector>
 

@@ -1,3 +1,5 @@
+// Interns names, and knows which are reserved.
+
 #include "engine/syntax/names.h"
 
 #include <array>

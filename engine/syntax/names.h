@@ -1,5 +1,7 @@
 #pragma once
 
+// The names of one program. Equal names are one object.
+
 #include <cstdint>
 #include <vector>
 

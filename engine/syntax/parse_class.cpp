@@ -14,7 +14,7 @@ Class* Parser::parse_class(Identifier** declared_name, bool needs_name) {
   if (needs_name || (!at(Token::Extends) && !at(Token::LeftBrace))) {
     Identifier* name = parse_identifier();
     if (declared_name) *declared_name = make_identifier(NodeKind::Identifier, name->name, name->start);
-    declare_name(name, BindingKind::Const, Access::Declare, kNeverProven);
+    declare_name(name, BindingKind::Const, NameUse::Declare, kNeverProven);
     node->binding = name->variable;
   }
   if (eat(Token::Extends)) {
@@ -133,7 +133,7 @@ void Parser::parse_field(ClassState& state, const MemberHead& head) {
     field.name = names_.intern(std::string_view(".key" + std::to_string(state.computed_keys++)));
     Identifier* holder = make_identifier(NodeKind::Identifier, field.name, head.key.start);
     holder->variable = scopes_.declare_hidden(field.name);
-    holder->access = Access::Declare;
+    holder->access = NameUse::Declare;
     property->form = Property::Form::Field;
     property->is_computed = true;
     property->value = holder;

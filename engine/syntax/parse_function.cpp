@@ -85,7 +85,7 @@ Node* Parser::parse_function_declaration(bool is_default_export) {
     kind = is_plain ? BindingKind::SloppyBlockFunction : BindingKind::LexicalFunction;
   }
   const Override exporting(is_exporting_, is_exported);
-  declare_name(name, kind, Access::Declare, 0);
+  declare_name(name, kind, NameUse::Declare, 0);
   if (failed_) return node;
   if (is_default_export) add_local_export(names_[Word::Default], name->name, node->start);
   function->created_at = scope->start;
@@ -191,7 +191,7 @@ void Parser::declare_parameters(FunctionBody& body) {
       if (function.length == i && !target->is(NodeKind::Assign)) function.length++;
       function.parameter_count++;
     }
-    declare_target(target, BindingKind::Parameter, Access::Declare,
+    declare_target(target, BindingKind::Parameter, NameUse::Declare,
                    is_last ? previous_end_ : parameters[i + 1]->start);
   }
 

@@ -101,7 +101,7 @@ uint32_t Parser::parse_request() {
 
 // The import belongs to the request that is read next.
 void Parser::add_import(Name* import_name, Identifier* local) {
-  declare_name(local, BindingKind::Import, Access::Declare, kNeverProven);
+  declare_name(local, BindingKind::Import, NameUse::Declare, kNeverProven);
   if (failed_) return;
   local->variable->location = Location::Environment;
   module_->imports.push_back({.request = static_cast<uint32_t>(module_->requests.size()),

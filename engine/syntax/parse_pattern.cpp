@@ -36,7 +36,7 @@ void Parser::mark_simple_target(Node* target, const char* message, bool allows_c
       if (context_->is_strict && is_eval_or_arguments(target->as<Identifier>()->name)) {
         fail(target->start, "Unexpected eval or arguments in strict mode");
       }
-      target->as<Identifier>()->access = Access::Write;
+      target->as<Identifier>()->access = NameUse::Write;
       return;
     case NodeKind::Member: return note_changed(target);
     case NodeKind::Index:
@@ -114,7 +114,7 @@ void Parser::check_binding_name(const Name* name, uint32_t position, bool is_str
   if (name->is_strict_reserved) fail(position, "Unexpected strict mode reserved word");
 }
 
-void Parser::declare_name(Identifier* name, BindingKind kind, Access access, uint32_t initialized_at) {
+void Parser::declare_name(Identifier* name, BindingKind kind, NameUse access, uint32_t initialized_at) {
   check_binding_name(name->name, name->start, context_->is_strict);
   name->access = access;
   Variable* variable = scopes_.declare(name->name, kind, name->start);
@@ -126,14 +126,14 @@ void Parser::declare_name(Identifier* name, BindingKind kind, Access access, uin
     if (context_->duplicate_parameter == 0) context_->duplicate_parameter = name->start;
     variable = scopes_.find_local(name->name);
   }
-  if (access == Access::Declare) name->variable = variable;
+  if (access == NameUse::Declare) name->variable = variable;
   // A `case` can be jumped to past the declarations before it.
   const bool is_skippable = initialized_at != 0 && scopes_.current()->kind == ScopeKind::Switch;
   if (kind != BindingKind::Var) variable->initialized_at = is_skippable ? kNeverProven : initialized_at;
   if (is_exporting_) add_local_export(name->name, name->name, name->start);
 }
 
-void Parser::declare_target(Node* target, BindingKind kind, Access access, uint32_t initialized_at) {
+void Parser::declare_target(Node* target, BindingKind kind, NameUse access, uint32_t initialized_at) {
   if (has_default(target)) {
     context_->has_parameter_expressions = true;
     target = target->as<Binary>()->left;
@@ -160,13 +160,13 @@ void Parser::declare_declarator(const Declaration* declaration, Binary* declarat
   if (declaration->form != Declaration::Form::Var) {
     const BindingKind kind =
         declaration->form == Declaration::Form::Let ? BindingKind::Let : BindingKind::Const;
-    return declare_target(target, kind, Access::Declare, previous_end_);
+    return declare_target(target, kind, NameUse::Declare, previous_end_);
   }
-  if (!declarator->right && !is_each) return declare_target(target, BindingKind::Var, Access::Declare, 0);
+  if (!declarator->right && !is_each) return declare_target(target, BindingKind::Var, NameUse::Declare, 0);
   // The value is assigned to whatever the name means here. The names in a pattern are references already.
   if (target->is(NodeKind::Identifier)) scopes_.reference(target->as<Identifier>());
   const bool repeats = is_each || context_->loop_depth > 0;
-  declare_target(target, BindingKind::Var, repeats ? Access::Write : Access::VarInitializer, 0);
+  declare_target(target, BindingKind::Var, repeats ? NameUse::Write : NameUse::VarInitializer, 0);
 }
 
 // In the head of a for-in or for-of, the caller declares the names once it has read the subject.

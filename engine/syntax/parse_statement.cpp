@@ -409,7 +409,7 @@ Node* Parser::parse_try() {
       node->parameter = parse_binding_target();
       const bool is_simple = node->parameter->is(NodeKind::Identifier);
       declare_target(node->parameter, is_simple ? BindingKind::SimpleCatch : BindingKind::Let,
-                     Access::Declare, is_simple ? 0 : previous_end_);
+                     NameUse::Declare, is_simple ? 0 : previous_end_);
       expect(Token::RightParen);
     }
     node->handler = parse_block();

@@ -1,3 +1,5 @@
+// The start of a parse, and the handling of tokens and errors that all its parts share.
+
 #include "engine/syntax/parser.h"
 
 namespace tercel::syntax {

@@ -237,8 +237,8 @@ class Parser {
   void for_each_element(Node* pattern, Visit visit);
   Node* parse_binding_target();
   void check_binding_name(const Name* name, uint32_t position, bool is_strict);
-  void declare_name(Identifier* name, BindingKind kind, Access access, uint32_t initialized_at);
-  void declare_target(Node* target, BindingKind kind, Access access, uint32_t initialized_at);
+  void declare_name(Identifier* name, BindingKind kind, NameUse access, uint32_t initialized_at);
+  void declare_target(Node* target, BindingKind kind, NameUse access, uint32_t initialized_at);
   void declare_declarator(const Declaration* declaration, Binary* declarator, bool is_each);
   Declaration* parse_declaration(Declaration::Form form, bool in_for_head);
   Declaration* make_declaration(Identifier* name, Node* value, Declaration::Form form);

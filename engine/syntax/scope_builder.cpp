@@ -1,3 +1,5 @@
+// Declares variables, resolves their uses, and decides which are captured.
+
 #include "engine/syntax/scope_builder.h"
 
 #include <algorithm>
@@ -224,10 +226,10 @@ void ScopeBuilder::bind(const Reference& reference, Variable* variable) {
   node->needs_check = node->start < variable->initialized_at;
   variable->is_checked |= node->needs_check;
   variable->is_used = true;
-  if (node->access == Access::VarInitializer) {
+  if (node->access == NameUse::VarInitializer) {
     if (variable->kind != BindingKind::Var || variable->has_initializer) note_write(variable);
     variable->has_initializer = true;
-  } else if (node->access == Access::Write) {
+  } else if (node->access == NameUse::Write) {
     note_write(variable);
   }
 }
@@ -239,7 +241,7 @@ void ScopeBuilder::bind_references(const FunctionSummary* function) {
   for (size_t i = kept; i < references_.size(); i++) {
     const Reference reference = references_[i];
     // An expression that turned out to be a declaration is already bound.
-    if (reference.node && reference.node->access == Access::Declare) continue;
+    if (reference.node && reference.node->access == NameUse::Declare) continue;
     Name* name = reference.name;
     Variable* variable = find_local(name);
     if (!variable && function && (name->word != Word::None || name == function->name)) {
@@ -440,7 +442,7 @@ void ScopeBuilder::leave_function(FunctionSummary& function, const Mark& since) 
   size_t kept = since.references;
   for (size_t i = kept; i < references_.size(); i++) {
     Reference reference = references_[i];
-    if (reference.node) reference.writes = reference.node->access != Access::Read;
+    if (reference.node) reference.writes = reference.node->access != NameUse::Read;
     reference.node = nullptr;
     const size_t earlier = reference.name->free_reference;
     if (earlier >= since.references && earlier < kept && references_[earlier].name == reference.name) {

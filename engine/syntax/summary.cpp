@@ -1,3 +1,5 @@
+// Lookups in what is kept of a function's scopes.
+
 #include "engine/syntax/summary.h"
 
 #include <algorithm>

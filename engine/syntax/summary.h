@@ -49,6 +49,12 @@ constexpr bool is_lexical(BindingKind kind) {
          kind == BindingKind::SloppyBlockFunction || kind == BindingKind::Import;
 }
 
+constexpr bool is_private(BindingKind kind) {
+  return kind == BindingKind::PrivateField || kind == BindingKind::PrivateMethod ||
+         kind == BindingKind::PrivateGetter || kind == BindingKind::PrivateSetter ||
+         kind == BindingKind::PrivateAccessor;
+}
+
 enum class ScopeKind : uint8_t {
   Script,
   Module,

@@ -1,3 +1,5 @@
+// Hashes text.
+
 #include "engine/syntax/text.h"
 
 #include <unicode/ustring.h>

@@ -1,12 +1,14 @@
 #pragma once
 
+// Borrowed characters, in Latin-1 or UTF-16.
+
 #include <bit>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "gc/hash_seed.h"
+#include "engine/base/hash_seed.h"
 
 namespace tercel::syntax {
 

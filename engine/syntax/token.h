@@ -1,5 +1,7 @@
 #pragma once
 
+// The kinds of token, and how tightly operators bind.
+
 #include <cstdint>
 #include <string_view>
 

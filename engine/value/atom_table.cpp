@@ -1,3 +1,5 @@
+// The atom table's lookups, growth and sweeping.
+
 #include "engine/value/atom_table.h"
 
 #include <algorithm>

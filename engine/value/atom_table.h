@@ -1,5 +1,7 @@
 #pragma once
 
+// The interned strings of a runtime, which it holds weakly.
+
 #include <vector>
 
 #include "engine/value/string.h"

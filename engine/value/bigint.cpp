@@ -1,3 +1,5 @@
+// BigInt arithmetic and conversions, on GMP.
+
 #include "engine/value/bigint.h"
 
 #include <gmp.h>
@@ -8,7 +10,8 @@
 #include <vector>
 
 #include "engine/value/number_text.h"
-#include "engine/vm/errors.h"
+#include "engine/value/upcalls.h"
+#include "engine/value/value_runtime.h"
 
 namespace tercel {
 namespace {
@@ -23,9 +26,7 @@ constexpr size_t kMaxLimbs = BigInt::kMaxBits / kLimbBits;
 // Room for the largest double, and for the zero limb that shifting it into place may leave on top.
 constexpr size_t kDoubleLimbs = 17;
 
-Thrown throw_too_big() {
-  return throw_range_error(runtime().current_realm(), "Maximum BigInt size exceeded");
-}
+Thrown throw_too_big() { return throw_range_error("Maximum BigInt size exceeded"); }
 
 constexpr size_t cell_size(size_t limb_count) { return sizeof(Cell) + limb_count * sizeof(uint64_t); }
 
@@ -34,7 +35,7 @@ Result<BigInt*> allocate(size_t limb_count) {
   // An estimate may be one limb more than the result needs.
   if (limb_count > kMaxLimbs + 1) return throw_too_big();
   auto* result = Heap::current().try_make<BigInt>(cell_size(limb_count), false);
-  if (!result) return runtime().stop(StopReason::kMemoryLimit);
+  if (!result) return value_runtime().stop(StopReason::kMemoryLimit);
   result->word = limb_count;
   return result;
 }
@@ -47,9 +48,9 @@ Result<void> make_room_for_gmp(size_t limb_count) {
   constexpr size_t kMaxStackBytes = size_t{192} << 10;
   if (limb_count <= kMaxSmallLimbs) return {};
   const size_t scratch_bytes = limb_count * sizeof(uint64_t) * kScratchFactor;
-  TRY(runtime().check_native_stack(std::min(scratch_bytes, kMaxStackBytes)));
-  TRY(runtime().poll());
-  return runtime().make_room_for(scratch_bytes);
+  TRY(value_runtime().check_native_stack(std::min(scratch_bytes, kMaxStackBytes)));
+  TRY(value_runtime().poll());
+  return value_runtime().make_room_for(scratch_bytes);
 }
 
 BigInt* normalize(BigInt* result, bool negative) {
@@ -159,7 +160,7 @@ Result<BigInt*> multiply(const BigInt* left, const BigInt* right) {
 }
 
 Result<BigInt*> divide(const BigInt* left, const BigInt* right, bool wants_remainder) {
-  if (right->is_zero()) return throw_range_error(runtime().current_realm(), "Division by zero");
+  if (right->is_zero()) return throw_range_error("Division by zero");
   if (left->word < right->word) return wants_remainder ? same(left) : from_limb(0, false);
   const bool negative = wants_remainder ? left->is_negative() : left->is_negative() != right->is_negative();
   const Limbs dividend = left->limbs();
@@ -220,7 +221,7 @@ Result<BigInt*> shift_right(const BigInt* value, uint64_t count) {
 
 Result<BigInt*> power(const BigInt* base, const BigInt* exponent) {
   if (exponent->is_negative()) {
-    return throw_range_error(runtime().current_realm(), "Exponent must be non-negative");
+    return throw_range_error("Exponent must be non-negative");
   }
   if (exponent->is_zero()) return from_limb(1, false);
   if (base->is_zero()) return same(base);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Integers of any size.
+
 #include <span>
 
 #include "engine/value/string.h"

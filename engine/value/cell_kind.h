@@ -1,5 +1,7 @@
 #pragma once
 
+// Every kind of cell in the heap.
+
 #include "gc/cell.h"
 
 namespace tercel {
@@ -36,7 +38,7 @@ enum class CellKind : uint8_t {
   kAsyncState,
   kWaiter,
 
-  // Objects.
+  // Objects, and nothing else, from here on.
   kObject,
   kArray,
   kFunction,
@@ -82,6 +84,8 @@ enum class CellKind : uint8_t {
   kImmutablePrototype,
   kHostObject,
 };
+
+constexpr bool is_object_kind(CellKind kind) { return kind >= CellKind::kObject; }
 
 inline CellKind kind_of(const Cell* cell) { return static_cast<CellKind>(cell->cell_kind); }
 

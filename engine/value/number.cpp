@@ -1,13 +1,14 @@
+// Conversions between numbers and text, and the arithmetic that C++ does not do as JavaScript does.
+
 #include "engine/value/number.h"
 
-#include <double-conversion/double-to-string.h>
 #include <double-conversion/string-to-double.h>
 
 #include <cmath>
 #include <cstring>
 
 #include "engine/value/number_text.h"
-#include "engine/vm/runtime.h"
+#include "engine/value/value_runtime.h"
 
 namespace tercel {
 namespace {
@@ -17,32 +18,6 @@ constexpr unsigned kNumberCacheBits = 9;
 
 // Any run of this many decimal digits is below 2^53.
 constexpr size_t kMaxExactDigits = 15;
-
-constexpr auto kDigitPairs = [] {
-  std::array<char, 200> pairs{};
-  for (int i = 0; i < 100; ++i) {
-    pairs[2 * i] = static_cast<char>('0' + i / 10);
-    pairs[2 * i + 1] = static_cast<char>('0' + i % 10);
-  }
-  return pairs;
-}();
-
-bool is_safe_integer(double value) {
-  return std::abs(value) <= kMaxSafeInteger && static_cast<double>(static_cast<int64_t>(value)) == value;
-}
-
-std::string_view format_integer(int64_t value, NumberBuffer& buffer) {
-  char* const end = buffer.data() + buffer.size();
-  char* begin = end;
-  uint64_t rest = std::abs(value);
-  for (; rest >= 10; rest /= 100) {
-    begin -= 2;
-    std::memcpy(begin, &kDigitPairs[rest % 100 * 2], 2);
-  }
-  if (rest != 0 || begin == end) *--begin = static_cast<char>('0' + rest);
-  if (value < 0) *--begin = '-';
-  return {begin, end};
-}
 
 double parse_binary_digits(StringView digits, int bits_per_digit) {
   uint64_t top = 0;
@@ -80,15 +55,6 @@ bool is_white_space(char16_t unit) {
   if (unit < 0xA0) return unit == ' ' || (unit >= '\t' && unit <= '\r');
   return unit == 0xA0 || unit == 0x1680 || (unit >= 0x2000 && unit <= 0x200A) || unit == 0x2028 ||
          unit == 0x2029 || unit == 0x202F || unit == 0x205F || unit == 0x3000 || unit == 0xFEFF;
-}
-
-int32_t wrap_large_to_int32(double value) {
-  const auto bits = std::bit_cast<uint64_t>(value);
-  const int shift = static_cast<int>(bits >> 52 & 0x7FF) - 1075;
-  if (shift >= 32 || shift <= -53) return 0;
-  const uint64_t significand = (bits & ((uint64_t{1} << 52) - 1)) | uint64_t{1} << 52;
-  const auto low = static_cast<uint32_t>(shift >= 0 ? significand << shift : significand >> -shift);
-  return static_cast<int32_t>(value < 0 ? -low : low);
 }
 
 uint8_t clamp_to_uint8(double value) {
@@ -145,18 +111,11 @@ double limbs_to_double(std::span<const uint64_t> limbs, int exponent) {
   return exponent == 0 ? static_cast<double>(top) : std::ldexp(static_cast<double>(top), exponent);
 }
 
-std::string_view format_number(double value, NumberBuffer& buffer) {
-  if (is_safe_integer(value)) return format_integer(static_cast<int64_t>(value), buffer);
-  double_conversion::StringBuilder text(buffer.data(), static_cast<int>(buffer.size()));
-  double_conversion::DoubleToStringConverter::EcmaScriptConverter().ToShortest(value, &text);
-  return {buffer.data(), static_cast<size_t>(text.position())};
-}
-
 String* number_to_string(double value) {
   const Value key = Value::number(value);
   if (key.is_int32() && key.payload() < 10) return String::from_code_unit('0' + key.payload());
 
-  Value& root = runtime().number_strings;
+  Value& root = value_runtime().number_strings;
   if (root.is_undefined()) root = Value::cell(ValueArray::create(size_t{2} << kNumberCacheBits));
   auto* cache = root.as<ValueArray>();
   const size_t slot = 2 * (key.is_int32() ? key.payload() & ((1U << kNumberCacheBits) - 1)

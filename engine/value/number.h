@@ -2,20 +2,10 @@
 
 // Operations on doubles whose meaning the standard fixes. Every tier calls these, so all agree.
 
+#include "engine/base/numbers.h"
 #include "engine/value/string.h"
 
 namespace tercel {
-
-constexpr int64_t kMaxSafeInteger = (int64_t{1} << 53) - 1;
-
-int32_t wrap_large_to_int32(double value);
-
-// ECMA-262, ToInt32
-inline int32_t wrap_to_int32(double value) {
-  if (value > -0x1p63 && value < 0x1p63) [[likely]]
-    return static_cast<int32_t>(static_cast<int64_t>(value));
-  return wrap_large_to_int32(value);
-}
 
 // ECMA-262, ToUint8Clamp
 uint8_t clamp_to_uint8(double value);

@@ -2,8 +2,7 @@
 
 // The pieces that every reader and writer of numbers shares.
 
-#include <array>
-
+#include "engine/base/numbers.h"
 #include "engine/value/string.h"
 
 namespace tercel {
@@ -41,10 +40,5 @@ DecimalPrefix parse_decimal_prefix(StringView text);
 
 // The double nearest to a magnitude, lowest limb first, times 2^exponent. Ties go to even.
 double limbs_to_double(std::span<const uint64_t> limbs, int exponent = 0);
-
-// Room for any number in radix 10.
-using NumberBuffer = std::array<char, 32>;
-// ECMA-262, Number::toString in radix 10. The text lies somewhere in the buffer.
-std::string_view format_number(double value, NumberBuffer& buffer);
 
 }  // namespace tercel

@@ -1,26 +1,10 @@
-#include "engine/value/property_key.h"
+// Tells indexes from names, and turns keys back into values.
 
-#include <optional>
+#include "engine/value/property_key.h"
 
 #include "engine/value/number.h"
 
 namespace tercel {
-
-namespace {
-
-std::optional<uint32_t> parse_array_index(StringView text) {
-  if (text.empty() || text.length() > 10 || (text[0] == '0' && text.length() > 1)) return std::nullopt;
-  uint64_t index = 0;
-  for (uint32_t i = 0; i < text.length(); ++i) {
-    const unsigned digit = text[i] - '0';
-    if (digit > 9) return std::nullopt;
-    index = index * 10 + digit;
-  }
-  if (index > PropertyKey::kMaxArrayIndex) return std::nullopt;
-  return index;
-}
-
-}  // namespace
 
 PropertyKey PropertyKey::classify(String* string) {
   if (!string->atom || string->atom->mode != kKnownNotIndex) {

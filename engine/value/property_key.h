@@ -1,5 +1,8 @@
 #pragma once
 
+// What names a property: an index, an interned string or a symbol.
+
+#include "engine/base/numbers.h"
 #include "engine/value/string.h"
 
 namespace tercel {
@@ -7,8 +10,6 @@ namespace tercel {
 // An array index, an interned string that is not one, or a symbol. Equal keys have equal bits.
 class PropertyKey {
  public:
-  static constexpr uint32_t kMaxArrayIndex = 0xFFFFFFFE;
-
   PropertyKey() = default;
   PropertyKey(const Symbol* symbol) : bits_(symbol) {}
   static PropertyKey from_index(uint64_t index) {

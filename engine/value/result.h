@@ -1,5 +1,7 @@
 #pragma once
 
+// How C++ code passes exceptions on: a Result, and TRY.
+
 #include <type_traits>
 
 #include "engine/value/value.h"

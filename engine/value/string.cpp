@@ -1,3 +1,5 @@
+// Making, joining, slicing and flattening strings.
+
 #include "engine/value/string.h"
 
 #include <unicode/ustring.h>
@@ -5,8 +7,10 @@
 #include <algorithm>
 #include <vector>
 
+#include <utility>
 #include "engine/value/atom_table.h"
-#include "engine/vm/errors.h"
+#include "engine/value/upcalls.h"
+#include "engine/value/value_runtime.h"
 
 namespace tercel {
 
@@ -42,15 +46,15 @@ String* copy_flat(StringView text) {
   return string;
 }
 
-Thrown throw_too_long() { return throw_range_error(runtime().current_realm(), "Invalid string length"); }
+Thrown throw_too_long() { return throw_range_error("Invalid string length"); }
 
 }  // namespace
 
-String* String::empty() { return &*runtime().empty_string; }
+String* String::empty() { return &*value_runtime().empty_string; }
 
 String* String::from_code_unit(char16_t unit) {
   if (unit > 0xFF) return copy_flat(std::u16string_view(&unit, 1));
-  Ref<String>& cached = runtime().single_characters[unit];
+  Ref<String>& cached = value_runtime().single_characters[unit];
   if (!cached) cached = intern(std::u16string_view(&unit, 1));
   return &*cached;
 }
@@ -79,17 +83,17 @@ std::string String::to_utf8() {
 
 String* String::intern(StringView text) {
   const uint32_t hash = text.hash();
-  String* atom = runtime().atoms->find(text, hash);
-  if (!atom) runtime().atoms->add(atom = copy_flat(text), hash);
+  String* atom = value_runtime().atoms->find(text, hash);
+  if (!atom) value_runtime().atoms->add(atom = copy_flat(text), hash);
   return atom;
 }
 
 String* String::find_atom() {
-  String* found = runtime().atoms->find(view(), hash());
+  String* found = value_runtime().atoms->find(view(), hash());
   if (!found) {
     // A slice would keep its whole base alive.
     found = flags & kSlice ? copy_flat(view()) : this;
-    runtime().atoms->add(found, hash());
+    value_runtime().atoms->add(found, hash());
   }
   atom = found;  // Atoms are tenured, so this needs no barrier.
   return found;
@@ -98,7 +102,7 @@ String* String::find_atom() {
 Result<String*> String::allocate(size_t length, bool wide) {
   if (length > kMaxLength) return throw_too_long();
   auto* string = Heap::current().try_make<String>(cell_size(length, wide), false);
-  if (!string) return runtime().stop(StopReason::kMemoryLimit);
+  if (!string) return value_runtime().stop(StopReason::kMemoryLimit);
   return label(string, length, wide);
 }
 
@@ -167,7 +171,7 @@ String* String::find_buffer(uint32_t& present) {
 Result<String*> String::try_flatten_rope() {
   uint32_t present = 0;
   String* buffer = find_buffer(present);
-  if (!buffer) return runtime().stop(StopReason::kMemoryLimit);
+  if (!buffer) return value_runtime().stop(StopReason::kMemoryLimit);
   move_into(buffer, present);
   return this;
 }
@@ -179,12 +183,12 @@ void String::flatten() {
   if (String* buffer = find_buffer(present)) return move_into(buffer, present);
   restore_overdrawn_rope();
   String* buffer = make_flat(length(), is_wide());
-  runtime().overdrawn_rope = {this, cell_at<String>(first()), cell_at<String>(second())};
+  value_runtime().overdrawn_rope = {this, cell_at<String>(first()), cell_at<String>(second())};
   move_into(buffer, 0);
 }
 
 void String::restore_overdrawn_rope() {
-  const auto [rope, left, right] = std::exchange(runtime().overdrawn_rope, {});
+  const auto [rope, left, right] = std::exchange(value_runtime().overdrawn_rope, {});
   if (!rope) return;
   rope->flags = kRope | (rope->flags & kWide);
   rope->first() = left.index();
@@ -287,7 +291,7 @@ void StringBuilder::append_code_point(char32_t code_point) {
 
 Result<String*> StringBuilder::finish() {
   if (!failed_) return String::try_create(view());
-  TRY(runtime().poll());
+  TRY(value_runtime().poll());
   return throw_too_long();
 }
 

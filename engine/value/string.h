@@ -1,5 +1,7 @@
 #pragma once
 
+// Strings and symbols. A string is flat, a slice of a flat one, or a rope of two others.
+
 #include <span>
 #include <string>
 #include <string_view>

@@ -1,10 +1,12 @@
+// Hashing, comparing and copying characters of either width.
+
 #include <unicode/ustring.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "engine/base/hash_seed.h"
 #include "engine/value/string.h"
-#include "gc/hash_seed.h"
 
 namespace tercel {
 

@@ -1,3 +1,5 @@
+// Making, growing and tracing arrays of values.
+
 #include "engine/value/value_array.h"
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Plain arrays and lists of values or bytes, for the engine's own use.
+
 #include <initializer_list>
 #include <span>
 

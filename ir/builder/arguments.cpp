@@ -1,58 +1,68 @@
-// Reading and passing on a call's arguments, with no object to hold them.
+// In an inlined function the arguments are nodes already, so most of this makes no code.
 
-#include "ir/builder/builder.h"
+#include "ir/builder/arguments.h"
+
+#include "ir/builder/calls.h"
+#include "ir/builder/comparisons.h"
+#include "ir/builder/intrinsics.h"
+#include "ir/builder/parts/memory.h"
+#include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/values.h"
+#include "ir/builder/runtime_calls.h"
 
 namespace tercel::ir {
 
-Node* Builder::visit_argument_count() {
-  if (scope_->outer) return graph_.int32(static_cast<int32_t>(scope_->argument_count));
-  return unbox(call_operation(0), kInt32Type, anchor());
+Node* visit_argument_count(Builder& b) {
+  if (b.cursor.body().outer) return b.graph.int32(static_cast<int32_t>(b.cursor.body().argument_count));
+  return unbox(b, call_operation(b, 0), kInt32Type, anchor(b));
 }
 
-Node* Builder::visit_load_argument() {
-  if (!scope_->outer) return call_operation(0);
-  Node* key = input(0);
-  Node* hole = constant(Value::hole());
+Node* visit_load_argument(Builder& b) {
+  if (!b.cursor.body().outer) return call_operation(b, 0);
+  Node* key = b.registers.input(0);
+  Node* hole = constant(b, Value::hole());
   const auto pick = [&] {
-    Node* index = unbox(key, kInt32Type, anchor());
+    Node* index = unbox(b, key, kInt32Type, anchor(b));
     if (index->is_constant()) {
       const auto position = static_cast<uint32_t>(index->int32());
-      return position < scope_->argument_count ? get(kFirstArgumentRegister + position) : hole;
+      return position < b.cursor.body().argument_count ? b.registers.get(kFirstArgumentRegister + position)
+                                                       : hole;
     }
-    Node* result = box(hole);
-    for (int32_t i = 0; std::cmp_less(i, scope_->argument_count); ++i) {
-      Node* argument = box(get(kFirstArgumentRegister + i));
-      result = select(equals(index, i), argument, result);
+    Node* result = box(b, hole);
+    for (int32_t i = 0; std::cmp_less(i, b.cursor.body().argument_count); ++i) {
+      Node* argument = box(b, b.registers.get(kFirstArgumentRegister + i));
+      result = select(b, equals(b, index, i), argument, result);
     }
     return result;
   };
-  return choose(has_type(key, kInt32Type), pick, [&] { return hole; }, Likelihood::kLikely);
+  return choose(b, has_type(b, key, kInt32Type), pick, [&] { return hole; }, Likelihood::kLikely);
 }
 
-Node* Builder::visit_apply_test() {
-  const auto* method = constant_as<NativeFunction>(input(0));
-  if (!method || method->known != KnownBuiltin::kFunctionApply) return generic();
-  return type_test(input(1), TypeName::kFunction);
+Node* visit_apply_test(Builder& b) {
+  const auto* method = constant_as<NativeFunction>(b.registers.input(0));
+  if (!method || method->known != KnownBuiltin::kFunctionApply) return generic(b);
+  return type_test(b, b.registers.input(1), TypeName::kFunction);
 }
 
-Node* Builder::visit_forward_arguments() {
-  if (!scope_->outer) return generic();
-  CallInfo info{input(0), input(1)};
-  for (uint32_t i = 0; i < scope_->argument_count; ++i)
-    info.arguments.push_back(get(kFirstArgumentRegister + i));
-  return call(std::move(info));
+Node* visit_forward_arguments(Builder& b) {
+  if (!b.cursor.body().outer) return generic(b);
+  CallInfo info{b.registers.input(0), b.registers.input(1)};
+  for (uint32_t i = 0; i < b.cursor.body().argument_count; ++i)
+    info.arguments.push_back(b.registers.get(kFirstArgumentRegister + i));
+  return call(b, std::move(info));
 }
 
 // An array that has not been made is spread as `apply` would spread it.
-Node* Builder::visit_call_spread(bool is_iterable) {
-  Node* list = input(2);
+Node* visit_call_spread(Builder& b, bool is_iterable) {
+  Node* list = b.registers.input(2);
   const bool is_plain =
-      contents_of(list) && load_cell(list, field::kShape) == cell(realm().common_shape(CommonShape::kArray));
-  if (is_plain && speculates() && (!is_iterable || assume(Protocol::kArrayIteration))) {
-    Node* result = apply_intrinsic({nullptr, input(0), {input(1), list}});
-    if (result || !path_.block) return result;
+      b.virtuals.contents_of(list) &&
+      load_cell(b, list, field::kShape) == cell(b, b.cursor.realm().common_shape(CommonShape::kArray));
+  if (is_plain && b.cursor.speculates() && (!is_iterable || b.assume(Protocol::kArrayIteration))) {
+    Node* result = apply_intrinsic(b, {nullptr, b.registers.input(0), {b.registers.input(1), list}});
+    if (result || !b.flow.is_reachable()) return result;
   }
-  return generic();
+  return generic(b);
 }
 
 }  // namespace tercel::ir

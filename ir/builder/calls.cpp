@@ -1,156 +1,36 @@
-#include "engine/vm/calls.h"
+// Guesses callees, sees through `call`, `apply` and `bind`, and then inlines or builds a frame.
 
-#include "ir/builder/builder.h"
-#include "ir/builder/helpers.h"
+#include "ir/builder/calls.h"
+
+#include "engine/vm/operations/calls.h"
+#include "ir/builder/call_records.h"
+#include "ir/builder/creation.h"
+#include "ir/builder/intrinsics.h"
+#include "ir/builder/observers.h"
+#include "ir/builder/parts/guards.h"
+#include "ir/builder/parts/memory.h"
+#include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/values.h"
+#include "ir/builder/runtime_calls.h"
+#include "ir/builder/walk.h"
+#include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
 
 namespace {
 
-// LLVM's time grows with the graph, so these count bytecode instructions.
-constexpr uint32_t kMaxInlined = 70;
-constexpr uint32_t kMaxInlinedInLoop = 160;
-constexpr uint32_t kInliningBudget = 500;
-constexpr uint32_t kTinyInliningBudget = 1500;
-constexpr int kMaxInlineDepth = 7;
-constexpr int kMaxRecursion = 2;
-constexpr size_t kMaxInlinedArguments = 16;
 constexpr size_t kMaxCallTargets = 4;
-// Calls within calls, by inlining or by seeing through `call`, `apply` and `bind`. A list of arguments that
-// contains itself would go on for ever.
-constexpr int kMaxCallDepth = 24;
-
-// An inlined function has no frame, but its arguments are at hand.
-bool reads_only_arguments(Opcode opcode) {
-  return opcode == Opcode::kNewArguments || opcode == Opcode::kNewRest || opcode == Opcode::kArgumentCount ||
-         opcode == Opcode::kLoadArgument || opcode == Opcode::kForwardArguments;
-}
-
-}  // namespace
 
 // What the feedback says of the callee, checked.
-Node* Builder::speculate_on_callee(const CallPayload& payload, Node* callee) {
-  if (callee->is_constant() || known_code(callee) || !speculates()) return callee;
+Node* speculate_on_callee(Builder& b, const CallPayload& payload, Node* callee) {
+  if (callee->is_constant() || known_code(b, callee) || !b.cursor.speculates()) return callee;
   if (payload.state == CallPayload::State::kOneFunction)
-    return check_constant(callee, cell_at<Object>(payload.target.index()), Reason::kCallee);
+    return check_constant(b, callee, cell_at<Object>(payload.target.index()), Reason::kCallee);
   return callee;
 }
 
-FunctionCode* Builder::known_code(Node* callee) {
-  callee = path_.current(callee);
-  if (const auto* function = constant_as<Function>(callee)) return function->code();
-  const ObjectPlan* plan = callee->is(Op::kAllocate) ? callee->plan
-                           : contents_of(callee)     ? &contents_of(callee)->plan
-                                                     : nullptr;
-  if (!plan || load_int32(callee, field::kKind) != graph_.int32(static_cast<int>(CellKind::kFunction)))
-    return nullptr;
-  return cell_at<FunctionCode>(load_cell(callee, field::kExecutable)->bits);
-}
-
-Node* Builder::visit_call(const CallPayload& payload) {
-  if (exit_if_unreached(payload.state == CallPayload::State::kUnreached)) return nullptr;
-  prepare_pure_calls();
-  CallInfo info{speculate_on_callee(payload, get(payload.first)),
-                payload.no_receiver ? undefined() : get(payload.first + 1)};
-  for (int i = 2; i < payload.count; ++i) info.arguments.push_back(get(payload.first + i));
-  const bool has_one_code = payload.state == CallPayload::State::kOneCode && !info.callee->is_constant() &&
-                            !known_code(info.callee) && speculates();
-  FunctionCode* code = has_one_code ? cell_at<FunctionCode>(payload.target.index()) : nullptr;
-  const bool inlines = code && should_inline(*code, info);
-  if (inlines && code->purity == Purity::kPure) {
-    note_pure_call(*code, info.arguments.size());
-  } else {
-    guard_memo_call(info.callee, info.arguments.size());
-  }
-  if (!inlines) return call(std::move(info));
-
-  Node* object = check(info.callee, kObjectType, Reason::kCallee);
-  Node* token = guard(
-      compare(Condition::kEqual,
-              load_cell(object, field::kExecutable, check_kind(object, CellKind::kFunction)), cell(code)),
-      Reason::kCallee);
-  // What the callee loads from its closure must stay below these checks.
-  info.callee = emit({.op = Op::kRefine,
-                      .rep = Rep::kRef,
-                      .type = kObjectType,
-                      .inputs = {object},
-                      .bits = code->index(),
-                      .token = token});
-  return inline_call(*code, info);
-}
-
-Node* Builder::visit_construct(const CallPayload& payload) {
-  if (exit_if_unreached(payload.state == CallPayload::State::kUnreached)) return nullptr;
-  Node* callee = speculate_on_callee(payload, get(payload.first + 1));
-  guard_memo_call(callee, std::nullopt);
-  CallInfo info{callee, constant(Value::hole()), {}, get(payload.first)};
-  for (int i = 3; i < payload.count; ++i) info.arguments.push_back(get(payload.first + i));
-
-  const auto* function = constant_as<Function>(callee);
-  Node* receiver = function && function->is_constructor() && !has_given_up() ? info.receiver : nullptr;
-  if (receiver && function->code()->kind != FunctionKind::kDerivedConstructor) {
-    auto* new_target = constant_as<Function>(info.new_target);
-    receiver = new_target && speculates() ? create_receiver(new_target) : nullptr;
-  }
-  const Register receiver_slot = payload.first + kReceiverRegister - kNewTargetRegister;
-  if (!receiver) {
-    Node* frame = build_frame(info);
-    slot(receiver_slot) = nullptr;
-    return unbox(after_call(call_helper(construct_in_frame, Rep::kValue, kAnyType, {address(&realm()), frame},
-                                        kEverywhere)),
-                 kObjectType, anchor());
-  }
-
-  slot(receiver_slot) = info.receiver = receiver;
-  Node* result =
-      should_inline(*function->code(), info) ? inline_call(*function->code(), info) : call_out(info);
-  if (!path_.block || result->type == kObjectType) return result;
-  if (receiver->type == kObjectType) {
-    return choose(
-        has_type(result, kObjectType), [&] { return unbox(result, kObjectType, anchor()); },
-        [&] { return get(receiver_slot); }, Likelihood::kUnlikely);
-  }
-  // The exit finishes the construction, which throws.
-  path_.checkpoint = capture(result);
-  return check(result, kObjectType, Reason::kAfterCall);
-}
-
-Node* Builder::call(CallInfo info) {
-  if (has_given_up()) {
-    Node* frame = build_frame(info);
-    return after_call(
-        call_helper(call_in_frame, Rep::kValue, kScriptType, {address(&realm()), frame}, kEverywhere));
-  }
-  if (call_depth_ == kMaxCallDepth) return call_out(info);
-  ++call_depth_;
-  Node* result = call_by_callee(std::move(info));
-  --call_depth_;
-  return result;
-}
-
-Node* Builder::call_by_callee(CallInfo info) {
-  if (const auto* bound = constant_as<BoundFunction>(info.callee);
-      bound && List(bound->arguments.get()).size() <= kMaxInlinedArguments &&
-      bound->target->kind() != CellKind::kBoundFunction) {
-    CallInfo inner{constant(&*bound->target), constant(bound->receiver.get())};
-    for (const Value argument : List(bound->arguments.get()).items())
-      inner.arguments.push_back(constant(argument));
-    inner.arguments.insert(inner.arguments.end(), info.arguments.begin(), info.arguments.end());
-    return call(std::move(inner));
-  }
-  if (const auto* native = constant_as<NativeFunction>(info.callee);
-      native && native->known != KnownBuiltin::kNone && &*native->realm == &realm()) {
-    Node* result = call_intrinsic(*native, info);
-    if (result || !path_.block) return result;
-  }
-  if (FunctionCode* code = known_code(info.callee); code && should_inline(*code, info))
-    return inline_call(*code, info);
-  if (Node* result = call_each_target(info); result || !path_.block) return result;
-  return call_out(info);
-}
-
 // A method that was read from objects of several shapes is one of a few constants.
-Node* Builder::call_each_target(const CallInfo& info) {
+Node* call_each_target(Builder& b, const CallInfo& info) {
   if (!info.callee->is(Op::kPhi) || info.callee->rep != Rep::kRef || info.callee->inputs.size() < 2)
     return nullptr;
   Inputs targets;
@@ -158,187 +38,255 @@ Node* Builder::call_each_target(const CallInfo& info) {
   for (Node* target : info.callee->inputs) {
     const auto* function = constant_as<Function>(target);
     if (!function) return nullptr;
-    inlines_any = inlines_any || should_inline(*function->code(), info);
+    inlines_any = inlines_any || b.inlining.should_inline(*function->code(), info);
     if (std::find(targets.begin(), targets.end(), target) == targets.end()) targets.push_back(target);
   }
   if (!inlines_any || targets.size() > kMaxCallTargets) return nullptr;
   std::vector<Path> done;
   for (Node* target : targets) {
-    Path other = split(target == targets.back() ? graph_.boolean(true)
-                                                : compare(Condition::kEqual, info.callee, target));
-    done.push_back(leave(call({target, info.receiver, info.arguments})));
-    path_ = std::move(other);
+    Path other = b.flow.split(target == targets.back() ? b.graph.boolean(true)
+                                                       : compare(b, Condition::kEqual, info.callee, target));
+    done.push_back(b.flow.leave(call(b, {target, info.receiver, info.arguments})));
+    b.flow.resume(std::move(other));
   }
-  return merge(std::move(done));
+  return b.flow.merge(std::move(done));
 }
 
-// Where a callee's frame lies, from this function's: where the lower tiers would put it.
-int Builder::frame_offset(size_t argument_count) const {
-  const Instruction& op = *scope_->instruction;
-  if (op.opcode == Opcode::kCall || op.opcode == Opcode::kConstruct) {
-    const auto& range = op.payload_as<RangePayload>();
-    const int offset = range.first - (op.opcode == Opcode::kCall ? kCalleeRegister : kNewTargetRegister);
-    if (offset + kFirstArgumentRegister + static_cast<int>(argument_count) <= range.first + range.count)
-      return offset;
-  }
-  return -static_cast<int>(scope_->code->frame_size + kFirstArgumentRegister + argument_count);
+// Writes the first slot of a callee's frame, and gives the frame.
+Node* link_frame(Builder& b, size_t argument_count) {
+  const int offset = b.cursor.frame_offset(argument_count);
+  const uint32_t distance = b.cursor.body().depth - offset;
+  store_slot(b, offset, b.graph.word(uint64_t{argument_count} << 32 | distance));
+  return compute(b, Op::kSubtract, b.frame_pointer, b.graph.word(distance * sizeof(Value)));
 }
 
-Node* Builder::link_frame(size_t argument_count) {
-  const int offset = frame_offset(argument_count);
-  const uint32_t distance = scope_->depth - offset;
-  store_slot(offset, graph_.word(uint64_t{argument_count} << 32 | distance));
-  return compute(Op::kSubtract, frame_, graph_.word(distance * sizeof(Value)));
-}
-
-Node* Builder::build_frame(const CallInfo& info) {
-  // Allocation may collect, which is best over before the frame is half written.
-  Inputs values = {box(info.new_target ? info.new_target : undefined()), box(info.callee),
-                   box(info.receiver)};
-  for (Node* argument : info.arguments) values.push_back(box(argument));
-  record_calls();
-  const int offset = frame_offset(info.arguments.size());
-  for (size_t i = 0; i < values.size(); ++i) store_slot(offset + kNewTargetRegister + i, values[i]);
-  return link_frame(info.arguments.size());
-}
-
-void Builder::publish_native(Node* frame, size_t argument_count) {
-  publish();
-  store_slot(frame_offset(argument_count) + offsetof(Frame, site) / sizeof(Value), graph_.word(0));
-  emit({.op = Op::kStore,
-        .inputs = {frame, address(&runtime().top_frame)},
-        .access = {0, Width::kWord, Place::kFrame}});
-}
-
-Node* Builder::call_directly(FunctionCode& code, const CallInfo& info) {
-  const RegisterSet& reads = code.liveness().at_block(code.bytecode->begin());
-  Node* callee = box(info.callee);
+Node* call_directly(Builder& b, FunctionCode& code, const CallInfo& info) {
+  const RegisterSet& reads = code.live_at(code.bytecode->begin());
+  Node* callee = box(b, info.callee);
   const bool passes_receiver = reads.contains(kReceiverRegister) || info.receiver->type != kUndefinedType;
-  Node* receiver = passes_receiver ? box(info.receiver) : nullptr;
+  Node* receiver = passes_receiver ? box(b, info.receiver) : nullptr;
   Inputs inputs(2);
-  for (size_t i = 0; i < code.parameter_count; ++i) inputs.push_back(box(info.arguments[i]));
-  record_calls(receiver ? OutgoingCall::kDirect : OutgoingCall::kDirectWithoutReceiver);
-  const int offset = frame_offset(info.arguments.size());
-  inputs[1] = link_frame(info.arguments.size());
-  store_slot(offset + kCalleeRegister, callee);
-  if (receiver) store_slot(offset + kReceiverRegister, receiver);
-  if (reads.contains(kNewTargetRegister)) store_slot(offset + kNewTargetRegister, undefined());
-  publish();
-  inputs[0] = load(cell(&code), {offsetof(FunctionCode, direct_entry), Width::kWord, Place::kVolatile},
+  for (size_t i = 0; i < code.parameter_count; ++i) inputs.push_back(box(b, info.arguments[i]));
+  record_calls(b, receiver ? OutgoingCall::kDirect : OutgoingCall::kDirectWithoutReceiver);
+  const int offset = b.cursor.frame_offset(info.arguments.size());
+  inputs[1] = link_frame(b, info.arguments.size());
+  store_slot(b, offset + kCalleeRegister, callee);
+  if (receiver) store_slot(b, offset + kReceiverRegister, receiver);
+  if (reads.contains(kNewTargetRegister)) store_slot(b, offset + kNewTargetRegister, undefined(b));
+  publish(b);
+  inputs[0] = load(b, cell(b, &code), {offsetof(FunctionCode, direct_entry), Width::kWord, Place::kVolatile},
                    Rep::kWord, 0);
-  return after_call(emit({.op = Op::kCallEntry,
-                          .rep = Rep::kValue,
-                          .type = kScriptType,
-                          .inputs = std::move(inputs),
-                          .writes = kEverywhere}));
+  return after_call(b, emit(b, {.op = Op::kCallEntry,
+                                .rep = Rep::kValue,
+                                .type = kScriptType,
+                                .inputs = std::move(inputs),
+                                .writes = kEverywhere}));
 }
 
-Node* Builder::call_out(const CallInfo& info) {
+Node* call_out(Builder& b, const CallInfo& info) {
   const Type result_type = info.new_target ? kScriptType | kHoleType : kScriptType;
   if (const auto* native = constant_as<NativeFunction>(info.callee)) {
-    Node* frame = build_frame(info);
-    publish_native(frame, info.arguments.size());
-    return after_call(emit({.op = Op::kCallHelper,
-                            .rep = Rep::kValue,
-                            .type = result_type,
-                            .inputs = {address(&*native->realm), frame},
-                            .bits = reinterpret_cast<uintptr_t>(native->body),
-                            .writes = kEverywhere}));
+    Node* frame = build_frame(b, info);
+    publish_native(b, frame, info.arguments.size());
+    return after_call(b, emit(b, {.op = Op::kCallHelper,
+                                  .rep = Rep::kValue,
+                                  .type = result_type,
+                                  .inputs = {address(b, &*native->realm), frame},
+                                  .detail = callee_of(native->body),
+                                  .writes = kEverywhere}));
   }
-  offer_sample();
-  if (FunctionCode* code = info.new_target ? nullptr : known_code(info.callee); code && code->bytecode) {
+  offer_sample(b);
+  if (FunctionCode* code = info.new_target ? nullptr : known_code(b, info.callee); code && code->bytecode) {
     const uint32_t count = register_argument_count(*code);
     // A direct call drops the arguments that have no parameter.
     const size_t given = info.arguments.size();
-    if (count > 0 && (count == given || (count < given && !is_asked(*code, Protocol::kUnaskedArguments))) &&
-        Liveness::is_affordable(*code))
-      return call_directly(*code, info);
+    if (count > 0 &&
+        (count == given || (count < given && !is_asked(b, *code, Protocol::kUnaskedArguments))) &&
+        code->can_afford_liveness())
+      return call_directly(b, *code, info);
   }
   // For what cannot be called, the interpreter throws.
-  Node* callee = check(info.callee, kObjectType, Reason::kHelperFailed);
-  Node* is_callable = guard(has_flags(callee, field::kFixedFlags, Object::kCallable, Object::kCallable),
+  Node* callee = check(b, info.callee, kObjectType, Reason::kHelperFailed);
+  Node* is_callable = guard(b, has_flags(b, callee, field::kFixedFlags, Object::kCallable, Object::kCallable),
                             Reason::kHelperFailed);
-  Node* executable = load_cell(callee, field::kExecutable, is_callable);
-  Node* frame = build_frame(info);
-  publish();
+  Node* executable = load_cell(b, callee, field::kExecutable, is_callable);
+  Node* frame = build_frame(b, info);
+  publish(b);
   Node* entry =
-      load(executable, {offsetof(Executable, entry), Width::kWord, Place::kVolatile}, Rep::kWord, 0);
-  return after_call(emit({.op = Op::kCallEntry,
-                          .rep = Rep::kValue,
-                          .type = result_type,
-                          .inputs = {entry, frame, graph_.word(info.arguments.size())},
-                          .writes = kEverywhere}));
+      load(b, executable, {offsetof(Executable, entry), Width::kWord, Place::kVolatile}, Rep::kWord, 0);
+  return after_call(b, emit(b, {.op = Op::kCallEntry,
+                                .rep = Rep::kValue,
+                                .type = result_type,
+                                .inputs = {entry, frame, b.graph.word(info.arguments.size())},
+                                .writes = kEverywhere}));
 }
 
-Explanation Builder::judge_inlining(FunctionCode& code, const CallInfo& info) {
-  if (!code.bytecode || (code.is_class_constructor() && !info.new_target)) return Reason::kSeldomCalled;
-  if (code.is_generator || code.is_async || info.arguments.size() > kMaxInlinedArguments)
-    return Reason::kNeedsFrame;
-  const uint32_t size = code.bytecode->instruction_count;
-  // A builtin that takes a callback is worth its size, since the callback then inlines too.
-  const uint32_t limit = loop_depth_ > 0 || code.script->is_builtin ? kMaxInlinedInLoop : kMaxInlined;
-  if (size > limit) return {Reason::kLargeCallee, {std::to_string(size), std::to_string(limit)}};
-  if (graph_.bytecode_ops + size > (is_tiny(code) ? kTinyInliningBudget : kInliningBudget))
-    return Reason::kInliningBudget;
-  int depth = 0;
-  int recursion = 0;
-  for (const Scope* scope = scope_; scope; scope = scope->outer) {
-    ++depth;
-    recursion += scope->code == &code;
-  }
-  if (depth > kMaxInlineDepth || recursion > kMaxRecursion) return Reason::kDeepInlining;
-  for (const Instruction* instruction = code.bytecode->begin(); instruction != code.bytecode->end();
-       instruction = instruction->next()) {
-    if ((instruction->info().effects & kReadsFrame) && !reads_only_arguments(instruction->opcode))
-      return Reason::kNeedsFrame;
-  }
-  const std::optional<Reason> refusal = request_.refuses_inlining(code);
-  if (refusal && !(refusal == Reason::kSeldomCalled && is_tiny(code))) return *refusal;
-  return {Reason::kSmallCallee, {std::to_string(size)}};
-}
-
-bool Builder::should_inline(FunctionCode& code, const CallInfo& info) {
-  Explanation why = judge_inlining(code, info);
-  const bool is_inlined = why.reason == Reason::kSmallCallee;
-  if (!runtime().is_tracing(kTraceTier)) return is_inlined;
-  // One instruction is asked about again for each of its inlined copies.
-  std::erase_if(output_.decisions, [&](const InliningDecision& each) {
-    return each.site->instruction == scope_->instruction && each.callee == &code &&
-           each.is_inlined == is_inlined;
-  });
-  output_.decisions.push_back({site(), &code, is_inlined, std::move(why)});
-  return is_inlined;
-}
-
-Node* Builder::inline_call(FunctionCode& code, const CallInfo& info) {
-  if (takes_own_samples(code)) offer_sample();
-  Node* closure_environment = load_cell(info.callee, field::kEnvironment);
-  prune_for_call();
+Node* inline_call(Builder& b, FunctionCode& code, const CallInfo& info) {
+  if (takes_own_samples(code)) offer_sample(b);
+  Node* closure_environment = load_cell(b, info.callee, field::kEnvironment);
+  b.registers.prune_for_call();
   const uint32_t count = info.arguments.size();
   const uint32_t padding = count < code.parameter_count ? kFirstArgumentRegister + code.parameter_count : 0;
-  Scope scope{.code = &code,
-              .outer = scope_,
-              .call_site = site(),
-              .depth = scope_->depth - frame_offset(count) + padding,
-              .origin = path_.slots.size() + code.frame_size,
-              .argument_count = count,
-              .argument_slots = std::max<uint32_t>(count, code.parameter_count),
-              .key = mix_key(mix_key(scope_->key, scope_->code->bytecode->offset_of(scope_->instruction)),
-                             code.index()),
-              .is_pure = scope_->is_pure && code.purity == Purity::kPure,
-              .shows_arguments = is_asked(code, Protocol::kUnaskedArguments),
-              .shows_identities = is_asked(code, Protocol::kUnaskedIdentities)};
-  scope_ = &scope;
-  path_.slots.resize(scope.origin + kFirstArgumentRegister + scope.argument_slots);
-  slot(kEnvironmentRegister) = closure_environment;
-  slot(kNewTargetRegister) = info.new_target ? info.new_target : undefined();
-  slot(kCalleeRegister) = info.callee;
-  slot(kReceiverRegister) = info.receiver;
-  for (uint32_t i = 0; i < scope.argument_slots; ++i)
-    slot(kFirstArgumentRegister + i) = i < count ? info.arguments[i] : undefined();
-  walk(code.bytecode->begin(), code.bytecode->end());
-  scope_ = scope.outer;
-  return merge(std::move(scope.returns));
+  b.cursor.enter({.code = &code,
+                  .call_site = b.cursor.site(),
+                  .depth = b.cursor.body().depth - b.cursor.frame_offset(count) + padding,
+                  .origin = b.registers.count() + code.frame_size,
+                  .argument_count = count,
+                  .argument_slots = std::max<uint32_t>(count, code.parameter_count),
+                  .key = mix_key(mix_key(b.cursor.body().key, b.cursor.offset()), code.index()),
+                  .is_pure = b.cursor.body().is_pure && code.purity == Purity::kPure,
+                  .shows_arguments = is_asked(b, code, Protocol::kUnaskedArguments),
+                  .shows_identities = is_asked(b, code, Protocol::kUnaskedIdentities)});
+  b.registers.end_with(b.cursor.body());
+  b.registers.set(kEnvironmentRegister, closure_environment);
+  b.registers.set(kNewTargetRegister, info.new_target ? info.new_target : undefined(b));
+  b.registers.set(kCalleeRegister, info.callee);
+  b.registers.set(kReceiverRegister, info.receiver);
+  for (uint32_t i = 0; i < b.cursor.body().argument_slots; ++i)
+    b.registers.set(kFirstArgumentRegister + i, i < count ? info.arguments[i] : undefined(b));
+  walk(b, code.bytecode->begin(), code.bytecode->end());
+  std::vector<Path> returns = b.flow.take_waiting(Flow::kReturn);
+  b.cursor.leave();
+  return b.flow.merge(std::move(returns));
+}
+
+Node* call_by_callee(Builder& b, CallInfo info) {
+  if (const auto* bound = constant_as<BoundFunction>(info.callee);
+      bound && List(bound->arguments.get()).size() <= kMaxInlinedArguments &&
+      bound->target->kind() != CellKind::kBoundFunction) {
+    CallInfo inner{constant(b, &*bound->target), constant(b, bound->receiver.get())};
+    for (const Value argument : List(bound->arguments.get()).items())
+      inner.arguments.push_back(constant(b, argument));
+    inner.arguments.insert(inner.arguments.end(), info.arguments.begin(), info.arguments.end());
+    return call(b, std::move(inner));
+  }
+  if (const auto* native = constant_as<NativeFunction>(info.callee);
+      native && native->known != KnownBuiltin::kNone && &*native->realm == &b.cursor.realm()) {
+    Node* result = call_intrinsic(b, *native, info);
+    if (result || !b.flow.is_reachable()) return result;
+  }
+  if (FunctionCode* code = known_code(b, info.callee); code && b.inlining.should_inline(*code, info))
+    return inline_call(b, *code, info);
+  if (Node* result = call_each_target(b, info); result || !b.flow.is_reachable()) return result;
+  return call_out(b, info);
+}
+
+}  // namespace
+
+FunctionCode* known_code(Builder& b, Node* callee) {
+  callee = b.virtuals.current(callee);
+  if (const auto* function = constant_as<Function>(callee)) return function->code();
+  const ObjectPlan* plan = callee->is(Op::kAllocate)        ? callee->plan
+                           : b.virtuals.contents_of(callee) ? &b.virtuals.contents_of(callee)->plan
+                                                            : nullptr;
+  if (!plan || load_int32(b, callee, field::kKind) != b.graph.int32(static_cast<int>(CellKind::kFunction)))
+    return nullptr;
+  return cell_at<FunctionCode>(load_cell(b, callee, field::kExecutable)->constant_bits());
+}
+
+Node* visit_call(Builder& b, const CallPayload& payload) {
+  if (exit_if_unreached(b, payload.state == CallPayload::State::kUnreached)) return nullptr;
+  b.counters.prepare_pure_calls();
+  CallInfo info{speculate_on_callee(b, payload, b.registers.get(payload.first)),
+                payload.no_receiver ? undefined(b) : b.registers.get(payload.first + 1)};
+  for (int i = 2; i < payload.count; ++i) info.arguments.push_back(b.registers.get(payload.first + i));
+  const bool has_one_code = payload.state == CallPayload::State::kOneCode && !info.callee->is_constant() &&
+                            !known_code(b, info.callee) && b.cursor.speculates();
+  FunctionCode* code = has_one_code ? cell_at<FunctionCode>(payload.target.index()) : nullptr;
+  const bool inlines = code && b.inlining.should_inline(*code, info);
+  if (inlines && code->purity == Purity::kPure) {
+    b.counters.note_pure_call(*code, info.arguments.size());
+  } else {
+    report_call(b, info.callee, info.arguments.size());
+  }
+  if (!inlines) return call(b, std::move(info));
+
+  Node* object = check(b, info.callee, kObjectType, Reason::kCallee);
+  Node* token =
+      guard(b,
+            compare(b, Condition::kEqual,
+                    load_cell(b, object, field::kExecutable, check_kind(b, object, CellKind::kFunction)),
+                    cell(b, code)),
+            Reason::kCallee);
+  // What the callee loads from its closure must stay below these checks.
+  info.callee = emit(b, {.op = Op::kRefine,
+                         .rep = Rep::kRef,
+                         .type = kObjectType,
+                         .inputs = {object},
+                         .detail = Proof{code->index()},
+                         .token = token});
+  return inline_call(b, *code, info);
+}
+
+Node* visit_construct(Builder& b, const CallPayload& payload) {
+  if (exit_if_unreached(b, payload.state == CallPayload::State::kUnreached)) return nullptr;
+  Node* callee = speculate_on_callee(b, payload, b.registers.get(payload.first + 1));
+  report_call(b, callee, std::nullopt);
+  CallInfo info{callee, constant(b, Value::hole()), {}, b.registers.get(payload.first)};
+  for (int i = 3; i < payload.count; ++i) info.arguments.push_back(b.registers.get(payload.first + i));
+
+  const auto* function = constant_as<Function>(callee);
+  Node* receiver =
+      function && function->is_constructor() && !b.cursor.has_given_up() ? info.receiver : nullptr;
+  if (receiver && function->code()->form != FunctionForm::kDerivedConstructor) {
+    auto* new_target = constant_as<Function>(info.new_target);
+    receiver = new_target && b.cursor.speculates() ? create_receiver(b, new_target) : nullptr;
+  }
+  const Register receiver_slot = payload.first + kReceiverRegister - kNewTargetRegister;
+  if (!receiver) {
+    Node* frame = build_frame(b, info);
+    b.registers.set(receiver_slot, nullptr);
+    return unbox(b,
+                 after_call(b, call_helper(b, construct_in_frame, Rep::kValue, kAnyType,
+                                           {address(b, &b.cursor.realm()), frame}, kEverywhere)),
+                 kObjectType, anchor(b));
+  }
+
+  info.receiver = receiver;
+  b.registers.set(receiver_slot, receiver);
+  Node* result = b.inlining.should_inline(*function->code(), info) ? inline_call(b, *function->code(), info)
+                                                                   : call_out(b, info);
+  if (!b.flow.is_reachable() || result->type == kObjectType) return result;
+  if (receiver->type == kObjectType) {
+    return choose(
+        b, has_type(b, result, kObjectType), [&] { return unbox(b, result, kObjectType, anchor(b)); },
+        [&] { return b.registers.get(receiver_slot); }, Likelihood::kUnlikely);
+  }
+  // The exit finishes the construction, which throws.
+  b.checkpoints.resume_after(result);
+  return check(b, result, kObjectType, Reason::kAfterCall);
+}
+
+Node* call(Builder& b, CallInfo info) {
+  if (b.cursor.has_given_up()) {
+    Node* frame = build_frame(b, info);
+    return after_call(b, call_helper(b, call_in_frame, Rep::kValue, kScriptType,
+                                     {address(b, &b.cursor.realm()), frame}, kEverywhere));
+  }
+  if (!b.inlining.begin_call()) return call_out(b, info);
+  Node* result = call_by_callee(b, std::move(info));
+  b.inlining.end_call();
+  return result;
+}
+
+Node* build_frame(Builder& b, const CallInfo& info) {
+  // Allocation may collect, which is best over before the frame is half written.
+  Inputs values = {box(b, info.new_target ? info.new_target : undefined(b)), box(b, info.callee),
+                   box(b, info.receiver)};
+  for (Node* argument : info.arguments) values.push_back(box(b, argument));
+  record_calls(b);
+  const int offset = b.cursor.frame_offset(info.arguments.size());
+  for (size_t i = 0; i < values.size(); ++i) store_slot(b, offset + kNewTargetRegister + i, values[i]);
+  return link_frame(b, info.arguments.size());
+}
+
+void publish_native(Builder& b, Node* frame, size_t argument_count) {
+  publish(b);
+  store_slot(b, b.cursor.frame_offset(argument_count) + offsetof(Frame, site) / sizeof(Value),
+             b.graph.word(0));
+  emit(b, {.op = Op::kStore,
+           .inputs = {frame, address(b, &runtime().top_frame)},
+           .access = {0, Width::kWord, Place::kFrame}});
 }
 
 }  // namespace tercel::ir

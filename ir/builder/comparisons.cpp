@@ -1,7 +1,16 @@
-#include "engine/vm/arithmetic.h"
-#include "engine/vm/operations.h"
-#include "ir/builder/builder.h"
-#include "ir/builder/helpers.h"
+// Compares by the cheapest means that the types of the operands allow.
+
+#include "ir/builder/comparisons.h"
+
+#include "engine/vm/operations/arithmetic.h"
+#include "engine/vm/operations/operations.h"
+#include "ir/builder/arithmetic.h"
+#include "ir/builder/parts/guards.h"
+#include "ir/builder/parts/memory.h"
+#include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/values.h"
+#include "ir/builder/runtime_calls.h"
+#include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
 
@@ -10,155 +19,163 @@ namespace {
 // The types whose values may be equal though their bits differ.
 constexpr Type kComparedByValue = kNumberType | kStringType | kBigIntType;
 
-}  // namespace
-
-Node* Builder::visit_relation(Condition condition, Node* left, Node* right) {
-  const uint8_t seen = scope_->instruction->seen;
-  if (!is_numeric(seen)) return generic_on_primitives();
-  const bool had_int32s =
-      seen == 0 && speculates() && left->rep != Rep::kDouble && right->rep != Rep::kDouble;
-  if (had_int32s || (left->rep == Rep::kInt32 && right->rep == Rep::kInt32)) {
-    left = to_int32(left);
-    return compare(condition, left, to_int32(right));
-  }
-  left = to_double(left, seen);
-  return compare(condition, left, to_double(right, seen));
-}
-
-Node* Builder::strictly_equal(Node* left, Node* right) {
+Node* strictly_equal(Builder& b, Node* left, Node* right) {
   const Type left_type = left->type & kNumberType ? left->type | kNumberType : left->type;
   const Type shared = left_type & (right->type & kNumberType ? right->type | kNumberType : right->type);
-  if (shared == 0) return graph_.boolean(false);
+  if (shared == 0) return b.graph.boolean(false);
   if (left->is_constant() && right->is_constant())
-    return graph_.boolean(tercel::strictly_equal(value_of(left), value_of(right)));
+    return b.graph.boolean(tercel::strictly_equal(value_of(left), value_of(right)));
   if (left->is_constant() || left->is(Op::kVirtual)) std::swap(left, right);
-  if (right->is(Op::kVirtual)) return graph_.boolean(left == right);
-  if (right->type == kNullType || right->type == kUndefinedType) return has_type(left, right->type);
+  if (right->is(Op::kVirtual)) return b.graph.boolean(left == right);
+  if (right->type == kNullType || right->type == kUndefinedType) return has_type(b, left, right->type);
   const auto has_same_bits = [&] {
     const bool is_unboxed =
         left->rep == right->rep && (left->rep != Rep::kRef || tag_for(left->type) == tag_for(right->type));
-    return is_unboxed ? compare(Condition::kEqual, left, right)
-                      : compare(Condition::kEqual, box(left), box(right));
+    return is_unboxed ? compare(b, Condition::kEqual, left, right)
+                      : compare(b, Condition::kEqual, box(b, left), box(b, right));
   };
   if (!(shared & kComparedByValue)) return has_same_bits();
 
   const auto ask = [&] {
-    return equals(call_helper(are_strictly_equal, Rep::kInt32, kInt32Type, {box(left), box(right)}), 1);
+    return equals(
+        b, call_helper(b, are_strictly_equal, Rep::kInt32, kInt32Type, {box(b, left), box(b, right)}), 1);
   };
   if (is_within(left->type, kNumberType)) std::swap(left, right);
   if (is_within(right->type, kNumberType)) {
     const auto compare_numbers = [&] {
-      return compare(Condition::kEqual, unbox(left, kNumberType, anchor()), unbox(right, kNumberType));
+      return compare(b, Condition::kEqual, unbox(b, left, kNumberType, anchor(b)),
+                     unbox(b, right, kNumberType));
     };
     if (right->rep == Rep::kDouble)
-      return choose(has_type(left, kNumberType), compare_numbers, [&] { return graph_.boolean(false); });
-    return choose(has_type(left, kDoubleType), compare_numbers, has_same_bits, Likelihood::kUnlikely);
+      return choose(b, has_type(b, left, kNumberType), compare_numbers,
+                    [&] { return b.graph.boolean(false); });
+    return choose(b, has_type(b, left, kDoubleType), compare_numbers, has_same_bits, Likelihood::kUnlikely);
   }
   if (left->type == kStringType) std::swap(left, right);
   if (right->type == kStringType) {
     // Two strings that are both interned, or whose lengths differ, need no look at their characters.
     const auto compare_strings = [&] {
-      Node* other = unbox(left, kStringType, anchor());
+      Node* other = unbox(b, left, kStringType, anchor(b));
       const auto is_atom = [&](Node* string) {
-        if (string->is_constant()) return graph_.boolean(value_of(string).as_string()->is_atom());
+        if (string->is_constant()) return b.graph.boolean(value_of(string).as_string()->is_atom());
         // The field is set once, and an earlier reading only leads to the slow path.
-        return compare(Condition::kEqual,
-                       load_cell(string, {offsetof(Name, atom), Width::kInt32, Place::kImmutable}), string);
+        return compare(b, Condition::kEqual,
+                       load_cell(b, string, {offsetof(Name, atom), Width::kInt32, Place::kImmutable}),
+                       string);
       };
-      Node* is_same = compare(Condition::kEqual, other, right);
-      Node* is_settled = compute(
-          Op::kOr, compute(Op::kAnd, is_atom(other), is_atom(right)),
-          compare(Condition::kNotEqual, load_int32(other, field::kSize), load_int32(right, field::kSize)));
-      return choose(is_settled, [&] { return is_same; }, ask, Likelihood::kLikely);
+      Node* is_same = compare(b, Condition::kEqual, other, right);
+      Node* is_settled = compute(b, Op::kOr, compute(b, Op::kAnd, is_atom(other), is_atom(right)),
+                                 compare(b, Condition::kNotEqual, load_int32(b, other, field::kSize),
+                                         load_int32(b, right, field::kSize)));
+      return choose(b, is_settled, [&] { return is_same; }, ask, Likelihood::kLikely);
     };
-    return choose(has_type(left, kStringType), compare_strings, [&] { return graph_.boolean(false); });
+    return choose(b, has_type(b, left, kStringType), compare_strings, [&] { return b.graph.boolean(false); });
   }
-  return choose(
-      compute(Op::kOr, has_type(left, kDoubleType | kStringType | kBigIntType), has_type(right, kDoubleType)),
-      ask, has_same_bits);
+  return choose(b,
+                compute(b, Op::kOr, has_type(b, left, kDoubleType | kStringType | kBigIntType),
+                        has_type(b, right, kDoubleType)),
+                ask, has_same_bits);
 }
 
-Node* Builder::visit_equality(bool is_strict) {
-  const uint8_t seen = scope_->instruction->seen;
-  Node* left = input(0);
-  Node* right = input(1);
+}  // namespace
+
+Node* visit_relation(Builder& b, Condition condition, Node* left, Node* right) {
+  const uint8_t seen = b.cursor.instruction().types_seen;
+  if (!is_numeric(b, seen)) return generic_on_primitives(b);
+  const bool had_int32s =
+      seen == 0 && b.cursor.speculates() && left->rep != Rep::kDouble && right->rep != Rep::kDouble;
+  if (had_int32s || (left->rep == Rep::kInt32 && right->rep == Rep::kInt32)) {
+    left = to_int32(b, left);
+    return compare(b, condition, left, to_int32(b, right));
+  }
+  left = to_double(b, left, seen);
+  return compare(b, condition, left, to_double(b, right, seen));
+}
+
+Node* visit_equality(Builder& b, bool is_strict) {
+  const uint8_t seen = b.cursor.instruction().types_seen;
+  Node* left = b.registers.input(0);
+  Node* right = b.registers.input(1);
   const bool may_be_numbers = (left->type & kNumberType) && (right->type & kNumberType);
   const bool are_numbers = is_within(left->type | right->type, kNumberType);
-  if (are_numbers || (may_be_numbers && !(seen & ~kSawDouble) && speculates()))
-    return visit_relation(Condition::kEqual, left, right);
+  if (are_numbers || (may_be_numbers && !(seen & ~kSawDouble) && b.cursor.speculates()))
+    return visit_relation(b, Condition::kEqual, left, right);
 
   // Integers leave no feedback, so these two guesses get one try.
   const Type guess = seen == kSawString ? kStringType : seen == kSawObject ? kObjectType : 0;
-  if ((left->type & guess) && (right->type & guess) && failures() == 0) {
-    left = check(left, guess);
-    return strictly_equal(left, check(right, guess));
+  if ((left->type & guess) && (right->type & guess) && b.cursor.failures() == 0) {
+    left = check(b, left, guess);
+    return strictly_equal(b, left, check(b, right, guess));
   }
   if (is_strict || (left->type == right->type && left->rep != Rep::kValue))
-    return strictly_equal(left, right);
-  if (!(seen & ~(kSawObject | kSawNullish)) && failures() == 0 && assume(Invariant::kNoUndetectableObjects)) {
-    check(left, kObjectType | kNullishType);
-    check(right, kObjectType | kNullishType);
-    return compute(Op::kOr, compare(Condition::kEqual, box(left), box(right)),
-                   compute(Op::kAnd, has_type(left, kNullishType), has_type(right, kNullishType)));
+    return strictly_equal(b, left, right);
+  if (!(seen & ~(kSawObject | kSawNullish)) && b.cursor.failures() == 0 &&
+      b.assume(Invariant::kNoUndetectableObjects)) {
+    check(b, left, kObjectType | kNullishType);
+    check(b, right, kObjectType | kNullishType);
+    return compute(b, Op::kOr, compare(b, Condition::kEqual, box(b, left), box(b, right)),
+                   compute(b, Op::kAnd, has_type(b, left, kNullishType), has_type(b, right, kNullishType)));
   }
-  return generic_on_primitives();
+  return generic_on_primitives(b);
 }
 
-Node* Builder::type_test(Node* value, TypeName name) {
-  if (!assume(Invariant::kNoUndetectableObjects)) return generic();
+Node* type_test(Builder& b, Node* value, TypeName name) {
+  if (!b.assume(Invariant::kNoUndetectableObjects)) return generic(b);
   switch (name) {
-    case TypeName::kUndefined: return has_type(value, kUndefinedType);
-    case TypeName::kBoolean: return has_type(value, kBooleanType);
-    case TypeName::kNumber: return has_type(value, kNumberType);
-    case TypeName::kString: return has_type(value, kStringType);
-    case TypeName::kSymbol: return has_type(value, kSymbolType);
-    case TypeName::kBigInt: return has_type(value, kBigIntType);
+    case TypeName::kUndefined: return has_type(b, value, kUndefinedType);
+    case TypeName::kBoolean: return has_type(b, value, kBooleanType);
+    case TypeName::kNumber: return has_type(b, value, kNumberType);
+    case TypeName::kString: return has_type(b, value, kStringType);
+    case TypeName::kSymbol: return has_type(b, value, kSymbolType);
+    case TypeName::kBigInt: return has_type(b, value, kBigIntType);
     default: break;
   }
   const bool wants_function = name == TypeName::kFunction;
   return choose(
-      has_type(value, kObjectType),
+      b, has_type(b, value, kObjectType),
       [&] {
-        return has_flags(unbox(value, kObjectType, anchor()), field::kFixedFlags, Object::kCallable,
+        return has_flags(b, unbox(b, value, kObjectType, anchor(b)), field::kFixedFlags, Object::kCallable,
                          wants_function ? Object::kCallable : 0);
       },
-      [&] { return wants_function ? graph_.boolean(false) : has_type(value, kNullType); });
+      [&] { return wants_function ? b.graph.boolean(false) : has_type(b, value, kNullType); });
 }
 
-Node* Builder::visit_type_of(Node* value) {
-  if (value->is_constant()) return constant(type_of(value_of(value)));
-  if (is_within(value->type, kNumberType)) return constant(names().number.pack());
-  if (value->type == kStringType) return constant(names().string.pack());
-  return unbox(call_pure(type_name_of, Rep::kValue, kStringType, {box(value)}), kStringType);
+Node* visit_type_of(Builder& b, Node* value) {
+  if (value->is_constant()) return constant(b, type_of(value_of(value)));
+  if (is_within(value->type, kNumberType)) return constant(b, names().number.pack());
+  if (value->type == kStringType) return constant(b, names().string.pack());
+  return unbox(b, call_pure(b, type_name_of, Rep::kValue, kStringType, {box(b, value)}), kStringType);
 }
 
-Node* Builder::visit_instance_of(InstanceOfCache& cache) {
-  if (exit_if_unreached(cache.state == CacheState::kUnreached)) return nullptr;
-  if (!cache.constructor || !speculates()) return generic();
-  assume(Fact::cache(scope_->code, scope_->code->bytecode->offset_of(scope_->instruction)));
-  check_constant(input(1), &*cache.constructor, Reason::kPrototype);
-  Node* prototype = constant(cache.constructor->peek(names().prototype));
-  Node* value = input(0);
+Node* visit_instance_of(Builder& b, InstanceOfCache& cache) {
+  if (exit_if_unreached(b, cache.state == CacheState::kUnreached)) return nullptr;
+  if (!cache.constructor || !b.cursor.speculates()) return generic(b);
+  b.assume(Fact::cache(b.cursor.body().code, b.cursor.offset()));
+  check_constant(b, b.registers.input(1), &*cache.constructor, Reason::kPrototype);
+  Node* prototype = constant(b, cache.constructor->peek(names().prototype));
+  Node* value = b.registers.input(0);
   const auto walk_chain = [&] {
-    Node* answer = emit({.op = Op::kCallHelper,
-                         .rep = Rep::kInt32,
-                         .type = kInt32Type,
-                         .inputs = {box(value), box(prototype)},
-                         .bits = reinterpret_cast<uintptr_t>(inherits_from)});
-    guard(compare(Condition::kNotEqual, answer, graph_.int32(2)), Reason::kPrototype);
-    return equals(answer, 1);
+    Node* answer = emit(b, {.op = Op::kCallHelper,
+                            .rep = Rep::kInt32,
+                            .type = kInt32Type,
+                            .inputs = {box(b, value), box(b, prototype)},
+                            .detail = callee_of(inherits_from)});
+    guard(b, compare(b, Condition::kNotEqual, answer, b.graph.int32(2)), Reason::kPrototype);
+    return equals(b, answer, 1);
   };
   return choose(
-      has_type(value, kObjectType),
+      b, has_type(b, value, kObjectType),
       [&] {
-        Node* shape = load_cell(unbox(value, kObjectType, anchor()), field::kShape);
-        Node* first = load(shape, {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable}, Rep::kRef,
-                           kObjectType | kNullType);
+        Node* shape = load_cell(b, unbox(b, value, kObjectType, anchor(b)), field::kShape);
+        Node* first = load(b, shape, {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable},
+                           Rep::kRef, kObjectType | kNullType);
         return choose(
-            first->rep == Rep::kRef ? compare(Condition::kEqual, first, prototype) : graph_.boolean(false),
-            [&] { return graph_.boolean(true); }, walk_chain);
+            b,
+            first->rep == Rep::kRef ? compare(b, Condition::kEqual, first, prototype)
+                                    : b.graph.boolean(false),
+            [&] { return b.graph.boolean(true); }, walk_chain);
       },
-      [&] { return graph_.boolean(false); });
+      [&] { return b.graph.boolean(false); });
 }
 
 }  // namespace tercel::ir

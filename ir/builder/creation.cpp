@@ -1,5 +1,15 @@
-#include "engine/vm/arguments.h"
-#include "ir/builder/builder.h"
+// Describes new cells field by field, as the interpreter would have made them.
+
+#include "ir/builder/creation.h"
+
+#include "engine/vm/operations/arguments.h"
+#include "ir/builder/elements.h"
+#include "ir/builder/parts/guards.h"
+#include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/values.h"
+#include "ir/builder/properties.h"
+#include "ir/builder/runtime_calls.h"
+#include "ir/builder/variables.h"
 
 namespace tercel::ir {
 
@@ -13,147 +23,150 @@ ElementMode mode_holding(const Node* value) {
                                                : ElementMode::kValue;
 }
 
-}  // namespace
-
-VirtualObject Builder::blank_cell(CellKind kind, uint32_t size) {
+VirtualObject blank_cell(Builder& b, CellKind kind, uint32_t size) {
   VirtualObject contents{{static_cast<uint32_t>(round_cell_size(size))}};
-  contents.set(field::kKind, graph_.int32(static_cast<int>(kind)));
+  contents.set(field::kKind, b.graph.int32(static_cast<int>(kind)));
   return contents;
 }
 
-VirtualObject Builder::blank_object(const Shape* shape, uint32_t size, uint8_t flags) {
-  VirtualObject contents = blank_cell(shape->object_kind, size);
-  contents.set(field::kShape, cell(shape));
-  contents.set(field::kFlags, graph_.int32(flags | (shape->is_packed() ? Object::kPacked : 0)));
-  contents.set(field::kMode, graph_.int32(0));
+VirtualObject blank_object(Builder& b, const Shape* shape, uint32_t size, uint8_t flags) {
+  VirtualObject contents = blank_cell(b, shape->object_kind, size);
+  contents.set(field::kShape, cell(b, shape));
+  contents.set(field::kFlags, b.graph.int32(flags | (shape->is_packed() ? Object::kPacked : 0)));
+  contents.set(field::kMode, b.graph.int32(0));
   return contents;
 }
 
-Node* Builder::create_elements(ElementMode mode, const Inputs& values) {
-  if (values.empty()) return cell(runtime().empty_elements);
+Node* create_elements(Builder& b, ElementMode mode, const Inputs& values) {
+  if (values.empty()) return cell(b, runtime().empty_elements);
   VirtualObject contents =
-      blank_cell(CellKind::kElements, Elements::kDataOffset + values.size() * element_size(mode));
-  contents.set(field::kSize, graph_.int32(values.size()));
-  contents.set(field::kMode, graph_.int32(static_cast<int>(mode)));
-  contents.set(field::kUsed, graph_.int32(values.size()));
-  Access access = field::dense_data(mode);
+      blank_cell(b, CellKind::kElements, Elements::kDataOffset + values.size() * element_size(mode));
+  contents.set(field::kSize, b.graph.int32(values.size()));
+  contents.set(field::kMode, b.graph.int32(static_cast<int>(mode)));
+  contents.set(field::kUsed, b.graph.int32(values.size()));
+  MemoryAccess access = field::dense_data(mode);
   for (Node* value : values) {
     contents.set(access, value);
     access.offset += element_size(mode);
   }
-  return create_virtual(std::move(contents));
+  return b.virtuals.create(std::move(contents));
 }
 
-Node* Builder::create_array(ElementMode mode, const Inputs& values, const Cell* array_site) {
-  VirtualObject contents = blank_object(Array::create(realm())->shape(), sizeof(Array), Object::kPlainArray);
-  contents.set(field::kMode, graph_.int32(static_cast<int>(mode)));
-  contents.set(field::kElements, create_elements(mode, values));
-  contents.set(field::kArrayLength, graph_.int32(values.size()));
-  contents.set({offsetof(Array, site), Width::kInt32, Place::kImmutable}, cell(array_site));
-  return create_virtual(std::move(contents));
+Node* create_array(Builder& b, ElementMode mode, const Inputs& values, const Cell* array_site) {
+  VirtualObject contents =
+      blank_object(b, Array::create(b.cursor.realm())->shape(), sizeof(Array), Object::kPlainArray);
+  contents.set(field::kMode, b.graph.int32(static_cast<int>(mode)));
+  contents.set(field::kElements, create_elements(b, mode, values));
+  contents.set(field::kArrayLength, b.graph.int32(values.size()));
+  contents.set({offsetof(Array, site), Width::kInt32, Place::kImmutable}, cell(b, array_site));
+  return b.virtuals.create(std::move(contents));
 }
 
-Inputs Builder::range_values() {
-  const auto& range = scope_->instruction->payload_as<RangePayload>();
+Inputs range_values(Builder& b) {
+  const auto& range = b.cursor.instruction().payload_as<RangePayload>();
   Inputs values;
-  for (int i = 0; i < range.count; ++i) values.push_back(get(range.first + i));
+  for (int i = 0; i < range.count; ++i) values.push_back(b.registers.get(range.first + i));
   return values;
 }
 
-Node* Builder::visit_new_object(const ObjectLiteralPayload& payload) {
-  if (exit_if_unreached(!payload.layout)) return nullptr;
+}  // namespace
+
+Node* visit_new_object(Builder& b, const ObjectLiteralPayload& payload) {
+  if (exit_if_unreached(b, !payload.layout)) return nullptr;
   const Layout* layout = payload.layout;
-  if (!layout || !layout->settled_shape || !speculates()) return unbox(generic(), kObjectType, anchor());
-  assume(Fact::state_of(layout));
-  VirtualObject contents = blank_object(layout->settled_shape, layout->settled_shape->inline_end, 0);
-  const Inputs values = range_values();
+  if (!layout || !layout->settled_shape || !b.cursor.speculates())
+    return unbox(b, generic(b), kObjectType, anchor(b));
+  b.assume(Fact::state_of(layout));
+  VirtualObject contents = blank_object(b, layout->settled_shape, layout->settled_shape->inline_end, 0);
+  const Inputs values = range_values(b);
   for (size_t i = 0; i < values.size(); ++i) {
     const Property property = layout->literal_fields()[i];
     contents.set(field::named(layout->keys->get(i).as_string(), property.storage, property.offset),
-                 fit_field(values[i], property.storage));
+                 fit_field(b, values[i], property.storage));
   }
-  return create_virtual(std::move(contents));
+  return b.virtuals.create(std::move(contents));
 }
 
-Node* Builder::visit_new_array(const ArrayLiteralPayload& payload) {
-  if (exit_if_unreached(!payload.site)) return nullptr;
-  if (!payload.site || payload.count > kMaxInlineValues || !speculates())
-    return unbox(generic(), kObjectType, anchor());
-  assume(Fact::state_of(payload.site));
+Node* visit_new_array(Builder& b, const ArrayLiteralPayload& payload) {
+  if (exit_if_unreached(b, !payload.site)) return nullptr;
+  if (!payload.site || payload.count > kMaxInlineValues || !b.cursor.speculates())
+    return unbox(b, generic(b), kObjectType, anchor(b));
+  b.assume(Fact::state_of(payload.site));
   const ElementMode mode = ArraySite::mode(payload.site);
-  Inputs values = range_values();
-  for (Node*& value : values) value = fit_dense(value, mode);
-  return create_array(mode, values, payload.site);
+  Inputs values = range_values(b);
+  for (Node*& value : values) value = fit_dense(b, value, mode);
+  return create_array(b, mode, values, payload.site);
 }
 
-Node* Builder::visit_new_closure(FunctionCode& code) {
-  if (exit_if_unreached(code.closure_count == 0)) return nullptr;
+Node* visit_new_closure(Builder& b, FunctionCode& code) {
+  if (exit_if_unreached(b, code.closure_count == 0)) return nullptr;
   // The second closure has to be announced.
-  if (code.closure_count < 2) return unbox(generic(), kObjectType, anchor());
+  if (code.closure_count < 2) return unbox(b, generic(b), kObjectType, anchor(b));
   const Function* model = Function::create(&code, nullptr);
-  VirtualObject contents = blank_object(model->shape(), sizeof(Function), model->flags);
-  contents.set(field::kExecutable, cell(&code));
-  contents.set(field::kEnvironment, environment(input(0), 0));
-  return create_virtual(std::move(contents));
+  VirtualObject contents = blank_object(b, model->shape(), sizeof(Function), model->flags);
+  contents.set(field::kExecutable, cell(b, &code));
+  contents.set(field::kEnvironment, environment(b, b.registers.input(0), 0));
+  return b.virtuals.create(std::move(contents));
 }
 
-Node* Builder::visit_new_environment(const EnvironmentPayload& payload) {
-  if (payload.size > kMaxInlineValues) return unbox(generic(), kCellType, anchor());
+Node* visit_new_environment(Builder& b, const EnvironmentPayload& payload) {
+  if (payload.size > kMaxInlineValues) return unbox(b, generic(b), kCellType, anchor(b));
   Heap::current().describe<Environment>();
   VirtualObject contents =
-      blank_cell(CellKind::kEnvironment, Environment::kSlotsOffset + payload.size * sizeof(Value));
-  contents.set(field::kSize, graph_.int32(payload.size));
-  contents.set(field::kParent, environment(input(0), 0));
+      blank_cell(b, CellKind::kEnvironment, Environment::kSlotsOffset + payload.size * sizeof(Value));
+  contents.set(field::kSize, b.graph.int32(payload.size));
+  contents.set(field::kParent, environment(b, b.registers.input(0), 0));
   for (uint32_t i = 0; i < payload.size; ++i)
-    contents.set(field::captured(i), constant(i < payload.lexical_count ? Value::hole() : Value()));
-  return create_virtual(std::move(contents));
+    contents.set(field::captured(i), constant(b, i < payload.lexical_count ? Value::hole() : Value()));
+  return b.virtuals.create(std::move(contents));
 }
 
-Node* Builder::visit_clone_environment() {
-  if (const VirtualObject* contents = contents_of(input(0))) return create_virtual(*contents);
-  return unbox(call_operation(0), kCellType, anchor());
+Node* visit_clone_environment(Builder& b) {
+  if (const VirtualObject* contents = b.virtuals.contents_of(b.registers.input(0)))
+    return b.virtuals.create(*contents);
+  return unbox(b, call_operation(b, 0), kCellType, anchor(b));
 }
 
-Node* Builder::visit_new_arguments(Instruction& op) {
-  if (!scope_->outer) return unbox(call_operation(0), kObjectType, anchor());
+Node* visit_new_arguments(Builder& b, Instruction& op) {
+  if (!b.cursor.body().outer) return unbox(b, call_operation(b, 0), kObjectType, anchor(b));
   const uint32_t count = op.payload_as<CountPayload>().count;
   const bool is_rest = op.opcode == Opcode::kNewRest;
   Inputs values;
   ElementMode mode = is_rest ? ElementMode::kInt32 : ElementMode::kValue;
-  for (uint32_t i = is_rest ? count : 0; i < scope_->argument_count; ++i) {
-    values.push_back(get(kFirstArgumentRegister + i));
+  for (uint32_t i = is_rest ? count : 0; i < b.cursor.body().argument_count; ++i) {
+    values.push_back(b.registers.get(kFirstArgumentRegister + i));
     mode = std::max(mode, mode_holding(values.back()));
   }
-  if (is_rest) return create_array(mode, values, nullptr);
+  if (is_rest) return create_array(b, mode, values, nullptr);
 
   // One that is made now shows the shape, and the properties that all of them share.
-  const Object* model = create_arguments(realm(), count == 1, {}, {});
-  VirtualObject contents = blank_object(model->shape(), model->shape()->inline_end, 0);
-  contents.set(field::kMode, graph_.int32(static_cast<int>(mode)));
-  contents.set(field::kElements, create_elements(mode, values));
+  const Object* model = create_arguments(b.cursor.realm(), count == 1, {}, {});
+  VirtualObject contents = blank_object(b, model->shape(), model->shape()->inline_end, 0);
+  contents.set(field::kMode, b.graph.int32(static_cast<int>(mode)));
+  contents.set(field::kElements, create_elements(b, mode, values));
   for (const PropertyKey key : {names().length, names().callee, names().symbol_iterator}) {
     const Property property = model->shape()->find(key).value_or(Property{});
-    Node* value = key == names().length                 ? graph_.int32(values.size())
-                  : key == names().callee && count == 1 ? get(kCalleeRegister)
-                                                        : constant(model->load(property));
+    Node* value = key == names().length                 ? b.graph.int32(values.size())
+                  : key == names().callee && count == 1 ? b.registers.get(kCalleeRegister)
+                                                        : constant(b, model->load(property));
     contents.set(field::named(key.as_name(), property.storage, property.offset), value);
   }
-  return create_virtual(std::move(contents));
+  return b.virtuals.create(std::move(contents));
 }
 
 // The object that a base constructor starts with, or null if it cannot be made inline.
-Node* Builder::create_receiver(Function* new_target) {
+Node* create_receiver(Builder& b, Function* new_target) {
   const Layout* layout = new_target->layout;
   if (!layout || !layout->settled_shape || new_target->peek(names().prototype) != Value(&*layout->prototype))
     return nullptr;
-  assume(Fact::state_of(layout));
-  Node* target = constant(new_target);
+  b.assume(Fact::state_of(layout));
+  Node* target = constant(b, new_target);
   Name* name = names().prototype.as_name();
-  if (!read_constant_property(target, name)) {
-    check_constant(read_field(target, name, Storage::kSpilled, layout->prototype_offset, nullptr),
+  if (!read_constant_property(b, target, name)) {
+    check_constant(b, read_field(b, target, name, Storage::kSpilled, layout->prototype_offset, nullptr),
                    &*layout->prototype, Reason::kPrototype);
   }
-  return create_virtual(blank_object(layout->settled_shape, layout->settled_shape->inline_end, 0));
+  return b.virtuals.create(blank_object(b, layout->settled_shape, layout->settled_shape->inline_end, 0));
 }
 
 }  // namespace tercel::ir

@@ -1,8 +1,19 @@
+// Builds a case for each element mode that a site has met, with its bounds check.
+
+#include "ir/builder/elements.h"
+
 #include <bit>
 
 #include "engine/object/typed_array.h"
-#include "ir/builder/builder.h"
-#include "ir/builder/helpers.h"
+#include "ir/builder/intrinsics.h"
+#include "ir/builder/observers.h"
+#include "ir/builder/parts/guards.h"
+#include "ir/builder/parts/memory.h"
+#include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/values.h"
+#include "ir/builder/properties.h"
+#include "ir/builder/runtime_calls.h"
+#include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
 
@@ -10,20 +21,24 @@ namespace {
 
 constexpr int kMaxModes = 4;
 
-constexpr uint32_t bit(ElementMode mode) { return 1U << static_cast<int>(mode); }
-constexpr uint32_t modes_between(ElementMode first, ElementMode last) { return 2 * bit(last) - bit(first); }
-constexpr uint32_t kWritableModes = modes_between(ElementMode::kInt32, ElementMode::kValue);
-constexpr uint32_t kDenseModes = modes_between(ElementMode::kInt32, ElementMode::kFrozen);
-constexpr uint32_t kTypedModes = modes_between(ElementMode::kInt8Array, ElementMode::kFloat64Array);
+constexpr uint32_t kFloatModes = mode_set(ElementMode::kFloat32Array, ElementMode::kFloat64Array);
 constexpr uint32_t kAnyIndex = ElementFeedback::kOutOfBounds | ElementFeedback::kDoubleKey;
 
 constexpr Places kDensePlaces = only(Place::kMode) | only(Place::kElements) | only(Place::kUsed) |
                                 only(Place::kArrayLength) | only(Place::kDenseData);
 
-Access typed_data(ElementMode mode) {
-  constexpr Width kWidths[] = {Width::kInt8,  Width::kUint8, Width::kUint8,   Width::kInt16,  Width::kUint16,
-                               Width::kInt32, Width::kInt32, Width::kFloat32, Width::kFloat64};
-  return {0, kWidths[static_cast<int>(mode) - static_cast<int>(ElementMode::kInt8Array)], Place::kTypedData};
+MemoryAccess typed_data(ElementMode mode) {
+  const auto as = [](Width width) { return MemoryAccess{0, width, Place::kTypedData}; };
+  switch (mode) {
+    case ElementMode::kInt8Array: return as(Width::kInt8);
+    case ElementMode::kUint8Array:
+    case ElementMode::kUint8ClampedArray: return as(Width::kUint8);
+    case ElementMode::kInt16Array: return as(Width::kInt16);
+    case ElementMode::kUint16Array: return as(Width::kUint16);
+    case ElementMode::kFloat32Array: return as(Width::kFloat32);
+    case ElementMode::kFloat64Array: return as(Width::kFloat64);
+    default: return as(Width::kInt32);
+  }
 }
 
 Range range_in(Width width) {
@@ -42,353 +57,371 @@ Type type_in(ElementMode mode) {
 
 ElementMode lowest_mode(uint32_t modes) { return static_cast<ElementMode>(std::countr_zero(modes)); }
 
-}  // namespace
-
 // Whether the site has seen one name and nothing else. If so, this checks that the key is that name.
-bool Builder::is_named_access(const KeyedCache& cache, Node* key) {
-  if (!cache.name || cache.elements.seen != 0 || !speculates()) return false;
-  check_constant(key, PropertyKey::from_name(cache.name).pack(), Reason::kKey);
+bool is_named_access(Builder& b, const KeyedCache& cache, Node* key) {
+  if (!cache.name || cache.elements.seen != 0 || !b.cursor.speculates()) return false;
+  check_constant(b, key, PropertyKey::from_name(cache.name).pack(), Reason::kKey);
   return true;
 }
 
-bool Builder::is_indexed_access(const KeyedCache& cache, uint32_t allowed) {
+bool is_indexed_access(Builder& b, const KeyedCache& cache, uint32_t allowed) {
   const uint32_t seen = cache.elements.seen & ~kAnyIndex;
   return cache.state == CacheState::kUnreached && seen != 0 && (seen & ~allowed) == 0 &&
-         std::popcount(seen) <= kMaxModes && (input(1)->type & kNumberType) && speculates();
+         std::popcount(seen) <= kMaxModes && (b.registers.input(1)->type & kNumberType) &&
+         b.cursor.speculates();
 }
 
-Node* Builder::dispatch_mode(Node* object, uint32_t modes, ModeBuilder build_case) {
-  const Object* fixed = constant_object(object);
-  if (fixed && (modes & bit(fixed->element_mode()))) {
-    // Only dense elements change their mode.
-    if (is_typed(fixed->element_mode())) return build_case(fixed->element_mode(), nullptr);
-    modes &= ~(bit(fixed->element_mode()) - 1);
-  }
-  if (fixed && (modes & kDenseModes)) modes &= kDenseModes;
-  Node* actual =
-      load_int32(object, modes & kDenseModes ? field::kMode
-                                             : Access{field::kMode.offset, Width::kUint8, Place::kImmutable});
-  std::vector<Path> done;
-  for (; modes != 0 && path_.block; modes &= modes - 1) {
-    Node* matches = equals(actual, static_cast<int>(lowest_mode(modes)));
-    if (std::has_single_bit(modes)) {
-      Node* token = guard(matches, Reason::kElementKind);
-      done.push_back(leave(build_case(lowest_mode(modes), token)));
-      break;
-    }
-    Path other = split(matches);
-    if (path_.block) done.push_back(leave(build_case(lowest_mode(modes), anchor())));
-    path_ = std::move(other);
-  }
-  return merge(std::move(done));
-}
-
-Node* Builder::to_index(Node* key, uint32_t seen) {
-  if (key->rep == Rep::kBool) key = box(key);
-  return to_int32(key->rep == Rep::kValue && (seen & ElementFeedback::kDoubleKey) ? to_double(key) : key,
-                  false);
-}
-
-Node* Builder::array_length(Node* array, Node* token) {
-  Node* length = load_int32(array, field::kArrayLength, token);
-  if (length->range.min < 0)
-    guard(compare(Condition::kLessEqual, graph_.int32(0), length), Reason::kOverflow);
-  return length;
-}
-
-// The length of a typed array or DataView on a buffer that is not resizable.
-Node* Builder::typed_length(Node* array, Node* token) {
-  if (!assume(Invariant::kNoDetachedBuffers)) {
-    Node* buffer = load_cell(array, {offsetof(BufferView, buffer), Width::kInt32, Place::kImmutable}, token);
-    guard(equals(load_int32(buffer, {offsetof(ArrayBuffer, is_detached), Width::kUint8, Place::kFlags}), 0),
-          Reason::kOutOfBounds);
-  }
-  Node* length = load(array, {offsetof(BufferView, fixed_length), Width::kWord, Place::kImmutable},
-                      Rep::kWord, 0, token);
-  guard(compare(Condition::kBelowEqual, length, graph_.word(INT32_MAX)), Reason::kOverflow);
-  return convert(length, Rep::kInt32);
-}
-
-Node* Builder::typed_pointer(Node* view, Node* token) {
+Node* typed_pointer(Builder& b, Node* view, Node* token) {
   // The code keeps a constant alive.
-  return load(view,
+  return load(b, view,
               {offsetof(BufferView, data), Width::kWord,
                view->is_constant() ? Place::kImmutable : Place::kTypedPointer},
               Rep::kWord, 0, token);
 }
 
-Node* Builder::within(Node* index, Node* length, bool may_miss, absl::FunctionRef<Node*(Node*)> inside,
-                      absl::FunctionRef<Node*()> outside) {
-  Node* is_inside = compare(Condition::kBelow, index, length);
-  if (!may_miss) return inside(guard(is_inside, Reason::kOutOfBounds));
-  return choose(is_inside, [&] { return inside(anchor()); }, outside, Likelihood::kLikely);
+Node* read_typed(Builder& b, Node* pointer, ElementMode mode, Node* index, Node* token, bool may_be_large) {
+  const MemoryAccess access = typed_data(mode);
+  if (is_in(mode, kFloatModes)) {
+    b.graph.reads_foreign_doubles = true;
+    return load(b, pointer, access, Rep::kDouble, kNumberType, token, index);
+  }
+  Node* value = load(b, pointer, access, Rep::kInt32, kInt32Type, token, index, range_in(access.width));
+  if (mode != ElementMode::kUint32Array) return value;
+  return may_be_large ? as_unsigned(b, value) : to_int32(b, as_unsigned(b, value));
 }
 
-Node* Builder::read_dense(Node* object, ElementMode mode, Node* index, bool may_miss, Node* token) {
-  Node* elements = load_cell(object, field::kElements, token);
+Node* fit_typed(Builder& b, Node* value, ElementMode mode, uint8_t seen) {
+  if (is_in(mode, kFloatModes)) return to_double(b, value);
+  if (mode != ElementMode::kUint8ClampedArray) return truncate(b, value, seen & kSawDouble);
+  if (value->rep == Rep::kDouble || (value->rep != Rep::kInt32 && (seen & kSawDouble)))
+    return call_pure(b, clamp_double, Rep::kInt32, kInt32Type, {to_double(b, value)});
+  value = to_int32(b, value);
+  Node* highest = b.graph.int32(UINT8_MAX);
+  value = select(b, compare(b, Condition::kLess, highest, value), highest, value);
+  return select(b, compare(b, Condition::kLess, value, b.graph.int32(0)), b.graph.int32(0), value);
+}
+
+}  // namespace
+
+Node* dispatch_mode(Builder& b, Node* object, uint32_t modes, ModeBuilder build_case) {
+  const Object* fixed = constant_object(object);
+  if (fixed && (modes & mode_set(fixed->element_mode()))) {
+    // Only dense elements change their mode.
+    if (is_typed(fixed->element_mode())) return build_case(fixed->element_mode(), nullptr);
+    modes &= ~(mode_set(fixed->element_mode()) - 1);
+  }
+  if (fixed && (modes & kDenseModes)) modes &= kDenseModes;
+  Node* actual =
+      load_int32(b, object,
+                 modes & kDenseModes ? field::kMode
+                                     : MemoryAccess{field::kMode.offset, Width::kUint8, Place::kImmutable});
+  std::vector<Path> done;
+  for (; modes != 0 && b.flow.is_reachable(); modes &= modes - 1) {
+    Node* matches = equals(b, actual, static_cast<int>(lowest_mode(modes)));
+    if (std::has_single_bit(modes)) {
+      Node* token = guard(b, matches, Reason::kElementKind);
+      done.push_back(b.flow.leave(build_case(lowest_mode(modes), token)));
+      break;
+    }
+    Path other = b.flow.split(matches);
+    if (b.flow.is_reachable()) done.push_back(b.flow.leave(build_case(lowest_mode(modes), anchor(b))));
+    b.flow.resume(std::move(other));
+  }
+  return b.flow.merge(std::move(done));
+}
+
+Node* to_index(Builder& b, Node* key, uint32_t seen) {
+  if (key->rep == Rep::kBool) key = box(b, key);
+  return to_int32(
+      b, key->rep == Rep::kValue && (seen & ElementFeedback::kDoubleKey) ? to_double(b, key) : key, false);
+}
+
+Node* array_length(Builder& b, Node* array, Node* token) {
+  Node* length = load_int32(b, array, field::kArrayLength, token);
+  if (length->range.min < 0)
+    guard(b, compare(b, Condition::kLessEqual, b.graph.int32(0), length), Reason::kOverflow);
+  return length;
+}
+
+// The length of a typed array or DataView on a buffer that is not resizable.
+Node* typed_length(Builder& b, Node* array, Node* token) {
+  if (!b.assume(Invariant::kNoDetachedBuffers)) {
+    Node* buffer =
+        load_cell(b, array, {offsetof(BufferView, buffer), Width::kInt32, Place::kImmutable}, token);
+    guard(b,
+          equals(b, load_int32(b, buffer, {offsetof(ArrayBuffer, is_detached), Width::kUint8, Place::kFlags}),
+                 0),
+          Reason::kOutOfBounds);
+  }
+  Node* length = load(b, array, {offsetof(BufferView, fixed_length), Width::kWord, Place::kImmutable},
+                      Rep::kWord, 0, token);
+  guard(b, compare(b, Condition::kBelowEqual, length, b.graph.word(INT32_MAX)), Reason::kOverflow);
+  return convert(b, length, Rep::kInt32);
+}
+
+Node* within(Builder& b, Node* index, Node* length, bool may_miss, absl::FunctionRef<Node*(Node*)> inside,
+             absl::FunctionRef<Node*()> outside) {
+  Node* is_inside = compare(b, Condition::kBelow, index, length);
+  if (!may_miss) return inside(guard(b, is_inside, Reason::kOutOfBounds));
+  return choose(b, is_inside, [&] { return inside(anchor(b)); }, outside, Likelihood::kLikely);
+}
+
+Node* read_dense(Builder& b, Node* object, ElementMode mode, Node* index, bool may_miss, Node* token) {
+  Node* elements = load_cell(b, object, field::kElements, token);
   const auto absent = [&] {
     // A negative index is a name.
-    Node* is_plain = has_flags(object, field::kFlags, Object::kPlainArray, Object::kPlainArray);
-    guard(compute(Op::kAnd, is_plain, compare(Condition::kLessEqual, graph_.int32(0), index)),
+    Node* is_plain = has_flags(b, object, field::kFlags, Object::kPlainArray, Object::kPlainArray);
+    guard(b, compute(b, Op::kAnd, is_plain, compare(b, Condition::kLessEqual, b.graph.int32(0), index)),
           Reason::kOutOfBounds);
-    return undefined();
+    return undefined(b);
   };
   const auto present = [&](Node* in_bounds) {
-    Node* value = load(elements, field::dense_data(mode), rep_for(type_in(mode)),
+    Node* value = load(b, elements, field::dense_data(mode), rep_for(type_in(mode)),
                        type_in(mode) == kAnyType ? kScriptType | kHoleType : type_in(mode), in_bounds, index);
     if (may_miss)
-      return choose(has_type(value, kHoleType), absent, [&] { return value; }, Likelihood::kUnlikely);
-    if (value->type & kHoleType) guard(invert(has_type(value, kHoleType)), Reason::kHole);
+      return choose(b, has_type(b, value, kHoleType), absent, [&] { return value; }, Likelihood::kUnlikely);
+    if (value->type & kHoleType) guard(b, invert(b, has_type(b, value, kHoleType)), Reason::kHole);
     return value;
   };
-  return within(index, load_int32(elements, field::kUsed, nullptr, kLengthRange), may_miss, present, absent);
+  return within(b, index, load_int32(b, elements, field::kUsed, nullptr, kLengthRange), may_miss, present,
+                absent);
 }
 
-Node* Builder::read_typed(Node* pointer, ElementMode mode, Node* index, Node* token, bool may_be_large) {
-  const Access access = typed_data(mode);
-  if (mode >= ElementMode::kFloat32Array) {
-    graph_.reads_foreign_doubles = true;
-    return load(pointer, access, Rep::kDouble, kNumberType, token, index);
-  }
-  Node* value = load(pointer, access, Rep::kInt32, kInt32Type, token, index, range_in(access.width));
-  if (mode != ElementMode::kUint32Array) return value;
-  return may_be_large ? as_unsigned(value) : to_int32(as_unsigned(value));
-}
-
-Node* Builder::fit_typed(Node* value, ElementMode mode, uint8_t seen) {
-  if (mode >= ElementMode::kFloat32Array) return to_double(value);
-  if (mode != ElementMode::kUint8ClampedArray) return truncate(value, seen & kSawDouble);
-  if (value->rep == Rep::kDouble || (value->rep != Rep::kInt32 && (seen & kSawDouble)))
-    return call_pure(clamp_double, Rep::kInt32, kInt32Type, {to_double(value)});
-  value = to_int32(value);
-  Node* highest = graph_.int32(UINT8_MAX);
-  value = select(compare(Condition::kLess, highest, value), highest, value);
-  return select(compare(Condition::kLess, value, graph_.int32(0)), graph_.int32(0), value);
-}
-
-Node* Builder::character_code(Node* string, Node* index, Node* token) {
-  Node* characters = emit({.op = Op::kStringData, .rep = Rep::kWord, .inputs = {string}});
+Node* character_code(Builder& b, Node* string, Node* index, Node* token) {
+  Node* characters = emit(b, {.op = Op::kStringData, .rep = Rep::kWord, .inputs = {string}});
   const auto read = [&](Width width, Node* safe) {
-    return load(characters, {0, width, Place::kImmutable}, Rep::kInt32, kInt32Type, safe, index,
+    return load(b, characters, {0, width, Place::kImmutable}, Rep::kInt32, kInt32Type, safe, index,
                 range_in(width));
   };
   return choose(
-      has_flags(string, field::kFixedFlags, String::kWide, 0), [&] { return read(Width::kUint8, anchor()); },
-      [&] { return read(Width::kUint16, anchor()); }, Likelihood::kLikely);
+      b, has_flags(b, string, field::kFixedFlags, String::kWide, 0),
+      [&] { return read(Width::kUint8, anchor(b)); }, [&] { return read(Width::kUint16, anchor(b)); },
+      Likelihood::kLikely);
 }
 
-Node* Builder::string_from_code(Node* code) {
+Node* string_from_code(Builder& b, Node* code) {
   const auto make = [&] {
-    return unbox(call_helper(string_of_code, Rep::kValue, kStringType, {code}), kStringType);
+    return unbox(b, call_helper(b, string_of_code, Rep::kValue, kStringType, {code}), kStringType);
   };
   return choose(
-      compare(Condition::kBelow, code, graph_.int32(std::size(runtime().single_characters))),
+      b, compare(b, Condition::kBelow, code, b.graph.int32(std::size(runtime().single_characters))),
       [&] {
-        Node* known = load(address(runtime().single_characters), {0, Width::kInt32, Place::kVolatile},
-                           Rep::kRef, kStringType | kNullType, anchor(), code);
+        Node* known = load(b, address(b, runtime().single_characters), {0, Width::kInt32, Place::kVolatile},
+                           Rep::kRef, kStringType | kNullType, anchor(b), code);
         return choose(
-            has_type(known, kStringType), [&] { return unbox(known, kStringType, anchor()); }, make,
+            b, has_type(b, known, kStringType), [&] { return unbox(b, known, kStringType, anchor(b)); }, make,
             Likelihood::kLikely);
       },
       make, Likelihood::kLikely);
 }
 
-Node* Builder::visit_get_element(const KeyedCache& cache) {
+Node* visit_get_element(Builder& b, const KeyedCache& cache) {
   const uint32_t seen = cache.elements.seen;
-  if (exit_if_unreached(seen == 0 && cache.state == CacheState::kUnreached)) return nullptr;
-  if (is_named_access(cache, input(1))) return read_property(cache, input(0), nullptr);
+  if (exit_if_unreached(b, seen == 0 && cache.state == CacheState::kUnreached)) return nullptr;
+  if (is_named_access(b, cache, b.registers.input(1)))
+    return read_property(b, cache, b.registers.input(0), nullptr);
   const bool may_miss = seen & ElementFeedback::kOutOfBounds;
-  if (is_indexed_access(cache, ElementFeedback::kString) && !may_miss) {
-    Node* string = check(input(0), kStringType);
-    Node* index = to_index(input(1), seen);
-    Node* token =
-        guard(compare(Condition::kBelow, index, load_int32(string, field::kSize, nullptr, kLengthRange)),
-              Reason::kOutOfBounds);
-    return string_from_code(character_code(string, index, token));
+  if (is_indexed_access(b, cache, ElementFeedback::kString) && !may_miss) {
+    Node* string = check(b, b.registers.input(0), kStringType);
+    Node* index = to_index(b, b.registers.input(1), seen);
+    Node* token = guard(
+        b, compare(b, Condition::kBelow, index, load_int32(b, string, field::kSize, nullptr, kLengthRange)),
+        Reason::kOutOfBounds);
+    return string_from_code(b, character_code(b, string, index, token));
   }
-  if (!is_indexed_access(cache, kDenseModes | kTypedModes) ||
-      (may_miss && !assume(Invariant::kNoInheritedElements)))
-    return generic();
-  Node* object = check(input(0), kObjectType);
-  Node* index = to_index(input(1), seen);
+  if (!is_indexed_access(b, cache, kDenseModes | kInlineTypedModes) ||
+      (may_miss && !b.assume(Invariant::kNoInheritedElements)))
+    return generic(b);
+  Node* object = check(b, b.registers.input(0), kObjectType);
+  Node* index = to_index(b, b.registers.input(1), seen);
   const Object* fixed = constant_object(object);
   if (fixed && fixed->element_mode() == ElementMode::kFrozen && index->is_constant() &&
-      !fixed->dense_element(index->bits).is_hole()) {
-    return constant(fixed->dense_element(index->bits));
+      !fixed->dense_element(index->constant_bits()).is_hole()) {
+    return constant(b, fixed->dense_element(index->constant_bits()));
   }
-  return dispatch_mode(object, seen & ElementFeedback::kModes, [&](ElementMode mode, Node* token) {
-    if (is_dense(mode)) return read_dense(object, mode, index, may_miss, token);
-    guard_memo_read(object);
-    Node* pointer = typed_pointer(object, token);
-    const bool may_be_large = (scope_->instruction->seen & kSawDouble) || failures() > 0;
+  return dispatch_mode(b, object, seen & ElementFeedback::kModes, [&](ElementMode mode, Node* token) {
+    if (is_dense(mode)) return read_dense(b, object, mode, index, may_miss, token);
+    report_typed_read(b, object);
+    Node* pointer = typed_pointer(b, object, token);
+    const bool may_be_large = (b.cursor.instruction().types_seen & kSawDouble) || b.cursor.failures() > 0;
     return within(
-        index, typed_length(object, token), may_miss,
-        [&](Node* in_bounds) { return read_typed(pointer, mode, index, in_bounds, may_be_large); },
-        [&] { return undefined(); });
+        b, index, typed_length(b, object, token), may_miss,
+        [&](Node* in_bounds) { return read_typed(b, pointer, mode, index, in_bounds, may_be_large); },
+        [&] { return undefined(b); });
   });
 }
 
-Node* Builder::fit_dense(Node* value, ElementMode mode) {
-  return mode == ElementMode::kInt32 && value->rep == Rep::kDouble ? to_int32(value)
-                                                                   : check(value, type_in(mode));
+Node* fit_dense(Builder& b, Node* value, ElementMode mode) {
+  return mode == ElementMode::kInt32 && value->rep == Rep::kDouble ? to_int32(b, value)
+                                                                   : check(b, value, type_in(mode));
 }
 
 // Has a fast path for each of `modes` that is sure to hold the value, and for the widest. The rest, such as
 // growing or widening the elements, goes to a helper.
-void Builder::write_dense(Node* object, Node* index, Node* value, uint32_t modes, bool may_append) {
+void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t modes, bool may_append) {
   const bool has_helper = may_append || !std::has_single_bit(modes);
-  const bool can_fill = assume(Invariant::kNoInheritedElements);
-  checkpoint();
+  const bool can_fill = b.assume(Invariant::kNoInheritedElements);
+  b.checkpoints.current();
   std::vector<Path> done;
   std::vector<Path> slow;
   const auto require = [&](Node* condition, Reason reason) {
-    if (!has_helper) return guard(condition, reason);
-    slow.push_back(split(condition, Likelihood::kLikely));
-    return path_.block ? anchor() : nullptr;
+    if (!has_helper) return guard(b, condition, reason);
+    slow.push_back(b.flow.split(condition, Likelihood::kLikely));
+    return b.flow.is_reachable() ? anchor(b) : nullptr;
   };
   const auto is_plain = [&] {
-    return can_fill ? has_flags(object, field::kFlags, Object::kPlainArray, Object::kPlainArray)
-                    : graph_.boolean(false);
+    return can_fill ? has_flags(b, object, field::kFlags, Object::kPlainArray, Object::kPlainArray)
+                    : b.graph.boolean(false);
   };
   const auto write = [&](ElementMode mode, Node* token) {
     Node* fitted = nullptr;
     if (!has_helper) {
-      fitted = fit_dense(value, mode);
-    } else if (Node* fits = require(has_type(value, type_in(mode)), Reason::kType)) {
-      fitted = mode == ElementMode::kValue ? value : unbox(value, type_in(mode), fits);
+      fitted = fit_dense(b, value, mode);
+    } else if (Node* fits = require(has_type(b, value, type_in(mode)), Reason::kType)) {
+      fitted = mode == ElementMode::kValue ? value : unbox(b, value, type_in(mode), fits);
     } else {
       return;
     }
-    Node* elements = load_cell(object, field::kElements, token);
-    Node* used = load_int32(elements, field::kUsed, nullptr, kLengthRange);
-    Path past_end = may_append ? split(compare(Condition::kBelow, index, used)) : Path();
-    Node* in_bounds = !path_.block ? nullptr
-                      : may_append ? anchor()
-                                   : require(compare(Condition::kBelow, index, used), Reason::kOutOfBounds);
-    if (path_.block && mode == ElementMode::kValue) {
-      Node* old = load(elements, field::dense_data(mode), Rep::kValue, kAnyType, in_bounds, index);
-      require(
-          compute(Op::kOr, may_append ? is_plain() : graph_.boolean(false), invert(has_type(old, kHoleType))),
-          Reason::kHole);
+    Node* elements = load_cell(b, object, field::kElements, token);
+    Node* used = load_int32(b, elements, field::kUsed, nullptr, kLengthRange);
+    Path past_end = may_append ? b.flow.split(compare(b, Condition::kBelow, index, used)) : Path();
+    Node* in_bounds = !b.flow.is_reachable() ? nullptr
+                      : may_append
+                          ? anchor(b)
+                          : require(compare(b, Condition::kBelow, index, used), Reason::kOutOfBounds);
+    if (b.flow.is_reachable() && mode == ElementMode::kValue) {
+      Node* old = load(b, elements, field::dense_data(mode), Rep::kValue, kAnyType, in_bounds, index);
+      require(compute(b, Op::kOr, may_append ? is_plain() : b.graph.boolean(false),
+                      invert(b, has_type(b, old, kHoleType))),
+              Reason::kHole);
     }
-    if (path_.block) store(elements, field::dense_data(mode), fitted, index);
-    done.push_back(leave());
+    if (b.flow.is_reachable()) store(b, elements, field::dense_data(mode), fitted, index);
+    done.push_back(b.flow.leave());
 
-    path_ = std::move(past_end);
-    if (!path_.block) return;
-    Node* has_room =
-        compute(Op::kAnd, compare(Condition::kEqual, index, used),
-                compare(Condition::kBelow, used, load_int32(elements, field::kSize, nullptr, kLengthRange)));
-    Node* is_array = require(compute(Op::kAnd, has_room, is_plain()), Reason::kOutOfBounds);
+    b.flow.resume(std::move(past_end));
+    if (!b.flow.is_reachable()) return;
+    Node* has_room = compute(
+        b, Op::kAnd, compare(b, Condition::kEqual, index, used),
+        compare(b, Condition::kBelow, used, load_int32(b, elements, field::kSize, nullptr, kLengthRange)));
+    Node* is_array = require(compute(b, Op::kAnd, has_room, is_plain()), Reason::kOutOfBounds);
     if (!is_array) return;
-    Node* next = compute(Op::kAdd, used, graph_.int32(1), kLengthRange);
-    Node* length = load_int32(object, field::kArrayLength, is_array);
-    store(elements, field::dense_data(mode), fitted, index);
-    store(elements, field::kUsed, next);
-    store(object, field::kArrayLength, select(compare(Condition::kBelow, length, next), next, length));
-    done.push_back(leave());
+    Node* next = compute(b, Op::kAdd, used, b.graph.int32(1), kLengthRange);
+    Node* length = load_int32(b, object, field::kArrayLength, is_array);
+    store(b, elements, field::dense_data(mode), fitted, index);
+    store(b, elements, field::kUsed, next);
+    store(b, object, field::kArrayLength,
+          select(b, compare(b, Condition::kBelow, length, next), next, length));
+    done.push_back(b.flow.leave());
   };
 
-  Node* actual = load_int32(object, field::kMode);
-  for (; modes != 0 && path_.block; modes &= modes - 1) {
+  Node* actual = load_int32(b, object, field::kMode);
+  for (; modes != 0 && b.flow.is_reachable(); modes &= modes - 1) {
     const ElementMode mode = lowest_mode(modes);
-    Node* matches = equals(actual, static_cast<int>(mode));
+    Node* matches = equals(b, actual, static_cast<int>(mode));
     if (!has_helper) {
-      write(mode, guard(matches, Reason::kElementKind));
+      write(mode, guard(b, matches, Reason::kElementKind));
     } else if (std::has_single_bit(modes) || is_within(value->type, type_in(mode)) ||
                (value->rep == Rep::kValue && mode == ElementMode::kInt32)) {
-      Path other = split(matches);
-      if (path_.block) write(mode, anchor());
-      path_ = std::move(other);
+      Path other = b.flow.split(matches);
+      if (b.flow.is_reachable()) write(mode, anchor(b));
+      b.flow.resume(std::move(other));
     }
   }
-  slow.push_back(leave());
-  merge(std::move(slow));
-  if (path_.block) {
-    guard(equals(call_helper(put_dense_element, Rep::kInt32, kInt32Type, {box(object), index, box(value)},
-                             kDensePlaces),
+  slow.push_back(b.flow.leave());
+  b.flow.merge(std::move(slow));
+  if (b.flow.is_reachable()) {
+    guard(b,
+          equals(b,
+                 call_helper(b, put_dense_element, Rep::kInt32, kInt32Type,
+                             {box(b, object), index, box(b, value)}, kDensePlaces),
                  1),
           Reason::kOutOfBounds);
-    path_.checkpoint = nullptr;
-    done.push_back(leave());
+    b.checkpoints.note_effect();
+    done.push_back(b.flow.leave());
   }
-  merge(std::move(done));
+  b.flow.merge(std::move(done));
 }
 
-void Builder::visit_set_element(const KeyedCache& cache, bool defines) {
+void visit_set_element(Builder& b, const KeyedCache& cache, bool defines) {
   const uint32_t seen = cache.elements.seen;
-  const uint8_t stored = scope_->instruction->seen;
-  if (exit_if_unreached(seen == 0 && cache.state == CacheState::kUnreached)) return;
-  if (is_named_access(cache, input(1))) return write_property(cache, input(0), input(2));
-  const bool is_typed_access = !defines && !(stored & kSawObject) && is_indexed_access(cache, kTypedModes);
-  if (!is_typed_access && !is_indexed_access(cache, kWritableModes)) {
-    generic();
+  const uint8_t stored = b.cursor.instruction().types_seen;
+  if (exit_if_unreached(b, seen == 0 && cache.state == CacheState::kUnreached)) return;
+  if (is_named_access(b, cache, b.registers.input(1)))
+    return write_property(b, cache, b.registers.input(0), b.registers.input(2));
+  const bool is_typed_access =
+      !defines && !(stored & kSawObject) && is_indexed_access(b, cache, kInlineTypedModes);
+  if (!is_typed_access && !is_indexed_access(b, cache, kWritableDenseModes)) {
+    generic(b);
     return;
   }
   const bool may_miss = seen & ElementFeedback::kOutOfBounds;
-  Node* object = check(input(0), kObjectType);
-  Node* index = to_index(input(1), seen);
-  Node* value = input(2);
-  if (!is_typed_access) return write_dense(object, index, value, seen & kWritableModes, may_miss);
-  dispatch_mode(object, seen & kTypedModes, [&](ElementMode mode, Node* token) {
-    Node* fitted = fit_typed(value, mode, stored);
-    Node* pointer = typed_pointer(object, token);
+  Node* object = check(b, b.registers.input(0), kObjectType);
+  Node* index = to_index(b, b.registers.input(1), seen);
+  Node* value = b.registers.input(2);
+  if (!is_typed_access) return write_dense(b, object, index, value, seen & kWritableDenseModes, may_miss);
+  dispatch_mode(b, object, seen & kInlineTypedModes, [&](ElementMode mode, Node* token) {
+    Node* fitted = fit_typed(b, value, mode, stored);
+    Node* pointer = typed_pointer(b, object, token);
     const auto write = [&](Node*) -> Node* {
-      store(pointer, typed_data(mode), fitted, index);
+      store(b, pointer, typed_data(mode), fitted, index);
       return nullptr;
     };
-    return within(index, typed_length(object, token), may_miss, write, []() -> Node* { return nullptr; });
+    return within(b, index, typed_length(b, object, token), may_miss, write,
+                  []() -> Node* { return nullptr; });
   });
 }
 
-Node* Builder::visit_has_element(const KeyedCache& cache) {
+Node* visit_has_element(Builder& b, const KeyedCache& cache) {
   const uint32_t seen = cache.elements.seen;
-  if (exit_if_unreached(seen == 0 && cache.state == CacheState::kUnreached)) return nullptr;
-  if (is_named_access(cache, input(1))) return has_property(cache, input(0));
-  if (!is_indexed_access(cache, kDenseModes) || (seen & ElementFeedback::kOutOfBounds)) return generic();
-  Node* object = check(input(0), kObjectType);
-  Node* index = to_index(input(1), seen);
-  return dispatch_mode(object, seen & kDenseModes, [&](ElementMode mode, Node* token) {
-    read_dense(object, mode, index, false, token);
-    return graph_.boolean(true);
+  if (exit_if_unreached(b, seen == 0 && cache.state == CacheState::kUnreached)) return nullptr;
+  if (is_named_access(b, cache, b.registers.input(1))) return has_property(b, cache, b.registers.input(0));
+  if (!is_indexed_access(b, cache, kDenseModes) || (seen & ElementFeedback::kOutOfBounds)) return generic(b);
+  Node* object = check(b, b.registers.input(0), kObjectType);
+  Node* index = to_index(b, b.registers.input(1), seen);
+  return dispatch_mode(b, object, seen & kDenseModes, [&](ElementMode mode, Node* token) {
+    read_dense(b, object, mode, index, false, token);
+    return b.graph.boolean(true);
   });
 }
 
-Node* Builder::data_view_intrinsic(const NativeFunction& function, const CallInfo& info) {
+Node* data_view_intrinsic(Builder& b, const NativeFunction& function, const CallInfo& info) {
   const auto mode = static_cast<ElementMode>(function.captured[0].as_int32());
   const bool writes = function.known == KnownBuiltin::kDataViewSet;
-  if (!(bit(mode) & kTypedModes) || info.arguments.size() < (writes ? 2 : 1)) return nullptr;
-  const Access access = typed_data(mode);
-  Node* order = info.arguments.size() > 1 + writes ? info.arguments[1 + writes] : graph_.boolean(false);
-  const bool is_swapped = size_of(access.width) > 1 && order != graph_.boolean(true);
-  if (!order->is_constant() || (order->rep != Rep::kBool) ||
-      (is_swapped && mode >= ElementMode::kFloat32Array))
+  if (!(mode_set(mode) & kInlineTypedModes)) return nullptr;
+  const MemoryAccess access = typed_data(mode);
+  Node* order = info.arguments.size() > 1 + writes ? info.arguments[1 + writes] : b.graph.boolean(false);
+  const bool is_swapped = size_of(access.width) > 1 && order != b.graph.boolean(true);
+  if (!order->is_constant() || (order->rep != Rep::kBool) || (is_swapped && is_in(mode, kFloatModes)))
     return nullptr;
 
-  Node* view = check(info.receiver, kObjectType);
-  Node* token = check_kind(view, CellKind::kDataView);
-  Node* buffer = load_cell(view, {offsetof(BufferView, buffer), Width::kInt32, Place::kImmutable}, token);
-  guard(
-      equals(load_int32(buffer, {offsetof(ArrayBuffer, is_resizable), Width::kUint8, Place::kImmutable}), 0),
-      Reason::kElementKind);
-  Node* index = to_index(info.arguments[0], 0);
-  Node* value = writes ? fit_typed(info.arguments[1], mode, kSawDouble) : nullptr;
-  Node* end = compute(Op::kAdd, convert(index, Rep::kWord), graph_.word(size_of(access.width)));
-  Node* fits = compare(Condition::kLessEqual, end, convert(typed_length(view, token), Rep::kWord));
-  Node* in_bounds = guard(compute(Op::kAnd, compare(Condition::kLessEqual, graph_.int32(0), index), fits),
-                          Reason::kOutOfBounds);
-  Node* pointer = compute(Op::kAdd, typed_pointer(view, token), convert(index, Rep::kWord));
+  Node* view = check(b, info.receiver, kObjectType);
+  Node* token = check_kind(b, view, CellKind::kDataView);
+  Node* buffer = load_cell(b, view, {offsetof(BufferView, buffer), Width::kInt32, Place::kImmutable}, token);
+  guard(b,
+        equals(b,
+               load_int32(b, buffer, {offsetof(ArrayBuffer, is_resizable), Width::kUint8, Place::kImmutable}),
+               0),
+        Reason::kElementKind);
+  Node* index = to_index(b, info.arguments[0], 0);
+  Node* value = writes ? fit_typed(b, info.arguments[1], mode, kSawDouble) : nullptr;
+  Node* end = compute(b, Op::kAdd, convert(b, index, Rep::kWord), b.graph.word(size_of(access.width)));
+  Node* fits = compare(b, Condition::kLessEqual, end, convert(b, typed_length(b, view, token), Rep::kWord));
+  Node* in_bounds =
+      guard(b, compute(b, Op::kAnd, compare(b, Condition::kLessEqual, b.graph.int32(0), index), fits),
+            Reason::kOutOfBounds);
+  Node* pointer = compute(b, Op::kAdd, typed_pointer(b, view, token), convert(b, index, Rep::kWord));
   // Swapping all four bytes leaves a narrower value at the top.
-  Node* spare_bits = graph_.int32(32 - 8 * std::min(size_of(access.width), 4U));
+  Node* spare_bits = b.graph.int32(32 - 8 * std::min(size_of(access.width), 4U));
   if (writes) {
-    store(pointer, access,
-          is_swapped ? compute(Op::kShiftRightUnsigned, compute(Op::kSwapBytes, value), spare_bits) : value);
-    return undefined();
+    store(b, pointer, access,
+          is_swapped ? compute(b, Op::kShiftRightUnsigned, compute(b, Op::kSwapBytes, value), spare_bits)
+                     : value);
+    return undefined(b);
   }
-  if (!is_swapped) return read_typed(pointer, mode, nullptr, in_bounds, true);
-  value = compute(Op::kSwapBytes, load_int32(pointer, access, in_bounds));
-  if (mode == ElementMode::kUint32Array) return as_unsigned(value);
-  return compute(mode == ElementMode::kUint16Array ? Op::kShiftRightUnsigned : Op::kShiftRight, value,
+  if (!is_swapped) return read_typed(b, pointer, mode, nullptr, in_bounds, true);
+  value = compute(b, Op::kSwapBytes, load_int32(b, pointer, access, in_bounds));
+  if (mode == ElementMode::kUint32Array) return as_unsigned(b, value);
+  return compute(b, mode == ElementMode::kUint16Array ? Op::kShiftRightUnsigned : Op::kShiftRight, value,
                  spare_bits, range_in(access.width));
 }
 

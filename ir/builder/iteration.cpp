@@ -1,6 +1,16 @@
-#include "engine/vm/iteration.h"
+// Builds the iterator opcodes, which for a plain array only count.
 
-#include "ir/builder/builder.h"
+#include "ir/builder/iteration.h"
+
+#include "engine/vm/operations/iteration.h"
+#include "ir/builder/arithmetic.h"
+#include "ir/builder/elements.h"
+#include "ir/builder/parts/guards.h"
+#include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/values.h"
+#include "ir/builder/properties.h"
+#include "ir/builder/runtime_calls.h"
+#include "ir/builder/walk.h"
 
 namespace tercel::ir {
 
@@ -11,75 +21,75 @@ constexpr int kMaxCopiedInstructions = 3;
 
 }  // namespace
 
-Node* Builder::visit_iterator_open() {
-  const uint8_t seen = scope_->instruction->seen;
-  if (exit_if_unreached(seen == 0)) return nullptr;
-  if (seen != kSawArray || !speculates() || !assume(Protocol::kArrayIteration)) return generic();
-  guard_shape(check(input(0), kObjectType), realm().common_shape(CommonShape::kArray));
-  return constant(Value::hole());
+Node* visit_iterator_open(Builder& b) {
+  const IterableFeedback seen = b.cursor.instruction().payload_as<IterableFeedback>();
+  if (exit_if_unreached(b, !seen.saw_array && !seen.saw_iterator)) return nullptr;
+  if (!seen.saw_array || seen.saw_iterator || !b.cursor.speculates() || !b.assume(Protocol::kArrayIteration))
+    return generic(b);
+  guard_shape(b, check(b, b.registers.input(0), kObjectType),
+              b.cursor.realm().common_shape(CommonShape::kArray));
+  return constant(b, Value::hole());
 }
 
-Node* Builder::visit_iterator_step(const ElementFeedback& feedback) {
-  if (exit_if_unreached(feedback.seen == 0)) return nullptr;
-  constexpr uint32_t kDense =
-      (2U << static_cast<int>(ElementMode::kFrozen)) - (1U << static_cast<int>(ElementMode::kInt32));
-  const bool is_array = input(1)->type == kHoleType;
+Node* visit_iterator_step(Builder& b, const ElementFeedback& feedback) {
+  if (exit_if_unreached(b, feedback.seen == 0)) return nullptr;
+  const bool is_array = b.registers.input(1)->type == kHoleType;
   const uint32_t seen = is_array ? feedback.seen & ~ElementFeedback::kOther : feedback.seen;
   const bool may_miss = seen & ElementFeedback::kOutOfBounds;
   const uint32_t modes = seen & ~ElementFeedback::kOutOfBounds;
-  if (modes == 0 || (modes & ~kDense) || !speculates() ||
-      (may_miss && !assume(Invariant::kNoInheritedElements)))
-    return generic();
+  if (modes == 0 || (modes & ~kDenseModes) || !b.cursor.speculates() ||
+      (may_miss && !b.assume(Invariant::kNoInheritedElements)))
+    return generic(b);
 
-  Node* hole = check_constant(input(1), Value::hole(), Reason::kType);
-  Node* token = is_array ? nullptr : anchor();
-  Node* array = check(input(0), kObjectType);
-  Node* index = to_int32(input(2));
-  Node* length =
-      array_length(array, token ? token : guard_shape(array, realm().common_shape(CommonShape::kArray)));
-  Path ended = split(compare(Condition::kLess, index, length), Likelihood::kLikely);
+  Node* hole = check_constant(b, b.registers.input(1), Value::hole(), Reason::kType);
+  Node* token = is_array ? nullptr : anchor(b);
+  Node* array = check(b, b.registers.input(0), kObjectType);
+  Node* index = to_int32(b, b.registers.input(2));
+  Node* length = array_length(
+      b, array, token ? token : guard_shape(b, array, b.cursor.realm().common_shape(CommonShape::kArray)));
+  Path ended = b.flow.split(compare(b, Condition::kLess, index, length), Likelihood::kLikely);
 
   // Merging the item with the hole would box it, so the two go on apart if the block soon ends.
-  Scope& scope = *scope_;
-  Instruction* const step = scope.instruction;
+  const Body& body = b.cursor.body();
+  Instruction* const step = body.instruction;
   int remaining = 0;
-  for (const Instruction* next = step->next(); next != scope.block_end; next = next->next()) {
+  for (const Instruction* next = step->next(); next != body.block_end; next = next->next()) {
     remaining += next->info().effects & ~kTierOnly ? kMaxCopiedInstructions + 1 : 1;
   }
-  if (ended.block && remaining <= kMaxCopiedInstructions) {
-    const RegisterSet* const live = scope.live;
-    std::swap(path_, ended);
-    set_output(hole);
-    walk_rest_of_block(step->next(), live + 1);
-    path_ = std::exchange(ended, {});
-    scope.instruction = step;
-    scope.site = nullptr;
-    scope.live = live;
+  if (ended.is_reachable() && remaining <= kMaxCopiedInstructions) {
+    const RegisterSet* const live = body.live;
+    b.flow.swap(ended);
+    b.registers.set_output(hole);
+    walk_rest_of_block(b, step->next(), live + 1);
+    b.flow.swap(ended);
+    b.cursor.move_to(step, live);
   }
-  ended.result = hole;
+  ended.carry(hole);
   std::vector<Path> paths;
-  if (path_.block) {
-    Node* item = dispatch_mode(array, modes, [&](ElementMode mode, Node* is_mode) {
-      return read_dense(array, mode, index, may_miss, is_mode);
+  if (b.flow.is_reachable()) {
+    Node* item = dispatch_mode(b, array, modes, [&](ElementMode mode, Node* is_mode) {
+      return read_dense(b, array, mode, index, may_miss, is_mode);
     });
     // The read has ruled out the hole, and saying so decides the test that follows.
     if (item->rep == Rep::kValue && (item->type & kHoleType))
       item = emit(
-          {.op = Op::kRefine, .rep = Rep::kValue, .type = kScriptType, .inputs = {item}, .token = anchor()});
-    paths.push_back(leave(item));
+          b,
+          {.op = Op::kRefine, .rep = Rep::kValue, .type = kScriptType, .inputs = {item}, .token = anchor(b)});
+    paths.push_back(b.flow.leave(item));
   }
   paths.push_back(std::move(ended));
-  return merge(std::move(paths));
+  return b.flow.merge(std::move(paths));
 }
 
-Node* Builder::visit_iterator_advance() {
-  Node* cursor = input(0);
-  if (cursor->rep == Rep::kInt32 && speculates()) return int32_arithmetic(Op::kAdd, cursor, graph_.int32(1));
-  return choose(has_type(cursor, kNumberType), [&] { return generic(); }, [&] { return cursor; });
+Node* visit_iterator_advance(Builder& b) {
+  Node* cursor = b.registers.input(0);
+  if (cursor->rep == Rep::kInt32 && b.cursor.speculates())
+    return int32_arithmetic(b, Op::kAdd, cursor, b.graph.int32(1));
+  return choose(b, has_type(b, cursor, kNumberType), [&] { return generic(b); }, [&] { return cursor; });
 }
 
-void Builder::visit_iterator_close() {
-  if (input(1)->type != kHoleType || !assume(Protocol::kArrayIteration)) generic();
+void visit_iterator_close(Builder& b) {
+  if (b.registers.input(1)->type != kHoleType || !b.assume(Protocol::kArrayIteration)) generic(b);
 }
 
 }  // namespace tercel::ir

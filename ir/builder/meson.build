@@ -1,3 +1,5 @@
-engine_sources += files('arguments.cpp', 'arithmetic.cpp', 'call_records.cpp', 'calls.cpp', 'checkpoints.cpp', 'comparisons.cpp',
-  'creation.cpp', 'elements.cpp', 'helpers.cpp', 'intrinsics.cpp', 'iteration.cpp', 'memory.cpp', 'observers.cpp', 'paths.cpp',
-  'properties.cpp', 'runtime_calls.cpp', 'values.cpp', 'variables.cpp', 'walk.cpp')
+engine_sources += files('arguments.cpp', 'arithmetic.cpp', 'build.cpp', 'call_records.cpp', 'calls.cpp',
+  'comparisons.cpp', 'creation.cpp', 'dispatch.cpp', 'elements.cpp', 'intrinsics.cpp', 'iteration.cpp',
+  'observers.cpp', 'properties.cpp', 'runtime_calls.cpp', 'variables.cpp', 'walk.cpp')
+
+subdir('parts')

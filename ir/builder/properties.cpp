@@ -1,20 +1,28 @@
-#include "ir/builder/builder.h"
-#include "ir/builder/helpers.h"
+// Turns each case of an inline cache into a test of the shape, and the steps of its action.
+
+#include "ir/builder/properties.h"
+
+#include "ir/builder/calls.h"
+#include "ir/builder/elements.h"
+#include "ir/builder/observers.h"
+#include "ir/builder/parts/guards.h"
+#include "ir/builder/parts/memory.h"
+#include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/values.h"
+#include "ir/builder/runtime_calls.h"
+#include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
 
 namespace {
 
+using CaseBuilder = absl::FunctionRef<Node*(const CacheEntry&, Node* base, Node* token)>;
+
 constexpr int kMaxCaseFailures = 2;
 
-bool is_watched_action(CacheAction action) {
-  return action >= CacheAction::kConstant && action != CacheAction::kOwnAccessor;
-}
-
 bool does_the_same(const CacheEntry& first, const CacheEntry& second) {
-  const bool has_field = first.action != CacheAction::kConstant && first.action != CacheAction::kAccessor;
-  return first.action == second.action && first.target.index() == second.target.index() &&
-         (!has_field || (first.offset == second.offset && first.storage == second.storage));
+  return first.method() == second.method() && first.target.index() == second.target.index() &&
+         first.offset == second.offset;
 }
 
 // The type of the primitives that a shape stands for in caches; for any other shape, objects.
@@ -55,65 +63,53 @@ std::optional<CacheEntry> case_of_widened_plan(const PropertyCache& cache) {
   return found;
 }
 
-}  // namespace
-
-Node* Builder::guard_shape(Node* object, const Shape* shape) {
-  if (const Path::KnownShape* known = known_shape(object); known && known->shape == shape->index())
-    return known->token;
-  Node* token =
-      guard(compare(Condition::kEqual, load_cell(object, field::kShape), cell(shape)), Reason::kShape);
-  if (!contents_of(object)) path_.shapes.push_back({original(path_.current(object)), shape->index(), token});
-  return token;
-}
-
 // Builds each case of a cache under its guard. `otherwise` serves what the cache does not describe.
-Node* Builder::dispatch(const PropertyCache& cache, Node* base, CaseBuilder build_case,
-                        absl::FunctionRef<Node*()> otherwise) {
-  if (exit_if_unreached(cache.state == CacheState::kUnreached)) return nullptr;
+Node* dispatch(Builder& b, const PropertyCache& cache, Node* base, CaseBuilder build_case,
+               absl::FunctionRef<Node*()> otherwise) {
+  if (exit_if_unreached(b, cache.state == CacheState::kUnreached)) return nullptr;
   std::vector<CacheEntry> entries;
-  bool is_complete = speculates();
+  bool is_complete = b.cursor.speculates();
   for_each_entry(cache, [&](const CacheEntry& entry) {
     const bool is_opaque =
-        entry.action == CacheAction::kUncacheable || entry.action == CacheAction::kOwnAccessor;
+        entry.steps().source == AccessSource::kNone || entry.steps().use == AccessUse::kAccessorCell;
     is_complete = is_complete && !is_opaque;
-    if (!is_opaque && (type_for(realm(), entry.shape) & base->type)) entries.push_back(entry);
-    if (is_watched_action(entry.action))
-      assume(Fact::cache(scope_->code, scope_->code->bytecode->offset_of(scope_->instruction)));
+    if (!is_opaque && (type_for(b.cursor.realm(), entry.shape) & base->type)) entries.push_back(entry);
+    if (entry.steps().is_watched) b.assume(Fact::cache(b.cursor.body().code, b.cursor.offset()));
   });
   // Once a guard has failed twice, a miss no longer exits; but it may be the cases' own guards that fail.
-  if (entries.empty() || failures() > kMaxCaseFailures) return otherwise();
+  if (entries.empty() || b.cursor.failures() > kMaxCaseFailures) return otherwise();
 
   // What is known of the object may choose the case.
-  const Object* fixed = speculates() ? constant_object(base) : nullptr;
-  const Path::KnownShape* known = known_shape(base);
-  const uint32_t shape = fixed               ? fixed->word
-                         : known             ? known->shape
-                         : contents_of(base) ? load_cell(base, field::kShape)->bits
-                                             : 0;
+  const Object* fixed = b.cursor.speculates() ? constant_object(base) : nullptr;
+  const KnownShape* known = b.shapes.find(base);
+  const uint32_t shape = fixed                          ? fixed->word
+                         : known                        ? known->shape
+                         : b.virtuals.contents_of(base) ? load_cell(b, base, field::kShape)->constant_bits()
+                                                        : 0;
   if (shape != 0) {
     const auto entry = std::find_if(entries.begin(), entries.end(),
                                     [&](const CacheEntry& each) { return each.shape.index() == shape; });
     if (entry == entries.end()) return otherwise();
-    if (fixed && entry->shape->is_watched() && is_watched_action(entry->action))
+    if (fixed && entry->shape->is_watched() && entry->steps().is_watched)
       return build_case(*entry, base, nullptr);
-    Node* object = check(base, kObjectType);
-    return build_case(*entry, object, guard_shape(object, entry->shape));
+    Node* object = check(b, base, kObjectType);
+    return build_case(*entry, object, guard_shape(b, object, entry->shape));
   }
 
   std::vector<Path> done;
   std::vector<Path> missed;
   const auto first_object = std::partition(entries.begin(), entries.end(), [&](const CacheEntry& entry) {
-    return type_for(realm(), entry.shape) != kObjectType;
+    return type_for(b.cursor.realm(), entry.shape) != kObjectType;
   });
-  for (auto entry = entries.begin(); entry != first_object && path_.block; ++entry) {
-    const Type type = type_for(realm(), entry->shape);
+  for (auto entry = entries.begin(); entry != first_object && b.flow.is_reachable(); ++entry) {
+    const Type type = type_for(b.cursor.realm(), entry->shape);
     if (is_complete && entry + 1 == entries.end()) {
-      done.push_back(leave(build_case(*entry, check(base, type), nullptr)));
+      done.push_back(b.flow.leave(build_case(*entry, check(b, base, type), nullptr)));
       break;
     }
-    Path other = split(has_type(base, type));
-    done.push_back(leave(build_case(*entry, unbox(base, type, anchor()), nullptr)));
-    path_ = std::move(other);
+    Path other = b.flow.split(has_type(b, base, type));
+    done.push_back(b.flow.leave(build_case(*entry, unbox(b, base, type, anchor(b)), nullptr)));
+    b.flow.resume(std::move(other));
   }
   entries.erase(entries.begin(), first_object);
   const std::optional<CacheEntry> widened = case_of_widened_plan(cache);
@@ -123,48 +119,100 @@ Node* Builder::dispatch(const PropertyCache& cache, Node* base, CaseBuilder buil
   if (const auto usual = std::ranges::find_if(entries, is_usual); usual != entries.end())
     std::iter_swap(entries.begin(), usual);
 
-  if (path_.block && !entries.empty() && !is_complete)
-    missed.push_back(split(has_type(base, kObjectType), Likelihood::kLikely));
-  Node* object = !path_.block || entries.empty() ? nullptr
-                 : is_complete                   ? check(base, kObjectType)
-                                                 : unbox(base, kObjectType, anchor());
-  while (object && !entries.empty() && path_.block) {
+  if (b.flow.is_reachable() && !entries.empty() && !is_complete)
+    missed.push_back(b.flow.split(has_type(b, base, kObjectType), Likelihood::kLikely));
+  Node* object = !b.flow.is_reachable() || entries.empty() ? nullptr
+                 : is_complete                             ? check(b, base, kObjectType)
+                                                           : unbox(b, base, kObjectType, anchor(b));
+  while (object && !entries.empty() && b.flow.is_reachable()) {
     const CacheEntry entry = entries.front();
-    Node* actual = load_cell(object, field::kShape);
-    Node* matches = graph_.boolean(false);
+    Node* actual = load_cell(b, object, field::kShape);
+    Node* matches = b.graph.boolean(false);
     const size_t count = std::erase_if(entries, [&](const CacheEntry& each) {
       if (does_the_same(each, entry))
-        matches = compute(Op::kOr, matches, compare(Condition::kEqual, actual, cell(each.shape)));
+        matches = compute(b, Op::kOr, matches, compare(b, Condition::kEqual, actual, cell(b, each.shape)));
       return does_the_same(each, entry);
     });
     const bool is_last = entries.empty() && is_complete;
-    Path other = is_last ? Path() : is_usual(entry) ? split(matches, Likelihood::kLikely) : split(matches);
-    Node* token = is_last ? guard(matches, Reason::kShape) : anchor();
-    if (count == 1) path_.shapes.push_back({original(object), entry.shape.index(), token});
-    done.push_back(leave(build_case(entry, object, token)));
-    path_ = std::move(other);
+    Path other = is_last           ? Path()
+                 : is_usual(entry) ? b.flow.split(matches, Likelihood::kLikely)
+                                   : b.flow.split(matches);
+    Node* token = is_last ? guard(b, matches, Reason::kShape) : anchor(b);
+    if (count == 1) b.shapes.note(object, entry.shape.index(), token);
+    done.push_back(b.flow.leave(build_case(entry, object, token)));
+    b.flow.resume(std::move(other));
   }
-  missed.push_back(leave());
-  merge(std::move(missed));
-  if (path_.block) done.push_back(leave(otherwise()));
-  return merge(std::move(done));
+  missed.push_back(b.flow.leave());
+  b.flow.merge(std::move(missed));
+  if (b.flow.is_reachable()) done.push_back(b.flow.leave(otherwise()));
+  return b.flow.merge(std::move(done));
 }
 
-Node* Builder::read_field(Node* object, Name* name, Storage storage, uint32_t offset, Node* token) {
-  if (storage == Storage::kArrayLength) return array_length(object, token);
-  if (storage == Storage::kBinding) return generic();
-  if (storage == Storage::kSpilled) object = load_cell(object, field::kSpilled, token);
-  return load(object, field::named(name, storage, offset), rep_for(type_in(storage)), type_in(storage),
+// For a site that has met many shapes, inlined where the object's is known. Null, with nothing emitted,
+// unless the property is a field of the object or a constant of a prototype.
+Node* read_by_shape(Builder& b, Node* object, Name* name) {
+  const KnownShape* known = b.shapes.find(object);
+  if ((!known && !b.virtuals.contents_of(object)) || object->type != kObjectType) return nullptr;
+  auto* shape = cell_at<Shape>(known ? known->shape : load_cell(b, object, field::kShape)->constant_bits());
+  const PropertyKey key = PropertyKey::from_name(name);
+  if (shape->object_kind != CellKind::kObject || shape->is_dictionary() || key.is_private()) return nullptr;
+  if (const std::optional<Property> own = shape->find(key))
+    return own->is_accessor()
+               ? nullptr
+               : read_field(b, object, name, own->storage, own->offset, known ? known->token : nullptr);
+  for (Object* link = shape->prototype; link && link->shape()->is_watched() && !link->is_exotic();
+       link = link->prototype()) {
+    if (link->shape()->flags & Shape::kLazyFunction) return nullptr;
+    b.assume(Fact::property(link, key));
+    if (link->find_own(key)) return read_constant_property(b, constant(b, link), name);
+  }
+  return nullptr;
+}
+
+// The first step of a cached access.
+Node* fetch(Builder& b, const CacheEntry& entry, Name* name, Node* object, Node* token) {
+  switch (entry.steps().source) {
+    case AccessSource::kOwnField: return read_field(b, object, name, entry.storage, entry.offset, token);
+    case AccessSource::kTargetField: {
+      Node* holder = constant(b, cell_at<Object>(entry.target.index()));
+      Node* value = read_constant_property(b, holder, name);
+      return value ? value : read_field(b, holder, name, entry.storage, entry.offset, nullptr);
+    }
+    case AccessSource::kStringLength:
+      return load_int32(b, object, field::kSize, nullptr, {0, String::kMaxLength});
+    case AccessSource::kTarget: return constant(b, cell_at<Object>(entry.target.index()));
+    case AccessSource::kUndefined: return undefined(b);
+    case AccessSource::kNone: break;
+  }
+  TERCEL_UNREACHABLE();
+}
+
+}  // namespace
+
+Node* guard_shape(Builder& b, Node* object, const Shape* shape) {
+  if (const KnownShape* known = b.shapes.find(object); known && known->shape == shape->index())
+    return known->token;
+  Node* token = guard(b, compare(b, Condition::kEqual, load_cell(b, object, field::kShape), cell(b, shape)),
+                      Reason::kShape);
+  if (!b.virtuals.contents_of(object)) b.shapes.note(object, shape->index(), token);
+  return token;
+}
+
+Node* read_field(Builder& b, Node* object, Name* name, Storage storage, uint32_t offset, Node* token) {
+  if (storage == Storage::kArrayLength) return array_length(b, object, token);
+  if (storage == Storage::kBinding) return generic(b);
+  if (storage == Storage::kSpilled) object = load_cell(b, object, field::kSpilled, token);
+  return load(b, object, field::named(name, storage, offset), rep_for(type_in(storage)), type_in(storage),
               token);
 }
 
-Node* Builder::fit_field(Node* value, Storage storage) {
-  if (storage == Storage::kInt32 && value->rep == Rep::kDouble) return to_int32(value);
-  return check(value, type_in(storage) == kScriptType ? kAnyType : type_in(storage));
+Node* fit_field(Builder& b, Node* value, Storage storage) {
+  if (storage == Storage::kInt32 && value->rep == Rep::kDouble) return to_int32(b, value);
+  return check(b, value, type_in(storage) == kScriptType ? kAnyType : type_in(storage));
 }
 
 // The value of a constant object's own property, if it cannot change or a change would be reported.
-Node* Builder::read_constant_property(Node* base, Name* name) {
+Node* read_constant_property(Builder& b, Node* base, Name* name) {
   Object* object = constant_object(base);
   const PropertyKey key = PropertyKey::from_name(name);
   if (!object || object->is_exotic_for(key) || (object->shape()->flags & Shape::kLazyFunction))
@@ -174,131 +222,94 @@ Node* Builder::read_constant_property(Node* base, Name* name) {
   if (property->storage == Storage::kBinding) {
     const auto* binding = object->spilled->at<Value>(property->offset)->as<Binding>();
     if (binding->state() != Binding::State::kConstant) return nullptr;
-    assume(Fact::state_of(binding));
+    b.assume(Fact::state_of(binding));
   } else if (property->attributes & (kWritable | kConfigurable)) {
-    if (!object->shape()->is_watched() || property->is_volatile || property->storage > Storage::kSpilled)
+    if (!object->shape()->is_watched() || property->is_volatile || !is_boxed(property->storage))
       return nullptr;
-    assume(Fact::property(object, key));
+    b.assume(Fact::property(object, key));
   }
-  return constant(object->load(*property));
-}
-
-// For a site that has met many shapes, inlined where the object's is known. Null, with nothing emitted,
-// unless the property is a field of the object or a constant of a prototype.
-Node* Builder::read_by_shape(Node* object, Name* name) {
-  const Path::KnownShape* known = known_shape(object);
-  if ((!known && !contents_of(object)) || object->type != kObjectType) return nullptr;
-  auto* shape = cell_at<Shape>(known ? known->shape : load_cell(object, field::kShape)->bits);
-  const PropertyKey key = PropertyKey::from_name(name);
-  if (shape->object_kind != CellKind::kObject || shape->is_dictionary() || key.is_private()) return nullptr;
-  if (const std::optional<Property> own = shape->find(key))
-    return own->is_accessor()
-               ? nullptr
-               : read_field(object, name, own->storage, own->offset, known ? known->token : nullptr);
-  for (Object* link = shape->prototype; link && link->shape()->is_watched() && !link->is_exotic();
-       link = link->prototype()) {
-    if (link->shape()->flags & Shape::kLazyFunction) return nullptr;
-    assume(Fact::property(link, key));
-    if (link->find_own(key)) return read_constant_property(constant(link), name);
-  }
-  return nullptr;
+  return constant(b, object->load(*property));
 }
 
 // `receiver` is null unless it differs from `base`.
-Node* Builder::read_property(const PropertyCache& cache, Node* base, Node* receiver) {
+Node* read_property(Builder& b, const PropertyCache& cache, Node* base, Node* receiver) {
   Name* name = &*cache.name;
-  if (Node* value = read_constant_property(base, name)) return value;
+  if (Node* value = read_constant_property(b, base, name)) return value;
   const std::optional<CacheEntry> widened = case_of_widened_plan(cache);
   const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) {
-    switch (entry.action) {
-      case CacheAction::kStringLength:
-        return load_int32(object, field::kSize, nullptr, {0, String::kMaxLength});
-      case CacheAction::kConstant: return constant(cell_at<Object>(entry.target.index()));
-      case CacheAction::kAbsent: return undefined();
-      case CacheAction::kAccessor: {
-        Node* getter = constant(cell_at<Object>(entry.target.index()));
-        const auto* native = constant_as<NativeFunction>(getter);
-        if (!native || native->known != KnownBuiltin::kTypedArrayLength)
-          guard_memo_call(getter, std::nullopt);
-        return call({getter, receiver ? receiver : object});
-      }
-      case CacheAction::kHolderField: {
-        Node* holder = constant(cell_at<Object>(entry.target.index()));
-        Node* value = read_constant_property(holder, name);
-        return value ? value : read_field(holder, name, entry.storage, entry.offset, nullptr);
-      }
-      default: {
-        Node* value = read_field(object, name, entry.storage, entry.offset, token);
-        // Guessing a number here too lets the cases meet as doubles, with no boxing.
-        const bool expects_number = speculates() && widened && widened->storage == Storage::kDouble &&
-                                    widened->shape->prototype.get() == entry.shape->prototype.get();
-        return expects_number && value->rep == Rep::kValue ? check(value, kNumberType) : value;
-      }
+    Node* value = fetch(b, entry, name, object, token);
+    if (entry.steps().use == AccessUse::kFunction) {
+      const auto* native = constant_as<NativeFunction>(value);
+      if (!native || native->known != KnownBuiltin::kTypedArrayLength) report_call(b, value, std::nullopt);
+      return call(b, {value, receiver ? receiver : object});
     }
+    // Guessing a number here too lets the cases meet as doubles, with no boxing.
+    const bool expects_number = entry.steps().uses_own_field() && b.cursor.speculates() && widened &&
+                                widened->storage == Storage::kDouble &&
+                                widened->shape->prototype.get() == entry.shape->prototype.get();
+    return expects_number && value->rep == Rep::kValue ? check(b, value, kNumberType) : value;
   };
-  return dispatch(cache, base, build_case, [&] {
-    if (Node* value = speculates() ? read_by_shape(base, name) : nullptr) return value;
-    if (cache.state != CacheState::kMegamorphic) return generic();
-    Node* value = emit({.op = Op::kCallHelper,
-                        .rep = Rep::kValue,
-                        .type = kAnyType,
-                        .inputs = {box(base), graph_.int32(name->index())},
-                        .bits = reinterpret_cast<uintptr_t>(read_megamorphic)});
+  return dispatch(b, cache, base, build_case, [&] {
+    if (Node* value = b.cursor.speculates() ? read_by_shape(b, base, name) : nullptr) return value;
+    if (cache.state != CacheState::kMegamorphic) return generic(b);
+    Node* value = emit(b, {.op = Op::kCallHelper,
+                           .rep = Rep::kValue,
+                           .type = kAnyType,
+                           .inputs = {box(b, base), b.graph.int32(name->index())},
+                           .detail = callee_of(read_megamorphic)});
     return choose(
-        has_type(value, kHoleType), [&] { return generic(); }, [&] { return value; }, Likelihood::kUnlikely);
+        b, has_type(b, value, kHoleType), [&] { return generic(b); }, [&] { return value; },
+        Likelihood::kUnlikely);
   });
 }
 
-void Builder::write_property(const PropertyCache& cache, Node* base, Node* value) {
+void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* value) {
   const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) -> Node* {
-    if (entry.action == CacheAction::kAccessor) {
-      call({constant(cell_at<Object>(entry.target.index())), object, {value}});
+    if (entry.steps().use == AccessUse::kFunction) {
+      call(b, {fetch(b, entry, cache.name, object, token), object, {value}});
       return nullptr;
     }
-    if (entry.storage > Storage::kStringRef) {
-      generic();
+    if (!entry.is_plain_write()) {
+      generic(b);
       return nullptr;
     }
-    Node* fitted = fit_field(value, entry.storage);
+    Node* fitted = fit_field(b, value, entry.storage);
     Node* owner = object;
     if (entry.storage == Storage::kSpilled) {
-      if (entry.action == CacheAction::kAdd) {
-        call_helper(reserve_spilled_slot, Rep::kInt32, kInt32Type, {box(object), graph_.int32(entry.offset)},
-                    only(Place::kSpilled));
+      if (entry.steps().changes_shape) {
+        call_helper(b, reserve_spilled_slot, Rep::kInt32, kInt32Type,
+                    {box(b, object), b.graph.int32(entry.offset)}, only(Place::kSpilled));
       }
-      owner = load_cell(object, field::kSpilled, token);
+      owner = load_cell(b, object, field::kSpilled, token);
     }
-    store(owner, field::named(cache.name, entry.storage, entry.offset), fitted);
-    if (entry.action != CacheAction::kAdd) return nullptr;
-    store(object, field::kShape, cell(entry.target));
-    if (contents_of(object)) return nullptr;
-    // Any object that had the old shape may be this one.
-    std::erase_if(path_.shapes,
-                  [&](const Path::KnownShape& known) { return known.shape == entry.shape.index(); });
-    path_.shapes.push_back({original(path_.current(object)), entry.target.index(), anchor()});
+    store(b, owner, field::named(cache.name, entry.storage, entry.offset), fitted);
+    if (!entry.steps().changes_shape) return nullptr;
+    store(b, object, field::kShape, cell(b, entry.target));
+    if (b.virtuals.contents_of(object)) return nullptr;
+    b.shapes.change(object, entry.shape.index(), entry.target.index(), anchor(b));
     return nullptr;
   };
-  dispatch(cache, base, build_case, [&]() -> Node* {
-    generic();
+  dispatch(b, cache, base, build_case, [&]() -> Node* {
+    generic(b);
     return nullptr;
   });
 }
 
-Node* Builder::has_property(const PropertyCache& cache, Node* base) {
+Node* has_property(Builder& b, const PropertyCache& cache, Node* base) {
   const auto build_case = [&](const CacheEntry& entry, Node*, Node*) {
-    return graph_.boolean(entry.action != CacheAction::kAbsent);
+    return b.graph.boolean(entry.steps().source != AccessSource::kUndefined);
   };
-  return dispatch(cache, base, build_case, [&] { return generic(); });
+  return dispatch(b, cache, base, build_case, [&] { return generic(b); });
 }
 
-Node* Builder::visit_get_prototype() {
-  Node* object = unbox(input(0), kObjectType, anchor());
+Node* visit_get_prototype(Builder& b) {
+  Node* object = unbox(b, b.registers.input(0), kObjectType, anchor(b));
   if (Object* fixed = constant_object(object)) {
     fixed->make_watched();
-    assume(Fact::state_of(fixed));
-    return constant(Value::object_or_null(fixed->prototype()));
+    b.assume(Fact::state_of(fixed));
+    return constant(b, Value::object_or_null(fixed->prototype()));
   }
-  return load(load_cell(object, field::kShape),
+  return load(b, load_cell(b, object, field::kShape),
               {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable}, Rep::kRef,
               kObjectType | kNullType);
 }

@@ -1,79 +1,89 @@
-#include "ir/builder/builder.h"
+// Loads and stores variables, and folds those that are known to be constant.
+
+#include "ir/builder/variables.h"
+
+#include "ir/builder/parts/guards.h"
+#include "ir/builder/parts/memory.h"
+#include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/values.h"
+#include "ir/builder/runtime_calls.h"
 
 namespace tercel::ir {
 
 namespace {
 
-Access binding_value(const Binding* binding) {
+MemoryAccess binding_value(const Binding* binding) {
   return {offsetof(Binding, value), Width::kWord,
           place_between(Place::kFirstBinding, Place::kCount, binding->index() * 0x9E3779B1U >> 16)};
 }
 
 }  // namespace
 
-Node* Builder::environment(Node* start, uint32_t depth) {
-  Node* environment = unbox(start, kCellType, start->is(Op::kParameter) ? nullptr : anchor());
-  for (; depth > 0; --depth) environment = load_cell(environment, field::kParent);
+Node* environment(Builder& b, Node* start, uint32_t depth) {
+  Node* environment = unbox(b, start, kCellType, start->is(Op::kParameter) ? nullptr : anchor(b));
+  for (; depth > 0; --depth) environment = load_cell(b, environment, field::kParent);
   return environment;
 }
 
-Node* Builder::visit_load_captured(const CapturedPayload& payload) {
-  Node* owner = environment(input(0), payload.depth);
-  const Access access = field::captured(payload.slot);
+Node* visit_load_captured(Builder& b, const CapturedPayload& payload) {
+  Node* owner = environment(b, b.registers.input(0), payload.depth);
+  const MemoryAccess access = field::captured(payload.slot);
   if (const auto* known = payload.written_once ? constant_as<Environment>(owner) : nullptr) {
     const Value value = known->slot(payload.slot).get();
-    if (!value.is_hole() && !value.is_undefined()) return constant(value);
+    if (!value.is_hole() && !value.is_undefined()) return constant(b, value);
   }
   if (payload.written_once && owner->is(Op::kAllocate)) {
     const auto field = std::find(owner->plan->fields.begin(), owner->plan->fields.end(), access);
-    Node* value =
-        field == owner->plan->fields.end() ? undefined() : owner->inputs[field - owner->plan->fields.begin()];
+    Node* value = field == owner->plan->fields.end() ? undefined(b)
+                                                     : owner->inputs[field - owner->plan->fields.begin()];
     if (!(value->type & (kHoleType | kUndefinedType)))
       return value->is(Op::kBox)    ? value->inputs[0]
-             : value->is_constant() ? constant(value_of(value))
+             : value->is_constant() ? constant(b, value_of(value))
                                     : value;
   }
-  return load(owner, access, Rep::kValue, kAnyType);
+  return load(b, owner, access, Rep::kValue, kAnyType);
 }
 
-Node* Builder::visit_load_global(const GlobalPayload& payload) {
+Node* visit_load_global(Builder& b, const GlobalPayload& payload) {
   const Binding* binding = &*payload.binding;
-  if (exit_if_unreached(binding == &*runtime().unbound && !scope_->instruction->seen && !payload.for_typeof))
+  if (exit_if_unreached(b, binding == &*runtime().unbound && !payload.has_run && !payload.for_typeof))
     return nullptr;
-  if (binding->value.is_hole()) return generic();
-  assume(Fact::state_of(binding));
-  if (binding->state() == Binding::State::kConstant) return constant(binding->value.get());
-  return load(cell(binding), binding_value(binding), Rep::kValue, kScriptType);
+  if (binding->value.is_hole()) return generic(b);
+  b.assume(Fact::state_of(binding));
+  if (binding->state() == Binding::State::kConstant) return constant(b, binding->value.get());
+  return load(b, cell(b, binding), binding_value(binding), Rep::kValue, kScriptType);
 }
 
-void Builder::visit_store_global(const GlobalPayload& payload) {
+void visit_store_global(Builder& b, const GlobalPayload& payload) {
   const Binding* binding = &*payload.binding;
-  if (exit_if_unreached(!scope_->instruction->seen && binding->state() != Binding::State::kMutable)) return;
+  if (exit_if_unreached(b, !payload.has_run && binding->state() != Binding::State::kMutable)) return;
   if (binding->state() != Binding::State::kMutable) {
-    generic();
+    generic(b);
     return;
   }
-  assume(Fact::state_of(binding));
-  store(cell(binding), binding_value(binding), input(0));
+  b.assume(Fact::state_of(binding));
+  store(b, cell(b, binding), binding_value(binding), b.registers.input(0));
 }
 
-void Builder::visit_check_initialized() {
-  if (speculates()) {
-    guard(invert(has_type(input(0), kHoleType)), Reason::kHole);
+void visit_check_initialized(Builder& b) {
+  if (b.cursor.speculates()) {
+    guard(b, invert(b, has_type(b, b.registers.input(0), kHoleType)), Reason::kHole);
   } else {
-    generic();
+    generic(b);
   }
 }
 
-Node* Builder::visit_coerce_this() {
-  Node* receiver = input(0);
+Node* visit_coerce_this(Builder& b) {
+  Node* receiver = b.registers.input(0);
   if (receiver->type == kObjectType) return receiver;
-  Node* global = constant(&*realm().global_object);
+  Node* global = constant(b, &*b.cursor.realm().global_object);
   if (is_within(receiver->type, kNullishType)) return global;
-  if (!speculates() || !(receiver->type & kObjectType)) return unbox(generic(), kObjectType, anchor());
-  if (!scope_->instruction->seen) return check(receiver, kObjectType);
+  if (!b.cursor.speculates() || !(receiver->type & kObjectType))
+    return unbox(b, generic(b), kObjectType, anchor(b));
+  if (!b.cursor.instruction().payload_as<ReachFeedback>().was_reached) return check(b, receiver, kObjectType);
   return choose(
-      has_type(receiver, kNullishType), [&] { return global; }, [&] { return check(receiver, kObjectType); });
+      b, has_type(b, receiver, kNullishType), [&] { return global; },
+      [&] { return check(b, receiver, kObjectType); });
 }
 
 }  // namespace tercel::ir

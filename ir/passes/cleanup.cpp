@@ -1,3 +1,5 @@
+// Removes phis that choose nothing, and nodes that nothing needs.
+
 #include "ir/passes/passes.h"
 
 namespace tercel::ir {

@@ -1,3 +1,5 @@
+// Removes stores that are overwritten before anything can read them.
+
 #include <algorithm>
 
 #include "ir/passes/passes.h"

@@ -1,3 +1,5 @@
+// Finds dominators and loops.
+
 #include <algorithm>
 
 #include "ir/passes/passes.h"

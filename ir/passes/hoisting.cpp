@@ -1,3 +1,5 @@
+// Loop-invariant code motion, for guards too.
+
 #include <algorithm>
 
 #include "ir/passes/passes.h"

@@ -1,11 +1,25 @@
 #pragma once
 
+// The passes over a graph. None touches the heap, so they run on the compiler's thread.
+
+#include <span>
+
 #include "ir/graph.h"
 
 namespace tercel::ir {
 
-// Runs every pass, and leaves the graph ready for a back end.
+struct Pass {
+  const char* name;
+  void (*run)(Graph& graph);
+};
+
+// Runs optimizing_passes(), and plans the exits.
 void optimize(Graph& graph);
+std::span<const Pass> optimizing_passes();
+// With assertions, it verifies the result.
+void run_pass(const Pass& pass, Graph& graph);
+// Comes after `optimize`, and leaves only nodes that a back end knows.
+void lower(Graph& graph);
 
 // Finds dominators, the blocks of each loop, and what each loop writes.
 void analyze_flow(Graph& graph);

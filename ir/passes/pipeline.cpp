@@ -1,3 +1,5 @@
+// The order of the passes, and the planning of exits that follows them.
+
 #include <cstdio>
 
 #include "ir/passes/passes.h"
@@ -18,8 +20,11 @@ void plan_exits(Graph& graph) {
         const Kind kind = value->is_constant()      ? Kind::kConstant
                           : value->is(Op::kVirtual) ? Kind::kObject
                                                     : Kind::kMachine;
-        checkpoint->state->sources.push_back(
-            {kind, value->rep, value->type, kind == Kind::kMachine ? held.size() : value->bits});
+        checkpoint->state->sources.push_back({.kind = kind,
+                                              .rep = value->rep,
+                                              .type = value->type,
+                                              .location = static_cast<uint32_t>(held.size()),
+                                              .constant = value->is_constant() ? value->constant_bits() : 0});
         if (kind == Kind::kMachine) held.push_back(value);
       }
       checkpoint->inputs = std::move(held);
@@ -39,8 +44,7 @@ void explain_exits(Graph& graph) {
       if (!node->is(Op::kGuard) && !node->is(Op::kCheckedToInt32)) continue;
       const Node* test = node->inputs[0];
       while (test->rep == Rep::kBool && (test->is(Op::kOr) || test->is(Op::kXor))) test = test->inputs[0];
-      const bool is_comparison =
-          test->is(Op::kCompare) && static_cast<Condition>(test->bits) == Condition::kEqual;
+      const bool is_comparison = test->is(Op::kCompare) && test->condition() == Condition::kEqual;
       if (!is_comparison && !test->is(Op::kHasType) && node->is(Op::kGuard)) continue;
       Node* tested = (node->is(Op::kGuard) ? test : node)->inputs[0];
       if (tested->is_constant() || tested->rep == Rep::kWord || !needs_details(node->guard->reason)) continue;
@@ -69,19 +73,30 @@ void unbox_checkpoints(Graph& graph) {
 
 }  // namespace
 
-void optimize(Graph& graph) {
-  for (const auto pass :
-       {analyze_flow, remove_trivial_phis, number_values, unbox_checkpoints, remove_dead_nodes,
-        hoist_invariants, predicate_loops, number_values, remove_dead_stores, remove_dead_nodes}) {
-    pass(graph);
-    if constexpr (TERCEL_ASSERTIONS) {
-      const std::string fault = verify(graph);
-      if (!fault.empty()) std::fprintf(stderr, "%s%s\n", print_graph(graph).c_str(), fault.c_str());
-      TERCEL_CHECK(fault.empty());
-    }
+void run_pass(const Pass& pass, Graph& graph) {
+  pass.run(graph);
+  if constexpr (TERCEL_ASSERTIONS) {
+    const std::string fault = verify(graph);
+    if (!fault.empty())
+      std::fprintf(stderr, "%safter %s, %s\n", print_graph(graph).c_str(), pass.name, fault.c_str());
+    TERCEL_CHECK(fault.empty());
   }
+}
+
+void optimize(Graph& graph) {
+  for (const Pass& pass : optimizing_passes()) run_pass(pass, graph);
   plan_exits(graph);
   if (graph.explains_exits) explain_exits(graph);
+}
+
+std::span<const Pass> optimizing_passes() {
+#define PASS(function) {#function, function}
+  static constexpr Pass kPasses[] = {
+      PASS(analyze_flow),       PASS(remove_trivial_phis), PASS(number_values),   PASS(unbox_checkpoints),
+      PASS(remove_dead_nodes),  PASS(hoist_invariants),    PASS(predicate_loops), PASS(number_values),
+      PASS(remove_dead_stores), PASS(remove_dead_nodes)};
+#undef PASS
+  return kPasses;
 }
 
 }  // namespace tercel::ir

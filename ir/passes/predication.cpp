@@ -48,8 +48,8 @@ class Predication {
       return false;
     const Node* test = branch->inputs[0];
     if (!test->is(Op::kCompare) || test->inputs[0]->rep != Rep::kInt32) return false;
-    is_strict_ = static_cast<Condition>(test->bits) == Condition::kLess;
-    if (!is_strict_ && static_cast<Condition>(test->bits) != Condition::kLessEqual) return false;
+    is_strict_ = test->condition() == Condition::kLess;
+    if (!is_strict_ && test->condition() != Condition::kLessEqual) return false;
     body_ = block->successors[0];
     counter_ = test->inputs[0];
     limit_ = test->inputs[1];
@@ -81,6 +81,7 @@ class Predication {
   static void make_unchecked(Node* node) {
     node->op = node->is(Op::kCheckedAdd) ? Op::kAdd : Op::kSubtract;
     node->never_wraps = true;
+    node->detail = {};
     node->checkpoint = nullptr;
   }
 
@@ -102,7 +103,7 @@ class Predication {
                  .rep = Rep::kBool,
                  .type = kBooleanType,
                  .inputs = {left, right},
-                 .bits = static_cast<uint64_t>(condition)});
+                 .detail = condition});
   }
   Node* first() { return widen(counter_->inputs[0]); }
   Node* last() { return word_op(Op::kSubtract, widen(limit_), graph_.word(is_strict_)); }
@@ -131,7 +132,7 @@ class Predication {
   bool predicate(Node& guard) {
     if (!guard.is(Op::kGuard)) return false;
     const Node* test = guard.inputs[0];
-    if (!test->is(Op::kCompare) || static_cast<Condition>(test->bits) != Condition::kBelow ||
+    if (!test->is(Op::kCompare) || test->condition() != Condition::kBelow ||
         test->inputs[0]->rep != Rep::kInt32)
       return false;
     Node* index = test->inputs[0];

@@ -13,16 +13,19 @@ namespace {
 
 struct Key {
   Op op;
-  Rep rep;
-  Type type;
-  uint32_t version;
-  uint64_t bits;
+  Rep rep = Rep::kNone;
+  Type type = 0;
+  bool never_wraps = false;
+  MemoryAccess access;
+  uint32_t version = 0;
+  Detail detail;
   std::array<const Node*, 3> inputs;
 
   bool operator==(const Key&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const Key& key) {  // NOLINT(readability-identifier-naming)
-    return Hash::combine(std::move(hash), key.op, key.version, key.bits, key.inputs[0], key.inputs[1]);
+    return Hash::combine(std::move(hash), key.op, key.version, key.access.offset, key.inputs[0],
+                         key.inputs[1]);
   }
 };
 
@@ -69,12 +72,14 @@ class ValueNumbering {
     }
   }
 
-  static Key guard_key(const Node* condition) { return {Op::kGuard, Rep::kNone, 0, 0, 0, {condition}}; }
+  static Key guard_key(const Node* condition) { return {.op = Op::kGuard, .inputs = {condition}}; }
 
-  Key load_key(Rep rep, Access access, const Node* base, const Node* index) const {
-    const uint64_t bits = uint64_t{static_cast<uint32_t>(access.offset)} << 16 |
-                          static_cast<int>(access.width) << 8 | static_cast<int>(access.place);
-    return {Op::kLoad, rep, 0, versions_[static_cast<size_t>(access.place)], bits, {base, index}};
+  Key load_key(Rep rep, MemoryAccess access, const Node* base, const Node* index) const {
+    return {.op = Op::kLoad,
+            .rep = rep,
+            .access = access,
+            .version = versions_[static_cast<size_t>(access.place)],
+            .inputs = {base, index}};
   }
 
   // The known value, or else null after `node` has become it.
@@ -87,7 +92,7 @@ class ValueNumbering {
     return nullptr;
   }
 
-  void note_stored(Access access, Node* value, const Node* base, const Node* index) {
+  void note_stored(MemoryAccess access, Node* value, const Node* base, const Node* index) {
     // A typed array changes what it is given: it narrows, or reads the bits as unsigned.
     if (access.place == Place::kTypedData && access.width != Width::kFloat64 && access.width != Width::kInt32)
       return;
@@ -96,8 +101,9 @@ class ValueNumbering {
 
   void visit_guard(Node& guard) {
     Node* condition = guard.inputs[0];
-    Node* known =
-        condition->is_constant() && condition->bits ? condition : find_or_add(guard_key(condition), guard);
+    Node* known = condition->is_constant() && condition->constant_bits()
+                      ? condition
+                      : find_or_add(guard_key(condition), guard);
     if (!known) return;
     if (known->is(Op::kGuard)) {
       guard.replacement = known;
@@ -120,10 +126,14 @@ class ValueNumbering {
       node.replacement = find_or_add(load_key(node.rep, node.access, input(0), input(1)), node);
     } else if (node.has(kPure) && node.inputs.size() <= 3) {
       node.replacement = fold(graph_, node);
-      const uint64_t bits = node.bits << 1 | node.never_wraps;
       if (!node.replacement)
-        node.replacement =
-            find_or_add({node.op, node.rep, node.type, 0, bits, {input(0), input(1), input(2)}}, node);
+        node.replacement = find_or_add({.op = node.op,
+                                        .rep = node.rep,
+                                        .type = node.type,
+                                        .never_wraps = node.never_wraps,
+                                        .detail = node.detail,
+                                        .inputs = {input(0), input(1), input(2)}},
+                                       node);
     }
     if (!node.replacement) write(node.written());
     if (node.is(Op::kStore)) note_stored(node.access, input(0), input(1), input(2));

@@ -1,3 +1,5 @@
+// Checks that a graph is well formed.
+
 #include <absl/strings/str_cat.h>
 
 #include "ir/passes/passes.h"
@@ -5,8 +7,6 @@
 namespace tercel::ir {
 
 namespace {
-
-bool has_uniform_inputs(Op op) { return op == Op::kPhi || (op >= Op::kAdd && op <= Op::kRoundToFloat); }
 
 class Verifier {
  public:
@@ -22,8 +22,7 @@ class Verifier {
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const Node* input = node.inputs[i];
       if (input->is(Op::kVirtual)) return "uses an object that was not allocated";
-      if (has_uniform_inputs(node.op) && input->rep != node.rep)
-        return "has an input of another representation";
+      if (node.has(kUniform) && input->rep != node.rep) return "has an input of another representation";
       const bool is_reached = node.is(Op::kPhi)
                                   ? !input->block || input->block->dominates(block.predecessors[i])
                                   : reaches(input, block);

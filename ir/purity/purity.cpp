@@ -1,14 +1,16 @@
+// Judges each instruction, and follows a function's calls in search of recursion.
+
 #include "ir/purity/purity.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
 
-#include "engine/bytecode/compiler.h"
 #include "engine/bytecode/liveness.h"
-#include "engine/vm/caches.h"
-#include "engine/vm/globals.h"
-#include "engine/vm/source_quotes.h"
-#include "engine/vm/stack_trace.h"
+#include "engine/vm/core/stack_walker.h"
+#include "engine/vm/diagnostics/source_quotes.h"
+#include "engine/vm/feedback/caches.h"
+#include "engine/vm/operations/globals.h"
+#include "engine/vm/operations/sources.h"
 
 namespace tercel::ir {
 
@@ -206,7 +208,7 @@ bool is_pure(FunctionCode& code) {
 
 std::optional<Recursion> find_recursion(Frame* frame, bool explains) {
   FunctionCode& code = *frame->callee.as<Function>()->code();
-  if ((!is_pure(code) && !explains) || !code.bytecode->has_call || code.kind == FunctionKind::kTopLevel ||
+  if ((!is_pure(code) && !explains) || !code.shared().has_call || code.form == FunctionForm::kTopLevel ||
       code.is_class_constructor() || code.script->is_builtin)
     return std::nullopt;
   const NoCollection no_collection;

@@ -8,8 +8,8 @@
 
 #include <optional>
 
-#include "engine/bytecode/function_code.h"
-#include "engine/vm/trace_event.h"
+#include "engine/vm/core/function_code.h"
+#include "engine/vm/core/trace_event.h"
 
 namespace tercel::ir {
 

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "engine/api/embedding.h"
-#include "engine/bytecode/compiler.h"
+#include "engine/vm/operations/sources.h"
 
 namespace tercel {
 namespace {

@@ -83,7 +83,7 @@ class Tracing(ShellCase):
 
     def test_the_manual_lists_every_reason(self) -> None:
         manual = (ROOT / "doc/tracing.md").read_text()
-        causes = re.findall(r'^REASON\(\w+, +"([\w-]+)"', (ROOT / "engine/vm/reasons.def").read_text(), re.MULTILINE)
+        causes = re.findall(r'^REASON\(\w+, +"([\w-]+)"', (ROOT / "engine/base/reasons.def").read_text(), re.MULTILINE)
         self.assertGreater(len(causes), 50)
         self.assertEqual([cause for cause in causes if f"`{cause}`" not in manual], [])
 

@@ -1,20 +1,19 @@
 #pragma once
 
+// What the controller keeps about each function and each piece of optimized code.
+
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
-#include "engine/bytecode/function_code.h"
-#include "tiers/optimizing/compiler_thread.h"
+#include "engine/vm/core/function_code.h"
+#include "tiers/control/compiler_thread.h"
 #include "tiers/template/template_code.h"
 
 namespace tercel {
 
 // The optimized code of a function, or of one of its loops. Its sites name it as their owner.
 struct OptimizedCode : ir::CodeData {
-  static OptimizedCode& owner_of(const InlineSite& site) {
-    return const_cast<OptimizedCode&>(
-        *static_cast<const OptimizedCode*>(static_cast<const ir::CodeData*>(site.owner)));
-  }
+  static OptimizedCode& owner_of(const InlineSite& site) { return *static_cast<OptimizedCode*>(site.owner); }
   void trace(Marker& marker) const {
     for (const uint32_t index : cells) marker.mark_index(index);
   }
@@ -48,10 +47,8 @@ struct Failures {
   uint32_t last_id = 0;
 };
 
-// What the tiers keep for a function that has warmed up: its FunctionCode::tier_data.
+// What the tiers keep for a function that has warmed up: its FunctionCode::tiers.
 struct CodeTiers {
-  static CodeTiers* of(const FunctionCode& code) { return static_cast<CodeTiers*>(code.tier_data); }
-
   // The code for a loop, or with null for the function; null if there is none.
   OptimizedCode* find(const Instruction* loop) const {
     for (const auto& candidate : optimized) {

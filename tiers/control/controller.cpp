@@ -2,14 +2,15 @@
 
 #include "tiers/control/controller.h"
 
-#include "engine/bytecode/printer.h"
-#include "engine/vm/calls.h"
-#include "engine/vm/host.h"
-#include "engine/vm/stack_trace.h"
+#include "engine/vm/core/host.h"
+#include "engine/vm/core/stack_walker.h"
+#include "engine/vm/diagnostics/dumps.h"
+#include "engine/vm/operations/calls.h"
+#include "tiers/control/create_tiers.h"
 #include "tiers/control/exits.h"
 #include "tiers/control/false_feedback.h"
-#include "tiers/create_tiers.h"
 #include "tiers/interpreter/interpreter.h"
+#include "tiers/regexp/native_compiler.h"
 
 namespace tercel {
 
@@ -21,14 +22,14 @@ constexpr int kMaxPrunedCompiles = 3;
 constexpr uint32_t kStartCost = 16;
 
 std::optional<Reason> refuses_inlining(FunctionCode& callee) {
-  if (callee.memo_data && MemoRecord::of(callee)->resists_inlining) return Reason::kMemoized;
-  return callee.tier_data ? std::nullopt : std::optional(Reason::kSeldomCalled);
+  if (callee.memo && callee.memo->resists_inlining) return Reason::kMemoized;
+  return callee.tiers ? std::nullopt : std::optional(Reason::kSeldomCalled);
 }
 
 std::optional<Reason> refuses_all_inlining(FunctionCode&) { return Reason::kShortOfStack; }
 
 int failures_at(const FunctionCode& code, const Instruction* instruction) {
-  const CodeTiers* known = CodeTiers::of(code);
+  const CodeTiers* known = code.tiers;
   if (!known || known->failures.empty()) return 0;
   const auto found = known->failures.find(instruction);
   return found == known->failures.end() ? 0 : found->second.count;
@@ -53,7 +54,11 @@ void trace_compile(const OptimizedCode& optimized, Reason reason, uint64_t micro
 
 }  // namespace
 
-void install_tiers(Runtime& runtime) { runtime.tiers = new Controller; }
+void install_tiers(Runtime& runtime) {
+  auto* controller = new Controller;
+  runtime.tiers = controller;
+  runtime.observers.add(&controller->memoizer());
+}
 
 const char* tier_name(Tier tier) {
   return tier == Tier::kInterpreter ? "interpreter" : tier == Tier::kTemplate ? "template" : "optimizing";
@@ -63,8 +68,12 @@ Controller::~Controller() {
   for (const PendingJob& pending : pending_) pending.job->is_cancelled = true;
 }
 
+regexp::Translator Controller::pattern_translator() const {
+  return runtime().options.max_tier == Tier::kInterpreter ? nullptr : regexp::compile_native;
+}
+
 Value Controller::resume(Frame* frame, const Instruction* instruction) {
-  const CodeTiers* tiers = CodeTiers::of(*frame->callee.as<Function>()->code());
+  const CodeTiers* tiers = frame->callee.as<Function>()->code()->tiers;
   const Continuation next = tiers && tiers->template_code
                                 ? tiers->template_code->continue_at(instruction)
                                 : Continuation{interpret_at, reinterpret_cast<uintptr_t>(instruction)};
@@ -72,16 +81,16 @@ Value Controller::resume(Frame* frame, const Instruction* instruction) {
 }
 
 CodeTiers& Controller::tiers_for(FunctionCode& code) {
-  if (!code.tier_data) code.tier_data = new CodeTiers;
-  return *CodeTiers::of(code);
+  if (!code.tiers) code.tiers = new CodeTiers;
+  return *code.tiers;
 }
 
 void Controller::update_entry(FunctionCode& code) {
   code.direct_entry = enter_from_registers<usual_entry_of>;
-  if (!code.tier_data) return;
-  const CodeTiers& tiers = *CodeTiers::of(code);
+  if (!code.tiers) return;
+  const CodeTiers& tiers = *code.tiers;
   if (const OptimizedCode* optimized = tiers.find(nullptr)) {
-    if (optimized->machine->direct_entry && !code.is_memoized)
+    if (optimized->machine->direct_entry && !code.has_wrapper)
       code.direct_entry = optimized->machine->direct_entry;
     code.set_body(optimized->machine->entry);
   } else {
@@ -107,8 +116,8 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   const Gear gear = quick ? Gear::kLlvm : first_gear(code);
   // A recursion that is no longer memoized gets another trial when it runs long.
   const bool has_next_gear = gear == Gear::kQuick && !is_missing_[static_cast<int>(Gear::kLlvm)];
-  const bool counts_heat = code.memo_data || has_next_gear;
-  CodeTiers& tiers = *CodeTiers::of(code);
+  const bool counts_heat = code.memo || has_next_gear;
+  CodeTiers& tiers = *code.tiers;
   const RuntimeOptions& options = runtime().options;
   const uint64_t start = runtime().microseconds();
   if (options.stress_feedback) falsify_feedback(code, last_id_);
@@ -139,6 +148,8 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   ir::Graph& graph = job->built->graph;
   graph.slow_paths.exit = exit_thunk_address();
   graph.slow_paths.enter = reinterpret_cast<uintptr_t>(enter_optimized_slowly);
+  if (graph.register_arguments > 0)
+    graph.argument_loader = make_argument_loader(graph.register_arguments, enter_optimized_slowly);
   graph.slow_paths.enter_direct = slow_direct_entry_address();
   optimized->id = ++last_id_;
   optimized->code = &code;
@@ -165,7 +176,8 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   job->owner = optimized;
   job->priority = static_cast<double>(tiers.heat) / (graph.bytecode_ops + kStartCost);
   job->lists_graph = wants_dump(code, kDumpIr);
-  job->options = {wants_dump(code, kDumpLlvm), wants_dump(code, kDumpAsm)};
+  job->options = {wants_dump(code, kDumpLlvm), wants_dump(code, kDumpAsm),
+                  options.stress_registers || (options.stress_feedback && last_id_ % 3 == 0)};
   job->microseconds = runtime().microseconds() - start;
   if (quick) {
     quick->successor = optimized->id;
@@ -197,7 +209,7 @@ void Controller::install_finished_jobs() {
 void Controller::install(const PendingJob& pending) {
   OptimizedCode& optimized = *pending.optimized;
   FunctionCode& code = *optimized.code;
-  CodeTiers& tiers = *CodeTiers::of(code);
+  CodeTiers& tiers = *code.tiers;
   if (!pending.is_successor) {
     tiers.has_job = false;
     tiers.heat = 0;
@@ -239,7 +251,7 @@ void Controller::retire(OptimizedCode& optimized) {
   for (const PendingJob& pending : pending_) {
     if (pending.optimized.get() == &optimized) pending.job->is_cancelled = true;
   }
-  auto& installed = CodeTiers::of(*optimized.code)->optimized;
+  auto& installed = optimized.code->tiers->optimized;
   const auto place = std::ranges::find(installed, &optimized, &std::shared_ptr<OptimizedCode>::get);
   if (place == installed.end()) return;
   retired_.push_back(std::move(*place));
@@ -253,7 +265,7 @@ void Controller::discard(OptimizedCode& optimized, const Explanation& why) {
   // Its feedback is as stale.
   if (const auto successor = valid_.find(optimized.successor); successor != valid_.end())
     retire(*successor->second);
-  CodeTiers& tiers = *CodeTiers::of(*optimized.code);
+  CodeTiers& tiers = *optimized.code->tiers;
   ++tiers.discards[optimized.loop];
   if (!optimized.machine) return;
   tiers.heat = tiers.eager_calls = tiers.eager_iterations = 0;
@@ -269,7 +281,7 @@ void Controller::discard_all(FunctionCode& code, const Explanation& why) {
   for (const PendingJob& pending : pending_) {
     if (pending.optimized->code == &code) retire(*pending.optimized);
   }
-  const CodeTiers* tiers = CodeTiers::of(code);
+  const CodeTiers* tiers = code.tiers;
   while (tiers && !tiers->optimized.empty()) discard(*tiers->optimized.back(), why);
 }
 
@@ -305,12 +317,12 @@ void Controller::trace_roots(Marker& marker) {
 }
 
 void Controller::trace_code(FunctionCode& code, Marker& marker) {
-  for (const auto& optimized : CodeTiers::of(code)->optimized) optimized->trace(marker);
+  for (const auto& optimized : code.tiers->optimized) optimized->trace(marker);
 }
 
 void Controller::release_code(FunctionCode& code) {
   memoizer_.forget(code);
-  const std::unique_ptr<CodeTiers> tiers(CodeTiers::of(code));
+  const std::unique_ptr<CodeTiers> tiers(code.tiers);
   if (!tiers) return;
   if (tiers->template_code) Heap::current().refund(tiers->template_code->size());
   for (const auto& optimized : tiers->optimized) forget(*optimized);

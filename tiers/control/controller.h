@@ -2,12 +2,12 @@
 
 // Decides which tier each function runs in. doc/architecture.md describes the policy.
 
-#include "engine/vm/tiers.h"
+#include "engine/vm/core/tiers.h"
 #include "tiers/control/code_tiers.h"
+#include "tiers/control/compiler_thread.h"
 #include "tiers/control/frame_roots.h"
 #include "tiers/control/restart.h"
 #include "tiers/memo/memoizer.h"
-#include "tiers/optimizing/compiler_thread.h"
 
 namespace tercel {
 
@@ -17,10 +17,11 @@ class Controller final : public Tiers {
   ~Controller() override;
 
   Entry first_entry() const override;
+  regexp::Translator pattern_translator() const override;
   Value resume(Frame* frame, const Instruction* instruction) override;
   void invalidate(uint32_t code_id, const Explanation& why) override;
-  void check_memo_call(Value callee, const Frame* frame) override { memoizer_.check_call(callee, frame); }
-  void drop_memo_table(Reason reason, Value culprit) override { memoizer_.drop(reason, culprit); }
+  void discard_all(FunctionCode& code, const Explanation& why) override;
+  void update_entry(FunctionCode& code) override;
   bool release_memory() override;
   void scan_live_slots() override { tercel::scan_live_slots(); }
   void restart_loops() override { restarts_.request(); }
@@ -30,12 +31,6 @@ class Controller final : public Tiers {
 
   Memoizer& memoizer() { return memoizer_; }
   LoopRestarts& restarts() { return restarts_; }
-  // Throws away all of a function's optimized code.
-  void discard_all(FunctionCode& code, const Explanation& why);
-
-  // Points a function's entries at its best code.
-  static void update_entry(FunctionCode& code);
-
   // The code that holds this address.
   OptimizedCode& code_at(uintptr_t address) const {
     return *std::prev(by_address_.upper_bound(address))->second;
@@ -90,7 +85,7 @@ class Controller final : public Tiers {
 
   // controller.cpp
   static CodeTiers& tiers_for(FunctionCode& code);
-  static void compile_template(FunctionCode& code, Reason reason);
+  void compile_template(FunctionCode& code, Reason reason);
   // `quick` is the code that the result will replace, if there is any.
   void start_job(Function* function, const Instruction* loop, Frame* frame, Reason reason,
                  OptimizedCode* quick = nullptr);

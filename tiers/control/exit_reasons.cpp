@@ -1,11 +1,13 @@
+// Describes what a guard expected, and what it met.
+
 #include "tiers/control/exit_reasons.h"
 
 #include <absl/strings/str_cat.h>
 
 #include "engine/object/shape.h"
-#include "engine/vm/runtime.h"
-#include "engine/vm/source_quotes.h"
-#include "engine/vm/stack_trace.h"
+#include "engine/vm/core/runtime.h"
+#include "engine/vm/core/stack_walker.h"
+#include "engine/vm/diagnostics/source_quotes.h"
 
 namespace tercel {
 
@@ -85,7 +87,7 @@ std::optional<Explanation> explain_widening(Shape* wanted, Shape* came) {
   for (const PropertyTable::Entry& entry : wanted->properties()->entries()) {
     const std::optional<Property> now =
         entry.state == PropertyTable::Entry::State::kName ? came->find(entry.key()) : std::nullopt;
-    if (now && entry.property.storage > Storage::kSpilled && now->storage != entry.property.storage)
+    if (now && !is_boxed(entry.property.storage) && now->storage != entry.property.storage)
       return Explanation(Reason::kType,
                          {"the field `" + entry.key().describe() + "`",
                           describe_storage(entry.property.storage), describe_storage(now->storage)});

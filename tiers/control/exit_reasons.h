@@ -1,5 +1,7 @@
 #pragma once
 
+// Why an exit happened, in the user's terms.
+
 #include <optional>
 
 #include "ir/exit_plan.h"

@@ -6,21 +6,12 @@
 
 #include <cstring>
 
-#include "engine/vm/calls.h"
+#include "engine/base/fork_guard.h"
+#include "engine/vm/operations/calls.h"
 #include "tiers/control/controller.h"
 #include "tiers/interpreter/interpreter.h"
 
 namespace tercel {
-
-// What the thunk saves, and what it takes back.
-struct MachineState {
-  uint64_t general[16];  // In DWARF's order.
-  uint64_t return_address;
-  uint64_t vector[16];
-  Frame* frame;
-  char* base;
-};
-static_assert(sizeof(MachineState) == 280);
 
 namespace {
 
@@ -67,10 +58,7 @@ class Exit {
   uint64_t read(uint32_t index) const {
     const Location& location = code_.locations[point_.first_location + index];
     if (location.kind == Location::Kind::kConstant) return code_.constants[location.offset];
-    const size_t first_vector = offsetof(MachineState, vector) / sizeof(uint64_t);
-    uint64_t bits = location.machine_register < first_vector
-                        ? machine_.general[location.machine_register]
-                        : machine_.vector[location.machine_register - first_vector];
+    uint64_t bits = machine_.registers[location.machine_register];
     if (location.kind == Location::Kind::kStack) bits = read_stack(bits + location.offset);
     return bits;
   }
@@ -80,8 +68,8 @@ class Exit {
     const ir::FrameState& state = *point_.state;
     for (const ir::FrameState::Source& source : state.sources) {
       const bool is_held = source.kind == ir::FrameState::Source::Kind::kMachine;
-      values_.push_back(
-          ir::value_of(source.rep, source.type, is_held ? read(kFixedLocations + source.bits) : source.bits));
+      values_.push_back(ir::value_of(source.rep, source.type,
+                                     is_held ? read(kFixedLocations + source.location) : source.constant));
     }
     // All objects exist before any is filled, since they may refer to each other.
     for (const ir::FrameState::SavedObject& object : state.objects) {
@@ -113,7 +101,7 @@ class Exit {
     return bits;
   }
 
-  static void fill(Cell* cell, ir::Access field, Value value) {
+  static void fill(Cell* cell, ir::MemoryAccess field, Value value) {
     if (field.width == ir::Width::kFloat64) value = Value::raw_double(value.as_number());
     const uint64_t bits = value.is_null() && field.width != ir::Width::kWord ? 0 : value.bits();
     std::memcpy(cell->at<char>(field.offset), &bits, size_of(field.width));
@@ -125,11 +113,7 @@ class Exit {
   absl::InlinedVector<Value, 32> values_;  // Nothing is collected during an exit.
 };
 
-}  // namespace
-
-Continuation handle_exit(MachineState& machine) asm("tercel_handle_exit");
-
-[[gnu::used]] Continuation handle_exit(MachineState& machine) {
+Continuation handle_exit(MachineState& machine) {
   const NoCollection no_collection;
   Controller& controller = Controller::current();
   OptimizedCode& optimized = controller.code_at(machine.return_address);
@@ -157,40 +141,12 @@ Continuation handle_exit(MachineState& machine) asm("tercel_handle_exit");
   return needs_clean_stack ? controller.restarts().on_clean_stack(next) : next;
 }
 
-#if defined(__x86_64__)
-[[gnu::naked, gnu::no_profile_instrument_function]] static void exit_thunk() {
-  asm(R"(
-    sub $280, %rsp
-    .set slot, 0
-    .irp name, rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8, r9, r10, r11, r12, r13, r14, r15
-      mov %\name, slot(%rsp)
-      .set slot, slot + 8
-    .endr
-    .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-      movsd %xmm\number, 136 + 8 * \number(%rsp)
-    .endr
-    addq $288, 56(%rsp)
-    mov 280(%rsp), %rax
-    mov %rax, 128(%rsp)
-    mov %rsp, %rbx
-    mov %rsp, %rdi
-    and $-16, %rsp
-    call tercel_handle_exit
-    mov 264(%rbx), %r12
-    mov 272(%rbx), %r13
-    mov %rdx, %r14
-    leave
-    jmp *%rax
-  )");
-}
+Entry template_entry_of(const FunctionCode& code) { return code.tiers->template_code->entry(); }
 
-uintptr_t exit_thunk_address() { return reinterpret_cast<uintptr_t>(exit_thunk); }
-#else
-uintptr_t exit_thunk_address() { return 0; }
-#endif
+}  // namespace
 
-static Entry template_entry_of(const FunctionCode& code) {
-  return CodeTiers::of(code)->template_code->entry();
+uintptr_t exit_thunk_address() {
+  return reinterpret_cast<uintptr_t>(made_once([] { return make_exit_thunk(handle_exit); }).executable());
 }
 
 uintptr_t slow_direct_entry_address() {

@@ -2,7 +2,7 @@
 
 // How optimized code hands its frame to the lower tiers.
 
-#include "engine/vm/frame.h"
+#include "engine/object/frame.h"
 
 namespace tercel {
 

@@ -1,8 +1,10 @@
+// Scrambles each kind of feedback, from a seed.
+
 #include "tiers/control/false_feedback.h"
 
 #include <random>
 
-#include "engine/vm/caches.h"
+#include "engine/vm/feedback/caches.h"
 
 namespace tercel {
 
@@ -13,10 +15,10 @@ class Falsifier {
   explicit Falsifier(uint32_t seed) : random_(seed) {}
 
   void visit(Instruction& op) {
-    if (is_chosen()) op.seen = few_bits(8);
+    if (is_chosen()) op.types_seen = few_bits(8);
     switch (op.opcode) {
 #define OPCODE(Name, outputs, inputs, Payload, effects) \
-  case Opcode::k##Name: return is_chosen() ? falsify(op.payload_as<Payload>()) : void();
+  case Opcode::k##Name: return is_chosen() ? falsify(op.payload_as<Linked<Payload>>()) : void();
 #include "engine/bytecode/opcodes.def"
     }
   }
@@ -33,6 +35,10 @@ class Falsifier {
 
   template <class Payload>
   void falsify(Payload&) {}
+
+  void falsify(IterableFeedback& feedback) { feedback = {is_chosen(), is_chosen()}; }
+  void falsify(ReachFeedback& feedback) { feedback.was_reached = is_chosen(); }
+  void falsify(GlobalPayload& global) { global.has_run = is_chosen(); }
 
   // Takes the callee of another site.
   void falsify(CallPayload& call) {

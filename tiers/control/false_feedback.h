@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/bytecode/function_code.h"
+// For --stress=feedback: compiled code must be right whatever its feedback says.
+
+#include "engine/vm/core/function_code.h"
 
 namespace tercel {
 

@@ -11,7 +11,7 @@
 #include "tiers/control/frame_roots.h"
 
 #include "engine/bytecode/liveness.h"
-#include "engine/vm/stack_trace.h"
+#include "engine/vm/core/stack_walker.h"
 #include "tiers/control/code_tiers.h"
 
 namespace tercel {
@@ -36,10 +36,12 @@ Values visible_arguments(const Activation& call) {
   return call.code && call.code->is_plain_sloppy() ? call.arguments().value_or(Values()) : Values();
 }
 
-bool may_yet_read_arguments(const Bytecode& bytecode, const Instruction* from) {
-  if (!bytecode.reads_frame) return false;
-  const Instruction* loop = start_of_outermost_loop(bytecode, from);
-  for (const Instruction* each = loop ? loop : from; each != bytecode.end(); each = each->next()) {
+bool may_yet_read_arguments(const LinkedCode& bytecode, const Instruction* from) {
+  if (!bytecode.shared->reads_frame) return false;
+  const uint32_t offset = bytecode.offset_of(from);
+  for (const Instruction* each =
+           bytecode.at(start_of_outermost_loop(*bytecode.shared, offset).value_or(offset));
+       each != bytecode.end(); each = each->next()) {
     if ((each->info().effects & kReadsFrame) && each->opcode != Opcode::kSaveFrame) return true;
   }
   return false;
@@ -111,7 +113,8 @@ class FrameScan {
   const Place& place_at(FunctionCode& code, const Instruction* op) {
     const auto [place, is_new] = places_.try_emplace(op);
     if (is_new) {
-      if (Liveness::is_affordable(code)) place->second.live = code.liveness().before(op);
+      if (code.can_afford_liveness())
+        place->second.live = code.liveness().before(code.bytecode->offset_of(op));
       place->second.reads_arguments = may_yet_read_arguments(*code.bytecode, op);
     }
     return place->second;
@@ -142,9 +145,7 @@ class FrameScan {
     const Instruction& op = *site.instruction;
     consider_constructed(own, op);
     if (op.opcode == Opcode::kSaveFrame) {
-      site.code->liveness().at_block(op.jump_target()).for_each([&](Register slot) {
-        consider((*own)[slot]);
-      });
+      site.code->live_at(op.jump_target()).for_each([&](Register slot) { consider((*own)[slot]); });
     } else if (op.info().has_range && op.opcode != Opcode::kCall && !has_taken_range(own, op, inner)) {
       const auto& range = op.payload_as<RangePayload>();
       consider_slots(own, range.first, range.first + range.count);

@@ -1,12 +1,11 @@
 // When code moves up a tier. Heat counts bytecode instructions, each of which takes template code about a
 // nanosecond.
 
-#include "tiers/control/heat.h"
-
-#include "engine/bytecode/compiler.h"
 #include "engine/bytecode/liveness.h"
-#include "engine/bytecode/printer.h"
+#include "engine/vm/diagnostics/dumps.h"
+#include "engine/vm/operations/sources.h"
 #include "tiers/control/controller.h"
+#include "tiers/control/exits.h"
 #include "tiers/interpreter/interpreter.h"
 
 namespace tercel {
@@ -60,7 +59,7 @@ constexpr int32_t kEagerQuickCalls = 20;
 constexpr int kMaxDoublings = 16;
 
 uint32_t size_of(const FunctionCode& code, const Instruction* loop) {
-  return loop ? loop->payload_as<LoopPayload>().weight : code.bytecode->instruction_count;
+  return loop ? loop->payload_as<LoopPayload>().weight : code.shared().instruction_count;
 }
 
 uint32_t max_size_in(const FunctionCode& code) {
@@ -68,10 +67,10 @@ uint32_t max_size_in(const FunctionCode& code) {
 }
 
 int doublings_of(const FunctionCode& code, const Instruction* loop) {
-  return std::min(CodeTiers::of(code)->discards_of(loop) / 2, kMaxDoublings);
+  return std::min(code.tiers->discards_of(loop) / 2, kMaxDoublings);
 }
 
-int32_t idle_budget(const FunctionCode& code) { return code.memo_data ? kWaitingBudget : kIdleBudget; }
+int32_t idle_budget(const FunctionCode& code) { return code.memo ? kWaitingBudget : kIdleBudget; }
 
 FunctionCode* publish_entry(Frame* frame) {
   frame->site = 0;
@@ -83,11 +82,10 @@ TERCEL_ENTRY_ABI Value enter_first(Frame* frame, char* base, uintptr_t available
   FunctionCode* code = publish_entry(frame);
   if (!code->bytecode && compile_function(code).threw()) return Value::exception();
   code->set_body(enter_interpreter);
-  if (runtime().memo_low != 0) runtime().tiers->check_memo_call(frame->callee, frame);
+  runtime().observers.note_pure_call(frame->callee, frame);
   if (runtime().options.memoize) Controller::current().memoizer().consider(frame, true);
-  code->heat_budget = runtime().options.eager
-                          ? 0
-                          : kTemplateBaseHeat + kTemplateHeatPerOp * code->bytecode->instruction_count;
+  code->heat_budget =
+      runtime().options.eager ? 0 : kTemplateBaseHeat + kTemplateHeatPerOp * code->shared().instruction_count;
   [[clang::musttail]] return code->entry(frame, base, available);
 }
 
@@ -103,10 +101,9 @@ Entry Controller::first_entry() const { return enter_first; }
 
 CodeTiers* Controller::take_heat(FunctionCode& code, Reason reason) {
   if (!pending_.empty()) install_finished_jobs();
-  if (runtime().options.max_tier != Tier::kInterpreter &&
-      (!code.tier_data || !CodeTiers::of(code)->template_code))
+  if (runtime().options.max_tier != Tier::kInterpreter && (!code.tiers || !code.tiers->template_code))
     compile_template(code, reason);
-  CodeTiers* tiers = CodeTiers::of(code);
+  CodeTiers* tiers = code.tiers;
   if (!tiers || !tiers->template_code) {
     memoizer_.add_heat(code, kWaitingBudget);
     // There may be memory for the compile later.
@@ -122,7 +119,7 @@ CodeTiers* Controller::take_heat(FunctionCode& code, Reason reason) {
 }
 
 void Controller::grant_budget(FunctionCode& code) {
-  CodeTiers& tiers = *CodeTiers::of(code);
+  CodeTiers& tiers = *code.tiers;
   const bool has_loop_code = tiers.optimized.size() > (tiers.find(nullptr) ? 1 : 0);
   const bool is_done =
       runtime().options.max_tier != Tier::kOptimizing || is_missing_[static_cast<int>(first_gear(code))];
@@ -156,14 +153,15 @@ bool Controller::has_room_for_job(Gear gear, uint32_t ops) const {
   if (!Heap::current().has_room_for(2 * working_bytes(gear, ops))) return false;
   const size_t count =
       std::ranges::count(pending_, gear, [](const PendingJob& pending) { return pending.job->gear; });
-  return !is_missing_[static_cast<int>(gear)] && count < kMaxPendingJobs[static_cast<int>(gear)];
+  return !is_missing_[static_cast<int>(gear)] && exit_thunk_address() != 0 &&
+         count < kMaxPendingJobs[static_cast<int>(gear)];
 }
 
 bool Controller::can_start_job(FunctionCode& code, const Instruction* loop) const {
   const RuntimeOptions& options = runtime().options;
   const Gear gear = first_gear(code);
-  return options.max_tier == Tier::kOptimizing && !CodeTiers::of(code)->has_job &&
-         has_room_for_job(gear, size_of(code, loop)) && Liveness::is_affordable(code) &&
+  return options.max_tier == Tier::kOptimizing && !code.tiers->has_job &&
+         has_room_for_job(gear, size_of(code, loop)) && code.can_afford_liveness() &&
          (options.eager || gear == Gear::kQuick || total_heat_ >= kLlvmLoadHeat);
 }
 
@@ -171,9 +169,9 @@ void Controller::grant_budget(OptimizedCode& optimized) const {
   const bool has_next_gear = optimized.gear == Gear::kQuick && !is_missing_[static_cast<int>(Gear::kLlvm)];
   const int64_t price = runtime().options.eager ? kEagerQuickCalls * ir::kCallEventHeat
                                                 : kSecondLlvmPrice.of(optimized.bytecode_ops);
-  const int64_t budget = has_next_gear && !optimized.is_hot           ? price
-                         : has_next_gear || optimized.code->memo_data ? kWaitingBudget
-                                                                      : kIdleBudget;
+  const int64_t budget = has_next_gear && !optimized.is_hot      ? price
+                         : has_next_gear || optimized.code->memo ? kWaitingBudget
+                                                                 : kIdleBudget;
   optimized.granted_budget = optimized.heat_budget = std::min<int64_t>(budget, kIdleBudget);
 }
 
@@ -199,7 +197,7 @@ void Controller::optimize(Frame* frame, const Instruction* loop, Reason reason) 
   if (size_of(code, loop) <= max_size_in(code)) {
     if (can_start_job(code, loop)) start_job(function, loop, frame, reason);
   } else if (runtime().options.max_tier == Tier::kOptimizing && runtime().is_tracing(kTraceTier) &&
-             CodeTiers::of(code)->too_large.insert(loop).second) {
+             code.tiers->too_large.insert(loop).second) {
     trace_event(
         "refuse", &code, loop,
         {Reason::kTooLarge, {std::to_string(size_of(code, loop)), std::to_string(max_size_in(code))}});
@@ -208,7 +206,7 @@ void Controller::optimize(Frame* frame, const Instruction* loop, Reason reason) 
 
 void Controller::on_hot_call(Frame* frame) {
   FunctionCode& code = *frame->callee.as<Function>()->code();
-  if (code.purity == Purity::kPure && !code.tier_data) memoizer_.consider(frame, false);
+  if (code.purity == Purity::kPure && !code.tiers) memoizer_.consider(frame, false);
   CodeTiers* tiers = take_heat(code, Reason::kCalledOften);
   if (!tiers) return;
   tiers->was_called = true;
@@ -228,7 +226,7 @@ void Controller::on_hot_call(Frame* frame) {
 // function's.
 void Controller::consider_loop(Frame* frame, const Instruction* loop) {
   FunctionCode& code = *frame->callee.as<Function>()->code();
-  CodeTiers& tiers = *CodeTiers::of(code);
+  CodeTiers& tiers = *code.tiers;
   if (runtime().options.eager) {
     if (++tiers.eager_iterations < kEagerIterations << doublings_of(code, loop)) return;
     if (size_of(code, loop) <= max_size_in(code)) tiers.eager_iterations = 0;
@@ -279,7 +277,7 @@ TERCEL_ENTRY_ABI Value enter_hot(Frame* frame, char* base, uintptr_t available) 
 }
 
 Continuation on_hot_loop(Frame* frame, const op::Loop* loop, Tier tier) {
-  if (runtime().wants_sample) runtime().take_sample(tier);
+  runtime().observers.offer_sample(tier);
   if (runtime().poll().threw()) return {unwind_at, reinterpret_cast<uintptr_t>(loop)};
   Controller& controller = Controller::current();
   return controller.restarts().at_back_edge(frame, loop, controller.on_hot_loop(frame, loop, tier));

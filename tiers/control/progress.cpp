@@ -28,7 +28,7 @@ constexpr int64_t kEndedLoopShare = 8;
 }  // namespace
 
 bool Controller::has_failed_enough(OptimizedCode& optimized) {
-  const int doublings = std::min(CodeTiers::of(*optimized.code)->discards_of(optimized.loop), kMaxDoublings);
+  const int doublings = std::min(optimized.code->tiers->discards_of(optimized.loop), kMaxDoublings);
   return ++optimized.exit_count >= (runtime().options.eager ? 1 : kExitsBeforeDiscard) << doublings;
 }
 
@@ -44,7 +44,7 @@ bool Controller::may_enter(OptimizedCode& optimized, Frame* frame) {
   if (runtime().is_tracing(kTraceTier))
     trace_event("refuse", optimized.code, optimized.loop, Reason::kShortOfStack);
   if (has_failed_enough(optimized)) {
-    CodeTiers::of(*optimized.code)->is_short_of_stack = true;
+    optimized.code->tiers->is_short_of_stack = true;
     discard(optimized, Reason::kShortOfStack);
   }
   return false;
@@ -52,8 +52,8 @@ bool Controller::may_enter(OptimizedCode& optimized, Frame* frame) {
 
 void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame,
                          std::optional<Value> tested, bool has_thrown) {
-  if (runtime().wants_sample) runtime().take_sample(Tier::kOptimizing);
-  CodeTiers& tiers = *CodeTiers::of(*optimized.code);
+  runtime().observers.offer_sample(Tier::kOptimizing);
+  CodeTiers& tiers = *optimized.code->tiers;
   const bool was_asked = std::exchange(optimized.must_exit, optimized.is_invalid) && !optimized.is_invalid;
   const bool is_stopping = runtime().stop_request != StopReason::kNone;
   runtime().wants_loop_exit = false;

@@ -1,7 +1,8 @@
+// Finds the loops that are running, and sends each through a clean stack at its next back-edge.
+
 #include "tiers/control/restart.h"
 
 #include "engine/bytecode/liveness.h"
-#include "engine/vm/native_stack.h"
 #include "tiers/control/code_tiers.h"
 #include "tiers/control/frame_roots.h"
 #include "tiers/interpreter/interpreter.h"
@@ -12,7 +13,7 @@ namespace {
 
 // The next back-edge then reports to the controller. The heat that has been used stays as it is.
 void cancel_budget(FunctionCode& code) {
-  if (CodeTiers* tiers = CodeTiers::of(code)) tiers->granted_budget -= code.heat_budget;
+  if (CodeTiers* tiers = code.tiers) tiers->granted_budget -= code.heat_budget;
   code.heat_budget = 0;
 }
 
@@ -25,7 +26,9 @@ void LoopRestarts::request() {
   absl::flat_hash_map<const Instruction*, bool> answers;
   const auto is_in_loop = [&](const FunctionCode& code, const Instruction* instruction) {
     const auto [answer, is_new] = answers.try_emplace(instruction);
-    if (is_new) answer->second = instruction && start_of_outermost_loop(*code.bytecode, instruction);
+    if (is_new)
+      answer->second =
+          instruction && start_of_outermost_loop(code.shared(), code.bytecode->offset_of(instruction));
     return answer->second;
   };
   for (Frame* frame = runtime().top_frame; frame; frame = frame->caller()) {
@@ -43,7 +46,7 @@ void LoopRestarts::request() {
 
 Continuation LoopRestarts::restart(Frame* frame, const Instruction* loop, Continuation next) {
   if (next.entry) return on_clean_stack(next);
-  const CodeTiers* tiers = CodeTiers::of(*frame->callee.as<Function>()->code());
+  const CodeTiers* tiers = frame->callee.as<Function>()->code()->tiers;
   return on_clean_stack(tiers && tiers->template_code
                             ? tiers->template_code->continue_at(loop->jump_target())
                             : Continuation{interpret_at, reinterpret_cast<uintptr_t>(loop->jump_target())});
@@ -51,23 +54,7 @@ Continuation LoopRestarts::restart(Frame* frame, const Instruction* loop, Contin
 
 Continuation LoopRestarts::on_clean_stack(Continuation next) {
   next_ = next;
-  return {clean_and_go_on, reinterpret_cast<uintptr_t>(this)};
-}
-
-TERCEL_ENTRY_ABI Value LoopRestarts::clean_and_go_on(Frame* frame, char* base, uintptr_t self) {
-  clear_dead_stack();
-#if defined(__x86_64__)
-  // Those that an Entry takes no argument in. Any may stay unused by a loop, and be pushed by what it calls.
-  asm volatile(R"(
-    .irp name, eax, ebx, ecx, edx, esi, edi, r8d, r9d, r10d, r11d, r15d
-      xor %%\name, %%\name
-    .endr
-  )" ::
-                   : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r15", "cc",
-                     "memory");
-#endif
-  const Continuation next = reinterpret_cast<LoopRestarts*>(self)->next_;
-  [[clang::musttail]] return next.entry(frame, base, next.argument);
+  return {continue_on_clean_stack, reinterpret_cast<uintptr_t>(&next_)};
 }
 
 }  // namespace tercel

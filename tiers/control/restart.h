@@ -12,7 +12,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "tiers/control/heat.h"
+#include "tiers/interpreter/upcalls.h"
 
 namespace tercel {
 
@@ -28,7 +28,6 @@ class LoopRestarts {
   Continuation on_clean_stack(Continuation next);
 
  private:
-  static TERCEL_ENTRY_ABI Value clean_and_go_on(Frame* frame, char* base, uintptr_t self);
   Continuation restart(Frame* frame, const Instruction* loop, Continuation next);
 
   // Those in the lower tiers. One that has returned meanwhile does no harm.

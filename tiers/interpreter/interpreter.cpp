@@ -4,12 +4,12 @@
 
 #include "tiers/interpreter/interpreter.h"
 
-#include "engine/bytecode/function_code.h"
-#include "engine/vm/calls.h"
-#include "engine/vm/property_errors.h"
-#include "engine/vm/tiers.h"
-#include "tiers/control/heat.h"
+#include "engine/vm/core/function_code.h"
+#include "engine/vm/core/tiers.h"
+#include "engine/vm/diagnostics/property_errors.h"
+#include "engine/vm/operations/calls.h"
 #include "tiers/interpreter/fast_paths.h"
+#include "tiers/interpreter/upcalls.h"
 
 namespace tercel {
 
@@ -74,8 +74,8 @@ template <class Op, auto Operation>
 HANDLER(run) {
   Op& op = decode<Op>(pc);
   const Value result = with_inputs(frame, op, [&](auto... inputs) __attribute__((always_inline)) {
-    if constexpr (requires { interpreter::quick(op, inputs...); }) {
-      return interpreter::quick(op, inputs...);
+    if constexpr (requires { interpreter::fast_path(op, inputs...); }) {
+      return interpreter::fast_path(op, inputs...);
     } else {
       return interpreter::kSlow;
     }
@@ -89,18 +89,14 @@ HANDLER(run) {
 
 HANDLER(run_jump) { DISPATCH(pc + decode<op::Jump>(pc).payload.offset); }
 
-// Whether the memoizer or the profiler wants to hear of a call.
-bool is_observed(char* base) {
-  const Runtime& runtime = Runtime::at_base(base);
-  return (runtime.memo_low | runtime.wants_sample.load(std::memory_order_relaxed)) != 0;
-}
+bool is_observed(char* base) { return Runtime::at_base(base).observers.want_anything(); }
 
 template <Entry Next>
 [[gnu::noinline]] HANDLER(observe) {
   publish(frame, base, pc);
-  if (runtime().wants_sample) runtime().take_sample(Tier::kInterpreter);
+  runtime().observers.offer_sample(Tier::kInterpreter);
   const auto& op = decode<Instruction>(pc);
-  if (runtime().memo_low != 0 && op.opcode != Opcode::kReturn) show_call_to_memoizer(frame, op);
+  if (op.opcode != Opcode::kReturn) report_pure_call(frame, op);
   JUMP(Next, pc);
 }
 
@@ -120,7 +116,7 @@ HANDLER(run_switch) {
   if (key.is_double()) key = Value::number(key.as_double() + 0.0);
   const uint32_t index = key.payload() - op.payload.lowest;
   if (!key.is_int32() || index >= op.payload.count) DISPATCH(pc + sizeof(op));
-  DISPATCH(pc + code_of(frame)->bytecode->switch_offsets[op.payload.first_target + index]);
+  DISPATCH(pc + code_of(frame)->shared().switch_offsets[op.payload.first_target + index]);
 }
 
 [[gnu::noinline]] HANDLER(run_hot_loop) {
@@ -137,7 +133,7 @@ HANDLER(run_loop) {
   Runtime::at_base(base).count_poll();
   const bool must_stop =
       Runtime::at_base(base).stop_request.load(std::memory_order_relaxed) != StopReason::kNone;
-  if (code->heat_budget < 0 || code->tier_data || must_stop) [[unlikely]]
+  if (code->heat_budget < 0 || code->tiers || must_stop) [[unlikely]]
     JUMP(run_hot_loop, pc);
   DISPATCH(pc + op.payload.offset);
 }
@@ -216,10 +212,11 @@ constinit const Entry kHandlers[] = {
 
 }  // namespace
 
-void show_call_to_memoizer(Frame* frame, const Instruction& op) {
+void report_pure_call(Frame* frame, const Instruction& op) {
   const Register first = op.payload_as<CallPayload>().first;
-  if (op.opcode == Opcode::kConstruct) return runtime().note_impurity(Reason::kReachedCode, (*frame)[first]);
-  runtime().tiers->check_memo_call((*frame)[first], frame->shifted(first - kCalleeRegister));
+  if (op.opcode == Opcode::kConstruct)
+    return runtime().observers.note_impurity(Reason::kReachedCode, (*frame)[first]);
+  runtime().observers.note_pure_call((*frame)[first], frame->shifted(first - kCalleeRegister));
 }
 
 HANDLER(interpret_at) { DISPATCH(pc); }

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/vm/frame.h"
+// The ways into the interpreter.
+
+#include "engine/object/frame.h"
 
 namespace tercel {
 
@@ -15,7 +17,7 @@ TERCEL_ENTRY_ABI Value unwind_at(Frame* frame, char* base, uintptr_t instruction
 // signature, so that an entry can jump to it.
 TERCEL_ENTRY_ABI Value refuse_entry(Frame* frame, char* base, uintptr_t unused);
 
-// For a Call or a Construct that is about to run while a memo table is open.
-void show_call_to_memoizer(Frame* frame, const Instruction& op);
+// Tells the CallObservers of a Call or a Construct that is about to run.
+void report_pure_call(Frame* frame, const Instruction& op);
 
 }  // namespace tercel

@@ -1,11 +1,13 @@
+// The table's hashing, lookups and growth.
+
 #include "tiers/memo/memo_table.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/hash_seed.h"
 #include "engine/value/bigint.h"
-#include "engine/vm/operations.h"
-#include "gc/hash_seed.h"
+#include "engine/vm/operations/operations.h"
 
 namespace tercel {
 

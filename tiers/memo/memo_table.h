@@ -1,5 +1,7 @@
 #pragma once
 
+// The remembered results of one outer call, by their arguments.
+
 #include <vector>
 
 #include "engine/value/value_array.h"

@@ -1,14 +1,16 @@
+// Opens and closes tables, and switches memoization off where it does not pay.
+
 #include "tiers/memo/memoizer.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "engine/bytecode/liveness.h"
-#include "engine/vm/calls.h"
-#include "engine/vm/source_quotes.h"
-#include "engine/vm/stack_trace.h"
+#include "engine/vm/core/stack_walker.h"
+#include "engine/vm/core/tiers.h"
+#include "engine/vm/diagnostics/source_quotes.h"
+#include "engine/vm/operations/calls.h"
 #include "ir/purity/purity.h"
-#include "tiers/control/controller.h"
 
 namespace tercel {
 
@@ -45,7 +47,7 @@ bool runs_pure_code(const Frame* frame) {
 Frame* find_anchor(Frame* frame) {
   Frame* anchor = nullptr;
   for (frame = frame->caller(); frame && runs_pure_code(frame); frame = frame->caller()) {
-    if (code_of(frame)->memo_data) anchor = frame;
+    if (code_of(frame)->memo) anchor = frame;
   }
   return anchor;
 }
@@ -55,7 +57,7 @@ void trace_memo(FunctionCode& code, const char* state, const Explanation& why) {
 }
 
 TERCEL_ENTRY_ABI Value enter_memoized(Frame* frame, char* base, uintptr_t available) {
-  if (frame->new_target.is_undefined()) return Controller::current().memoizer().call(frame, base, available);
+  if (frame->new_target.is_undefined()) return code_of(frame)->memo->owner->call(frame, base, available);
   [[clang::musttail]] return code_of(frame)->body(frame, base, available);
 }
 
@@ -63,43 +65,43 @@ TERCEL_ENTRY_ABI Value enter_memoized(Frame* frame, char* base, uintptr_t availa
 
 void Memoizer::consider(Frame* frame, bool is_first_call) {
   FunctionCode& code = *code_of(frame);
-  if (code.memo_data) return;
+  if (code.memo) return;
   const std::optional<ir::Recursion> recursion =
       ir::find_recursion(frame, is_first_call && runtime().is_tracing(kTraceMemo));
   if (!recursion) return;
   if (recursion->refusal) trace_memo(code, "refused", *recursion->refusal);
   if (!recursion->is_pure) return;
-  const bool uses_receiver = !Liveness::is_affordable(code) ||
-                             code.liveness().at_block(code.bytecode->begin()).contains(kReceiverRegister);
-  code.memo_data = new MemoRecord{.wait = kFirstWait, .uses_receiver = uses_receiver};
+  const bool uses_receiver =
+      !code.can_afford_liveness() || code.live_at(code.bytecode->begin()).contains(kReceiverRegister);
+  code.memo = new MemoRecord{.owner = this, .wait = kFirstWait, .uses_receiver = uses_receiver};
   switch_on(code, Reason::kPureRecursion);
 }
 
-void Memoizer::forget(FunctionCode& code) { delete MemoRecord::of(code); }
+void Memoizer::forget(FunctionCode& code) { delete code.memo; }
 
 void Memoizer::switch_on(FunctionCode& code, Reason reason) {
-  MemoRecord::of(code)->credit = kTrialCredit;
-  code.is_memoized = true;
+  code.memo->credit = kTrialCredit;
+  code.has_wrapper = true;
   code.entry = enter_memoized;
-  Controller::update_entry(code);
+  runtime().tiers->update_entry(code);
   trace_memo(code, "proved", reason);
 }
 
 void Memoizer::switch_off(FunctionCode& code) {
-  MemoRecord& record = *MemoRecord::of(code);
-  code.is_memoized = false;
+  MemoRecord& record = *code.memo;
+  code.has_wrapper = false;
   code.entry = code.body;
-  Controller::update_entry(code);
+  runtime().tiers->update_entry(code);
   record.heat_to_trial = std::exchange(record.wait, std::min(2 * record.wait, kLongestWait));
   trace_memo(code, "off", Reason::kNothingSaved);
   if (owner_ == &code) close();
   if (std::exchange(record.resists_inlining, false))
-    Controller::current().discard_all(code, {Reason::kMemoSwitched, {"off"}});
+    runtime().tiers->discard_all(code, {Reason::kMemoSwitched, {"off"}});
 }
 
 void Memoizer::add_heat(FunctionCode& code, int64_t heat) {
-  MemoRecord* record = MemoRecord::of(code);
-  if (!record || code.is_memoized) return;
+  MemoRecord* record = code.memo;
+  if (!record || code.has_wrapper) return;
   record->heat_to_trial -= heat;
   if (record->heat_to_trial < 0) switch_on(code, Reason::kLongCall);
 }
@@ -110,7 +112,7 @@ void Memoizer::open(Frame* frame) {
   // The next call that uses the frame overwrites the mark.
   if (anchor_) anchor_->argument_count |= Frame::kAnchorMark;
   computed_ = hits_ = 0;
-  runtime().memo_low = address_of(frame);
+  runtime().observers.stack_mark = address_of(frame);
 }
 
 void Memoizer::close() {
@@ -119,7 +121,7 @@ void Memoizer::close() {
   anchor_ = nullptr;
   depth_ = 0;
   ++generation_;
-  runtime().memo_low = 0;
+  runtime().observers.stack_mark = 0;
 }
 
 void Memoizer::finish() {
@@ -129,31 +131,31 @@ void Memoizer::finish() {
   close();
 }
 
-void Memoizer::drop(Reason reason, Value culprit) {
+void Memoizer::on_impurity(Reason reason, Value culprit) {
   // An anchored table learns only now that its recursion has ended.
   if (depth_ == 0) return finish();
   if (runtime().is_tracing(kTraceMemo)) trace_memo(*owner_, "dropped", {reason, {describe_briefly(culprit)}});
-  MemoRecord::of(*owner_)->credit -= reason == Reason::kShortOfMemory ? kMaxCredit : kDropCost;
+  owner_->memo->credit -= reason == Reason::kShortOfMemory ? kMaxCredit : kDropCost;
   close();
 }
 
-void Memoizer::check_call(Value callee, const Frame* frame) {
+void Memoizer::on_pure_call(Value callee, const Frame* frame) {
   uintptr_t lowest = address_of(frame);
   if (const auto* function = callee.try_as<Function>()) {
     FunctionCode& code = *function->code();
     // Its first entry comes here again.
     if (!code.bytecode) return;
-    if (!ir::is_pure(code)) return drop(Reason::kReachedCode, callee);
+    if (!ir::is_pure(code)) return on_impurity(Reason::kReachedCode, callee);
     lowest -= slots_below_call(code) * sizeof(Value);
   } else if (const auto* native = callee.try_as<NativeFunction>(); !native || !native->is_pure) {
-    return drop(Reason::kReachedCode, callee);
+    return on_impurity(Reason::kReachedCode, callee);
   }
-  runtime().memo_low = std::min(runtime().memo_low, lowest);
+  runtime().observers.stack_mark = std::min(runtime().observers.stack_mark, lowest);
 }
 
 [[gnu::noinline]] Memoizer::Call Memoizer::begin_call(Frame* frame, size_t available) {
   FunctionCode& code = *code_of(frame);
-  MemoRecord& record = *MemoRecord::of(code);
+  MemoRecord& record = *code.memo;
   Runtime& engine = runtime();
   record.credit -= kCallCost;
   if (record.credit < 0) {
@@ -179,30 +181,30 @@ void Memoizer::check_call(Value callee, const Frame* frame) {
     // Where the stack might overflow, the call is made, so that it overflows just where it would without a
     // table.
     if (const uintptr_t lowest = address_of(frame) - entry.height; lowest > engine.stack_limit) {
-      engine.memo_low = std::min(engine.memo_low, lowest);
+      engine.observers.stack_mark = std::min(engine.observers.stack_mark, lowest);
       ++hits_;
       work_ += entry.cost;
       record.credit = std::min(record.credit + entry.cost, kMaxCredit);
       if (record.credit == kMaxCredit && !std::exchange(record.resists_inlining, true))
-        Controller::current().discard_all(code, {Reason::kMemoSwitched, {"on"}});
+        runtime().tiers->discard_all(code, {Reason::kMemoSwitched, {"on"}});
       return {.hit = table_.result_of(entry)};
     }
   }
   ++computed_;
   ++depth_;
   if (number == MemoTable::kOutOfMemory) {
-    drop(Reason::kShortOfMemory, {});
+    on_impurity(Reason::kShortOfMemory, {});
     return {};
   }
   const uintptr_t own_low = address_of(frame) - slots_below_call(code) * sizeof(Value);
   return {.entry = number,
           .generation = generation_,
           .work_before = work_,
-          .outer_low = std::exchange(engine.memo_low, own_low)};
+          .outer_low = std::exchange(engine.observers.stack_mark, own_low)};
 }
 
 [[gnu::noinline]] void Memoizer::end_call(const Call& call, const Frame* frame, Value result) {
-  uintptr_t& low = runtime().memo_low;
+  uintptr_t& low = runtime().observers.stack_mark;
   if (call.entry != MemoTable::kFull && !result.is_exception())
     table_.record(call.entry, result, address_of(frame) - low,
                   std::min<uint64_t>(work_ - call.work_before, kMaxCredit));

@@ -5,19 +5,21 @@
 // While a function is memoized, its entry is a wrapper round whichever tier runs its body. So the table works
 // the same in all tiers, and across loop entries and exits, which return to the wrapper like any call.
 //
-// While a table is open only pure functions run, and Runtime::memo_low is not zero. Each tier then shows the
-// memoizer every call that a pure function makes, before it happens. Anything unproven drops the table.
+// While a table is open only pure functions run, and the memoizer follows them as a CallObserver. Each tier
+// then shows it every call that a pure function makes, before it happens. Anything unproven drops the table.
 
-#include "engine/bytecode/function_code.h"
-#include "engine/vm/trace_event.h"
+#include "engine/object/call_observers.h"
+#include "engine/vm/core/function_code.h"
+#include "engine/vm/core/trace_event.h"
 #include "tiers/memo/memo_table.h"
 
 namespace tercel {
 
-// What is known of a proven recursion: its FunctionCode::memo_data.
-struct MemoRecord {
-  static MemoRecord* of(const FunctionCode& code) { return static_cast<MemoRecord*>(code.memo_data); }
+class Memoizer;
 
+// What is known of a proven recursion: its FunctionCode::memo.
+struct MemoRecord {
+  Memoizer* owner;
   // Each call costs some, and each hit pays back the calls that it saves. Below zero, the function is
   // switched off.
   int64_t credit = 0;
@@ -29,7 +31,7 @@ struct MemoRecord {
   bool resists_inlining = true;
 };
 
-class Memoizer {
+class Memoizer final : public CallObserver {
  public:
   // Before a function's first call, and again when it has warmed up, as its callees may be defined late.
   void consider(Frame* frame, bool is_first_call);
@@ -37,10 +39,9 @@ class Memoizer {
   void add_heat(FunctionCode& code, int64_t heat);
   void forget(FunctionCode& code);
 
-  // These two are for an open table. The first takes the frame of a call that a pure function is about to
-  // make.
-  void check_call(Value callee, const Frame* frame);
-  void drop(Reason reason, Value culprit);
+  void on_pure_call(Value callee, const Frame* frame) override;
+  // Drops the table.
+  void on_impurity(Reason reason, Value culprit) override;
   void trace(Marker& marker);
 
   Value call(Frame* frame, char* base, uintptr_t available);

@@ -1,1 +1,1 @@
-engine_sources += files('memoizer.cpp', 'memo_table.cpp')
+engine_sources += files('memo_table.cpp', 'memoizer.cpp')

@@ -45,28 +45,10 @@ struct MachineCode {
   std::vector<uint64_t> constants;
 };
 
-// The start of code that takes its arguments in registers. It is the Entry, which loads them and runs on into
-// the DirectEntry. Both back ends take it as bytes, since LLVM has no other way to give a function two
-// entries.
-inline std::vector<uint8_t> argument_loader(const ir::Graph& graph) {
-  if (graph.register_arguments == 0) return {};
-  // cmp r14, count; jae past the next two; mov rax, enter; jmp rax
-  std::vector<uint8_t> bytes = {0x49, 0x83, 0xFE, static_cast<uint8_t>(graph.register_arguments),
-                                0x73, 12,   0x48, 0xB8};
-  for (int shift = 0; shift < 64; shift += 8) bytes.push_back(graph.slow_paths.enter >> shift);
-  bytes.insert(bytes.end(), {0xFF, 0xE0});
-  // mov r14, r15 or rdi, [r12 + offset]
-  constexpr std::pair<uint8_t, uint8_t> kLoads[kMaxRegisterArguments] = {
-      {0x4D, 0x74}, {0x4D, 0x7C}, {0x49, 0x7C}};
-  for (uint32_t i = 0; i < graph.register_arguments; ++i)
-    bytes.insert(bytes.end(), {kLoads[i].first, 0x8B, kLoads[i].second, 0x24,
-                               static_cast<uint8_t>(sizeof(Frame) + i * sizeof(Value))});
-  return bytes;
-}
-
 struct BackendOptions {
   bool lists_llvm = false;
   bool lists_assembly = false;
+  bool has_few_registers = false;  // For tests of the quick back end's allocator.
 };
 
 class Backend {

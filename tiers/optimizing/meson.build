@@ -1,4 +1,2 @@
-engine_sources += files('compiler_thread.cpp', 'plugin_loader.cpp')
-
 subdir('llvm')
 subdir('quick')

@@ -16,21 +16,21 @@ class InnerFrame {
   Register callee() const { return slot(kCalleeRegister); }
   Register slot(Register index) const { return static_cast<Register>(start_ + index); }
   // The header may lie below the lowest register that an operand can name.
-  Mem operator[](Register index) const {
-    return ptr(kFrame, (start_ + index) * static_cast<int>(sizeof(Value)), sizeof(Value));
+  Address operator[](Register index) const {
+    return at(kFrame, (start_ + index) * static_cast<int>(sizeof(Value)), sizeof(Value));
   }
 
   // Links the frame to its caller, and notes where that stands.
   void link(Emitter& a, const Instruction& op) const {
-    a.lea(rdx, a.data(op));
-    a.mov(ptr(kFrame, offsetof(Frame, site)), rdx);
+    a.load_address(kIndex, a.data(op));
+    a.move(at(kFrame, offsetof(Frame, site)), kIndex);
     a.store((*this)[0], Value::tagged(argument_count_, -start_));
   }
-  // Calls the Executable whose index is in ecx.
+  // Calls the Executable whose index is in kCell32.
   void enter(Emitter& a) const {
-    a.lea(kEntryFrame, (*this)[0]);
-    a.mov(kEntryArgument.r32(), argument_count_);
-    a.call(a.field(rcx, MEMBER(Executable, entry)));
+    a.load_address(kEntryFrame, (*this)[0]);
+    a.move(kEntryArgument.narrow(), argument_count_);
+    a.call(a.field(kCell, MEMBER(Executable, entry)));
     a.restore_registers();
     a.leave_if_thrown();
   }
@@ -40,51 +40,47 @@ class InnerFrame {
   int argument_count_;
 };
 
-void guard_callable(Emitter& a, const Label& otherwise) {
-  a.test(a.field(rax, MEMBER(Cell, flags)), Object::kCallable);
-  a.jz(otherwise);
+void guard_callable(Emitter& a, Label otherwise) {
+  a.jump_if_none(a.field(kResult, MEMBER(Cell, flags)), Object::kCallable, otherwise);
 }
 
-void load_executable(Emitter& a) { a.mov(ecx, a.field(rax, MEMBER(Callable, executable))); }
+void load_executable(Emitter& a) { a.move(kCell32, a.field(kResult, MEMBER(Callable, executable))); }
 
-// Leaves the callee's Executable in ecx, once the site's feedback covers the callee.
+// Leaves the callee's Executable in kCell32, once the site's feedback covers the callee.
 void load_noted_callee(Emitter& a, const CallPayload& call) {
   using State = CallPayload::State;
-  const Label other = a.newLabel();
-  const Label unnoted = a.newLabel();
-  const Label noted = a.newLabel();
+  const bool expects_one_function = call.state == State::kUnreached || call.state == State::kOneFunction;
+  const Label other = a.new_label();
+  const Label unnoted = a.new_label();
+  const Label noted = a.new_label();
   a.guard_tag(call.first, kObjectTag, unnoted);
-  a.load_payload(eax, call.first);
-  if (call.state <= State::kOneFunction) {
-    a.cmp(eax, a.data(call.target));
-    a.jne(other);
+  a.load_payload(kResult32, call.first);
+  if (expects_one_function) {
+    a.jump_if(kResult32, kNotEqual, a.data(call.target), other);
   } else {
     guard_callable(a, unnoted);
   }
   load_executable(a);
   if (call.state == State::kOneCode) {
-    a.cmp(ecx, a.data(call.target));
-    a.jne(other);
+    a.jump_if(kCell32, kNotEqual, a.data(call.target), other);
   }
   a.bind(noted);
 
   const Emitter::OutOfLine cold(a, other);
   if (call.state != State::kMany) a.count_miss();
-  if (call.state <= State::kOneFunction) {
+  if (expects_one_function) {
     guard_callable(a, unnoted);
     load_executable(a);
-    a.cmp(ecx, a.data(call.target));
-    a.je(noted);
+    a.jump_if(kCell32, kEqual, a.data(call.target), noted);
   }
   if (call.state != State::kMany) {
-    a.cmp(a.data(call.state), static_cast<uint8_t>(State::kMany));
-    a.je(noted);
+    a.jump_if(a.data(call.state), kEqual, static_cast<uint8_t>(State::kMany), noted);
   }
   a.bind(unnoted);
   a.call_handler(reinterpret_cast<const void*>(check_callee));
-  a.mov(eax, eax);
+  a.move(kResult32, kResult32);
   load_executable(a);
-  a.jmp(noted);
+  a.jump(noted);
 }
 
 // For `f.call(...)` and `$call(f, ...)`, whose operands already form a frame for `f`, `skipped` slots on.
@@ -92,7 +88,7 @@ void forward_call(Emitter& a, const Instruction& op, int skipped) {
   const auto& call = op.payload_as<CallPayload>();
   const InnerFrame inner(call.first + skipped, call.first + call.count);
   a.guard_tag(inner.callee(), kObjectTag);
-  a.load_payload(eax, inner.callee());
+  a.load_payload(kResult32, inner.callee());
   guard_callable(a, a.slow());
   load_executable(a);
   inner.link(a, op);
@@ -102,17 +98,17 @@ void forward_call(Emitter& a, const Instruction& op, int skipped) {
 
 // What enter_native does. The frame lies within the caller's, whose entry has checked both stacks.
 void call_native(Emitter& a, const Instruction& op, const InnerFrame& inner) {
-  a.cmp(a.field(rcx, MEMBER(Cell, cell_kind)), static_cast<uint8_t>(CellKind::kNativeFunction));
-  a.jne(a.slow());
+  a.jump_if(a.field(kCell, MEMBER(Cell, cell_kind)), kNotEqual,
+            static_cast<uint8_t>(CellKind::kNativeFunction), a.slow());
   inner.link(a, op);
   a.store(inner[kNewTargetRegister], Value::undefined());
   if (op.payload_as<CallPayload>().no_receiver) a.store(inner[kReceiverRegister], Value::undefined());
-  a.lea(rsi, inner[0]);
-  a.mov(ptr(rsi, offsetof(Frame, site), sizeof(uintptr_t)), 0);
-  a.mov(a.fixed(runtime().top_frame), rsi);
-  a.mov(edi, a.field(rcx, MEMBER(NativeFunction, realm)));
-  a.load_address(rdi, rdi);
-  a.call(a.field(rcx, MEMBER(NativeFunction, body)));
+  a.load_address(kArguments[1], inner[0]);
+  a.move(at(kArguments[1], offsetof(Frame, site), sizeof(uintptr_t)), 0);
+  a.move(a.fixed(runtime().top_frame), kArguments[1]);
+  a.move(kArguments[0], a.field(kCell, MEMBER(NativeFunction, realm)));
+  a.load_cell_address(kArguments[0], kArguments[0]);
+  a.call(a.field(kCell, MEMBER(NativeFunction, body)));
   a.leave_if_thrown();
 }
 
@@ -125,16 +121,15 @@ void emit_native_call(Emitter& a, const Instruction& op, const InnerFrame& inner
   const BuiltinTemplate special = template_for(builtin, call);
   if (special) a.pin(kInt32Tag);
   a.guard_tag(call.first, kObjectTag);
-  a.load_payload(ecx, call.first);
-  a.cmp(ecx, a.data(call.target));
-  a.jne(a.slow());
+  a.load_payload(kCell32, call.first);
+  a.jump_if(kCell32, kNotEqual, a.data(call.target), a.slow());
   if (!special && !forwards) return call_native(a, op, inner);
-  guard_builtin(a, rcx, builtin);
+  guard_builtin(a, kCell, builtin);
   if (forwards) return forward_call(a, op, skipped);
   special(a, call);
 }
 
-// Leaves a construction's receiver in rax, once the site's feedback covers the callee.
+// Leaves a construction's receiver in kResult, once the site's feedback covers the callee.
 void load_receiver(Emitter& a, const CallPayload& call, const InnerFrame& inner) {
   using State = CallPayload::State;
   const auto by_handler = [&] { a.call_handler(reinterpret_cast<const void*>(begin_construction)); };
@@ -147,22 +142,22 @@ void load_receiver(Emitter& a, const CallPayload& call, const InnerFrame& inner)
   if (call.state == State::kUnreached) a.count_miss();
   if (!code) return by_handler();
 
-  const bool is_derived = code->kind == FunctionKind::kDerivedConstructor;
-  const Label other = a.newLabel();
-  const Label loaded = a.newLabel();
+  const bool is_derived = code->form == FunctionForm::kDerivedConstructor;
+  const Label other = a.new_label();
+  const Label loaded = a.new_label();
   if (!is_derived) a.pin(kObjectTag);
   a.guard_tag(inner.callee(), kObjectTag, other);
-  a.load_payload(eax, inner.callee());
-  a.cmp(a.field(rax, MEMBER(Cell, cell_kind)), static_cast<uint8_t>(CellKind::kFunction));
-  a.jne(other);
+  a.load_payload(kResult32, inner.callee());
+  a.jump_if(a.field(kResult, MEMBER(Cell, cell_kind)), kNotEqual, static_cast<uint8_t>(CellKind::kFunction),
+            other);
   load_executable(a);
   // Only constructors become targets.
-  a.cmp(call.state == State::kOneCode ? ecx : eax, a.data(call.target));
-  a.jne(other);
-  a.cmp(a.field(rcx, MEMBER(FunctionCode, kind)), static_cast<uint8_t>(FunctionKind::kDerivedConstructor));
-  a.j(is_derived ? CondCode::kNotEqual : CondCode::kEqual, other);
+  a.jump_if(call.state == State::kOneCode ? kCell32 : kResult32, kNotEqual, a.data(call.target), other);
+  a.compare(a.field(kCell, MEMBER(FunctionCode, form)),
+            static_cast<uint8_t>(FunctionForm::kDerivedConstructor));
+  a.jump_if(is_derived ? kNotEqual : kEqual, other);
   if (is_derived) {
-    a.load(rax, Value::hole());
+    a.load(kResult, Value::hole());
   } else {
     allocate_receiver(a, inner.slot(kNewTargetRegister), other);
   }
@@ -171,28 +166,28 @@ void load_receiver(Emitter& a, const CallPayload& call, const InnerFrame& inner)
   const Emitter::OutOfLine cold(a, other);
   a.count_miss();
   by_handler();
-  a.jmp(loaded);
+  a.jump(loaded);
 }
 
 }  // namespace
 
 void call_getter(Emitter& a, const Instruction& op, Register receiver) {
-  a.guard_memo(check_memo_getter);
+  a.report_if_pure(observe_getter);
   const int end = -static_cast<int>(a.function().frame_size);
   const InnerFrame inner(end - (kFirstArgumentRegister - kCalleeRegister), end);
-  a.load(rax, receiver);
-  a.mov(inner[kReceiverRegister], rax);
-  a.mov(eax, ecx);
+  a.load(kResult, receiver);
+  a.move(inner[kReceiverRegister], kResult);
+  a.move(kResult32, kCell32);
   load_executable(a);
-  a.box(rax, kObjectTag);
-  a.mov(inner[kCalleeRegister], rax);
+  a.box(kResult, kObjectTag);
+  a.move(inner[kCalleeRegister], kResult);
   inner.link(a, op);
   a.store(inner[kNewTargetRegister], Value::undefined());
   inner.enter(a);
 }
 
 void emit_call(Emitter& a, Instruction& op) {
-  a.guard_memo(check_memo_call);
+  a.report_if_pure(observe_call);
   a.offer_sample();
   const auto& call = op.payload_as<CallPayload>();
   const InnerFrame inner(call.first, call.first + call.count);
@@ -213,44 +208,42 @@ void emit_call(Emitter& a, Instruction& op) {
 }
 
 void emit_argument_count(Emitter& a, Instruction&) {
-  a.mov(eax, ptr(kFrame, offsetof(Frame, argument_count)));
-  a.box(rax, kInt32Tag);
+  a.move(kResult32, at(kFrame, offsetof(Frame, argument_count)));
+  a.box(kResult, kInt32Tag);
   a.set_result_tag(kInt32Tag);
 }
 
 void emit_load_argument(Emitter& a, Instruction& op) {
   a.guard_tag(op.input(0), kInt32Tag);
-  a.load_payload(ecx, op.input(0));
-  a.cmp(ecx, ptr(kFrame, offsetof(Frame, argument_count)));
-  a.jae(a.slow());
-  a.mov(rax, ptr(kFrame, rcx, 3, sizeof(Frame)));
+  a.load_payload(kCell32, op.input(0));
+  a.jump_if(kCell32, kAboveEqual, at(kFrame, offsetof(Frame, argument_count)), a.slow());
+  a.move(kResult, at(kFrame, kCell, 3, sizeof(Frame)));
 }
 
 void emit_construct(Emitter& a, Instruction& op) {
-  a.guard_memo(check_memo_call);
+  a.report_if_pure(observe_call);
   a.offer_sample();
   const auto& call = op.payload_as<CallPayload>();
   const InnerFrame inner(call.first + kCalleeRegister - kNewTargetRegister, call.first + call.count);
-  const Label no_object = a.newLabel();
+  const Label no_object = a.new_label();
   load_receiver(a, call, inner);
-  a.mov(inner[kReceiverRegister], rax);
-  a.load_payload(eax, inner.callee());
+  a.move(inner[kReceiverRegister], kResult);
+  a.load_payload(kResult32, inner.callee());
   load_executable(a);
   inner.link(a, op);
   inner.enter(a);
-  a.mov(rdx, rax);
-  a.shr(rax, 32);
-  a.cmp(eax, static_cast<int32_t>(kObjectTag));
-  a.mov(rax, rdx);
-  a.je(a.done());
-  a.mov(rax, inner[kReceiverRegister]);
-  a.cmp(rax, Value::kHole);
-  a.je(no_object);
+  a.move(kIndex, kResult);
+  a.shift(Shift::kRightUnsigned, kResult, 32);
+  a.compare(kResult32, static_cast<int32_t>(kObjectTag));
+  a.move(kResult, kIndex);
+  a.jump_if(kEqual, a.done());
+  a.move(kResult, inner[kReceiverRegister]);
+  a.jump_if(kResult, kEqual, Value::kHole, no_object);
   a.set_result_tag(kObjectTag);
 
   const Emitter::OutOfLine cold(a, no_object);
   a.call_handler(reinterpret_cast<const void*>(end_construction));
-  a.jmp(a.done());
+  a.jump(a.done());
 }
 
 }  // namespace tercel::templates

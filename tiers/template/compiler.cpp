@@ -4,9 +4,9 @@
 #include "tiers/template/compiler.h"
 
 #include "engine/bytecode/liveness.h"
-#include "engine/bytecode/printer.h"
-#include "engine/vm/host.h"
-#include "engine/vm/source_quotes.h"
+#include "engine/vm/core/host.h"
+#include "engine/vm/diagnostics/dumps.h"
+#include "engine/vm/diagnostics/source_quotes.h"
 #include "tiers/interpreter/interpreter.h"
 #include "tiers/template/templates.h"
 
@@ -22,14 +22,14 @@ using Template = void (*)(Emitter&, Instruction&);
 
 void emit_move(Emitter& a, Instruction& op) {
   a.set_result_tag(a.known_tag(op.input(0)));
-  a.load(rax, op.input(0));
+  a.load(kResult, op.input(0));
 }
 
 void emit_return(Emitter& a, Instruction& op) {
   a.offer_sample();
-  a.load(rax, op.input(0));
-  a.pop(kFrame);
-  a.ret();
+  a.load(kResult, op.input(0));
+  a.leave_frame();
+  a.return_to_caller();
 }
 
 Template template_for(Opcode opcode) {
@@ -68,7 +68,7 @@ Template template_for(Opcode opcode) {
     case kJumpIfLessEqual:
     case kJumpIfGreater:
     case kJumpIfGreaterEqual: return emit_comparison;
-    case kJump: return [](Emitter& a, Instruction&) { a.jmp(a.target()); };
+    case kJump: return [](Emitter& a, Instruction&) { a.jump(a.target()); };
     case kNop: return [](Emitter&, Instruction&) {};
     case kReturn: return emit_return;
     case kLoadCaptured: return emit_load_captured;
@@ -104,42 +104,33 @@ Template template_for(Opcode opcode) {
   }
 }
 
-class AbortOnError final : public asmjit::ErrorHandler {
-  void handleError(asmjit::Error, const char* message, asmjit::BaseEmitter*) override {
-    check_failed(message, __FILE__, __LINE__);
-  }
-};
-
-class FunctionCompiler {
+class TemplateCompiler {
  public:
-  FunctionCompiler(asmjit::CodeHolder& holder, FunctionCode& code, const TemplateCode* owner)
-      : a_(holder, code, owner),
+  TemplateCompiler(FunctionCode& code, const TemplateCode* owner)
+      : a_(code, owner, wants_dump(code, kDumpAsm)),
         owner_(owner),
         code_(code),
         bytecode_(*code.bytecode),
-        liveness_(code),
         places_(bytecode_.words.size() + 1),
-        leave_(a_.newLabel()),
-        continuation_(a_.newLabel()) {}
+        leave_(a_.new_label()),
+        continuation_(a_.new_label()) {}
 
-  void compile() {
+  Version compile() {
     find_targets();
     emit_entry();
     for (Instruction* op = bytecode_.begin(); op != bytecode_.end(); op = op->next()) emit_instruction(*op);
     a_.bind(leave_);
-    a_.pop(kFrame);
-    a_.ret();
-    emit_switch_tables();
+    a_.leave_frame();
+    a_.return_to_caller();
     emit_continuation();
     a_.emit_exit_to_interpreter();
-  }
 
-  // The code that goes on at the address in its third argument.
-  const Label& continuation() const { return continuation_; }
-  // Calls `visit(bytecode offset, label)` for each place where a frame may go on, in order.
-  template <class Visit>
-  void for_each_entrance(Visit visit) const {
-    for (const uint32_t offset : entrances_) visit(offset, targets_[places_[offset / 4].target - 1].label);
+    Version version{.memory = a_.finish(), .continuation_offset = a_.offset_of(continuation_)};
+    for (const Instruction* entrance : entrances_)
+      version.entrances.emplace_back(entrance, a_.offset_of(target_at(entrance).label));
+    if (a_.keeps_listing())
+      runtime().host->on_dump("template code of " + describe_code(code_) + "\n" + a_.listing());
+    return version;
   }
 
  private:
@@ -162,7 +153,7 @@ class FunctionCompiler {
   Target& target_at(const Instruction* op) {
     uint32_t& position = place_of(op).target;
     if (position == 0) {
-      targets_.push_back({.label = a_.newLabel()});
+      targets_.push_back({.label = a_.new_label()});
       position = targets_.size();
     }
     return targets_[position - 1];
@@ -170,13 +161,13 @@ class FunctionCompiler {
 
   void find_targets() {
     for (const Instruction* op = bytecode_.begin(); op != bytecode_.end(); op = op->next()) {
-      reads_frame_ |= (op->info().effects & kReadsFrame) != 0;
       if (op->opcode != Opcode::kLoop && op->opcode != Opcode::kSaveFrame) continue;
       Target& target = target_at(op->jump_target());
       target.is_reached = target.is_entrance = true;
       target.is_loop |= op->opcode == Opcode::kLoop;
     }
-    for (auto handler = bytecode_.handlers.rbegin(); handler != bytecode_.handlers.rend(); ++handler) {
+    for (auto handler = code_.shared().handlers.rbegin(); handler != code_.shared().handlers.rend();
+         ++handler) {
       target_at(bytecode_.at(handler->target)).is_reached = true;
       for (uint32_t word = handler->begin / 4; word < handler->end / 4; ++word)
         places_[word].handler = places_[handler->target / 4].target;
@@ -193,23 +184,23 @@ class FunctionCompiler {
   void begin_block(const Instruction& op) {
     if (falls_through_) flow_to(&op);
     Target& target = target_at(&op);
-    if (target.is_entrance) entrances_.push_back(bytecode_.offset_of(&op));
+    if (target.is_entrance) entrances_.push_back(&op);
     a_.begin_block(target.knowledge);
     a_.bind(target.label);
     if (!target.is_loop) return;
     a_.pin(kInt32Tag);
     a_.pin(kObjectTag);
-    a_.bind(target.loop_start = a_.newLabel());
+    a_.bind(target.loop_start = a_.new_label());
   }
 
   void emit_instruction(Instruction& op) {
     const Place place = place_of(&op);
     if (place.target != 0) begin_block(op);
     const OpcodeInfo& info = op.info();
-    if (a_.hasLogger()) {
+    if (a_.keeps_listing()) {
       const std::string line = describe_line(code_, op);
-      if (line != std::exchange(last_line_, line)) a_.comment(("; " + line).c_str());
-      a_.commentf("; %u %s", bytecode_.offset_of(&op), info.name);
+      if (line != std::exchange(last_line_, line)) a_.comment(line);
+      a_.comment(std::to_string(bytecode_.offset_of(&op)) + " " + info.name);
     }
     const Label target = info.jumps ? target_at(op.jump_target()).label : Label();
     a_.begin_instruction(op, target, place.handler != 0 ? targets_[place.handler - 1].label : leave_);
@@ -223,7 +214,7 @@ class FunctionCompiler {
     }
     a_.end_instruction();
     if (op.opcode != Opcode::kLoop)
-      for_each_target(bytecode_, op, [&](const Instruction* to) { flow_to(to); });
+      code_.shared().for_each_target(op, [&](const Instruction* to) { flow_to(to); });
     falls_through_ = !(info.effects & kEndsBlock);
   }
 
@@ -236,217 +227,163 @@ class FunctionCompiler {
       return false;
     const Instruction* op = user;
     for (int i = 0; i < kMaxLookAhead; ++i, op = op->next()) {
-      if (place_of(op).target != 0) return op != user && !liveness_.at_block(op).contains(slot);
+      if (place_of(op).target != 0) return op != user && !code_.live_at(op).contains(slot);
       bool is_needed = (op->info().effects & kReadsFrame) != 0;
       if (op != user) for_each_input(*op, [&](Register input) { is_needed |= input == slot; });
-      const auto check = [&](const Instruction* to) { is_needed |= liveness_.at_block(to).contains(slot); };
-      for_each_target(bytecode_, *op, check);
+      const auto check = [&](const Instruction* to) { is_needed |= code_.live_at(to).contains(slot); };
+      code_.shared().for_each_target(*op, check);
       if (place_of(op).handler != 0) check(bytecode_.handler_for(op));
       if (is_needed) return false;
       if ((op->info().effects & kEndsBlock) || (op->info().outputs > 0 && op->output() == slot)) return true;
-      if (op->info().branches) return !liveness_.at_block(op->next()).contains(slot);
+      if (op->info().branches) return !code_.live_at(op->next()).contains(slot);
     }
     return false;
   }
 
-  void jump_to(Entry entry) {
-    a_.load_pointer(rax, reinterpret_cast<const void*>(entry));
-    a_.jmp(rax);
-  }
+  void jump_to(Entry entry) { a_.jump(reinterpret_cast<const void*>(entry)); }
 
   void begin_native_frame() {
-    a_.push(kFrame);
-    a_.mov(kFrame, kEntryFrame);
+    a_.enter_frame();
+    a_.move(kFrame, kEntryFrame);
     a_.load_pointer(kBytecode, code_.first_instruction);
   }
 
   void emit_entry() {
-    const Label hot = a_.newLabel();
-    const Label refuse = a_.newLabel();
-    const Label outdated = a_.newLabel();
-    a_.cmp(a_.fixed(code_.miss_budget), 0);
-    a_.js(outdated);
-    a_.sub(a_.fixed(code_.heat_budget), code_.call_weight);
-    a_.js(hot);
+    const Label hot = a_.new_label();
+    const Label refuse = a_.new_label();
+    const Label outdated = a_.new_label();
+    a_.jump_if(a_.fixed(code_.miss_budget), kLess, 0, outdated);
+    a_.count_down(a_.fixed(code_.heat_budget), code_.call_weight, hot);
     if (code_.parameter_count > 0) emit_padding();
-    a_.lea(rax, ptr(kEntryFrame, -static_cast<int32_t>(code_.frame_size) * kSlotSize));
-    a_.cmp(rax, a_.fixed(runtime().stack_limit));
-    a_.jbe(refuse);
-    a_.cmp(rsp, a_.fixed(runtime().native_stack_limit));
-    a_.jbe(refuse);
+    a_.load_address(kResult, at(kEntryFrame, -static_cast<int32_t>(code_.frame_size) * kSlotSize));
+    a_.jump_if(kResult, kBelowEqual, a_.fixed(runtime().stack_limit), refuse);
+    a_.jump_if(masm::kStackPointer, kBelowEqual, a_.fixed(runtime().native_stack_limit), refuse);
     begin_native_frame();
-    if (reads_frame_ || liveness_.at_block(bytecode_.begin()).contains(kEnvironmentRegister)) {
-      a_.load_payload(eax, kCalleeRegister);
-      a_.mov(eax, a_.field(rax, MEMBER(Function, environment)));
-      a_.box(rax, kCellTag);
-      a_.mov(a_.slot(kEnvironmentRegister), rax);
+    if (code_.shared().reads_frame || code_.live_at(bytecode_.begin()).contains(kEnvironmentRegister)) {
+      a_.load_payload(kResult32, kCalleeRegister);
+      a_.move(kResult32, a_.field(kResult, MEMBER(Function, environment)));
+      a_.box(kResult, kCellTag);
+      a_.move(a_.slot(kEnvironmentRegister), kResult);
     }
     const Emitter::OutOfLine cold(a_, hot);
     jump_to(enter_hot);
     a_.bind(refuse);
     jump_to(refuse_entry);
     a_.bind(outdated);
-    a_.push(rax);  // Aligns the stack.
-    a_.load_pointer(rdi, owner_);
+    a_.enter_frame();
+    a_.load_pointer(kArguments[0], owner_);
     a_.call_function(reinterpret_cast<const void*>(TemplateCode::renew));
-    a_.pop(rcx);
-    a_.jmp(rax);
+    a_.leave_frame();
+    a_.jump(kResult);
   }
 
   // What pad_frame does.
   void emit_padding() {
-    const Label too_few = a_.newLabel();
-    const Label padded = a_.newLabel();
-    const Label outermost = a_.newLabel();
-    const Label fill = a_.newLabel();
-    const Label copy = a_.newLabel();
+    const Label too_few = a_.new_label();
+    const Label padded = a_.new_label();
+    const Label outermost = a_.new_label();
+    const Label fill = a_.new_label();
+    const Label copy = a_.new_label();
     const int size = kFirstArgumentRegister + code_.parameter_count;
-    a_.cmp(kEntryArgument, code_.parameter_count);
-    a_.jb(too_few);
+    a_.jump_if(kEntryArgument, kBelow, code_.parameter_count, too_few);
     a_.bind(padded);
 
     const Emitter::OutOfLine cold(a_, too_few);
-    a_.mov(rsi, kEntryFrame);
-    a_.sub(kEntryFrame, size * kSlotSize);
-    a_.mov(rax, ptr(rsi));
-    a_.test(eax, eax);
-    a_.short_().jz(outermost);
-    a_.add(rax, size);
+    a_.move(kData, kEntryFrame);
+    a_.subtract(kEntryFrame, size * kSlotSize);
+    a_.move(kResult, at(kData));
+    a_.jump_if(kResult32, kEqual, 0, outermost, Reach::kNear);
+    a_.add(kResult, size);
     a_.bind(outermost);
-    a_.mov(ptr(kEntryFrame), rax);
-    // rcx counts the slots, from new.target on, that are yet to be written.
-    const auto last_unwritten = [](const Gp& frame) {
-      return ptr(frame, rcx, 3, (kNewTargetRegister - 1) * kSlotSize, kSlotSize);
+    a_.move(at(kEntryFrame), kResult);
+    // kCell counts the slots, from new.target on, that are yet to be written.
+    const auto last_unwritten = [](Reg frame) {
+      return at(frame, kCell, 3, (kNewTargetRegister - 1) * kSlotSize, kSlotSize);
     };
-    a_.mov(ecx, size - kNewTargetRegister);
+    a_.move(kCell32, size - kNewTargetRegister);
     a_.add(kEntryArgument, kFirstArgumentRegister - kNewTargetRegister);
     a_.bind(fill);
     a_.store(last_unwritten(kEntryFrame), Value::undefined());
-    a_.dec(ecx);
-    a_.cmp(rcx, kEntryArgument);
-    a_.ja(fill);
+    a_.subtract(kCell32, 1);
+    a_.jump_if(kCell, kAbove, kEntryArgument, fill);
     a_.bind(copy);
-    a_.mov(rax, last_unwritten(rsi));
-    a_.mov(last_unwritten(kEntryFrame), rax);
-    a_.dec(ecx);
-    a_.jnz(copy);
-    a_.jmp(padded);
+    a_.move(kResult, last_unwritten(kData));
+    a_.move(last_unwritten(kEntryFrame), kResult);
+    a_.subtract(kCell32, 1);
+    a_.jump_if(kCell32, kNotEqual, 0, copy);
+    a_.jump(padded);
   }
 
   void emit_continuation() {
     a_.bind(continuation_);
     if (entrances_.empty()) return;
     begin_native_frame();
-    a_.jmp(kEntryArgument);
+    a_.jump(kEntryArgument);
   }
 
   void emit_loop(const Instruction& op) {
     const Label start = target_at(op.jump_target()).loop_start;
-    const Label hot = a_.newLabel();
+    const Label hot = a_.new_label();
     a_.pin(kInt32Tag);
     a_.pin(kObjectTag);
-    a_.sub(a_.fixed(code_.heat_budget), op.payload_as<LoopPayload>().weight);
-    a_.js(hot);
-    a_.cmp(a_.fixed(code_.miss_budget), 0);
-    a_.js(hot);
-    a_.cmp(a_.fixed(runtime().stop_request), static_cast<uint8_t>(StopReason::kNone));
-    a_.je(start);
-    a_.jmp(hot);
+    a_.count_down(a_.fixed(code_.heat_budget), op.payload_as<LoopPayload>().weight, hot);
+    a_.jump_if(a_.fixed(code_.miss_budget), kLess, 0, hot);
+    a_.jump_if(a_.fixed(runtime().stop_request), kEqual, static_cast<uint8_t>(StopReason::kNone), start);
+    a_.jump(hot);
 
     const Emitter::OutOfLine cold(a_, hot);
-    a_.mov(rdi, kFrame);
-    a_.lea(rsi, a_.data(op));
-    a_.load_pointer(rdx, owner_);
+    a_.move(kArguments[0], kFrame);
+    a_.load_address(kArguments[1], a_.data(op));
+    a_.load_pointer(kArguments[2], owner_);
     a_.call_function(reinterpret_cast<const void*>(TemplateCode::on_back_edge));
-    a_.test(rax, rax);
-    a_.jz(start);
-    a_.mov(kEntryFrame, kFrame);
-    a_.mov(kEntryArgument, rdx);
-    a_.pop(kFrame);
-    a_.jmp(rax);
+    a_.jump_if(kResult, kEqual, 0, start);
+    a_.move(kEntryFrame, kFrame);
+    a_.move(kEntryArgument, masm::kSecondResult);
+    a_.leave_frame();
+    a_.jump(kResult);
   }
 
   void emit_switch(const Instruction& op) {
     const auto& table = op.payload_as<SwitchPayload>();
     const Register key = op.input(0);
-    const Label not_int32 = a_.newLabel();
-    const Label is_integer = a_.newLabel();
-    switches_.emplace_back(&op, a_.newLabel());
+    const Label not_int32 = a_.new_label();
+    const Label is_integer = a_.new_label();
+    std::vector<Label> targets;
+    code_.shared().for_each_target(op,
+                                   [&](const Instruction* to) { targets.push_back(target_at(to).label); });
     a_.guard_tag(key, kInt32Tag, not_int32);
-    a_.load_payload(eax, key);
+    a_.load_payload(kResult32, key);
     a_.bind(is_integer);
-    a_.sub(eax, table.lowest);
-    a_.cmp(eax, table.count);
-    a_.jae(a_.done());
-    a_.lea(rcx, ptr(switches_.back().second));
-    a_.movsxd(rax, ptr(rcx, rax, 2, 0, sizeof(int32_t)));
-    a_.add(rax, rcx);
-    a_.jmp(rax);
+    a_.subtract(kResult32, table.lowest);
+    a_.jump_if(kResult32, kAboveEqual, table.count, a_.done());
+    a_.jump_through_table(kResult, std::move(targets));
 
     // What is not a number reads as NaN.
     const Emitter::OutOfLine cold(a_, not_int32);
-    a_.movsd(xmm0, a_.slot(key));
-    a_.cvttsd2si(eax, xmm0);
-    a_.cvtsi2sd(xmm1, eax);
-    a_.ucomisd(xmm0, xmm1);
-    a_.jp(a_.done());
-    a_.je(is_integer);
-    a_.jmp(a_.done());
-  }
-
-  void emit_switch_tables() {
-    for (const auto& table : switches_) {
-      a_.align(asmjit::AlignMode::kData, sizeof(int32_t));
-      a_.bind(table.second);
-      for_each_target(bytecode_, *table.first, [&](const Instruction* to) {
-        a_.embedLabelDelta(target_at(to).label, table.second, sizeof(int32_t));
-      });
-    }
+    a_.move(kLeftDouble, a_.slot(key));
+    a_.truncate(kResult32, kLeftDouble);
+    a_.convert_to_double(kRightDouble, kResult32);
+    a_.jump_if_doubles_equal(true, kLeftDouble, kRightDouble, is_integer);
+    a_.jump(a_.done());
   }
 
   Emitter a_;
   const TemplateCode* owner_;
   FunctionCode& code_;
-  const Bytecode& bytecode_;
-  const Liveness liveness_;
+  const LinkedCode& bytecode_;
   std::vector<Place> places_;  // One for each word of the bytecode.
   std::vector<Target> targets_;
-  std::vector<uint32_t> entrances_;
-  std::vector<std::pair<const Instruction*, Label>> switches_;
-  Label leave_;  // Returns the exception sentinel, which is in rax.
-  Label continuation_;
-  std::string last_line_;  // For the listing.
-  bool reads_frame_ = false;
+  std::vector<const Instruction*> entrances_;  // Where a frame may go on, in order.
+  Label leave_;                                // Returns the exception sentinel, which is in kResult.
+  Label continuation_;                         // Goes on at the address in its third argument.
+  std::string last_line_;                      // For the listing.
   bool falls_through_ = true;
 };
 
 }  // namespace
 
 Version compile_version(FunctionCode& code, const TemplateCode* owner) {
-  if (asmjit::Environment::host().arch() != asmjit::Arch::kX64) return {};
-  AbortOnError on_error;
-  asmjit::StringLogger listing;
-  asmjit::CodeHolder holder;
-  holder.init(asmjit::Environment::host());
-  holder.setErrorHandler(&on_error);
-  const bool is_dumped = wants_dump(code, kDumpAsm);
-  if (is_dumped) holder.setLogger(&listing);
-
-  FunctionCompiler compiler(holder, code, owner);
-  compiler.compile();
-  holder.flatten();
-  holder.resolveUnresolvedLinks();
-  TERCEL_CHECK(!holder.hasUnresolvedLinks() && !holder.hasRelocEntries());
-
-  Version version{.memory = CodeMemory::allocate(holder.codeSize())};
-  if (!version.memory) return {};
-  holder.copyFlattenedData(version.memory.writable(), version.memory.size());
-  version.continuation_offset = holder.labelOffset(compiler.continuation());
-  compiler.for_each_entrance([&](uint32_t offset, const Label& label) {
-    version.entrances.emplace_back(code.bytecode->at(offset), holder.labelOffset(label));
-  });
-  if (is_dumped) runtime().host->on_dump("template code of " + describe_code(code) + "\n" + listing.data());
-  return version;
+  return masm::is_host_supported() ? TemplateCompiler(code, owner).compile() : Version();
 }
 
 }  // namespace tercel::templates

@@ -1,5 +1,7 @@
 #pragma once
 
+// From bytecode to template code.
+
 #include "tiers/template/template_code.h"
 
 namespace tercel::templates {

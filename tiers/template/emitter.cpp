@@ -1,3 +1,5 @@
+// The small steps that templates share: frame slots, tags, guards and calls of handlers.
+
 #include "tiers/template/emitter.h"
 
 #include <utility>
@@ -11,42 +13,20 @@ namespace {
 
 constexpr uint64_t tag_bits(uint32_t tag) { return uint64_t{tag} << 32; }
 constexpr int32_t byte_offset(Register slot) { return slot * static_cast<int32_t>(sizeof(Value)); }
-constexpr bool fits_int32(int64_t number) { return number == static_cast<int32_t>(number); }
 
 }  // namespace
-
-Emitter::Emitter(asmjit::CodeHolder& holder, FunctionCode& function, const TemplateCode* owner)
-    : Assembler(&holder), function_(function), owner_(owner), hot_(holder.textSection()), current_(hot_) {
-  holder.newSection(&cold_, ".cold", SIZE_MAX, asmjit::SectionFlags::kExecutable, 1, 1);
-  holder.newSection(&colder_, ".colder", SIZE_MAX, asmjit::SectionFlags::kExecutable, 1, 2);
-}
-
-Emitter::OutOfLine::OutOfLine(Emitter& emitter, const Label& entry)
-    : emitter_(emitter), outer_(emitter.current_), in_rax_(emitter.in_rax_) {
-  TERCEL_CHECK(outer_ != emitter.colder_);
-  emitter.section(emitter.current_ = outer_ == emitter.hot_ ? emitter.cold_ : emitter.colder_);
-  emitter.bind(entry);
-  emitter.forget_rax();
-}
-
-Emitter::OutOfLine::~OutOfLine() {
-  emitter_.section(emitter_.current_ = outer_);
-  emitter_.in_rax_ = in_rax_;
-}
 
 void Emitter::begin_block(const Knowledge& knowledge) {
   knowledge_ = knowledge;
   is_unreached_ = false;
-  in_rax_ = constant_slot_ = kNoRegister;
+  in_result_ = constant_slot_ = kNoRegister;
 }
 
-void Emitter::begin_instruction(Instruction& instruction, const Label& target, const Label& on_throw) {
+void Emitter::begin_instruction(Instruction& instruction, Label target, Label on_throw) {
   instruction_ = &instruction;
   target_ = target;
   on_throw_ = on_throw;
-  slow_.reset();
-  done_.reset();
-  wrong_guess_.reset();
+  slow_ = done_ = wrong_guess_ = {};
   result_is_guessed_ = false;
   may_guess_ = !is_unreached_;
   result_tag_ = 0;
@@ -56,14 +36,14 @@ void Emitter::begin_instruction(Instruction& instruction, const Label& target, c
 void Emitter::emit_slow_path() {
   const OutOfLine cold(*this, slow_);
   miss();
-  if (!result_is_guessed_) return static_cast<void>(jmp(done()));
+  if (!result_is_guessed_) return jump(done());
   const Register output = instruction_->output();
-  mov(ptr(kFrame, byte_offset(output)), rax);
-  cmp(ptr(kFrame, byte_offset(output) + 4, sizeof(uint32_t)), static_cast<int32_t>(result_tag_));
-  je(done());
-  lea(rsi, data(*instruction_));
-  lea(kEntryArgument, ptr(rsi, instruction_->info().size));
-  jmp(on_demand(exit_after_));
+  move(at(kFrame, byte_offset(output)), kResult);
+  jump_if(at(kFrame, byte_offset(output) + 4, sizeof(uint32_t)), kEqual, static_cast<int32_t>(result_tag_),
+          done());
+  load_address(kArguments[1], data(*instruction_));
+  load_address(kEntryArgument, at(kArguments[1], instruction_->info().size));
+  jump(on_demand(exit_after_));
 }
 
 bool Emitter::guesses() const { return may_guess_ && owner_->may_guess(instruction_); }
@@ -83,35 +63,34 @@ void Emitter::guess_result_tag(uint32_t tag) {
 }
 
 void Emitter::emit_exit_to_interpreter() {
-  if (!exit_before_.isValid() && !exit_after_.isValid()) return;
+  if (!exit_before_.is_valid() && !exit_after_.is_valid()) return;
   const OutOfLine cold(*this, on_demand(exit_before_));
-  mov(kEntryArgument, rsi);
+  move(kEntryArgument, kArguments[1]);
   bind(on_demand(exit_after_));
-  load_pointer(rdi, owner_);
+  load_pointer(kArguments[0], owner_);
   call_function(reinterpret_cast<const void*>(TemplateCode::on_wrong_guess));
-  mov(kEntryFrame, kFrame);
-  pop(kFrame);
-  load_pointer(rax, reinterpret_cast<const void*>(interpret_at));
-  jmp(rax);
+  move(kEntryFrame, kFrame);
+  leave_frame();
+  jump(reinterpret_cast<const void*>(interpret_at));
 }
 
 void Emitter::end_instruction() {
-  if (slow_.isValid()) emit_slow_path();
-  if (wrong_guess_.isValid()) {
+  if (slow_.is_valid()) emit_slow_path();
+  if (wrong_guess_.is_valid()) {
     const OutOfLine cold(*this, wrong_guess_);
     if (constant_slot_ != kNoRegister && !constant_is_stored_)
-      store(ptr(kFrame, byte_offset(constant_slot_), sizeof(Value)), constant_);
-    lea(rsi, data(*instruction_));
-    jmp(on_demand(exit_before_));
+      store(at(kFrame, byte_offset(constant_slot_), sizeof(Value)), constant_);
+    load_address(kArguments[1], data(*instruction_));
+    jump(on_demand(exit_before_));
   }
-  if (done_.isValid()) bind(done_);
+  if (done_.is_valid()) bind(done_);
   if (instruction_->opcode == Opcode::kLoadConstant) return;
   if (!constant_is_stored_) constant_slot_ = kNoRegister;
-  in_rax_ = kNoRegister;
+  in_result_ = kNoRegister;
   if (!has_result_) return;
-  in_rax_ = instruction_->output();
-  overwrite(in_rax_, result_tag_);
-  mov(slot(in_rax_), rax);
+  in_result_ = instruction_->output();
+  overwrite(in_result_, result_tag_);
+  move(slot(in_result_), kResult);
 }
 
 void Emitter::learn(Register index, uint32_t tag) {
@@ -127,27 +106,27 @@ void Emitter::overwrite(Register index, uint32_t tag) {
 
 void Emitter::set_constant(Register index, Value value, bool is_stored) {
   overwrite(index, value.tag());
-  if (in_rax_ == index) forget_rax();
+  if (in_result_ == index) forget_result();
   if (is_stored) store(slot(index), value);
   constant_slot_ = index;
   constant_ = value;
   constant_is_stored_ = is_stored;
 }
 
-const Label& Emitter::on_demand(Label& label) {
-  if (!label.isValid()) label = newLabel();
+Label Emitter::on_demand(Label& label) {
+  if (!label.is_valid()) label = new_label();
   return label;
 }
 
 void Emitter::branch_always(bool test) {
-  if (test == sense()) jmp(target_);
+  if (test == sense()) jump(target_);
 }
 
 void Emitter::run_handler() {
   call_handler(handler_for(instruction_->opcode));
   if (!instruction_->info().branches) return;
-  cmp(eax, Value::kTrue);
-  branch(CondCode::kEqual);
+  compare(kResult32, Value::kTrue);
+  branch(kEqual);
 }
 
 void Emitter::miss() {
@@ -156,89 +135,76 @@ void Emitter::miss() {
 }
 
 void Emitter::call_handler(const void* handler) {
-  constexpr asmjit::x86::Gpq kInputs[kMaxInputs] = {rdx, rcx, r8, r9};
   const OpcodeInfo& info = instruction_->info();
-  for (int i = 0; i < info.inputs; ++i) load(kInputs[i], instruction_->input(i));
-  mov(rdi, kFrame);
-  lea(rsi, data(*instruction_));
+  for (int i = 0; i < info.inputs; ++i) load(kArguments[2 + i], instruction_->input(i));
+  move(kArguments[0], kFrame);
+  load_address(kArguments[1], data(*instruction_));
   call_function(handler);
   if (info.effects != kPure) leave_if_thrown();
 }
 
 void Emitter::call_function(const void* address) {
-  load_pointer(rax, address);
-  call(rax);
-  forget_rax();
+  call(address);
+  forget_result();
 }
 
-void Emitter::call_hook_if(const Mem& flag, void (*hook)(Frame*, const Instruction*)) {
-  const Label wanted = newLabel();
-  const Label done = newLabel();
-  cmp(flag, 0);
-  jne(wanted);
+void Emitter::call_hook_if(Address flag, void (*hook)(Frame*, const Instruction*)) {
+  const Label wanted = new_label();
+  const Label done = new_label();
+  jump_if(flag, kNotEqual, 0, wanted);
   bind(done);
   const OutOfLine cold(*this, wanted);
-  push(rax);
-  push(rcx);
-  mov(rdi, kFrame);
-  lea(rsi, data(*instruction_));
-  load_pointer(rax, reinterpret_cast<const void*>(hook));
-  call(rax);
-  pop(rcx);
-  pop(rax);
-  jmp(done);
+  push(kResult, kCell);
+  move(kArguments[0], kFrame);
+  load_address(kArguments[1], data(*instruction_));
+  call(reinterpret_cast<const void*>(hook));
+  pop(kResult, kCell);
+  jump(done);
 }
 
-void Emitter::guard_memo(void (*hook)(Frame*, const Instruction*)) {
-  if (function_.purity == Purity::kPure) call_hook_if(fixed(runtime().memo_low), hook);
+void Emitter::report_if_pure(void (*hook)(Frame*, const Instruction*)) {
+  if (function_.purity == Purity::kPure) call_hook_if(fixed(runtime().observers.stack_mark), hook);
 }
 
 void Emitter::offer_sample() {
-  if (runtime().options.is_sampled) call_hook_if(fixed(runtime().wants_sample), take_sample);
+  if (runtime().options.is_sampled) call_hook_if(fixed(runtime().observers.wants_sample), take_sample);
 }
 
-void Emitter::leave_if_thrown() {
-  cmp(rax, Value::kException);
-  je(on_throw_);
-}
+void Emitter::leave_if_thrown() { jump_if(kResult, kEqual, Value::kException, on_throw_); }
 
 void Emitter::restore_registers() {
-  load_pointer(kBase, heap_base);
+  load_pointer(kHeapBase, heap_base);
   load_pointer(kBytecode, function_.first_instruction);
   knowledge_.has_int32_bits = knowledge_.has_object_bits = false;
-  forget_rax();
+  forget_result();
 }
 
-Mem Emitter::slot(Register index) const {
+Address Emitter::slot(Register index) const {
   TERCEL_CHECK(index == kNoRegister || index != constant_slot_ || constant_is_stored_);
-  return ptr(kFrame, byte_offset(index), sizeof(Value));
+  return at(kFrame, byte_offset(index), sizeof(Value));
 }
 
-Mem Emitter::payload_of(Register index) const {
-  Mem half = slot(index);
-  half.setSize(sizeof(uint32_t));
-  return half;
-}
+Address Emitter::payload_of(Register index) const { return slot(index).sized(sizeof(uint32_t)); }
 
-Mem Emitter::tag_of(Register index) const { return payload_of(index).cloneAdjusted(sizeof(uint32_t)); }
+Address Emitter::tag_of(Register index) const { return payload_of(index).shifted(sizeof(uint32_t)); }
 
-Mem Emitter::in_bytecode(const void* address, uint32_t size) const {
+Address Emitter::in_bytecode(const void* address, uint32_t size) const {
   const uint32_t offset = function_.bytecode->offset_of(static_cast<const Instruction*>(address));
-  return ptr(kBytecode, static_cast<int32_t>(offset), size);
+  return at(kBytecode, static_cast<int32_t>(offset), size);
 }
 
-Mem Emitter::in_region(const void* address, uint32_t size) {
+Address Emitter::in_region(const void* address, uint32_t size) {
   const ptrdiff_t offset = static_cast<const char*>(address) - heap_base;
-  if (fits_int32(offset)) return ptr(kBase, static_cast<int32_t>(offset), size);
-  load_pointer(r11, address);
-  return ptr(r11, 0, size);
+  if (masm::fits_int32(offset)) return at(kHeapBase, static_cast<int32_t>(offset), size);
+  load_pointer(kScratch, address);
+  return at(kScratch, 0, size);
 }
 
-Mem Emitter::field(const Gp& base, const Gp& cell, Member member) {
+Address Emitter::field(Reg base, Reg cell, Member member) {
   // An addressing mode scales by at most 8.
-  if constexpr (kCellShift == 3) return ptr(base, cell.r64(), 3, member.offset, member.size);
-  lea(r11, ptr(base, cell.r64(), 3));
-  return ptr(r11, cell.r64(), 3, member.offset, member.size);
+  if constexpr (kCellShift == 3) return at(base, cell.wide(), 3, member.offset, member.size);
+  load_address(kScratch, at(base, cell.wide(), 3));
+  return at(kScratch, cell.wide(), 3, member.offset, member.size);
 }
 
 std::optional<Value> Emitter::constant(Register index) const {
@@ -251,153 +217,143 @@ uint32_t Emitter::known_tag(Register index) const {
   return knowledge_.objects & Knowledge::bit(index) ? kObjectTag : 0;
 }
 
-void Emitter::load(const Gp& to, Value value) {
-  if (to.id() == rax.id()) forget_rax();
-  if (value.bits() <= UINT32_MAX) {
-    mov(to.r32(), value.payload());
-  } else {
-    mov(to, value.bits());
-  }
+void Emitter::load(Reg to, Value value) {
+  if (to.is(kResult)) forget_result();
+  move(to, value.bits());
 }
 
-void Emitter::load(const Gp& to, Register from) {
+void Emitter::load(Reg to, Register from) {
   if (from == constant_slot_) return load(to, constant_);
-  if (from != in_rax_) {
-    mov(to, slot(from));
-    if (to.id() == rax.id()) forget_rax();
-  } else if (to.id() != rax.id()) {
-    mov(to, rax);
+  if (from != in_result_) {
+    move(to, slot(from));
+    if (to.is(kResult)) forget_result();
+  } else if (!to.is(kResult)) {
+    move(to, kResult);
   }
 }
 
-void Emitter::load_payload(const Gp& to, Register from) {
+void Emitter::load_payload(Reg to, Register from) {
   if (from == constant_slot_) {
-    mov(to.r32(), constant_.payload());
-  } else if (from == in_rax_) {
-    mov(to.r32(), eax);
+    move(to.narrow(), constant_.payload());
+  } else if (from == in_result_) {
+    move(to.narrow(), kResult32);
   } else {
-    mov(to.r32(), payload_of(from));
+    move(to.narrow(), payload_of(from));
   }
-  if (to.id() == rax.id()) forget_rax();
+  if (to.is(kResult)) forget_result();
 }
 
-void Emitter::load_pointer(const Gp& to, const void* address) {
+void Emitter::load_pointer(Reg to, const void* address) {
   load(to, Value::from_bits(reinterpret_cast<uintptr_t>(address)));
 }
 
-void Emitter::store(const Mem& to, Value value) {
-  if (fits_int32(static_cast<int64_t>(value.bits()))) {
-    mov(to, value.as_int32());
+void Emitter::store(Address to, Value value) {
+  if (masm::fits_int32(static_cast<int64_t>(value.bits()))) {
+    move(to, value.as_int32());
   } else {
-    load(rdx, value);
-    mov(to, rdx);
+    load(kIndex, value);
+    move(to, kIndex);
   }
 }
 
 void Emitter::compare_tag(Register index, uint32_t tag) {
   if (index == constant_slot_) {
-    mov(r11d, constant_.tag());
-    cmp(r11d, static_cast<int32_t>(tag));
+    move(kScratch.narrow(), constant_.tag());
+    compare(kScratch.narrow(), static_cast<int32_t>(tag));
   } else {
-    cmp(tag_of(index), static_cast<int32_t>(tag));
+    compare(tag_of(index), static_cast<int32_t>(tag));
   }
 }
 
-void Emitter::compare(Register index, Value special) {
+void Emitter::compare_slot(Register index, Value special) {
   if (index == constant_slot_) {
-    load(r11, constant_);
-    cmp(r11, special.as_int32());
-  } else if (index == in_rax_) {
-    cmp(rax, special.as_int32());
+    load(kScratch, constant_);
+    compare(kScratch, special.as_int32());
+  } else if (index == in_result_) {
+    compare(kResult, special.as_int32());
   } else {
-    cmp(slot(index), special.as_int32());
+    compare(slot(index), special.as_int32());
   }
 }
 
-void Emitter::guard_tag(Register index, uint32_t tag, const Label& otherwise) {
+void Emitter::guard_tag(Register index, uint32_t tag, Label otherwise) {
   if (known_tag(index) == tag) return;
   compare_tag(index, tag);
-  jne(otherwise);
+  jump_if(kNotEqual, otherwise);
 }
 
 void Emitter::guard_tag(Register index, uint32_t tag) {
   if (known_tag(index) != tag) guard_tag(index, tag, slow());
 }
 
-void Emitter::convert_int32(const Xmm& to, Register from) {
-  // Clearing the register first ends the conversion's dependence on its old value.
-  xorps(to, to);
-  cvtsi2sd(to, payload_of(from));
-}
+void Emitter::convert_int32(FloatReg to, Register from) { convert_to_double(to, payload_of(from)); }
 
-void Emitter::load_number(const Xmm& to, Register from) {
+void Emitter::load_number(FloatReg to, Register from) {
   if (from == constant_slot_) {
-    if (!constant_.is_number()) return static_cast<void>(jmp(slow()));
-    load(r11, Value::raw_double(constant_.as_number()));
-    movq(to, r11);
+    if (!constant_.is_number()) return jump(slow());
+    load(kScratch, Value::raw_double(constant_.as_number()));
+    move(to, kScratch);
     return;
   }
   if (known_tag(from) == kInt32Tag) return convert_int32(to, from);
-  const Label not_double = newLabel();
-  const Label loaded = newLabel();
+  const Label not_double = new_label();
+  const Label loaded = new_label();
   compare_tag(from, kInt32Tag);
-  jae(not_double);
-  if (from == in_rax_) {
-    movq(to, rax);
+  jump_if(kAboveEqual, not_double);
+  if (from == in_result_) {
+    move(to, kResult);
   } else {
-    movsd(to, slot(from));
+    move(to, slot(from));
   }
   bind(loaded);
   const OutOfLine cold(*this, not_double);
-  ja(slow());
+  jump_if(kAbove, slow());
   convert_int32(to, from);
-  jmp(loaded);
+  jump(loaded);
 }
 
 void Emitter::pin(uint32_t tag) {
   if (tag != kInt32Tag && tag != kObjectTag) return;
   bool& is_pinned = tag == kInt32Tag ? knowledge_.has_int32_bits : knowledge_.has_object_bits;
-  if (!std::exchange(is_pinned, true)) mov(tag == kInt32Tag ? kInt32Bits : kObjectBits, tag_bits(tag));
+  if (!std::exchange(is_pinned, true)) move(tag == kInt32Tag ? kInt32Bits : kObjectBits, tag_bits(tag));
 }
 
-void Emitter::box(const Gp& value, uint32_t tag) {
+void Emitter::box(Reg value, uint32_t tag) {
   if (tag == kInt32Tag && knowledge_.has_int32_bits) {
-    or_(value, kInt32Bits);
+    bit_or(value, kInt32Bits);
   } else if (tag == kObjectTag && knowledge_.has_object_bits) {
-    or_(value, kObjectBits);
+    bit_or(value, kObjectBits);
   } else {
-    mov(r11, tag_bits(tag));
-    or_(value, r11);
+    move(kScratch, tag_bits(tag));
+    bit_or(value, kScratch);
   }
 }
 
 void Emitter::record(uint8_t bits) {
-  if (bits & ~instruction_->seen) or_(data(instruction_->seen), static_cast<int8_t>(bits));
+  if (bits & ~instruction_->types_seen) bit_or(data(instruction_->types_seen), static_cast<int8_t>(bits));
 }
 
-void Emitter::guard_invariant(Invariant invariant, const Label& otherwise) {
-  cmp(fixed(runtime().broken_invariants[static_cast<size_t>(invariant)]), 0);
-  jne(otherwise);
+void Emitter::guard_invariant(Invariant invariant, Label otherwise) {
+  jump_if(fixed(runtime().broken_invariants[static_cast<size_t>(invariant)]), kNotEqual, 0, otherwise);
 }
 
-void Emitter::write_barrier(const Gp& cell, const Mem& address, Register from) {
+void Emitter::write_barrier(Reg cell, Address address, Register from) {
   if (known_tag(from) == kInt32Tag || (from == constant_slot_ && !constant_.is_cell())) return;
-  const Label is_old = newLabel();
-  cmp(field(cell, MEMBER(Cell, barrier_state)), static_cast<uint8_t>(BarrierState::kNone));
-  jne(is_old);
+  const Label is_old = new_label();
+  jump_if(field(cell, MEMBER(Cell, barrier_state)), kNotEqual, static_cast<uint8_t>(BarrierState::kNone),
+          is_old);
   const OutOfLine cold(*this, is_old);
   constexpr int kCellBitsShift = 49;
-  load(r8, from);
-  shr(r8, kCellBitsShift);
-  cmp(r8d, tag_bits(kObjectTag) >> kCellBitsShift);
-  jne(done());
-  lea(r8, address);
-  load_address(rdi, cell);
-  mov(rsi, r8);
-  if (has_result_) mov(r14, rax);
+  load(kSpare, from);
+  shift(Shift::kRightUnsigned, kSpare, kCellBitsShift);
+  jump_if(kSpare32, kNotEqual, tag_bits(kObjectTag) >> kCellBitsShift, done());
+  load_address(kSpare, address);
+  load_cell_address(kArguments[0], cell);
+  move(kArguments[1], kSpare);
+  if (has_result_) move(kEntryArgument, kResult);
   call_function(reinterpret_cast<const void*>(remember_write));
-  if (has_result_) mov(rax, r14);
-  jmp(done());
+  if (has_result_) move(kResult, kEntryArgument);
+  jump(done());
 }
 
 }  // namespace tercel::templates

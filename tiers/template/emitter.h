@@ -2,39 +2,61 @@
 
 // The assembler that the templates share. doc/template.md describes the code that they make.
 //
-// A template emits the fast path of the current instruction and leaves its result in rax. It may jump to
+// A template emits the fast path of the current instruction and leaves its result in kResult. It may jump to
 // slow(), where the opcode's handler does the whole instruction, until it has changed something; and to
 // done() with the result. Every value that is still needed is in the frame between instructions.
 
-#include <asmjit/x86.h>
-
 #include <optional>
 
-#include "engine/bytecode/function_code.h"
-#include "engine/bytecode/instruction.h"
-#include "engine/vm/realm.h"
+#include "engine/vm/core/function_code.h"
+#include "engine/vm/core/linked_instruction.h"
+#include "engine/vm/core/runtime.h"
+#include "tiers/assembler/macro_assembler.h"
 #include "tiers/template/template_code.h"
 
 namespace tercel::templates {
 
-using namespace asmjit::x86::regs;
-using asmjit::Imm;
-using asmjit::Label;
-using asmjit::x86::CondCode;
-using asmjit::x86::Gp;
-using asmjit::x86::Mem;
-using asmjit::x86::ptr;
-using asmjit::x86::Xmm;
+using masm::Address;
+using masm::at;
+using masm::Condition;
+using masm::FloatReg;
+using masm::Label;
+using masm::Operand;
+using masm::Operation;
+using masm::Reach;
+using masm::Reg;
+using masm::Shift;
+using enum masm::Condition;
 
-// C++ handlers preserve all of these; a call of a function's entry, only the first.
-constexpr auto kFrame = rbp;
-constexpr auto kBytecode = rbx;
-constexpr auto kBase = r13;
-constexpr auto kObjectBits = r12;  // These two hold a tag in their upper half, once they are pinned.
-constexpr auto kInt32Bits = r15;
-// The first and third arguments of an Entry.
-constexpr auto kEntryFrame = r12;
-constexpr auto kEntryArgument = r14;
+using masm::kArguments;
+using masm::kEntryFrame;
+using masm::kHeapBase;
+using masm::kResult;
+using masm::kScratch;
+constexpr Reg kEntryArgument = masm::kEntryArguments[0];
+
+// C++ handlers preserve all of these and kHeapBase; a call of a function's entry, only the first.
+constexpr Reg kFrame = masm::kFramePointer;
+constexpr Reg kBytecode = masm::kKept[0];
+constexpr Reg kObjectBits = kEntryFrame;  // These two hold a tag in their upper half, once they are pinned.
+constexpr Reg kInt32Bits = masm::kKept[2];
+
+// Within a template these are free, and named for their usual use.
+constexpr Reg kCell = kArguments[3];    // The index of the cell that it works on.
+constexpr Reg kIndex = kArguments[2];   // An element's index, a shape or an offset.
+constexpr Reg kData = kArguments[1];    // An address in a cell.
+constexpr Reg kBits = kArguments[0];    // What is to be stored.
+constexpr Reg kHolder = kArguments[5];  // The index of the cell that is stored to.
+constexpr Reg kSpare = kArguments[4];
+constexpr Reg kResult32 = kResult.narrow();
+constexpr Reg kCell32 = kCell.narrow();
+constexpr Reg kIndex32 = kIndex.narrow();
+constexpr Reg kData32 = kData.narrow();
+constexpr Reg kBits32 = kBits.narrow();
+constexpr Reg kHolder32 = kHolder.narrow();
+constexpr Reg kSpare32 = kSpare.narrow();
+constexpr FloatReg kLeftDouble{0};
+constexpr FloatReg kRightDouble{1};
 
 // A member of a cell.
 struct Member {
@@ -60,26 +82,27 @@ struct Knowledge {
   bool has_object_bits = false;
 };
 
-class Emitter : public asmjit::x86::Assembler {
+class Emitter : public masm::MacroAssembler {
  public:
-  Emitter(asmjit::CodeHolder& holder, FunctionCode& function, const TemplateCode* owner);
+  Emitter(FunctionCode& function, const TemplateCode* owner, bool keeps_listing)
+      : MacroAssembler(keeps_listing), function_(function), owner_(owner) {}
 
   // While one exists, code goes after the end of the function. It starts with `entry`.
-  class OutOfLine {
+  class OutOfLine : MacroAssembler::OutOfLine {
    public:
-    OutOfLine(Emitter& emitter, const Label& entry);
-    OutOfLine(const OutOfLine&) = delete;
-    OutOfLine& operator=(const OutOfLine&) = delete;
-    ~OutOfLine();
+    OutOfLine(Emitter& emitter, Label entry)
+        : MacroAssembler::OutOfLine(emitter, entry),
+          emitter_(emitter),
+          in_result_(std::exchange(emitter.in_result_, kNoRegister)) {}
+    ~OutOfLine() { emitter_.in_result_ = in_result_; }
 
    private:
     Emitter& emitter_;
-    asmjit::Section* outer_;
-    Register in_rax_;
+    Register in_result_;
   };
 
   // These bracket each template. `target` is where the instruction jumps, and `on_throw` where it throws.
-  void begin_instruction(Instruction& instruction, const Label& target, const Label& on_throw);
+  void begin_instruction(Instruction& instruction, Label target, Label on_throw);
   void end_instruction();
   // At a place that other code jumps to.
   void begin_block(const Knowledge& knowledge);
@@ -90,13 +113,14 @@ class Emitter : public asmjit::x86::Assembler {
 
   // Control.
 
-  const Label& slow() { return on_demand(slow_); }
-  const Label& done() { return on_demand(done_); }
-  const Label& target() const { return target_; }
+  Label slow() { return on_demand(slow_); }
+  Label done() { return on_demand(done_); }
+  Label target() const { return target_; }
   // Where a branch goes when its test has this result.
-  const Label& outcome(bool test) { return test == sense() ? target_ : done(); }
+  Label outcome(bool test) { return test == sense() ? target_ : done(); }
+  bool sense() const { return instruction_->payload_as<BranchPayload>().sense; }
   // Ends a branch, whose test is true on `condition`.
-  void branch(CondCode condition) { j(sense() ? condition : asmjit::x86::negateCond(condition), target_); }
+  void branch(Condition condition) { jump_if(negate_unless(sense(), condition), target_); }
   void branch_always(bool test);
   // Does the whole instruction by its handler.
   void run_handler();
@@ -104,15 +128,15 @@ class Emitter : public asmjit::x86::Assembler {
   void miss();
   // For a site that has never run.
   void note_unreached() { is_unreached_ = true; }
-  void count_miss() { dec(fixed(function_.miss_budget)); }
+  void count_miss() { subtract(fixed(function_.miss_budget), 1); }
   // Calls `handler(frame, instruction, inputs...)`, and leaves if that throws.
   void call_handler(const void* handler);
   void call_function(const void* address);
-  // Calls `hook(frame, instruction)` if the flag is not zero. It keeps rax and rcx, so it can go before a
-  // template.
-  void call_hook_if(const Mem& flag, void (*hook)(Frame*, const Instruction*));
-  // The same for a hook that keeps a memo table true, in a function that may run under one.
-  void guard_memo(void (*hook)(Frame*, const Instruction*));
+  // Calls `hook(frame, instruction)` if the flag is not zero. It keeps kResult and kCell, so it can go before
+  // a template.
+  void call_hook_if(Address flag, void (*hook)(Frame*, const Instruction*));
+  // The same for a hook that reports to the CallObservers what a pure function does.
+  void report_if_pure(void (*hook)(Frame*, const Instruction*));
   // The same for the profiler, if there is one.
   void offer_sample();
   void leave_if_thrown();
@@ -125,7 +149,7 @@ class Emitter : public asmjit::x86::Assembler {
   bool guesses() const;
   void stop_guessing() { may_guess_ = false; }
   // Leaves the whole instruction to the interpreter.
-  const Label& wrong_guess() { return guesses() ? on_demand(wrong_guess_) : slow(); }
+  Label wrong_guess() { return guesses() ? on_demand(wrong_guess_) : slow(); }
   // Call it before the template's first jump to anywhere else.
   void guess_tag(Register index, uint32_t tag);
   // The fast path gives this tag, and so will the handler.
@@ -133,84 +157,79 @@ class Emitter : public asmjit::x86::Assembler {
   // At the end of the function.
   void emit_exit_to_interpreter();
 
-  // Addresses. Use the last three at once, since they may rest on r11.
+  // Addresses. Use the last three at once, since they may rest on kScratch.
 
-  Mem slot(Register index) const;
-  Mem payload_of(Register index) const;
-  Mem tag_of(Register index) const;
+  Address slot(Register index) const;
+  Address payload_of(Register index) const;
+  Address tag_of(Register index) const;
   // A part of the bytecode.
   template <class T>
-  Mem data(const T& part) const {
+  Address data(const T& part) const {
     return in_bytecode(&part, sizeof(T) <= sizeof(Value) ? sizeof(T) : 0);
   }
   // A part of the runtime, or of a cell that the bytecode keeps alive.
   template <class T>
-  Mem fixed(const T& part) {
+  Address fixed(const T& part) {
     return in_region(static_cast<const void*>(&part), sizeof(T));  // NOLINT(bugprone-sizeof-expression)
   }
   // A member of the cell whose index is in `cell`.
-  Mem field(const Gp& cell, Member member) { return field(kBase, cell, member); }
-  // The same, where `base` is kBase plus a further offset.
-  Mem field(const Gp& base, const Gp& cell, Member member);
-  void load_address(const Gp& to, const Gp& cell) { lea(to, field(cell, {0, 0})); }
+  Address field(Reg cell, Member member) { return field(kHeapBase, cell, member); }
+  // The same, where `base` is kHeapBase plus a further offset.
+  Address field(Reg base, Reg cell, Member member);
+  void load_cell_address(Reg to, Reg cell) { load_address(to, field(cell, {0, 0})); }
 
-  // Values. An input may still be in rax, so load all inputs before writing that, other than by a load.
+  // Values. An input may still be in kResult, so load all inputs before writing that, other than by a load.
 
   std::optional<Value> constant(Register index) const;
   // The tag that the slot is known to have, or 0. All doubles count as unknown.
   uint32_t known_tag(Register index) const;
-  bool is_in_rax(Register index) const { return index == in_rax_; }
-  void forget_rax() { in_rax_ = kNoRegister; }
-  void load(const Gp& to, Register from);
-  void load(const Gp& to, Value value);
-  void load_payload(const Gp& to, Register from);
-  void load_pointer(const Gp& to, const void* address);
-  // May use rdx.
-  void store(const Mem& to, Value value);
-  void guard_tag(Register index, uint32_t tag, const Label& otherwise);
+  bool is_in_result(Register index) const { return index == in_result_; }
+  void forget_result() { in_result_ = kNoRegister; }
+  void load(Reg to, Register from);
+  void load(Reg to, Value value);
+  void load_payload(Reg to, Register from);
+  void load_pointer(Reg to, const void* address);
+  // May use kIndex.
+  void store(Address to, Value value);
+  void guard_tag(Register index, uint32_t tag, Label otherwise);
   void guard_tag(Register index, uint32_t tag);
   // Sets the flags as an unsigned comparison of the slot's tag with `tag`.
   void compare_tag(Register index, uint32_t tag);
-  void compare(Register index, Value special);
+  void compare_slot(Register index, Value special);
   // Loads an int32 or a double, and otherwise goes to slow().
-  void load_number(const Xmm& to, Register from);
-  void convert_int32(const Xmm& to, Register from);
+  void load_number(FloatReg to, Register from);
+  void convert_int32(FloatReg to, Register from);
   // Loads a tag's register for this and later instructions. Call it before the template's first jump.
   void pin(uint32_t tag);
-  // Gives a tag to a payload whose upper half is zero. It may use r11.
-  void box(const Gp& value, uint32_t tag);
+  // Gives a tag to a payload whose upper half is zero. It may use kScratch.
+  void box(Reg value, uint32_t tag);
   // Says what the result is on every path.
   void set_result_tag(uint32_t tag) { result_tag_ = tag; }
-  // The template has nothing in rax, and has dealt with its output itself.
+  // The template has nothing in kResult, and has dealt with its output itself.
   void set_constant(Register index, Value value, bool is_stored);
 
   // Feedback and the heap.
 
-  // Sets bits of Instruction::seen, unless they are set already. It changes the flags.
+  // Sets bits of Instruction::types_seen, unless they are set already. It changes the flags.
   void record(uint8_t bits);
-  void guard_invariant(Invariant invariant, const Label& otherwise);
+  void guard_invariant(Invariant invariant, Label otherwise);
   // After `value`, the contents of `from`, has been stored at `address` in the cell whose index is in `cell`.
   // It must end the template, since it may make a call.
-  void write_barrier(const Gp& cell, const Mem& address, Register from);
+  void write_barrier(Reg cell, Address address, Register from);
 
  private:
   // The slot of the frame's link, which is never an operand.
   static constexpr Register kNoRegister = 0;
 
-  const Label& on_demand(Label& label);
-  bool sense() const { return instruction_->payload_as<BranchPayload>().sense; }
-  Mem in_bytecode(const void* address, uint32_t size) const;
-  Mem in_region(const void* address, uint32_t size);
+  Label on_demand(Label& label);
+  Address in_bytecode(const void* address, uint32_t size) const;
+  Address in_region(const void* address, uint32_t size);
   void overwrite(Register index, uint32_t tag);
   void learn(Register index, uint32_t tag);
   void emit_slow_path();
 
   FunctionCode& function_;
   const TemplateCode* owner_;
-  asmjit::Section* hot_;
-  asmjit::Section* cold_ = nullptr;
-  asmjit::Section* colder_ = nullptr;  // For what is out of line from cold_.
-  asmjit::Section* current_;
 
   Instruction* instruction_ = nullptr;
   Label slow_;
@@ -224,12 +243,12 @@ class Emitter : public asmjit::x86::Assembler {
   bool may_guess_ = false;
   // Set from a site that has never run to the end of its block, where empty feedback says nothing.
   bool is_unreached_ = false;
-  // These take the instruction to blame in rsi, and go on at it or at the one in kEntryArgument.
+  // These take the instruction to blame in kArguments[1], and go on at it or at the one in kEntryArgument.
   Label exit_before_;
   Label exit_after_;
 
   Knowledge knowledge_;
-  Register in_rax_ = kNoRegister;
+  Register in_result_ = kNoRegister;
   // The last constant that was loaded. If only the next instruction reads it, it is not stored.
   Register constant_slot_ = kNoRegister;
   Value constant_;

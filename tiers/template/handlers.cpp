@@ -1,9 +1,11 @@
+// Makes a handler for each opcode from its fast path and its op_ function.
+
 #include "tiers/template/handlers.h"
 
-#include "engine/bytecode/function_code.h"
-#include "engine/vm/cached_access.h"
-#include "engine/vm/calls.h"
-#include "engine/vm/property_errors.h"
+#include "engine/vm/core/function_code.h"
+#include "engine/vm/diagnostics/property_errors.h"
+#include "engine/vm/feedback/cached_access.h"
+#include "engine/vm/operations/calls.h"
 #include "tiers/interpreter/fast_paths.h"
 #include "tiers/interpreter/interpreter.h"
 
@@ -20,8 +22,9 @@ Realm& publish(Frame* frame, const Instruction& instruction) {
 
 template <class Op, auto Operation, class... Inputs>
 [[gnu::always_inline]] inline Value try_all(Frame* frame, Op& op, Inputs... inputs) {
-  if constexpr (requires { interpreter::quick(op, inputs...); }) {
-    if (const Value result = interpreter::quick(op, inputs...); result != interpreter::kSlow) return result;
+  if constexpr (requires { interpreter::fast_path(op, inputs...); }) {
+    if (const Value result = interpreter::fast_path(op, inputs...); result != interpreter::kSlow)
+      return result;
   }
   return Operation(publish(frame, op), op, inputs...).value();
 }
@@ -112,17 +115,17 @@ Value end_construction(Frame* frame, op::Construct& op, Value result) {
 
 void remember_write(Cell* cell, const void* address) { cell->barrier(address); }
 
-void check_memo_call(Frame* frame, const Instruction* op) { show_call_to_memoizer(frame, *op); }
+void observe_call(Frame* frame, const Instruction* op) { report_pure_call(frame, *op); }
 
-void check_memo_getter(Frame*, const Instruction*) { runtime().note_impurity(Reason::kReachedCode); }
+void observe_getter(Frame*, const Instruction*) { runtime().observers.note_impurity(Reason::kReachedCode); }
 
-void check_memo_element(Frame* frame, const Instruction* op) {
+void observe_element(Frame* frame, const Instruction* op) {
   if (const auto* array = (*frame)[op->input(0)].try_as<TypedArray>()) array->note_read();
 }
 
 void take_sample(Frame* frame, const Instruction* op) {
   publish(frame, *op);
-  runtime().take_sample(Tier::kTemplate);
+  runtime().observers.offer_sample(Tier::kTemplate);
 }
 
 }  // namespace tercel::templates

@@ -2,7 +2,7 @@
 
 // The C++ that template code calls. All of it is shared by all functions.
 
-#include "engine/bytecode/instruction.h"
+#include "engine/vm/core/linked_instruction.h"
 
 namespace tercel::templates {
 
@@ -19,11 +19,11 @@ Value end_construction(Frame* frame, op::Construct& op, Value result);
 
 void remember_write(Cell* cell, const void* address);
 
-// For Emitter::call_hook_if. The first three show the memoizer a call or construction, a getter, and a read
-// of a typed array.
-void check_memo_call(Frame* frame, const Instruction* op);
-void check_memo_getter(Frame* frame, const Instruction* op);
-void check_memo_element(Frame* frame, const Instruction* op);
+// For Emitter::call_hook_if. The first three show the CallObservers a call or construction, a getter, and a
+// read of a typed array.
+void observe_call(Frame* frame, const Instruction* op);
+void observe_getter(Frame* frame, const Instruction* op);
+void observe_element(Frame* frame, const Instruction* op);
 void take_sample(Frame* frame, const Instruction* op);
 
 }  // namespace tercel::templates

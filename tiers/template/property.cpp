@@ -1,12 +1,12 @@
 // The templates of named properties. Each is made for the action that its site's cache had, but reads the
-// shape, offset and target from the cache, so it stays quick for as long as the site needs that action.
+// shape, offset and target from the cache, so it stays fast for as long as the site needs that action.
 
 #include <absl/container/inlined_vector.h>
 
 #include <algorithm>
 
 #include "engine/object/typed_array.h"
-#include "engine/vm/caches.h"
+#include "engine/vm/feedback/caches.h"
 #include "tiers/template/templates.h"
 
 namespace tercel::templates {
@@ -16,15 +16,11 @@ namespace {
 // Where the code finds the cache entry whose shape has matched.
 class MatchedEntry {
  public:
-  explicit MatchedEntry(const Mem& start) : start_(start) {}
-  Mem operator[](Member member) const {
-    Mem part = start_.cloneAdjusted(member.offset);
-    part.setSize(member.size);
-    return part;
-  }
+  explicit MatchedEntry(Address start) : start_(start) {}
+  Address operator[](Member member) const { return start_.shifted(member.offset).sized(member.size); }
 
  private:
-  Mem start_;
+  Address start_;
 };
 
 bool is_keyed(const Instruction& op) {
@@ -32,12 +28,7 @@ bool is_keyed(const Instruction& op) {
          op.opcode == Opcode::kDefineElement;
 }
 
-bool is_for_objects(const CacheEntry& entry) { return entry.shape->object_kind >= CellKind::kObject; }
-
-bool has_storage(const CacheEntry& entry) {
-  return entry.action == CacheAction::kAdd || entry.action == CacheAction::kHolderField ||
-         entry.action == CacheAction::kOwnAccessor;
-}
+bool is_for_objects(const CacheEntry& entry) { return is_object_kind(entry.shape->object_kind); }
 
 // The entries of a site that have a template: one for each thing to do.
 struct Cases {
@@ -51,10 +42,7 @@ struct Cases {
         return;
       }
       (is_for_objects(entry) ? has_objects : has_strings) = true;
-      const auto is_alike = [&](const CacheEntry& other) {
-        return other.action == entry.action && (!has_storage(entry) || other.storage == entry.storage);
-      };
-      if (std::ranges::none_of(entries, is_alike)) entries.push_back(entry);
+      if (std::ranges::count(entries, entry.method(), &CacheEntry::method) == 0) entries.push_back(entry);
     });
   }
 
@@ -74,58 +62,54 @@ void use_handler(Emitter& a, const PropertyCache& cache) {
 void guard_key(Emitter& a, const Instruction& op, const PropertyCache& cache) {
   if (!is_keyed(op)) return;
   a.guard_tag(op.input(1), kind_of(cache.name) == CellKind::kSymbol ? kSymbolTag : kStringTag);
-  a.load_payload(edx, op.input(1));
-  a.cmp(edx, a.data(cache.name));
-  a.jne(a.slow());
+  a.load_payload(kIndex32, op.input(1));
+  a.jump_if(kIndex32, kNotEqual, a.data(cache.name), a.slow());
 }
 
-// Leaves the base's index in ecx, and the shape that caches know it by in edx.
+// Leaves the base's index in kCell32, and the shape that caches know it by in kIndex32.
 void load_shape(Emitter& a, Register base, const Cases& cases) {
   const auto load_string = [&] {
     a.guard_tag(base, kStringTag);
-    a.load_payload(ecx, base);
-    a.mov(edx, a.realm().common_shape(CommonShape::kString)->index());
+    a.load_payload(kCell32, base);
+    a.move(kIndex32, a.realm().common_shape(CommonShape::kString)->index());
   };
   if (!cases.has_objects) return load_string();
-  const Label not_object = cases.has_strings ? a.newLabel() : a.slow();
+  const Label not_object = cases.has_strings ? a.new_label() : a.slow();
   a.guard_tag(base, kObjectTag, not_object);
-  a.load_payload(ecx, base);
-  a.mov(edx, a.field(rcx, MEMBER(Cell, word)));
+  a.load_payload(kCell32, base);
+  a.move(kIndex32, a.field(kCell, MEMBER(Cell, word)));
   if (!cases.has_strings) return;
-  const Label loaded = a.newLabel();
+  const Label loaded = a.new_label();
   a.bind(loaded);
   const Emitter::OutOfLine cold(a, not_object);
   load_string();
-  a.jmp(loaded);
+  a.jump(loaded);
 }
 
-// Finds the entry for the shape in edx. It may take rsi.
+// Finds the entry for the shape in kIndex32. It may take kData.
 MatchedEntry match_shape(Emitter& a, const PropertyCache& cache, size_t entry_count) {
-  a.cmp(edx, a.data(cache.first.shape));
+  a.compare(kIndex32, a.data(cache.first.shape));
   if (entry_count == 1) {
-    a.jne(a.slow());
+    a.jump_if(kNotEqual, a.slow());
     return MatchedEntry(a.data(cache.first));
   }
-  const Label found = a.newLabel();
-  a.lea(rsi, a.data(cache.first));
-  a.short_().je(found);
-  a.mov(esi, a.data(cache.more));
-  a.test(esi, esi);
-  a.jz(a.slow());
-  a.lea(rsi, a.field(rsi, {offsetof(CacheList, entries), 0}));
+  const Label found = a.new_label();
+  a.load_address(kData, a.data(cache.first));
+  a.jump_if(kEqual, found, Reach::kNear);
+  a.move(kData32, a.data(cache.more));
+  a.jump_if(kData32, kEqual, 0, a.slow());
+  a.load_address(kData, a.field(kData, {offsetof(CacheList, entries), 0}));
   for (size_t i = 2; i < entry_count; ++i) {
-    a.cmp(edx, ptr(rsi, offsetof(CacheEntry, shape)));
-    a.short_().je(found);
-    a.add(rsi, sizeof(CacheEntry));
+    a.jump_if(kIndex32, kEqual, at(kData, offsetof(CacheEntry, shape)), found, Reach::kNear);
+    a.add(kData, sizeof(CacheEntry));
   }
-  a.cmp(edx, ptr(rsi, offsetof(CacheEntry, shape)));
-  a.jne(a.slow());
+  a.jump_if(kIndex32, kNotEqual, at(kData, offsetof(CacheEntry, shape)), a.slow());
   a.bind(found);
-  return MatchedEntry(ptr(rsi));
+  return MatchedEntry(at(kData));
 }
 
 // Emits the guards of a site, and calls `emit_case(expected, entry)` for each case with the base's index in
-// ecx.
+// kCell32.
 template <class EmitCase>
 void for_each_case(Emitter& a, const Instruction& op, const Cases& cases, EmitCase emit_case) {
   const auto& cache = op.payload_as<PropertyCache>();
@@ -135,57 +119,33 @@ void for_each_case(Emitter& a, const Instruction& op, const Cases& cases, EmitCa
   const MatchedEntry entry = match_shape(a, cache, cases.entry_count);
   for (const CacheEntry& expected : cases.entries) {
     const bool is_last = &expected == &cases.entries.back();
-    const Label next = is_last ? a.slow() : a.newLabel();
-    a.cmp(entry[MEMBER(CacheEntry, action)], static_cast<uint8_t>(expected.action));
-    a.jne(next);
-    if (has_storage(expected)) {
-      a.cmp(entry[MEMBER(CacheEntry, storage)], static_cast<uint8_t>(expected.storage));
-      a.jne(next);
-    }
+    const Label next = is_last ? a.slow() : a.new_label();
+    a.jump_if(entry[{offsetof(CacheEntry, action), sizeof(uint32_t)}], kNotEqual, expected.method(), next);
     emit_case(expected, entry);
     if (is_last) return;
-    a.forget_rax();
-    a.jmp(a.done());
+    a.forget_result();
+    a.jump(a.done());
     a.bind(next);
   }
 }
 
-uint32_t tag_for(Storage storage) {
-  switch (storage) {
-    case Storage::kInt32:
-    case Storage::kArrayLength: return kInt32Tag;
-    case Storage::kObjectRef: return kObjectTag;
-    case Storage::kStringRef: return kStringTag;
-    default: return 0;
-  }
-}
-
-// Reads from the object whose index is in ecx.
+// Reads from the object whose index is in kCell32.
 void load_field(Emitter& a, const MatchedEntry& entry, Storage storage) {
-  if (storage == Storage::kArrayLength) {
-    a.mov(eax, a.field(rcx, MEMBER(Array, length)));
-    a.test(eax, eax);
-    a.js(a.slow());
-    return a.box(rax, kInt32Tag);
+  const StorageInfo field = info_of(storage);
+  if (field.is_spilled) a.move(kCell32, a.field(kCell, MEMBER(Object, spilled)));
+  a.move(kIndex32, entry[MEMBER(CacheEntry, offset)]);
+  a.add(kIndex, kHeapBase);
+  a.move(kResult, a.field(kIndex, kCell, {0, field.is_binding ? uint32_t{sizeof(uint32_t)} : field.size}));
+  if (field.is_binding) {
+    a.move(kResult, a.field(kResult, MEMBER(Binding, value)));
+    a.jump_if(kResult, kEqual, Value::kHole, a.slow());
   }
-  if (storage == Storage::kSpilled || storage == Storage::kBinding)
-    a.mov(ecx, a.field(rcx, MEMBER(Object, spilled)));
-  a.mov(edx, entry[MEMBER(CacheEntry, offset)]);
-  a.add(rdx, kBase);
-  if (storage == Storage::kBinding) {
-    a.mov(ecx, a.field(rdx, rcx, {0, sizeof(uint32_t)}));
-    a.mov(rax, a.field(rcx, MEMBER(Binding, value)));
-    a.cmp(rax, Value::kHole);
-    a.je(a.slow());
-    return;
-  }
-  if (tag_for(storage) == 0) return static_cast<void>(a.mov(rax, a.field(rdx, rcx, {0, sizeof(Value)})));
-  a.mov(eax, a.field(rdx, rcx, {0, sizeof(uint32_t)}));
-  a.box(rax, tag_for(storage));
-  if (storage == Storage::kInt32) return;
-  a.load(rdx, Value::null());
-  a.test(eax, eax);
-  a.cmovz(rax, rdx);
+  if (field.is_unsigned) a.jump_if(kResult32, kLess, 0, a.slow());
+  if (field.tag != 0) a.box(kResult, field.tag);
+  if (!field.is_nullable) return;
+  a.load(kIndex, Value::null());
+  a.compare(kResult32, 0);
+  a.move_if(kEqual, kResult, kIndex);
 }
 
 bool is_typed_array_length(const CacheEntry& entry) {
@@ -195,69 +155,81 @@ bool is_typed_array_length(const CacheEntry& entry) {
 }
 
 void load_typed_array_length(Emitter& a, const MatchedEntry& entry) {
-  a.mov(edx, entry[MEMBER(CacheEntry, target)]);
-  guard_builtin(a, rdx, KnownBuiltin::kTypedArrayLength);
-  a.cmp(a.field(rcx, MEMBER(Cell, mode)), static_cast<uint8_t>(ElementMode::kExotic));
-  a.jbe(a.slow());
+  a.move(kIndex32, entry[MEMBER(CacheEntry, target)]);
+  guard_builtin(a, kIndex, KnownBuiltin::kTypedArrayLength);
+  // An array on a resizable buffer has the mode kExotic.
+  a.jump_if(a.field(kCell, MEMBER(Cell, mode)), kBelowEqual, static_cast<uint8_t>(ElementMode::kExotic),
+            a.slow());
   a.guard_invariant(Invariant::kNoDetachedBuffers, a.slow());
-  a.mov(rax, a.field(rcx, MEMBER(BufferView, fixed_length)));
-  a.cmp(rax, INT32_MAX);
-  a.ja(a.slow());
-  a.box(rax, kInt32Tag);
+  a.move(kResult, a.field(kCell, MEMBER(BufferView, fixed_length)));
+  a.jump_if(kResult, kAbove, INT32_MAX, a.slow());
+  a.box(kResult, kInt32Tag);
+}
+
+// Loads what the action starts from. The base's index is in kCell32.
+void load_source(Emitter& a, const CacheEntry& expected, const MatchedEntry& entry) {
+  switch (expected.steps().source) {
+    case AccessSource::kTargetField: a.move(kCell32, entry[MEMBER(CacheEntry, target)]); [[fallthrough]];
+    case AccessSource::kOwnField: return load_field(a, entry, expected.storage);
+    case AccessSource::kStringLength:
+      a.move(kResult32, a.field(kCell, MEMBER(Cell, word)));
+      return a.box(kResult, kInt32Tag);
+    case AccessSource::kTarget:
+      a.move(kResult32, entry[MEMBER(CacheEntry, target)]);
+      return a.box(kResult, kObjectTag);
+    case AccessSource::kUndefined: return a.load(kResult, Value::undefined());
+    case AccessSource::kNone: TERCEL_UNREACHABLE();
+  }
+}
+
+// The tag of every result, if they have one; or else of those that are not null.
+uint32_t usual_tag(const CacheEntry& entry) {
+  if (is_typed_array_length(entry)) return kInt32Tag;
+  const AccessSteps steps = entry.steps();
+  if (steps.use != AccessUse::kValue) return 0;
+  if (steps.source == AccessSource::kStringLength) return kInt32Tag;
+  return steps.source == AccessSource::kTarget ? kObjectTag : info_of(entry.storage).tag;
 }
 
 void read_case(Emitter& a, const Instruction& op, const CacheEntry& expected, const MatchedEntry& entry) {
   const Register receiver = op.input(op.opcode == Opcode::kGetSuperProperty ? 1 : 0);
-  switch (expected.action) {
-    case CacheAction::kStringLength:
-      a.mov(eax, a.field(rcx, MEMBER(Cell, word)));
-      return a.box(rax, kInt32Tag);
-    case CacheAction::kConstant: a.mov(eax, entry[MEMBER(CacheEntry, target)]); return a.box(rax, kObjectTag);
-    case CacheAction::kAbsent: return a.load(rax, Value::undefined());
-    case CacheAction::kAccessor:
-      if (is_typed_array_length(expected) && receiver == op.input(0) && is_for_objects(expected))
-        return load_typed_array_length(a, entry);
-      a.mov(ecx, entry[MEMBER(CacheEntry, target)]);
-      return call_getter(a, op, receiver);
-    case CacheAction::kOwnAccessor:
-      load_field(a, entry, expected.storage);
-      a.mov(eax, eax);
-      a.mov(rcx, a.field(rax, MEMBER(Accessor, getter)));
-      a.cmp(rcx, Value::kUndefined);
-      a.je(a.slow());
-      a.mov(ecx, ecx);
-      a.forget_rax();
-      return call_getter(a, op, receiver);
-    case CacheAction::kHolderField: a.mov(ecx, entry[MEMBER(CacheEntry, target)]); [[fallthrough]];
-    default: load_field(a, entry, expected.storage);
+  if (is_typed_array_length(expected) && receiver == op.input(0) && is_for_objects(expected))
+    return load_typed_array_length(a, entry);
+  load_source(a, expected, entry);
+  if (expected.steps().use == AccessUse::kValue) return;
+  a.move(kCell32, kResult32);
+  if (expected.steps().use == AccessUse::kAccessorCell) {
+    a.move(kCell, a.field(kCell, MEMBER(Accessor, getter)));
+    a.jump_if(kCell, kEqual, Value::kUndefined, a.slow());
+    a.move(kCell32, kCell32);
   }
+  a.forget_result();
+  call_getter(a, op, receiver);
 }
 
 void write_case(Emitter& a, Register value, const CacheEntry& expected, const MatchedEntry& entry) {
-  const bool adds = expected.action == CacheAction::kAdd;
-  const Gp bits = load_for_storage(a, rdi, value, expected.storage);
-  a.mov(edx, entry[MEMBER(CacheEntry, offset)]);
-  Gp holder = rcx;
-  if (expected.storage == Storage::kSpilled) {
-    holder = r9;
-    a.mov(r9d, a.field(rcx, MEMBER(Object, spilled)));
+  const bool adds = expected.steps().changes_shape;
+  const StorageInfo field = info_of(expected.storage);
+  const Reg bits = load_for_storage(a, kBits, value, expected.storage);
+  a.move(kIndex32, entry[MEMBER(CacheEntry, offset)]);
+  Reg holder = kCell;
+  if (field.is_spilled) {
+    holder = kHolder;
+    a.move(kHolder32, a.field(kCell, MEMBER(Object, spilled)));
     if (adds) {
-      a.test(r9d, r9d);
-      a.jz(a.slow());
-      a.mov(eax, edx);
-      a.shr(eax, 3);
-      a.cmp(eax, a.field(r9, MEMBER(Cell, word)));
-      a.ja(a.slow());
+      a.jump_if(kHolder32, kEqual, 0, a.slow());
+      a.move(kResult32, kIndex32);
+      a.shift(Shift::kRightUnsigned, kResult32, 3);
+      a.jump_if(kResult32, kAbove, a.field(kHolder, MEMBER(Cell, word)), a.slow());
     }
   }
   if (adds) {
-    a.mov(eax, entry[MEMBER(CacheEntry, target)]);
-    a.mov(a.field(rcx, MEMBER(Cell, word)), eax);
+    a.move(kResult32, entry[MEMBER(CacheEntry, target)]);
+    a.move(a.field(kCell, MEMBER(Cell, word)), kResult32);
   }
-  a.lea(rax, a.field(holder, {0, 0}));
-  a.mov(ptr(rax, rdx), bits);
-  if (expected.storage != Storage::kInt32 && expected.storage != Storage::kDouble)
-    a.write_barrier(holder, ptr(rax, rdx), value);
+  a.load_address(kResult, a.field(holder, {0, 0}));
+  a.move(at(kResult, kIndex), bits);
+  if (field.may_refer()) a.write_barrier(holder, at(kResult, kIndex), value);
 }
 
 }  // namespace
@@ -265,37 +237,32 @@ void write_case(Emitter& a, Register value, const CacheEntry& expected, const Ma
 void emit_read(Emitter& a, Instruction& op) {
   const auto& cache = op.payload_as<PropertyCache>();
   const Cases cases(a, cache,
-                    [](const CacheEntry& entry) { return entry.action != CacheAction::kUncacheable; });
+                    [](const CacheEntry& entry) { return entry.steps().source != AccessSource::kNone; });
   if (cases.entries.empty()) return use_handler(a, cache);
   const CacheEntry& first = cases.entries[0];
-  const uint32_t tag = first.action == CacheAction::kConstant ? kObjectTag
-                       : first.action == CacheAction::kStringLength || is_typed_array_length(first)
-                           ? kInt32Tag
-                           : tag_for(first.storage);
+  const uint32_t tag = usual_tag(first);
   a.pin(tag);
-  // A field that holds references may hold null.
-  if (cases.entries.size() == 1 && !cases.has_others && op.opcode == Opcode::kGetProperty &&
-      (first.action == CacheAction::kConstant ||
-       (tag == kInt32Tag && (first.action <= CacheAction::kStringLength || is_typed_array_length(first)))))
+  if (cases.entries.size() == 1 && !cases.has_others && op.opcode == Opcode::kGetProperty && tag != 0 &&
+      !info_of(first.storage).is_nullable)
     a.guess_result_tag(tag);
   // No change to any object can affect the length of a string.
   if (first.action == CacheAction::kStringLength && cases.entry_count == 1 && !is_keyed(op)) {
     a.guard_tag(op.input(0), kStringTag);
-    a.load_payload(ecx, op.input(0));
-    return read_case(a, op, first, MatchedEntry(Mem()));
+    a.load_payload(kCell32, op.input(0));
+    return read_case(a, op, first, MatchedEntry(Address()));
   }
   for_each_case(a, op, cases, [&](const CacheEntry& expected, const MatchedEntry& entry) {
     read_case(a, op, expected, entry);
   });
 }
 
-Gp load_for_storage(Emitter& a, const Gp& to, Register from, Storage storage) {
+Reg load_for_storage(Emitter& a, Reg to, Register from, Storage storage) {
   if (storage == Storage::kDouble) {
-    a.load_number(xmm0, from);
-    a.movq(to, xmm0);
+    a.load_number(kLeftDouble, from);
+    a.move(to, kLeftDouble);
     return to;
   }
-  const uint32_t tag = tag_for(storage);
+  const uint32_t tag = info_of(storage).tag;
   if (tag == 0) {
     a.load(to, from);
     return to;
@@ -304,27 +271,25 @@ Gp load_for_storage(Emitter& a, const Gp& to, Register from, Storage storage) {
     a.guard_tag(from, tag);
     a.load_payload(to, from);
   } else if (a.constant(from) == Value::null()) {
-    a.xor_(to.r32(), to.r32());
+    a.clear(to.narrow());
   } else {
-    const Label other = a.newLabel();
-    const Label loaded = a.newLabel();
+    const Label other = a.new_label();
+    const Label loaded = a.new_label();
     a.guard_tag(from, tag, other);
     a.load_payload(to, from);
     a.bind(loaded);
     const Emitter::OutOfLine cold(a, other);
-    a.compare(from, Value::null());
-    a.jne(a.slow());
-    a.xor_(to.r32(), to.r32());
-    a.jmp(loaded);
+    a.compare_slot(from, Value::null());
+    a.jump_if(kNotEqual, a.slow());
+    a.clear(to.narrow());
+    a.jump(loaded);
   }
-  return to.r32();
+  return to.narrow();
 }
 
 void emit_write(Emitter& a, Instruction& op) {
   const auto& cache = op.payload_as<PropertyCache>();
-  const Cases cases(a, cache, [](const CacheEntry& entry) {
-    return entry.action <= CacheAction::kStringRef || entry.action == CacheAction::kAdd;
-  });
+  const Cases cases(a, cache, [](const CacheEntry& entry) { return entry.is_plain_write(); });
   if (cases.entries.empty()) return use_handler(a, cache);
   for_each_case(a, op, cases, [&](const CacheEntry& expected, const MatchedEntry& entry) {
     write_case(a, op.input(is_keyed(op) ? 2 : 1), expected, entry);
@@ -332,35 +297,30 @@ void emit_write(Emitter& a, Instruction& op) {
 }
 
 void emit_get_prototype(Emitter& a, Instruction& op) {
-  a.load_payload(ecx, op.input(0));
-  a.mov(ecx, a.field(rcx, MEMBER(Cell, word)));
-  a.mov(eax, a.field(rcx, MEMBER(Shape, prototype)));
-  a.test(eax, eax);
-  a.jz(a.slow());
-  a.box(rax, kObjectTag);
+  a.load_payload(kCell32, op.input(0));
+  a.move(kCell32, a.field(kCell, MEMBER(Cell, word)));
+  a.move(kResult32, a.field(kCell, MEMBER(Shape, prototype)));
+  a.jump_if(kResult32, kEqual, 0, a.slow());
+  a.box(kResult, kObjectTag);
 }
 
 void emit_instance_of(Emitter& a, Instruction& op) {
   const auto& cache = op.payload_as<InstanceOfCache>();
   if (cache.state == CacheState::kMegamorphic) return a.run_handler();
-  const Label next_link = a.newLabel();
+  const Label next_link = a.new_label();
   a.guard_tag(op.input(1), kObjectTag);
-  a.load_payload(edx, op.input(1));
-  a.cmp(edx, a.data(cache.constructor));
-  a.jne(a.slow());
-  a.load_payload(ecx, op.input(0));
-  a.load(rax, Value::boolean(false));
+  a.load_payload(kIndex32, op.input(1));
+  a.jump_if(kIndex32, kNotEqual, a.data(cache.constructor), a.slow());
+  a.load_payload(kCell32, op.input(0));
+  a.load(kResult, Value::boolean(false));
   a.guard_tag(op.input(0), kObjectTag, a.done());
   a.bind(next_link);
-  a.test(a.field(rcx, MEMBER(Cell, flags)), Object::kExoticNames);
-  a.jnz(a.slow());
-  a.mov(ecx, a.field(rcx, MEMBER(Cell, word)));
-  a.mov(ecx, a.field(rcx, MEMBER(Shape, prototype)));
-  a.test(ecx, ecx);
-  a.jz(a.done());
-  a.cmp(ecx, a.data(cache.prototype));
-  a.jne(next_link);
-  a.load(rax, Value::boolean(true));
+  a.jump_if_any(a.field(kCell, MEMBER(Cell, flags)), Object::kExoticNames, a.slow());
+  a.move(kCell32, a.field(kCell, MEMBER(Cell, word)));
+  a.move(kCell32, a.field(kCell, MEMBER(Shape, prototype)));
+  a.jump_if(kCell32, kEqual, 0, a.done());
+  a.jump_if(kCell32, kNotEqual, a.data(cache.prototype), next_link);
+  a.load(kResult, Value::boolean(true));
 }
 
 }  // namespace tercel::templates

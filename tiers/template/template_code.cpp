@@ -1,8 +1,11 @@
+// Compiles a function's versions, and makes a new one when the last misses too often.
+
 #include "tiers/template/template_code.h"
 
 #include <algorithm>
 
 #include "engine/bytecode/liveness.h"
+#include "engine/vm/core/function_code.h"
 #include "tiers/template/compiler.h"
 
 namespace tercel {
@@ -36,22 +39,22 @@ TemplateCode::~TemplateCode() {
 bool TemplateCode::add_version(Reason reason) {
   code_.miss_budget = INT32_MAX;
   if (versions_.size() == kMaxVersions) return false;
-  if (!Heap::current().has_room_for(kWorkingBytesPerInstruction * code_.bytecode->instruction_count) ||
-      !Liveness::is_affordable(code_)) {
+  if (!Heap::current().has_room_for(kWorkingBytesPerInstruction * code_.shared().instruction_count) ||
+      !code_.can_afford_liveness()) {
     code_.miss_budget = kMissesUntilRetry;
     return false;
   }
   const uint64_t start_us = runtime().is_tracing(kTraceTier) ? runtime().microseconds() : 0;
   templates::Version version = templates::compile_version(code_, this);
   if (!version.memory) return false;
-  int64_t budget = kMissesPerInstruction * (kStartCost + code_.bytecode->instruction_count);
+  int64_t budget = kMissesPerInstruction * (kStartCost + code_.shared().instruction_count);
   for (size_t i = 0; i < versions_.size(); ++i) budget *= kBackOff;
   code_.miss_budget = static_cast<int32_t>(std::min<int64_t>(budget, INT32_MAX));
   versions_.push_back(std::move(version));
   if (runtime().is_tracing(kTraceTier)) {
     trace_event("compile", &code_, nullptr, reason,
                 {{"tier", "template"},
-                 {"ops", code_.bytecode->instruction_count},
+                 {"ops", code_.shared().instruction_count},
                  {"compile_us", static_cast<int64_t>(runtime().microseconds() - start_us)},
                  {"address", reinterpret_cast<intptr_t>(start())},
                  {"code_bytes", static_cast<int64_t>(versions_.back().memory.size())}});

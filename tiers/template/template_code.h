@@ -1,12 +1,14 @@
 #pragma once
 
+// A function's template code, in each version that may still be running.
+
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "engine/vm/trace_event.h"
-#include "gc/code_memory.h"
-#include "tiers/control/heat.h"
+#include "engine/vm/core/trace_event.h"
+#include "tiers/assembler/code_memory.h"
+#include "tiers/interpreter/upcalls.h"
 
 namespace tercel {
 

@@ -1,12 +1,15 @@
+// The Atomics object.
+
 #include <atomic>
 #include <cmath>
 #include <limits>
 
+#include "engine/base/processor.h"
 #include "engine/builtins/binary/bulk.h"
 #include "engine/builtins/binary/checks.h"
 #include "engine/builtins/binary/waiters.h"
 #include "engine/object/element_type.h"
-#include "engine/vm/host.h"
+#include "engine/vm/core/host.h"
 
 namespace tercel {
 namespace {
@@ -138,9 +141,7 @@ Result<Value> pause(Realm& realm, CallArgs args) {
   if (!count.is_undefined() && !is_integer) {
     return throw_type_error(realm, "Atomics.pause argument must be undefined or an integer");
   }
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#endif
+  pause_processor();
   return Value::undefined();
 }
 

@@ -1,3 +1,5 @@
+// Work on many elements of a typed array at once.
+
 #include "engine/builtins/binary/bulk.h"
 
 #include <cmath>

@@ -7,7 +7,7 @@
 
 #include "engine/object/array.h"
 #include "engine/object/typed_array.h"
-#include "engine/vm/realm.h"
+#include "engine/vm/core/runtime.h"
 
 namespace tercel {
 

@@ -1,3 +1,5 @@
+// The checks of receivers and arguments that buffers and views share.
+
 #include "engine/builtins/binary/checks.h"
 
 namespace tercel {

@@ -2,7 +2,7 @@
 
 // The checks that the builtins on binary data share.
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 #include "engine/object/typed_array.h"
 
 namespace tercel {

@@ -1,3 +1,5 @@
+// DataView.
+
 #include <algorithm>
 #include <array>
 #include <cstring>

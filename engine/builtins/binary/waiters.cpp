@@ -3,14 +3,13 @@
 
 #include "engine/builtins/binary/waiters.h"
 
-#include <pthread.h>
-
 #include <condition_variable>
 #include <map>
 #include <mutex>
 
-#include "engine/vm/host.h"
-#include "engine/vm/promise.h"
+#include "engine/base/process.h"
+#include "engine/vm/async/promise.h"
+#include "engine/vm/core/host.h"
 
 namespace tercel {
 namespace {
@@ -71,11 +70,11 @@ Waiters& waiters() {
 // Both are done at load, so that no fork finds them half done.
 [[maybe_unused]] const Waiters& made_at_load = waiters();
 [[maybe_unused]] const int fork_handlers =
-    pthread_atfork([] { waiters().mutex.lock(); }, [] { waiters().mutex.unlock(); },
-                   [] {
-                     waiters().forget_sleepers();
-                     waiters().mutex.unlock();
-                   });
+    on_fork([] { waiters().mutex.lock(); }, [] { waiters().mutex.unlock(); },
+            [] {
+              waiters().forget_sleepers();
+              waiters().mutex.unlock();
+            });
 
 // A call of Atomics.waitAsync. It roots itself while it is pending, and its destructor withdraws it if the
 // runtime ends first.

@@ -4,9 +4,9 @@
 #include "engine/builtins/collections/array_callbacks.h"
 #include "engine/builtins/collections/array_iterator.h"
 #include "engine/builtins/collections/keyed_collection.h"
+#include "engine/builtins/common/private_names.h"
 #include "engine/builtins/control/array_from_async.h"
 #include "engine/builtins/fundamental/object.h"
-#include "engine/builtins/private_names.h"
 
 namespace tercel {
 namespace {
@@ -150,8 +150,8 @@ void install_array(Realm& realm) {
       Array::create_with_length(realm, 0, realm.intrinsic(Intrinsic::kObjectPrototype)).value();
   prototype->make_watched();
   realm.set_intrinsic(Intrinsic::kArrayPrototype, prototype);
-  NativeFunction* constructor = define_constructor(
-      realm, Intrinsic::kArray, {"Array", 1, array_constructor, KnownBuiltin::kArray}, prototype);
+  NativeFunction* constructor =
+      define_constructor(realm, Intrinsic::kArray, {"Array", 1, array_constructor}, prototype);
   NativeFunction* values = create_method(realm, {"values", 0, iterate<IterationKind::kValues>});
   realm.set_intrinsic(Intrinsic::kArrayValues, values);
   NativeFunction* to_string = create_method(realm, {"toString", 0, array_to_string});

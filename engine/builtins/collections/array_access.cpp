@@ -1,3 +1,5 @@
+// Reading and writing any array-like object, as the Array methods do.
+
 #include "engine/builtins/collections/array_access.h"
 
 #include <cstring>
@@ -73,14 +75,14 @@ Result<Value> get_index(Realm& realm, Object* object, int64_t index) {
   TRY(runtime().poll());
   const Value element = own_dense_element(object, index);
   if (!element.is_hole()) return element;
-  if (index <= PropertyKey::kMaxArrayIndex && Array::if_plain(object)) return Value::undefined();
+  if (index <= kMaxArrayIndex && Array::if_plain(object)) return Value::undefined();
   return object->get(realm, PropertyKey::from_index(index));
 }
 
 Result<Value> get_index_if_present(Realm& realm, Object* object, int64_t index) {
   TRY(runtime().poll());
   const Value element = own_dense_element(object, index);
-  if (!element.is_hole() || (index <= PropertyKey::kMaxArrayIndex && Array::if_plain(object))) return element;
+  if (!element.is_hole() || (index <= kMaxArrayIndex && Array::if_plain(object))) return element;
   const PropertyKey key = PropertyKey::from_index(index);
   if (!TRY(object->has_property(realm, key))) return Value::hole();
   return object->get(realm, key);
@@ -88,8 +90,7 @@ Result<Value> get_index_if_present(Realm& realm, Object* object, int64_t index) 
 
 Result<void> set_index(Realm& realm, Object* object, int64_t index, Value value) {
   TRY(runtime().poll());
-  if (index <= PropertyKey::kMaxArrayIndex && Array::if_plain(object))
-    return object->put_element(index, value);
+  if (index <= kMaxArrayIndex && Array::if_plain(object)) return object->put_element(index, value);
   return object->set_or_throw(realm, PropertyKey::from_index(index), value);
 }
 
@@ -101,7 +102,7 @@ Result<void> set_or_delete_index(Realm& realm, Object* object, int64_t index, Va
 
 Result<void> define_index(Realm& realm, Object* object, int64_t index, Value value) {
   TRY(runtime().poll());
-  if (Array* array = Array::if_plain(object); array && index <= PropertyKey::kMaxArrayIndex) {
+  if (Array* array = Array::if_plain(object); array && index <= kMaxArrayIndex) {
     return index == array->length ? array->push(value) : array->put_element(index, value);
   }
   return object->create_data_property_or_throw(realm, PropertyKey::from_index(index), value);

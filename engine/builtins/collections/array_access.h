@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 #include "engine/object/sparse_walk.h"
 
 namespace tercel {

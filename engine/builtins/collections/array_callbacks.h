@@ -3,7 +3,7 @@
 // The methods of Array that take a callback, written in JavaScript so that the optimizer inlines them with
 // it.
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 
 namespace tercel {
 

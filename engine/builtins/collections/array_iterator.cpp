@@ -1,3 +1,5 @@
+// %ArrayIteratorPrototype%, for arrays and typed arrays.
+
 #include "engine/builtins/collections/array_iterator.h"
 
 #include "engine/builtins/collections/array_access.h"

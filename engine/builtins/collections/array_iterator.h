@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/vm/realm.h"
+// The iterators of arrays and typed arrays.
+
+#include "engine/vm/core/runtime.h"
 
 namespace tercel {
 

@@ -45,7 +45,8 @@ int64_t find_element(const Array* array, int64_t from, int64_t stop, Value wante
     if (integer != number) return -1;
     return scan<kStep>(elements->int32s(), from, stop, [&](int32_t item) { return item == integer; });
   }
-  if (array->element_mode() < ElementMode::kValue) return -1;
+  if (is_in(array->element_mode(), mode_set(ElementMode::kNone, ElementMode::kInt32, ElementMode::kDouble)))
+    return -1;
   if (wanted.is_string()) {
     return scan<kStep>(elements->values(), from, stop, [&](Value item) {
       return item.is_string() && item.as_string()->equals(wanted.as_string());

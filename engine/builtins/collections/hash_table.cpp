@@ -1,3 +1,5 @@
+// Finding, adding and removing the entries of a Map or a Set.
+
 #include "engine/builtins/collections/hash_table.h"
 
 #include <algorithm>
@@ -5,7 +7,7 @@
 
 #include "engine/builtins/collections/lookup.h"
 #include "engine/value/bigint.h"
-#include "engine/vm/errors.h"
+#include "engine/vm/diagnostics/errors.h"
 
 namespace tercel {
 namespace {

@@ -2,7 +2,7 @@
 
 // What the builtin iterators share.
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 
 namespace tercel {
 

@@ -1,3 +1,5 @@
+// The lazy iterator helpers, such as `map`, `filter` and `take`.
+
 #include "engine/builtins/collections/iterator_helper.h"
 
 #include <cmath>

@@ -1,3 +1,5 @@
+// What the constructors and methods of Map, Set and their weak kin share.
+
 #include "engine/builtins/collections/keyed_collection.h"
 
 namespace tercel {

@@ -1,3 +1,5 @@
+// Map.
+
 #include "engine/builtins/collections/keyed_collection.h"
 #include "engine/builtins/collections/lookup.h"
 

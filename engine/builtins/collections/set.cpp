@@ -1,3 +1,5 @@
+// Set, with its operations on two sets.
+
 #include <cmath>
 
 #include "engine/builtins/collections/keyed_collection.h"

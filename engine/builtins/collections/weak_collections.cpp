@@ -4,7 +4,7 @@
 
 #include "engine/builtins/collections/keyed_collection.h"
 #include "engine/builtins/collections/weak_table.h"
-#include "engine/vm/job_queue.h"
+#include "engine/vm/async/job_queue.h"
 
 namespace tercel {
 namespace {

@@ -1,9 +1,11 @@
+// The lookups of a weak table, and how the collector traces and sweeps it.
+
 #include "engine/builtins/collections/weak_table.h"
 
 #include <algorithm>
 
 #include "engine/builtins/collections/hash_table.h"
-#include "engine/vm/runtime.h"
+#include "engine/vm/core/runtime.h"
 
 namespace tercel {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The table of a WeakMap or a WeakSet, whose entries live only as long as their keys.
+
 #include "engine/object/object.h"
 
 namespace tercel {

@@ -1,8 +1,10 @@
+// Array.fromAsync, which is written in JavaScript.
+
 #include "engine/builtins/control/array_from_async.h"
 
-#include "engine/builtins/private_names.h"
-#include "engine/bytecode/compiler.h"
-#include "engine/vm/coroutines/async_iteration.h"
+#include "engine/builtins/common/private_names.h"
+#include "engine/vm/async/async_iteration.h"
+#include "engine/vm/operations/sources.h"
 
 namespace tercel {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// What the rest of the builtins need of Array.fromAsync.
+
 namespace tercel {
 
 class Object;

@@ -1,9 +1,9 @@
 // %AsyncIteratorPrototype% and %AsyncFromSyncIteratorPrototype%.
 
-#include "engine/builtins/builtin.h"
-#include "engine/vm/coroutines/async_iteration.h"
-#include "engine/vm/coroutines/protocol.h"
-#include "engine/vm/promise.h"
+#include "engine/builtins/common/builtin.h"
+#include "engine/vm/async/async_iteration.h"
+#include "engine/vm/async/promise.h"
+#include "engine/vm/async/protocol.h"
 
 namespace tercel {
 

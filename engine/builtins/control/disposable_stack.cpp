@@ -1,7 +1,7 @@
 // DisposableStack and AsyncDisposableStack.
 
-#include "engine/builtins/builtin.h"
-#include "engine/vm/promise.h"
+#include "engine/builtins/common/builtin.h"
+#include "engine/vm/async/promise.h"
 
 namespace tercel {
 

@@ -1,8 +1,8 @@
 // The intrinsics of generators, async generators and async functions.
 
-#include "engine/builtins/builtin.h"
-#include "engine/bytecode/compiler.h"
-#include "engine/vm/coroutines/async_generator.h"
+#include "engine/builtins/common/builtin.h"
+#include "engine/vm/async/async_generator.h"
+#include "engine/vm/operations/sources.h"
 
 namespace tercel {
 

@@ -1,4 +1,6 @@
-#include "engine/vm/promise.h"
+// The Promise constructor and its methods. engine/vm/async has the machinery.
+
+#include "engine/vm/async/promise.h"
 
 #include "engine/builtins/control/promise_combinators.h"
 

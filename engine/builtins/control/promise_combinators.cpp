@@ -1,6 +1,8 @@
+// Promise.all, allSettled, any and race.
+
 #include "engine/builtins/control/promise_combinators.h"
 
-#include "engine/vm/promise.h"
+#include "engine/vm/async/promise.h"
 
 namespace tercel {
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/builtins/builtin.h"
+// The functions of Promise that wait for several promises.
+
+#include "engine/builtins/common/builtin.h"
 
 namespace tercel {
 

@@ -1,6 +1,6 @@
 // ECMA-262, Boolean objects.
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 
 namespace tercel {
 namespace {

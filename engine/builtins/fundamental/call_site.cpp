@@ -1,8 +1,8 @@
 // V8's CallSite: the objects that Error.prepareStackTrace is given.
 
-#include "engine/builtins/builtin.h"
-#include "engine/vm/call_sites.h"
-#include "engine/vm/error_stack.h"
+#include "engine/builtins/common/builtin.h"
+#include "engine/vm/diagnostics/call_sites.h"
+#include "engine/vm/diagnostics/error_stack.h"
 
 namespace tercel {
 namespace {

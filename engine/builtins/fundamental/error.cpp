@@ -1,7 +1,7 @@
 // ECMA-262, Error objects, with V8's Error.captureStackTrace and Error.stackTraceLimit.
 
-#include "engine/builtins/builtin.h"
-#include "engine/vm/error_stack.h"
+#include "engine/builtins/common/builtin.h"
+#include "engine/vm/diagnostics/error_stack.h"
 
 namespace tercel {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/builtins/builtin.h"
-#include "engine/bytecode/compiler.h"
+#include "engine/builtins/common/builtin.h"
 #include "engine/object/object_internal.h"
+#include "engine/vm/operations/sources.h"
 
 namespace tercel {
 namespace {
@@ -18,7 +18,7 @@ Result<Value> return_undefined(Realm& realm, CallArgs args) { return Value::unde
 // ECMA-262, %ThrowTypeError%
 Result<Value> throw_restricted(Realm& realm, CallArgs args) {
   // Assigning to the `caller` or `arguments` of a sloppy function does nothing. For reads, see
-  // running_calls.h.
+  // running_calls.cpp.
   const auto* function = args.receiver().try_as<Function>();
   if (function && function->code()->is_plain_sloppy()) return Value::undefined();
   return throw_type_error(realm,
@@ -151,7 +151,7 @@ void install_function(Realm& realm) {
 }
 
 void install_eval(Realm& realm) {
-  realm.set_intrinsic(Intrinsic::kEval, create_method(realm, {"eval", 1, global_eval, KnownBuiltin::kEval}));
+  realm.set_intrinsic(Intrinsic::kEval, create_method(realm, {"eval", 1, global_eval}));
 }
 
 }  // namespace tercel

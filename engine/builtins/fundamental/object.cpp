@@ -2,8 +2,8 @@
 
 #include "engine/builtins/fundamental/object.h"
 
-#include "engine/object/descriptor_object.h"
 #include "engine/object/shape.h"
+#include "engine/vm/operations/descriptor_object.h"
 
 namespace tercel {
 namespace {

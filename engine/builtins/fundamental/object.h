@@ -2,7 +2,7 @@
 
 // What Object, Object.prototype and Reflect share.
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 
 namespace tercel {
 

@@ -2,7 +2,7 @@
 
 #include "engine/builtins/fundamental/object.h"
 #include "engine/object/prototype_walk.h"
-#include "engine/vm/cached_access.h"
+#include "engine/vm/feedback/cached_access.h"
 
 namespace tercel {
 namespace {
@@ -11,7 +11,8 @@ Result<Value> has_own_property(Realm& realm, CallArgs args) {
   // A loop over an object's keys has usually taught the cache this one.
   if (const uint32_t name = known_name(args[0]); name != 0 && args.receiver().is_object()) {
     const CacheEntry* entry = runtime().megamorphic->find_read(args.receiver().as_object()->word, name);
-    if (entry && entry->action <= CacheAction::kArrayLength) return Value::boolean(true);
+    if (entry && entry->action == CacheAction::kField && entry->storage != Storage::kBinding)
+      return Value::boolean(true);
   }
   const PropertyKey key = TRY(to_property_key(realm, args[0]));
   return Value::boolean(TRY(TRY(to_object(realm, args.receiver()))->has_own_property(realm, key)));
@@ -140,7 +141,7 @@ Result<Value> lookup_accessor(Realm& realm, CallArgs args) {
 constexpr Method kMethods[] = {
     {"__defineGetter__", 2, define_accessor<&PropertyDescriptor::getter>},
     {"__defineSetter__", 2, define_accessor<&PropertyDescriptor::setter>},
-    {"hasOwnProperty", 1, has_own_property, KnownBuiltin::kObjectHasOwnProperty},
+    {"hasOwnProperty", 1, has_own_property},
     {"__lookupGetter__", 1, lookup_accessor<&PropertyDescriptor::getter>},
     {"__lookupSetter__", 1, lookup_accessor<&PropertyDescriptor::setter>},
     {"isPrototypeOf", 1, is_prototype_of},

@@ -1,7 +1,7 @@
 // ECMA-262, Reflection: the Reflect object and the Proxy constructor.
 
 #include "engine/builtins/fundamental/object.h"
-#include "engine/object/descriptor_object.h"
+#include "engine/vm/operations/descriptor_object.h"
 
 namespace tercel {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 #include "engine/builtins/numbers/number_format.h"
 
 namespace tercel {

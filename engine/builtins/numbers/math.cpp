@@ -1,8 +1,6 @@
 // ECMA-262, the Math object.
 
 #include <absl/hash/hash.h>
-#include <pthread.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -10,7 +8,8 @@
 #include <numbers>
 #include <random>
 
-#include "engine/builtins/builtin.h"
+#include "engine/base/process.h"
+#include "engine/builtins/common/builtin.h"
 #include "engine/value/number_text.h"
 
 namespace tercel {
@@ -81,9 +80,9 @@ Result<Value> hypotenuse(Realm& realm, CallArgs args) {
 // A realm keeps its generator's state masked with this. Each child of fork changes it, and so sends every
 // generator to another place in its cycle than the parent's and the siblings'.
 uint64_t random_mask = 0;
-[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
+[[maybe_unused]] const int fork_handler = on_fork(nullptr, nullptr, [] {
   const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-  random_mask = absl::HashOf(random_mask, getpid(), now);
+  random_mask = absl::HashOf(random_mask, process_id(), now);
 });
 
 [[gnu::cold, gnu::noinline]] void seed_random(Realm& realm) {

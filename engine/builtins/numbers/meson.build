@@ -1,16 +1,1 @@
-engine_sources += files(
-  'bigint.cpp',
-  'calendar.cpp',
-  'date.cpp',
-  'date_format.cpp',
-  'date_parser.cpp',
-  'json.cpp',
-  'json_writer.cpp',
-  'math.cpp',
-  'number.cpp',
-  'number_format.cpp',
-  'time_zone.cpp',
-  'uri.cpp',
-  'zone_rules.cpp',
-  'zone_rules_posix.cpp',
-)
+engine_sources += files('bigint.cpp', 'math.cpp', 'number.cpp', 'number_format.cpp')

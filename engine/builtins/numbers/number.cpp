@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 #include "engine/builtins/numbers/number_format.h"
 #include "engine/value/bigint.h"
 #include "engine/value/number_text.h"

@@ -1,3 +1,5 @@
+// Numbers as text with a given radix or precision.
+
 #include "engine/builtins/numbers/number_format.h"
 
 #include <double-conversion/double-to-string.h>
@@ -7,8 +9,8 @@
 #include <cmath>
 
 #include "engine/value/number_text.h"
-#include "engine/vm/errors.h"
-#include "engine/vm/operations.h"
+#include "engine/vm/diagnostics/errors.h"
+#include "engine/vm/operations/operations.h"
 
 namespace tercel {
 namespace {

@@ -2,7 +2,7 @@
 
 // The ways to write a number other than Number::toString in radix 10.
 
-#include "engine/vm/realm.h"
+#include "engine/vm/core/runtime.h"
 
 namespace tercel {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "engine/builtins/text/strings.h"
-#include "engine/vm/regexp_object.h"
+#include "engine/vm/operations/regexp_object.h"
 
 namespace tercel {
 

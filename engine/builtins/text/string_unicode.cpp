@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/fork_guard.h"
 #include "engine/builtins/text/strings.h"
-#include "gc/fork_guard.h"
 
 namespace tercel {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/builtins/builtin.h"
+#include "engine/builtins/common/builtin.h"
 #include "engine/regexp/unicode.h"
 
 namespace tercel {

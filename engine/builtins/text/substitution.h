@@ -1,5 +1,7 @@
 #pragma once
 
+// The `$` patterns of `replace`, and putting its result together.
+
 #include <algorithm>
 
 #include "engine/builtins/text/search.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "engine/vm/errors.h"
+#include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/modules/module_record.h"
 
 namespace tercel {

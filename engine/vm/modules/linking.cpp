@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "engine/vm/modules/module_record.h"
-#include "engine/vm/operations.h"
+#include "engine/vm/operations/operations.h"
 
 namespace tercel {
 

@@ -2,11 +2,11 @@
 
 #include <unordered_set>
 
-#include "engine/vm/coroutines/protocol.h"
-#include "engine/vm/errors.h"
-#include "engine/vm/host.h"
+#include "engine/vm/async/protocol.h"
+#include "engine/vm/core/host.h"
+#include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/modules/module_record.h"
-#include "engine/vm/operations.h"
+#include "engine/vm/operations/operations.h"
 
 namespace tercel {
 

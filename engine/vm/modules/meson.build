@@ -1,7 +1,2 @@
-engine_sources += files(
-  'evaluation.cpp',
-  'linking.cpp',
-  'loading.cpp',
-  'module.cpp',
-  'namespace.cpp',
-)
+engine_sources += files('evaluation.cpp', 'linking.cpp', 'loading.cpp', 'module.cpp', 'module_entries.cpp',
+  'namespace.cpp')

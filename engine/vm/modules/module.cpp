@@ -1,12 +1,11 @@
 // Creating modules, and finding them again.
 
-#include "engine/vm/coroutines/protocol.h"
-#include "engine/vm/errors.h"
-#include "engine/vm/host.h"
-#include "engine/vm/json_parser.h"
+#include "engine/vm/async/protocol.h"
+#include "engine/vm/core/host.h"
+#include "engine/vm/core/stack_walker.h"
+#include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/modules/module_record.h"
-#include "engine/vm/operations.h"
-#include "engine/vm/stack_trace.h"
+#include "engine/vm/operations/operations.h"
 
 namespace tercel {
 
@@ -111,7 +110,7 @@ Result<Module*> create_source_module(Realm& realm, String* source, String* name)
 }
 
 Result<Module*> create_json_module(Realm& realm, String* source, String* name) {
-  const Value value = TRY(parse_json(realm, source));
+  const Value value = TRY(realm.builtins->parse_json(realm, source));
   Module* module = create_module(realm, name, ModuleType::kJson);
   add_constant_export(module, names().default_, value);
   return module;

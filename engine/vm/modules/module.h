@@ -4,7 +4,7 @@
 // specifier into a name, takes the module of that name from find_module or else creates it, and completes the
 // request.
 
-#include "engine/vm/promise.h"
+#include "engine/vm/async/promise.h"
 
 namespace tercel {
 

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/bytecode/function_code.h"
-#include "engine/vm/coroutines/async_call.h"
+#include "engine/vm/async/async_call.h"
+#include "engine/vm/core/function_code.h"
 #include "engine/vm/modules/module.h"
 #include "engine/vm/modules/module_entries.h"
 

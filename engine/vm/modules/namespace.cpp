@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "engine/vm/errors.h"
+#include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/modules/module_record.h"
-#include "engine/vm/operations.h"
+#include "engine/vm/operations/operations.h"
 
 namespace tercel {
 

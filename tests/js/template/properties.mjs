@@ -43,6 +43,16 @@ test("lengths and the methods of strings", () => {
   checkAgreement("(o) => o.at", each(makers));
 });
 
+test("the length of a typed array follows its resizable buffer", () => {
+  const buffer = new ArrayBuffer(4, { maxByteLength: 8 });
+  const array = new Int8Array(buffer);
+  const read = fresh("(o) => o.length");
+  for (const size of [4, 8, 0]) {
+    buffer.resize(size);
+    for (let i = 0; i < WARM_UP_CALLS; i++) assertEqual(read(array), size);
+  }
+});
+
 test("a prototype that changes under compiled code", () => {
   const prototype = { x: method };
   const object = Object.create(prototype);

@@ -1,4 +1,4 @@
-#include "gc/code_memory.h"
+#include "tiers/assembler/code_memory.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 #include <cstring>
 #include <random>
 
-#include "tiers/optimizing/llvm/target_features.h"
+#include "tiers/optimizing/llvm/target.h"
 
 namespace tercel {
 namespace {

@@ -1,7 +1,7 @@
 #include <thread>
 
-#include "engine/bytecode/function_code.h"
-#include "engine/vm/calls.h"
+#include "engine/vm/core/function_code.h"
+#include "engine/vm/operations/calls.h"
 #include "tests/unit/core/support.h"
 
 namespace tercel {
@@ -13,7 +13,7 @@ Result<Value> probe(Realm&, CallArgs) {
   for (Frame* frame = runtime().top_frame->caller(); frame; frame = frame->caller()) {
     const auto note = [&](FunctionCode* code, const Instruction* instruction, uint32_t depth) {
       const ptrdiff_t height = frame->slots() - depth - runtime().top_frame->slots();
-      if (code->kind == FunctionKind::kTopLevel) return;
+      if (code->form == FunctionForm::kTopLevel) return;
       text += display_name(*code) + ":" + std::to_string(locate(code, instruction).line) + "@" +
               std::to_string(height) + " ";
     };

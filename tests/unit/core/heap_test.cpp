@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "engine/vm/watches.h"
+#include "engine/object/watches.h"
 #include "gc/block_space.h"
 #include "tests/unit/core/support.h"
 

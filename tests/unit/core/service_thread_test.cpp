@@ -1,7 +1,7 @@
 // What a service thread does not take from its creator. This is a program of its own, because of its
 // thread-local data.
 
-#include "gc/service_thread.h"
+#include "engine/base/service_thread.h"
 
 #include <gtest/gtest.h>
 

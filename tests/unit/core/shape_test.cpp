@@ -1,6 +1,6 @@
 #include "engine/object/shape.h"
 
-#include "engine/vm/caches.h"
+#include "engine/vm/feedback/caches.h"
 #include "tests/unit/core/support.h"
 
 namespace tercel {

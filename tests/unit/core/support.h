@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "engine/api/embedding.h"
-#include "engine/builtins/builtin.h"
-#include "tiers/create_tiers.h"
+#include "engine/builtins/common/builtin.h"
+#include "tiers/control/create_tiers.h"
 
 namespace tercel {
 
@@ -52,7 +52,7 @@ class Engine {
 
  private:
   Runtime* runtime_;
-  std::optional<Runtime::Scope> scope_;
+  std::optional<Runtime::Entered> scope_;
   std::optional<Embedding> embedding_;
   tercel_context* context_ = nullptr;
 };

@@ -4,6 +4,7 @@
 
 #include "engine/regexp/regexp.h"
 #include "engine/regexp/unicode.h"
+#include "tiers/regexp/native_compiler.h"
 
 namespace tercel::regexp {
 namespace {
@@ -38,11 +39,12 @@ struct MatchCase {
 
 // Runs each case as bytecode and as machine code, on a UTF-16 subject and, if it fits, on a Latin-1 one.
 void expect_matches(std::initializer_list<MatchCase> cases, MatcherOptions options = {}) {
-  for (const NativePolicy policy : {NativePolicy::kNever, NativePolicy::kWhenHot, NativePolicy::kAtOnce}) {
-    options.native = policy;
+  for (const int policy : {0, 1, 2}) {
+    options.translate = policy > 0 ? compile_native : nullptr;
+    options.translates_at_once = policy == 2;
     Matcher matcher(options);
     for (const MatchCase& test : cases) {
-      SCOPED_TRACE(to_utf8(test.pattern) + " under policy " + std::to_string(static_cast<int>(policy)));
+      SCOPED_TRACE(to_utf8(test.pattern) + " under policy " + std::to_string(policy));
       std::string error;
       const auto pattern =
           Pattern::compile(test.pattern, parse_flags(test.flags).value_or(Flags{}), 0, error);

@@ -1,4 +1,3 @@
 test('regexp',
-  executable('regexp_test', 'match_test.cpp', 'native_test.cpp', 'syntax_test.cpp', '../../../gc/code_memory.cpp',
-    dependencies: [regexp_dep, gtest_dep]),
+  executable('regexp_test', 'match_test.cpp', 'native_test.cpp', 'syntax_test.cpp', dependencies: [engine_dep, gtest_dep]),
   suite: 'unit')

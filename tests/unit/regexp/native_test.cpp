@@ -8,6 +8,8 @@
 #include <random>
 
 #include "engine/regexp/unicode.h"
+#include "tiers/assembler/vectors.h"
+#include "tiers/regexp/native_compiler.h"
 
 namespace tercel::regexp {
 namespace {
@@ -94,7 +96,7 @@ std::optional<Pattern> compile(const Text& source, const Text& flags = {}) {
 
 class RegExpNative : public testing::Test {
   void SetUp() override {
-    if (!kHasNativeCompiler) GTEST_SKIP() << "There is no compiler for this processor";
+    if (!masm::Vectors::are_supported()) GTEST_SKIP() << "There is no compiler for this processor";
   }
 };
 
@@ -104,7 +106,7 @@ TEST_F(RegExpNative, AgreesWithBytecode) {
   const InterruptFlag give_up = 1;
   const std::vector<int32_t> gave_up = {static_cast<int32_t>(MatchStatus::kInterrupted)};
   Matcher bytecode({.interrupt = &give_up});
-  Matcher native({.native = NativePolicy::kAtOnce});
+  Matcher native({.translate = compile_native, .translates_at_once = true});
   Generator generator(GTEST_FLAG_GET(random_seed));
   size_t matches = 0;
   size_t translated = 0;
@@ -134,8 +136,8 @@ TEST_F(RegExpNative, AgreesWithBytecode) {
 }
 
 TEST_F(RegExpNative, OnlyHotPatternsAreTranslated) {
-  for (const NativePolicy policy : {NativePolicy::kNever, NativePolicy::kWhenHot}) {
-    Matcher matcher({.native = policy});
+  for (const Translator translate : {Translator{}, compile_native}) {
+    Matcher matcher({.translate = translate});
     const std::optional<Pattern> pattern = compile(u"b+");
     if (!pattern) FAIL();
     const size_t size = pattern->info().memory_size;
@@ -143,12 +145,12 @@ TEST_F(RegExpNative, OnlyHotPatternsAreTranslated) {
       ASSERT_EQ(outcome<uint8_t>(matcher, *pattern, u"abbc", 0, Search::kFromStart), (std::vector{1, 3}));
       if (count == 10) EXPECT_EQ(pattern->info().memory_size, size);
     }
-    EXPECT_EQ(pattern->info().memory_size > size, policy == NativePolicy::kWhenHot);
+    EXPECT_EQ(pattern->info().memory_size > size, translate != nullptr);
   }
 }
 
 TEST_F(RegExpNative, OneLongMatchIsTranslatedAndGrowsTheStack) {
-  Matcher matcher({.native = NativePolicy::kWhenHot});
+  Matcher matcher({.translate = compile_native});
   const std::optional<Pattern> pattern = compile(u"^(?=(a|ab)*c)a");
   if (!pattern) FAIL();
   const size_t size = pattern->info().memory_size;
@@ -158,7 +160,7 @@ TEST_F(RegExpNative, OneLongMatchIsTranslatedAndGrowsTheStack) {
 }
 
 TEST_F(RegExpNative, AHugePatternStaysBytecode) {
-  Matcher matcher({.native = NativePolicy::kAtOnce});
+  Matcher matcher({.translate = compile_native, .translates_at_once = true});
   const Text text(50'000, 'a');
   const std::optional<Pattern> pattern = compile(text);
   if (!pattern) FAIL();

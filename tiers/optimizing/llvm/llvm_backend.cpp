@@ -19,8 +19,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "tiers/optimizing/backend.h"
-#include "tiers/optimizing/llvm/lowering.h"
-#include "tiers/optimizing/llvm/target_features.h"
+#include "tiers/optimizing/llvm/target.h"
+#include "tiers/optimizing/llvm/translator.h"
 
 namespace tercel {
 
@@ -45,8 +45,8 @@ constexpr const char* kLlvmOptions[] = {"tercel",
 
 constexpr uint64_t kCompilesPerCleanUp = 256;
 
-struct LinkedCode final : MachineCode {
-  ~LinkedCode() override { llvm::consumeError(tracker->remove()); }
+struct LlvmCode final : MachineCode {
+  ~LlvmCode() override { llvm::consumeError(tracker->remove()); }
 
   llvm::orc::ResourceTrackerSP tracker;
 };
@@ -134,7 +134,7 @@ class LlvmBackend final : public Backend {
     module.setDataLayout(target_->createDataLayout());
     module.setTargetTriple(target_->getTargetTriple().str());
     const std::string name = "code" + std::to_string(++count_);
-    llvm::Function* function = Lowering(graph, module, name).run();
+    llvm::Function* function = Translator(graph, module, name).run();
     function->addFnAttr("tune-cpu", processor_);
     TERCEL_ASSERT(!llvm::verifyFunction(*function, &llvm::errs()));
     run_passes(module, graph.has_vectorizable_loop ? kVectorPipeline : kShortPipeline);
@@ -181,7 +181,7 @@ class LlvmBackend final : public Backend {
   }
 
   std::unique_ptr<MachineCode> link(std::unique_ptr<llvm::MemoryBuffer> object, const std::string& name) {
-    auto code = std::make_unique<LinkedCode>();
+    auto code = std::make_unique<LlvmCode>();
     code->tracker = library_.createResourceTracker();
     const auto file = llvm::cantFail(llvm::object::ObjectFile::createObjectFile(*object));
     for (const llvm::object::SectionRef& section : file->sections()) {

@@ -1,1 +1,1 @@
-llvm_sources = files('llvm_backend.cpp', 'lower_control.cpp', 'lower_memory.cpp', 'lower_values.cpp')
+llvm_sources = files('llvm_backend.cpp', 'translate_control.cpp', 'translate_memory.cpp', 'translate_values.cpp')

@@ -1,3 +1,5 @@
+// Plans where blocks find their values, gives out registers, and moves values between places.
+
 #include "tiers/optimizing/quick/allocator.h"
 
 namespace tercel::quick {
@@ -7,7 +9,7 @@ namespace {
 // A loop's header leaves this many registers of each class for the body's own values.
 constexpr int kSpareInLoop = 3;
 
-Reg lowest(RegSet regs) { return std::countr_zero(regs); }
+RegId lowest(RegSet regs) { return std::countr_zero(regs); }
 
 template <class Visit>
 void for_each_reg(RegSet regs, Visit visit) {
@@ -16,15 +18,16 @@ void for_each_reg(RegSet regs, Visit visit) {
 
 RegSet occupied_in(const Allocator::State& state) {
   RegSet regs = 0;
-  for (Reg reg = 0; reg < kRegCount; ++reg) regs |= state.held[reg] != kNoValue ? set_of(reg) : 0;
+  for (RegId reg = 0; reg < kRegIdCount; ++reg) regs |= state.held[reg] != kNoValue ? set_of(reg) : 0;
   return regs;
 }
 
 }  // namespace
 
-Allocator::Allocator(asmjit::x86::Assembler& assembler, const Schedule& schedule)
-    : a_(assembler),
+Allocator::Allocator(masm::MacroAssembler& assembler, const Schedule& schedule, RegSet usable)
+    : masm_(assembler),
       schedule_(schedule),
+      usable_(usable),
       state_{.saved = ValueSet(schedule.value_count())},
       reg_of_(schedule.value_count(), kNoReg),
       homes_(schedule.value_count()),
@@ -37,10 +40,10 @@ Allocator::Allocator(asmjit::x86::Assembler& assembler, const Schedule& schedule
 // ---- Blocks and edges
 
 void Allocator::adopt(const State& state, const Block* block) {
-  for_each_reg(occupied_, [&](Reg reg) { release(state_.held[reg]); });
+  for_each_reg(occupied_, [&](RegId reg) { release(state_.held[reg]); });
   block_ = block;
   state_.saved = state.saved;
-  for (Reg reg = 0; reg < kRegCount; ++reg) {
+  for (RegId reg = 0; reg < kRegIdCount; ++reg) {
     const ValueId value = state.held[reg];
     if (value != kNoValue && (schedule_.info(block).live.contains(value) || is_phi_of(value, block)))
       hold(reg, value);
@@ -75,15 +78,15 @@ void Allocator::plan_loop(const ir::Loop& loop, State& entry) {
   });
   std::ranges::sort(wanted);
   entry.held.fill(kNoValue);
-  RegSet free = kGeneralRegs | kVectorRegs;
+  RegSet free = usable_;
   for (const auto& [use, value] : wanted) {
     const RegSet choices = free & class_of(value);
     if (std::popcount(choices) <= kSpareInLoop) continue;
     const bool is_phi = is_phi_of(value, loop.header);
     const ValueId first = is_phi ? schedule_.value_of(schedule_.info(value).node->inputs[0]) : value;
-    const Reg now = first == kNoValue ? kNoReg : reg_of_[first];
-    const Reg reg =
-        now != kNoReg && (choices & set_of(now)) ? now : kRegCount - 1 - std::countl_zero(choices);
+    const RegId now = first == kNoValue ? kNoReg : reg_of_[first];
+    const RegId reg =
+        now != kNoReg && (choices & set_of(now)) ? now : kRegIdCount - 1 - std::countl_zero(choices);
     entry.held[reg] = value;
     free &= ~set_of(reg);
     if (is_phi) entry.saved.remove(value);
@@ -99,7 +102,7 @@ Allocator::State Allocator::choose_entry(const Block* target, size_t predecessor
   for (ValueId& value : entry.held) {
     if (value != kNoValue && !schedule_.info(target).live.contains(value)) value = kNoValue;
   }
-  RegSet free = (kGeneralRegs | kVectorRegs) & ~occupied_in(entry);
+  RegSet free = usable_ & ~occupied_in(entry);
   // First the phis that can stay where their inputs are.
   for (const bool must_move : {false, true}) {
     for (const Node* phi : phis_of(target)) {
@@ -125,7 +128,7 @@ Moves Allocator::moves_to(const Block* target) {
   const auto add = [&](Spot to, const Node* from) {
     if (to != locate(from)) moves.push_back({to, locate(from)});
   };
-  for (Reg reg = 0; reg < kRegCount; ++reg) {
+  for (RegId reg = 0; reg < kRegIdCount; ++reg) {
     if (const ValueId wanted = entry.held[reg]; wanted != kNoValue) {
       const Node* node = schedule_.info(wanted).node;
       if (is_phi_of(wanted, target)) phi_regs_[wanted] = reg;
@@ -156,7 +159,7 @@ void Allocator::end_node() {
 }
 
 RegSet Allocator::class_of(ValueId value) const {
-  return schedule_.info(value).node->rep == Rep::kDouble ? kVectorRegs : kGeneralRegs;
+  return schedule_.info(value).node->rep == Rep::kDouble ? kFloatRegs : kGeneralRegs;
 }
 
 // Values that are never live together share a slot, so that deep recursion has room.
@@ -183,18 +186,18 @@ Spot Allocator::locate(const Node* node) {
   node = source_of(node);
   if (const std::optional<int32_t> offset = frame_offset_of(node))
     return {Spot::Kind::kFrameAddress, *offset};
-  TERCEL_ASSERT(node->is_constant());
-  return {Spot::Kind::kConstant, static_cast<int64_t>(node->bits)};
+  if (node->is(Op::kHeapBase)) return Spot::in(kHeapBase);
+  return {Spot::Kind::kConstant, static_cast<int64_t>(node->constant_bits())};
 }
 
-Reg Allocator::load(const Node* node) {
+RegId Allocator::load(const Node* node) {
   const Spot from = locate(node);
   if (from.kind == Spot::Kind::kRegister) {
     reserved_ |= set_of(from.bits);
     return from.bits;
   }
   const ValueId value = schedule_.value_of(node);
-  const Reg reg = take(node->rep == Rep::kDouble ? kVectorRegs : kGeneralRegs, value);
+  const RegId reg = take(node->rep == Rep::kDouble ? kFloatRegs : kGeneralRegs, value);
   move(Spot::in(reg), from);
   if (value != kNoValue) hold(reg, value);
   return reg;
@@ -202,21 +205,21 @@ Reg Allocator::load(const Node* node) {
 
 void Allocator::warm(const Node* node) {
   const ValueId value = schedule_.value_of(node);
-  if (value != kNoValue && reg_of_[value] == kNoReg && (class_of(value) & ~occupied_ & ~reserved_) &&
-      !dies_here(node))
+  if (value != kNoValue && reg_of_[value] == kNoReg &&
+      (class_of(value) & usable_ & ~occupied_ & ~reserved_) && !dies_here(node))
     load(node);
 }
 
-Reg Allocator::take(RegSet regs, ValueId for_value) {
-  regs &= ~reserved_;
-  Reg reg = kNoReg;
+RegId Allocator::take(RegSet regs, ValueId for_value) {
+  regs &= usable_ & ~reserved_;
+  RegId reg = kNoReg;
   if (const RegSet free = regs & ~occupied_) {
     const ValueId phi = for_value == kNoValue ? kNoValue : schedule_.info(for_value).phi;
-    const Reg hint = phi == kNoValue ? kNoReg : phi_regs_[phi];
+    const RegId hint = phi == kNoValue ? kNoReg : phi_regs_[phi];
     reg = hint != kNoReg && (free & set_of(hint)) ? hint : lowest(free);
   } else {
     uint64_t best = 0;
-    for_each_reg(regs, [&](Reg candidate) {
+    for_each_reg(regs, [&](RegId candidate) {
       const ValueId value = state_.held[candidate];
       // One that is saved already costs no store.
       const uint64_t merit = (uint64_t{schedule_.distance_to_use(value, block_, position_)} + 1)
@@ -232,7 +235,7 @@ Reg Allocator::take(RegSet regs, ValueId for_value) {
   return reg;
 }
 
-void Allocator::hold(Reg reg, ValueId value) {
+void Allocator::hold(RegId reg, ValueId value) {
   state_.held[reg] = value;
   reg_of_[value] = reg;
   occupied_ |= set_of(reg);
@@ -247,7 +250,7 @@ void Allocator::save(ValueId value) {
 }
 
 void Allocator::release(ValueId value) {
-  const Reg reg = std::exchange(reg_of_[value], kNoReg);
+  const RegId reg = std::exchange(reg_of_[value], kNoReg);
   if (reg == kNoReg) return;
   state_.held[reg] = kNoValue;
   occupied_ &= ~set_of(reg);
@@ -266,7 +269,7 @@ bool Allocator::dies_here(const Node* node) const {
   });
 }
 
-void Allocator::define_in(Reg reg) {
+void Allocator::define_in(RegId reg) {
   const ValueId value = schedule_.value_of(node_);
   hold(reg, value);
   // An earlier iteration of a loop may have left this set.
@@ -275,13 +278,13 @@ void Allocator::define_in(Reg reg) {
 
 Spot Allocator::define_apart() {
   const ValueId value = schedule_.value_of(node_);
-  const Reg reg = take(class_of(value), value);
+  const RegId reg = take(class_of(value), value);
   define_in(reg);
   return Spot::in(reg);
 }
 
 Spot Allocator::define(const Node* input) {
-  const Reg reused = input && dies_here(input) ? reg_of_[schedule_.value_of(input)] : kNoReg;
+  const RegId reused = input && dies_here(input) ? reg_of_[schedule_.value_of(input)] : kNoReg;
   release_inputs();
   if (reused == kNoReg || !(set_of(reused) & class_of(schedule_.value_of(node_)))) return define_apart();
   define_in(reused);
@@ -296,7 +299,7 @@ void Allocator::define_in_frame(int32_t offset) {
 
 void Allocator::clobber(RegSet regs) {
   release_inputs();
-  for_each_reg(regs & occupied_, [&](Reg reg) {
+  for_each_reg(regs & occupied_, [&](RegId reg) {
     save(state_.held[reg]);
     release(state_.held[reg]);
   });
@@ -306,30 +309,14 @@ void Allocator::clobber(RegSet regs) {
 
 void Allocator::move(Spot to, Spot from) {
   if (to == from) return;
-  if (to.is_general()) {
-    if (from.is_general()) {
-      a_.mov(to.general(), from.general());
-    } else if (from.is_vector()) {
-      a_.vmovq(to.general(), from.vector());
-    } else if (from.is_memory()) {
-      a_.mov(to.general(), from.memory());
-    } else if (from.is_constant()) {
-      a_.mov(from.bits >> 32 == 0 ? Gp(to.general().r32()) : to.general(), from.bits);
-    } else {
-      a_.lea(to.general(), ptr(kFrame, static_cast<int32_t>(from.bits)));
-    }
-  } else if (from.is_general()) {
-    to.is_vector() ? a_.vmovq(to.vector(), from.general()) : a_.mov(to.memory(), from.general());
-  } else if (from.is_vector()) {
-    to.is_vector() ? a_.vmovaps(to.vector(), from.vector()) : a_.vmovsd(to.memory(), from.vector());
-  } else if (to.is_vector() && from.is_memory()) {
-    a_.vmovsd(to.vector(), from.memory());
-  } else if (to.is_memory() && from.is_constant() && from.bits == static_cast<int32_t>(from.bits)) {
-    a_.mov(to.memory(), from.bits);
-  } else {
-    move(Spot::in(r11), from);
-    move(to, Spot::in(r11));
-  }
+  const bool is_address = from.kind == Spot::Kind::kFrameAddress;
+  if (is_address && to.is_general()) return masm_.load_address(to.general(), at(kFrame, from.bits));
+  if (from.is_constant() && to.is_float()) return masm_.move(to.float_reg(), masm_.pooled(from.bits));
+  const bool is_one_move = !is_address && (!to.is_memory() || from.kind == Spot::Kind::kRegister ||
+                                           (from.is_constant() && masm::fits_int32(from.bits)));
+  if (is_one_move) return masm_.move(to.operand(), from.operand());
+  move(Spot::in(kScratch), from);
+  move(to, Spot::in(kScratch));
 }
 
 void Allocator::move_all(Moves moves) {
@@ -346,9 +333,9 @@ void Allocator::move_all(Moves moves) {
     }
     // Only cycles are left.
     const Spot blocked = moves[0].to;
-    move(Spot::in(r10), blocked);
+    move(Spot::in(kSecondScratch), blocked);
     for (Move& each : moves) {
-      if (each.from == blocked) each.from = Spot::in(r10);
+      if (each.from == blocked) each.from = Spot::in(kSecondScratch);
     }
   }
 }

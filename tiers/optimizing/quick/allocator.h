@@ -4,56 +4,71 @@
 // it more, and is written to its slot only then. The first path to reach a block decides where the block
 // finds its values, and the other paths move theirs to match. Narrow values are always held zero-extended.
 
-#include <asmjit/x86.h>
-
 #include <array>
 
+#include "tiers/assembler/macro_assembler.h"
 #include "tiers/optimizing/quick/schedule.h"
 
 namespace tercel::quick {
 
-using namespace asmjit::x86::regs;
-using asmjit::x86::Gp;
-using asmjit::x86::Mem;
-using asmjit::x86::ptr;
-using asmjit::x86::Xmm;
+using masm::Address;
+using masm::at;
+using masm::FloatReg;
+using masm::kFloatScratch;
+using masm::kHeapBase;
+using masm::kScratch;
+using masm::kSecondScratch;
+using masm::Reg;
 
-// The first two arguments of an Entry stay where they arrive. r10, r11, xmm14 and xmm15 are scratch.
-constexpr auto kFrame = r12;
-constexpr auto kBase = r13;
+// The first two arguments of an Entry stay where they arrive.
+constexpr Reg kFrame = masm::kEntryFrame;
 // Where the native frame keeps kFrame across calls. The slots lie below.
 constexpr int32_t kSavedFrameOffset = -8;
 
-// The general registers by their encodings, and then the vector registers.
-using Reg = uint8_t;
-constexpr Reg kFirstVector = 16;
-constexpr Reg kRegCount = 32;
+// The general registers by their numbers, and then the float registers.
+using RegId = uint8_t;
+constexpr RegId kFirstFloat = masm::kRegCount;
+constexpr RegId kRegIdCount = 2 * masm::kRegCount;
 using RegSet = uint32_t;
-constexpr RegSet set_of(Reg reg) { return RegSet{1} << reg; }
-constexpr RegSet kGeneralRegs = 0b1100'0011'1100'1111;
-constexpr RegSet kVectorRegs = 0x3FFF'0000;
-constexpr RegSet kKeptByHelpers = 0b1100'0000'0000'1000;
+constexpr RegSet set_of(RegId reg) { return RegSet{1} << reg; }
+constexpr RegSet set_of(Reg reg) { return set_of(reg.number); }
+constexpr RegSet set_of(FloatReg reg) { return set_of(kFirstFloat + reg.number); }
+constexpr RegSet kGeneralRegs = set_of(kFirstFloat) - 1;
+constexpr RegSet kFloatRegs = ~kGeneralRegs;
+constexpr RegSet kAllocatable =
+    ~(set_of(masm::kStackPointer) | set_of(masm::kFramePointer) | set_of(kFrame) | set_of(kHeapBase) |
+      set_of(kScratch) | set_of(kSecondScratch) | set_of(kFloatScratch) | set_of(masm::kSecondFloatScratch));
+constexpr RegSet kKeptByHelpers = set_of(masm::kKept[0]) | set_of(masm::kKept[1]) | set_of(masm::kKept[2]);
+// Just enough for any one node, so that tests meet spills everywhere.
+constexpr RegSet kFewRegs = set_of(masm::kResult) | set_of(masm::kArguments[1]) | set_of(masm::kKept[0]) |
+                            set_of(FloatReg{0}) | set_of(FloatReg{1}) | set_of(FloatReg{2});
 
 // Where 64 bits are, or how to make them.
 struct Spot {
   enum class Kind : uint8_t { kRegister, kSlot, kInFrame, kConstant, kFrameAddress };
 
-  static Spot in(Reg reg) { return {Kind::kRegister, reg}; }
-  static Spot in(const Gp& reg) { return in(reg.id()); }
-  static Spot in(const Xmm& reg) { return in(kFirstVector + reg.id()); }
-  bool is_general() const { return kind == Kind::kRegister && bits < kFirstVector; }
-  bool is_vector() const { return kind == Kind::kRegister && bits >= kFirstVector; }
+  static Spot in(RegId reg) { return {Kind::kRegister, reg}; }
+  static Spot in(Reg reg) { return in(reg.number); }
+  static Spot in(FloatReg reg) { return in(kFirstFloat + reg.number); }
+  bool is_general() const { return kind == Kind::kRegister && bits < kFirstFloat; }
+  bool is_float() const { return kind == Kind::kRegister && bits >= kFirstFloat; }
   bool is_memory() const { return kind == Kind::kSlot || kind == Kind::kInFrame; }
   bool is_constant() const { return kind == Kind::kConstant; }
-  Gp general() const { return asmjit::x86::gpq(bits); }
-  Xmm vector() const { return asmjit::x86::xmm(bits - kFirstVector); }
-  Mem memory(uint32_t size = 8) const {
-    return ptr(kind == Kind::kSlot ? rbp : kFrame, static_cast<int32_t>(bits), size);
+  Reg general() const { return {static_cast<uint8_t>(bits)}; }
+  FloatReg float_reg() const { return {static_cast<uint8_t>(bits - kFirstFloat)}; }
+  Address memory(uint32_t size = 8) const {
+    return at(kind == Kind::kSlot ? masm::kFramePointer : kFrame, bits, size);
+  }
+  masm::Operand operand() const {
+    if (is_general()) return general();
+    if (is_float()) return float_reg();
+    if (is_memory()) return memory();
+    return bits;
   }
   bool operator==(const Spot&) const = default;
 
   Kind kind;
-  int64_t bits;  // A Reg, an offset, or the constant.
+  int64_t bits;  // A RegId, an offset, or the constant.
 };
 
 struct Move {
@@ -66,11 +81,11 @@ class Allocator {
  public:
   // Every live value is in a register, or saved, or both.
   struct State {
-    std::array<ValueId, kRegCount> held;
+    std::array<ValueId, kRegIdCount> held;
     ValueSet saved;
   };
 
-  Allocator(asmjit::x86::Assembler& assembler, const Schedule& schedule);
+  Allocator(masm::MacroAssembler& assembler, const Schedule& schedule, RegSet usable);
 
   // Blocks and edges.
 
@@ -86,48 +101,50 @@ class Allocator {
   void end_node();
   // Changes nothing.
   Spot locate(const Node* node);
-  Gp use(const Node* node) { return Spot::in(load(node)).general(); }
-  Xmm use_vector(const Node* node) { return Spot::in(load(node)).vector(); }
+  Reg use(const Node* node) { return Spot::in(load(node)).general(); }
+  FloatReg use_float(const Node* node) { return Spot::in(load(node)).float_reg(); }
   // Loads a value that is needed again, if that displaces no other.
   void warm(const Node* node);
   // A register for the result that holds none of the inputs.
   Spot define_apart();
   // One that may hold an input which is needed no longer, preferably `input`. Locate or use all inputs first.
   Spot define(const Node* input = nullptr);
-  void define_in(Reg reg);
+  void define_in(RegId reg);
   // The result is already in the frame, where nothing overwrites it.
   void define_in_frame(int32_t offset);
   bool dies_here(const Node* node) const;
   // Empties registers that the node's code overwrites. What they hold is still there to be read.
   void clobber(RegSet regs);
 
-  // These use r10 and r11, and leave the flags alone.
+  // These use both scratch registers, and leave the flags alone.
   void move(Spot to, Spot from);
   void move_all(Moves moves);
 
-  uint32_t frame_size() const { return (slots_.size() / 2 + 1) * 16; }
+  uint32_t frame_size() const { return (slots_.size() + 1) * sizeof(uint64_t); }
   RegSet ever_used() const { return ever_used_; }
 
  private:
-  static constexpr Reg kNoReg = UINT8_MAX;
+  static constexpr RegId kNoReg = UINT8_MAX;
 
   void adopt(const State& state, const Block* block);
   bool is_phi_of(ValueId value, const Block* block) const;
   State choose_entry(const Block* target, size_t predecessor);
   void plan_loop(const ir::Loop& loop, State& entry);
+  // All registers of the kind that the value needs.
   RegSet class_of(ValueId value) const;
   Spot home_of(ValueId value);
-  Reg load(const Node* node);
-  Reg take(RegSet regs, ValueId for_value);
-  void hold(Reg reg, ValueId value);
+  RegId load(const Node* node);
+  RegId take(RegSet regs, ValueId for_value);
+  void hold(RegId reg, ValueId value);
   void save(ValueId value);
   void release(ValueId value);
   void release_inputs();
 
-  asmjit::x86::Assembler& a_;
+  masm::MacroAssembler& masm_;
   const Schedule& schedule_;
+  const RegSet usable_;
   State state_;
-  std::vector<Reg> reg_of_;
+  std::vector<RegId> reg_of_;
   RegSet occupied_ = 0;
   RegSet reserved_ = 0;
   RegSet ever_used_ = 0;
@@ -136,7 +153,7 @@ class Allocator {
   uint32_t position_ = 0;
   std::vector<std::optional<State>> entries_;
   std::vector<std::optional<Spot>> homes_;
-  std::vector<Reg> phi_regs_;
+  std::vector<RegId> phi_regs_;
   std::vector<std::vector<ValueId>> slots_;  // The values that share each.
 };
 

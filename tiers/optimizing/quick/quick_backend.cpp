@@ -1,6 +1,8 @@
+// Runs the emitter, and owns the code that it makes.
+
 #include "tiers/optimizing/quick/quick_backend.h"
 
-#include "gc/code_memory.h"
+#include "tiers/assembler/code_memory.h"
 #include "tiers/optimizing/quick/emitter.h"
 
 namespace tercel {
@@ -11,45 +13,28 @@ struct QuickCode final : MachineCode {
   CodeMemory memory;
 };
 
-class QuickBackend final : public Backend, asmjit::ErrorHandler {
+class QuickBackend final : public Backend {
  public:
   std::unique_ptr<MachineCode> compile(const ir::Graph& graph, BackendOptions options,
                                        std::string& listing) override {
-    asmjit::StringLogger logger;
-    asmjit::CodeHolder holder;
-    holder.init(asmjit::Environment::host());
-    holder.setErrorHandler(this);
-    if (options.lists_assembly) holder.setLogger(&logger);
+    masm::MacroAssembler masm(options.lists_assembly);
     auto code = std::make_unique<QuickCode>();
-    quick::Emitter(graph, holder, *code).run();
-    TERCEL_CHECK(!holder.hasUnresolvedLinks() && !holder.hasRelocEntries());
-
-    code->size = holder.codeSize();
-    code->memory = CodeMemory::allocate(code->size);
+    code->memory =
+        quick::Emitter(graph, masm, *code, options.has_few_registers ? quick::kFewRegs : quick::kAllocatable)
+            .run();
     if (!code->memory) return nullptr;
-    holder.copyFlattenedData(code->memory.writable(), code->memory.size());
-    const auto start = reinterpret_cast<uintptr_t>(code->memory.executable());
-    code->entry = reinterpret_cast<Entry>(start);
-    for (ExitPoint& exit : code->exits) exit.return_address += start;
+    code->size = code->memory.size();
+    code->entry = std::bit_cast<Entry>(code->memory.executable());
     code->exits.shrink_to_fit();
     code->locations.shrink_to_fit();
-    listing += logger.data();
+    listing += masm.listing();
     return code;
-  }
-
- private:
-  void handleError(asmjit::Error, const char* message, asmjit::BaseEmitter*) override {
-    check_failed(message, __FILE__, __LINE__);
   }
 };
 
 }  // namespace
 
-bool can_run_quick_code() {
-  if (asmjit::Environment::host().arch() != asmjit::Arch::kX64) return false;
-  const auto& features = asmjit::CpuInfo::host().features().x86();
-  return features.hasAVX() && features.hasBMI2() && features.hasLZCNT();
-}
+bool can_run_quick_code() { return masm::has_optional_operations(); }
 
 Backend* create_quick_backend() { return new QuickBackend; }
 

@@ -1,3 +1,5 @@
+// Numbers values, finds their uses and lifetimes, and orders the blocks.
+
 #include "tiers/optimizing/quick/schedule.h"
 
 namespace tercel::quick {
@@ -13,7 +15,7 @@ bool is_narrow(Rep rep) { return rep == Rep::kInt32 || rep == Rep::kRef || rep =
 
 bool is_alias(const Node* node) {
   if (node->is(Op::kRefine)) return true;
-  if (node->is(Op::kUnbox)) return node->inputs[0]->rep == node->rep;
+  if (node->is(Op::kReinterpret)) return node->rep != Rep::kDouble && node->inputs[0]->rep != Rep::kDouble;
   return node->is(Op::kConvert) && is_narrow(node->rep) && is_narrow(node->inputs[0]->rep);
 }
 
@@ -33,22 +35,17 @@ void for_each_tested(const Node* condition, int depth, Visit visit) {
 template <class Visit>
 void for_each_operand(const Node& node, Visit visit) {
   if (is_inline_test(&node, 0)) return for_each_tested(&node, 0, visit);
-  for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const Node* input = node.inputs[i];
-    if (i == 0 && (node.is(Op::kBranch) || node.is(Op::kGuard) || node.is(Op::kSelect))) {
-      for_each_tested(input, 0, visit);
-    } else {
-      const bool is_stored = node.is(Op::kAllocate) || (i == 0 && node.is(Op::kStore));
-      visit(is_stored && is_inline_box(input) ? input->inputs[0] : input);
-    }
-  }
+  const bool has_condition =
+      node.is(Op::kBranch) || node.is(Op::kGuard) || node.is(Op::kSelect) || node.is(Op::kCallIf);
+  if (has_condition) for_each_tested(node.inputs[0], 0, visit);
+  std::for_each(node.inputs.begin() + has_condition, node.inputs.end(), visit);
 }
 
 bool is_unlikely(const Block* from, const Block* to) {
   const Node* last = from->nodes.back();
   if (!last->is(Op::kBranch)) return false;
   const auto against = to == from->successors[0] ? ir::Likelihood::kUnlikely : ir::Likelihood::kLikely;
-  return static_cast<ir::Likelihood>(last->bits) == against;
+  return last->likelihood() == against;
 }
 
 bool only_jumps(const Block* block) {
@@ -78,12 +75,6 @@ bool is_inline_test(const Node* condition, int depth) {
   if (condition->is(Op::kCompare) || condition->is(Op::kHasType)) return true;
   return depth < kMaxTestDepth && (condition->is(Op::kAnd) || condition->is(Op::kOr) ||
                                    (condition->is(Op::kXor) && condition->inputs[1]->is_constant()));
-}
-
-bool is_inline_box(const Node* value) {
-  if (!value->is(Op::kBox)) return false;
-  const Node* raw = value->inputs[0];
-  return raw->rep == Rep::kInt32 || (raw->rep == Rep::kRef && !(raw->type & ir::kNullType));
 }
 
 Schedule::Schedule(const ir::Graph& graph)
@@ -121,7 +112,7 @@ void Schedule::number_values() {
       const Node* node = *each;
       if (is_alias(node) || frame_offset_of(node) || node->is(Op::kAnchor)) {
         is_emitted_[node->id] = false;
-      } else if (!is_inline_test(node, 0) && !is_inline_box(node)) {
+      } else if (!is_inline_test(node, 0)) {
         is_emitted_[node->id] = true;
       }
       if (!is_emitted(*node)) continue;

@@ -46,10 +46,8 @@ class ValueSet {
 const Node* source_of(const Node* node);
 // For the frame pointer plus a constant, which each user computes again, that constant.
 std::optional<int32_t> frame_offset_of(const Node* node);
-// Whether a branch, guard or select computes this condition itself, `depth` levels into its expression.
+// Whether the node that tests it computes this condition itself, `depth` levels into its expression.
 bool is_inline_test(const Node* condition, int depth);
-// Whether a store or an allocation does this boxing itself.
-bool is_inline_box(const Node* value);
 
 class Schedule {
  public:

@@ -1,0 +1,34 @@
+// The C API of the optional library.
+
+#include "engine/library/library.h"
+
+#include "engine/api/embedding.h"
+
+using namespace tercel;
+
+tercel_status tercel_install_library(tercel_context* context, uint32_t parts) {
+  return attempt(context, [&](Embedding&, Realm& realm) -> Result<void> {
+    Object* globals = Object::create(realm);
+    if (parts & TERCEL_LIBRARY_CONSOLE) library::define_console(realm, globals, parts & TERCEL_LIBRARY_COLOR);
+    if (parts & TERCEL_LIBRARY_TIMERS) library::define_timers(realm, globals);
+    if (parts & TERCEL_LIBRARY_TEXT) library::define_text(realm, globals);
+    if (parts & TERCEL_LIBRARY_CLONE) library::define_clone(realm, globals);
+    // A script may have frozen the global object, or declared one of the names.
+    ValueVector keys;
+    TRY(globals->own_keys(realm, keys));
+    for (const Value packed : keys) {
+      const PropertyKey key = PropertyKey::unpack(packed);
+      const auto descriptor = PropertyDescriptor::data(TRY(globals->get(realm, key)), kMethodAttributes);
+      TRY(realm.global_object->define_property_or_throw(realm, key, descriptor));
+    }
+    return {};
+  });
+}
+
+tercel_status tercel_inspect(tercel_context* context, tercel_value handle, bool color, tercel_text* result) {
+  return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
+    const Value value = TRY(embedding.read(realm, handle));
+    embedding.write(TRY(library::call_inspector(realm, "inspect", color, {&value, 1})), result);
+    return {};
+  });
+}

@@ -1,0 +1,79 @@
+// Pages on Linux.
+
+#include "engine/base/pages.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <initializer_list>
+
+namespace tercel {
+namespace {
+
+size_t limit_of(int resource) {
+  rlimit limit{.rlim_cur = RLIM_INFINITY};
+  getrlimit(resource, &limit);
+  return limit.rlim_cur;
+}
+
+// Valgrind and emulators can map only a file twice. But that takes a free descriptor, and growing a file past
+// `ulimit -f` kills the process. So this gives -1 then, for anonymous memory.
+int open_backing_file(size_t size) {
+  if (limit_of(RLIMIT_FSIZE) < size) return -1;
+  const int file = memfd_create("tercel-code", MFD_CLOEXEC);
+  if (file < 0 || ftruncate(file, static_cast<off_t>(size)) == 0) return file;
+  close(file);
+  return -1;
+}
+
+}  // namespace
+
+size_t page_size() { return getpagesize(); }
+
+size_t address_space_limit() { return limit_of(RLIMIT_AS); }
+
+bool is_address_space_limited() {
+  return address_space_limit() != SIZE_MAX || limit_of(RLIMIT_DATA) != SIZE_MAX;
+}
+
+void* map_lazily(size_t size) {
+  // A mapping that is born locked is filled at once, unless nothing may touch it.
+  void* start = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  munlock(start, size);
+  if (open_pages(start, size)) return start;
+  munmap(start, size);
+  return nullptr;
+}
+
+void unmap(void* start, size_t size) { munmap(start, size); }
+
+bool open_pages(void* start, size_t size) { return mprotect(start, size, PROT_READ | PROT_WRITE) == 0; }
+
+void close_pages(void* start, size_t size) { mprotect(start, size, PROT_NONE); }
+
+bool discard_pages(void* start, size_t size) { return madvise(start, size, MADV_DONTNEED) == 0; }
+
+void prefer_huge_pages(void* start, size_t size) { madvise(start, size, MADV_HUGEPAGE); }
+
+DoubleMapping::DoubleMapping(size_t size) : size_(size), writable_(MAP_FAILED) {
+  const int file = open_backing_file(size);
+  const int flags = file < 0 ? MAP_SHARED | MAP_ANONYMOUS : MAP_SHARED;
+  executable_ = mmap(nullptr, size, PROT_READ | PROT_EXEC, flags, file, 0);
+  if (file >= 0) {
+    writable_ = mmap(nullptr, size, PROT_READ, flags, file, 0);
+    close(file);
+  } else if (executable_ != MAP_FAILED) {
+    writable_ = mremap(executable_, 0, size, MREMAP_MAYMOVE);
+  }
+  is_mapped_ = executable_ != MAP_FAILED && writable_ != MAP_FAILED && open_pages(writable_, size);
+}
+
+DoubleMapping::~DoubleMapping() {
+  for (void* view : {writable_, executable_}) {
+    if (view != MAP_FAILED) munmap(view, size_);
+  }
+}
+
+}  // namespace tercel

@@ -1,0 +1,18 @@
+#pragma once
+
+// What the engine needs to know of its process.
+
+#include <string>
+
+namespace tercel {
+
+// Each may be null. Of several, the `before` that was given last runs first. It gives a value so that it can
+// initialize a static variable.
+int on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+int process_id();
+// Its entries, as "NAME=value" and then null. It may itself be null.
+char** environment_entries();
+// Empty if the path is no symbolic link.
+std::string link_target(const char* path);
+
+}  // namespace tercel

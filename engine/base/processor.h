@@ -1,0 +1,12 @@
+#pragma once
+
+// What only a processor's own instructions can do. tiers/assembler defines these for each.
+
+namespace tercel {
+
+// True only if the thread has the default floating-point mode. It is much quicker than the C library.
+bool is_surely_default_float_mode();
+// Tells the processor that this thread is spinning.
+void pause_processor();
+
+}  // namespace tercel

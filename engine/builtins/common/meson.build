@@ -1,0 +1,1 @@
+engine_sources += files('builtin.cpp', 'private_names.cpp')

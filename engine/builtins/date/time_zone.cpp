@@ -1,0 +1,183 @@
+// Finds the local time zone, and converts between local time and UTC.
+
+#include "engine/builtins/date/time_zone.h"
+
+#include <absl/strings/str_format.h>
+#include <absl/strings/strip.h>
+#include <unicode/locid.h>
+#include <unicode/timezone.h>
+
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <map>
+
+#include "engine/base/fork_guard.h"
+#include "engine/base/process.h"
+#include "engine/builtins/date/calendar.h"
+#include "engine/builtins/date/zone_rules.h"
+
+namespace tercel {
+namespace {
+
+constexpr const char* kSystemZoneFile = "/etc/localtime";
+constexpr std::string_view kPrefix = "TZ=";
+
+// "Asia/Tokyo", from that or from a path such as "/usr/share/zoneinfo/posix/Asia/Tokyo", or a link to one.
+std::string database_name(const std::string& setting) {
+  constexpr std::string_view kFolder = "zoneinfo/";
+  const bool may_be_link = setting.starts_with('/') && setting.find(kFolder) == std::string::npos;
+  std::string name = may_be_link ? link_target(setting.c_str()) : "";
+  if (name.empty()) name = setting;
+  if (const size_t at = name.rfind(kFolder); at != std::string::npos) name.erase(0, at + kFolder.size());
+  return std::string(absl::StripPrefix(absl::StripPrefix(name, "posix/"), "right/"));
+}
+
+// What a zone is called in English, which only ICU knows.
+class ZoneNames {
+ public:
+  explicit ZoneNames(const std::string& name) {
+    if (is_known_to_icu(name)) {
+      zone_.reset(icu::TimeZone::createTimeZone(icu::UnicodeString::fromUTF8(name)));
+    } else if (name == kSystemZoneFile) {
+      // It is a copy of some zone's file, which ICU finds.
+      zone_.reset(icu::TimeZone::detectHostTimeZone());
+    } else {
+      return;
+    }
+    for (const int is_daylight : {0, 1}) {
+      icu::UnicodeString text;
+      zone_->getDisplayName(static_cast<UBool>(is_daylight), icu::TimeZone::LONG, icu::Locale::getUS(), text);
+      // For want of a name, ICU gives today's offset.
+      if (!text.startsWith(u"GMT", 3)) text.toUTF8String(names_[is_daylight]);
+    }
+  }
+
+  // Empty unless a name fits this offset. ICU says which season it is, since in the tz database it is
+  // Ireland's winter that departs from standard time.
+  std::string at(int64_t time, int64_t offset) const {
+    if (!zone_) return "";
+    int32_t standard = 0;
+    int32_t saving = 0;
+    UErrorCode status = U_ZERO_ERROR;
+    zone_->getOffset(static_cast<UDate>(time), UBool{false}, standard, saving, status);
+    return offset == standard ? names_[0] : offset == standard + saving ? names_[1] : "";
+  }
+
+ private:
+  std::unique_ptr<icu::TimeZone> zone_;
+  std::string names_[2];  // In standard time, and under daylight saving.
+};
+
+// What one value of TZ means. It is read as the C library does: a zone, or else a rule, or else UTC.
+class LocalZone {
+ public:
+  // `variable` is "TZ=...", or empty if there is none. Zones are never freed.
+  static LocalZone& of(const std::string& variable) {
+    const ForkGuard guard;
+    static auto* const zones = new std::map<std::string, LocalZone>;
+    return zones->try_emplace(variable, variable).first->second;
+  }
+
+  explicit LocalZone(const std::string& variable) : variable_(variable) {
+    const std::string setting(variable.empty() ? kSystemZoneFile
+                                               : absl::StripPrefix(variable.c_str() + kPrefix.size(), ":"));
+    name_ = database_name(setting);
+    rules_ = ZoneRules::named(setting);
+    if (!rules_ && name_ != setting) rules_ = ZoneRules::named(name_);
+    if (!rules_) rules_ = ZoneRules::from_posix(setting);
+    if (!rules_) rules_ = ZoneRules::named(name_ = "UTC");
+  }
+
+  const std::string& variable() const { return variable_; }
+  const ZoneRules& rules() const { return *rules_; }
+  const ZoneNames& names() {
+    if (!names_) {
+      const ForkGuard guard;
+      if (!names_) names_ = new ZoneNames(name_);
+    }
+    return *names_;
+  }
+
+ private:
+  std::string variable_;
+  std::string name_;
+  std::unique_ptr<ZoneRules> rules_;
+  std::atomic<const ZoneNames*> names_ = nullptr;
+};
+
+// A thread's view of the local zone. `tzset` tells no one, and `getenv` takes longer than the rest of
+// `getHours`, so this remembers where TZ was in the environment and looks only there. If there was none it
+// looks at the end, where one would be added.
+class LocalZoneCache {
+ public:
+  LocalZone& zone() {
+    if (!is_current()) [[unlikely]]
+      refresh();
+    return *zone_;
+  }
+
+  // Scripts tend to read several fields of one date.
+  int64_t offset_at(int64_t time) {
+    const ZoneRules& rules = zone().rules();
+    if (time != last_time_) last_offset_ = rules.offset_at(last_time_ = time);
+    return last_offset_;
+  }
+
+ private:
+  static constexpr int64_t kNoTime = INT64_MIN;
+
+  bool is_current() const {
+    if (!zone_ || environment_entries() != environment_) return false;
+    if (!environment_) return true;
+    if (*slot_ != entry_) return false;
+    // The host may rewrite a string that it has given to `putenv`.
+    if (entry_) return std::strcmp(entry_, zone_->variable().c_str()) == 0;
+    return slot_ == environment_ || slot_[-1] == previous_entry_;
+  }
+
+  [[gnu::cold]] void refresh() {
+    slot_ = environment_ = environment_entries();
+    entry_ = nullptr;
+    for (; slot_ && (entry_ = *slot_) && !std::string_view(entry_).starts_with(kPrefix); ++slot_)
+      previous_entry_ = entry_;
+    zone_ = &LocalZone::of(entry_ ? entry_ : "");
+    last_time_ = kNoTime;
+  }
+
+  char** environment_ = nullptr;
+  char** slot_ = nullptr;
+  const char* entry_ = nullptr;
+  const char* previous_entry_ = nullptr;
+  LocalZone* zone_ = nullptr;
+  int64_t last_time_ = 0;
+  int64_t last_offset_ = 0;
+};
+
+constinit thread_local LocalZoneCache cache;
+
+}  // namespace
+
+double current_time() {
+  const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+  return static_cast<double>(now.time_since_epoch().count());
+}
+
+int64_t local_offset(int64_t time) { return cache.offset_at(time); }
+
+double local_to_utc(double local) {
+  // No offset brings a time back into range from further out than this.
+  if (!(std::abs(local) <= kMaxTime + kMsPerDay)) return NAN;
+  const auto whole = static_cast<int64_t>(local);
+  return static_cast<double>(whole - cache.zone().rules().offset_at_local(whole));
+}
+
+std::string local_zone_name(int64_t time) {
+  const int64_t offset = local_offset(time);
+  std::string name = cache.zone().names().at(time, offset);
+  if (!name.empty()) return name;
+  const int64_t minutes = std::abs(offset) / kMsPerMinute;
+  return absl::StrFormat("GMT%c%02d:%02d", offset < 0 ? '-' : '+', minutes / 60, minutes % 60);
+}
+
+}  // namespace tercel

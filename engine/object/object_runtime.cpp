@@ -1,0 +1,27 @@
+// The tables that objects share, and the facts about all of them.
+
+#include "engine/object/object_runtime.h"
+
+#include "engine/object/shape_table.h"
+#include "engine/object/watches.h"
+
+namespace tercel {
+
+ObjectRuntime::ObjectRuntime(Region region, HeapClient& client, const HeapOptions& options)
+    : ValueRuntime(region, client, options), shapes(new ShapeTable), watches(new Watches) {}
+
+ObjectRuntime::~ObjectRuntime() {
+  delete watches;
+  delete shapes;
+}
+
+void ObjectRuntime::break_invariant(Invariant invariant) {
+  if (std::exchange(broken_invariants[static_cast<size_t>(invariant)], true)) return;
+  watches->fire(Fact::invariant(invariant),
+                invariant == Invariant::kNoInheritedElements ? Reason::kInheritedElements
+                : invariant == Invariant::kNoDetachedBuffers ? Reason::kDetachedBuffer
+                : invariant == Invariant::kNoSharedBuffers   ? Reason::kFirstSharedBuffer
+                                                             : Reason::kUndetectable);
+}
+
+}  // namespace tercel

@@ -1,0 +1,109 @@
+// Records who relies on each fact, and tells them when it ends.
+
+#include "engine/object/watches.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+namespace tercel {
+
+namespace {
+
+// What the tables and malloc take for each subject and each watch, apart from its dependents.
+constexpr size_t kSubjectBytes = 160;
+constexpr size_t kWatchBytes = 96;
+
+// Tells apart the facts about one subject.
+using Topic = std::pair<uint32_t, Fact::Kind>;
+Topic topic_of(Fact fact) { return {fact.detail, fact.kind}; }
+Fact fact_of(uint32_t subject, Topic topic) { return {subject, topic.first, topic.second}; }
+
+void remove_duplicates(std::vector<Dependent>& dependents) {
+  std::sort(dependents.begin(), dependents.end());
+  dependents.erase(std::unique(dependents.begin(), dependents.end()), dependents.end());
+}
+
+void notify(Fact fact, const std::vector<Dependent>& dependents, Reason what, Fact cause) {
+  for (const Dependent& dependent : dependents) {
+    if (dependent.kind != Dependent::Kind::kProtocol) {
+      notify_dependent(dependent, fact, what, cause);
+      continue;
+    }
+    auto* realm = cell_at<Realm>(dependent.cell);
+    realm->broken_protocols[dependent.detail] = true;
+    object_runtime().watches->fire(Fact::protocol(*realm, static_cast<Protocol>(dependent.detail)), what,
+                                   cause);
+  }
+}
+
+}  // namespace
+
+struct Watches::Table : absl::flat_hash_map<uint32_t, absl::flat_hash_map<Topic, std::vector<Dependent>>> {};
+
+Watches::Watches() : table_(std::make_unique<Table>()) {}
+Watches::~Watches() = default;
+
+void Watches::add(Fact fact, Dependent dependent) {
+  // A young collection does not sweep this table.
+  for (const uint32_t index : {fact.subject, fact.name(), dependent.cell}) {
+    if (index != 0) Heap::current().tenure(cell_at(index));
+  }
+  const auto [subject, is_new_subject] = table_->try_emplace(fact.subject);
+  std::vector<Dependent>& dependents = subject->second[topic_of(fact)];
+  if (!dependents.empty() && dependents.back() == dependent) return;
+  const size_t capacity = dependents.capacity();
+  if (dependents.size() == capacity && capacity >= 8) {
+    remove_duplicates(dependents);
+    dependents.reserve(dependents.size() * 2);
+  }
+  dependents.push_back(dependent);
+  const size_t bytes = (is_new_subject ? kSubjectBytes : 0) + (capacity == 0 ? kWatchBytes : 0) +
+                       (dependents.capacity() - capacity) * sizeof(Dependent);
+  charged_bytes_ += bytes;
+  Heap::current().charge(bytes);
+}
+
+bool Watches::fire(Fact fact, Reason what, Fact cause) {
+  const auto subject = table_->find(fact.subject);
+  if (subject == table_->end()) return false;
+  const auto watch = subject->second.extract(topic_of(fact));
+  if (!watch) return false;
+  const NoCollection no_collection;
+  notify(fact, watch.mapped(), what, cause);
+  return true;
+}
+
+void Watches::fire_all(const Cell* subject, Reason what) {
+  const auto watches = table_->extract(subject->index());
+  if (!watches) return;
+  const NoCollection no_collection;
+  for (const auto& [topic, dependents] : watches.mapped()) {
+    const Fact fact = fact_of(subject->index(), topic);
+    notify(fact, dependents, what, fact);
+  }
+}
+
+void Watches::sweep(const Marker& marker) {
+  const auto shrink = [](auto& table) {
+    if (table.size() < table.capacity() / 4) table.rehash(0);
+  };
+  size_t bytes = 0;
+  absl::erase_if(*table_, [&](auto& subject) {
+    if (marker.is_dead(subject.first)) return true;
+    absl::erase_if(subject.second, [&](auto& watch) {
+      std::erase_if(watch.second, [&](const Dependent& dependent) { return marker.is_dead(dependent.cell); });
+      if (marker.is_dead(fact_of(subject.first, watch.first).name()) || watch.second.empty()) return true;
+      bytes += kWatchBytes + watch.second.capacity() * sizeof(Dependent);
+      return false;
+    });
+    if (subject.second.empty()) return true;
+    shrink(subject.second);
+    bytes += kSubjectBytes;
+    return false;
+  });
+  shrink(*table_);
+  Heap::current().refund(std::exchange(charged_bytes_, bytes) - bytes);
+}
+
+}  // namespace tercel

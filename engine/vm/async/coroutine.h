@@ -1,0 +1,38 @@
+#pragma once
+
+// A call that can be suspended: what generators and async functions share.
+
+#include "engine/object/frame.h"
+#include "engine/object/object.h"
+
+namespace tercel {
+
+enum class ResumeMode : uint8_t { kNext, kThrow, kReturn };
+
+// A function call that can leave the stack and come back, in any tier: the base of generators, async
+// calls and module bodies. The SaveFrame instruction fills it.
+class Coroutine : public Object {
+ public:
+  // Runs from the saved point to the function's next Return, and gives what that returns.
+  Result<Value> resume(ResumeMode mode, Value value);
+  // After a call or resume(): whether the function saved its frame, rather than finished.
+  bool is_suspended() const { return resume_point != nullptr; }
+  // These two are for a suspended call.
+  Value callee() const { return saved_frame->get(0); }
+  Value receiver() const { return saved_frame->get(1); }
+  // Abandons the saved frame.
+  void finish();
+  void save(Frame* frame, const Instruction* point);
+
+  void trace(Marker& marker) const {
+    Object::trace(marker);
+    marker.mark_all(saved_frame, sent_value);
+  }
+
+  const Instruction* resume_point = nullptr;
+  Slot sent_value;
+  Field<ValueArray> saved_frame;
+  ResumeMode sent_mode = ResumeMode::kNext;
+};
+
+}  // namespace tercel

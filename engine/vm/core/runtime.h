@@ -1,0 +1,141 @@
+#pragma once
+
+// The runtime as a whole. Its lower parts are ValueRuntime and ObjectRuntime; engine/vm/lifecycle.cpp makes
+// and ends it.
+
+#include <atomic>
+#include <chrono>
+#include <string>
+#include <utility>
+
+#include "engine/base/float_mode.h"
+#include "engine/object/realm.h"
+
+namespace tercel {
+
+class Host;
+class JobQueue;
+class MegamorphicCache;
+class Tiers;
+struct TraceEvent;
+
+// The forms of code that --dump names, as bits.
+enum DumpKind : uint8_t { kDumpBytecode = 1, kDumpIr = 2, kDumpLlvm = 4, kDumpAsm = 8 };
+
+struct RuntimeOptions {
+  HeapOptions heap;
+  // The size of the VM stack, which sets the recursion limit: about 20,000 calls of a small function.
+  size_t stack_bytes = size_t{2} << 20;
+  Tier max_tier = Tier::kOptimizing;
+  bool eager = false;
+  bool stress_exits = false;
+  bool stress_feedback = false;
+  bool stress_effects = false;
+  bool stress_registers = false;  // Quick code gets only a few.
+  bool memoize = true;
+  bool allow_eval = true;
+  bool use_threads = true;
+  bool is_sampled = false;  // Calls and returns look at CallObservers::wants_sample.
+  uint8_t trace_kinds = 0;  // Of TraceKind.
+  uint8_t dump_kinds = 0;   // Of DumpKind.
+  std::string dump_only;    // A function's name, or empty for all.
+};
+
+// One heap with its stack, tables and realms. It lies at the start of its own region, so generated code
+// reaches its fields from the heap's base. One thread uses it at a time, inside a Runtime::Entered.
+class Runtime : public ObjectRuntime {
+ public:
+  // Null if no address space can be reserved. The caller sets `host` and `tiers`; the runtime owns `tiers`.
+  static Runtime* create(const RuntimeOptions& options);
+  static void destroy(Runtime* runtime);
+  static Runtime& current() { return at_base(heap_base); }
+  static Runtime& at_base(char* base) { return *reinterpret_cast<Runtime*>(base + kRegionBias); }
+
+  // Enters the runtime on this thread. These nest, also across runtimes.
+  class Entered {
+   public:
+    explicit Entered(Runtime& runtime)
+        : runtime_(runtime), outer_base_(std::exchange(heap_base, runtime.heap.base())) {
+      if (runtime.scope_depth_++ > 0) return;
+      if (!thread_stack.origin) [[unlikely]]
+        measure_thread_stack();
+      runtime.native_stack_limit = thread_stack.limit;
+      runtime.heap.set_stack_origin(thread_stack.origin);
+    }
+    Entered(const Entered&) = delete;
+    Entered& operator=(const Entered&) = delete;
+    ~Entered() {
+      if (--runtime_.scope_depth_ == 0) runtime_.heap.set_stack_origin(nullptr);
+      heap_base = outer_base_;
+    }
+
+   private:
+    struct ThreadStack {
+      uintptr_t limit;
+      const void* origin;
+    };
+
+    [[gnu::cold]] static void measure_thread_stack();
+
+    // Empty until the thread first enters a runtime.
+    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local ThreadStack thread_stack{};
+
+    Runtime& runtime_;
+    char* outer_base_;
+    FloatMode::ForEngine float_mode_;
+  };
+
+  // For the host, once no script is running: says why it stopped, if it did, and makes the runtime usable
+  // again.
+  StopReason clear_stop();
+
+  bool is_tracing(uint8_t kind) const { return options.trace_kinds & kind; }
+  // Stamps the event with the time, and hands it to the host.
+  void trace(TraceEvent& event) const;
+  uint64_t microseconds() const;
+
+  // The realm of the running function, or else `host_realm`.
+  Realm& current_realm() const;
+  // The lowest slot of the VM stack that is in use.
+  Value* stack_top() const;
+  Value* stack_end() const { return stack_end_; }
+
+  // Generated code reads and writes this.
+  Frame* top_frame = nullptr;
+
+  const RuntimeOptions options;
+  Ref<Binding> unbound;  // What a site holds before it has found its binding.
+  Ref<Executable> proxy_executable;
+  // The realm that the host last called into. The host keeps it alive.
+  Realm* host_realm = nullptr;
+
+  // Cells that a builtin makes on first need and keeps for the life of the runtime.
+  Value symbol_registry;
+  Value kept_objects;  // ECMA-262, [[KeptAlive]]; reset after each job and each call from the host.
+  Value regexp_cache;
+  Value join_stack;
+  // From when the heap has grown, until the job queue or the host's next call has cleared the dead stack.
+  bool has_stale_stack = false;
+
+  Host* host = nullptr;
+  Tiers* tiers = nullptr;
+  MegamorphicCache* megamorphic = nullptr;
+  JobQueue* jobs = nullptr;
+
+ private:
+  class Collector;
+
+  Runtime(Region region, const RuntimeOptions& options, Collector* collector, Value* stack);
+  ~Runtime();
+  void create_roots();
+
+  Region region_;
+  Collector* collector_;
+  Value* stack_end_;
+  uint32_t scope_depth_ = 0;
+  std::chrono::steady_clock::time_point birth_ = std::chrono::steady_clock::now();
+};
+
+inline Runtime& runtime() { return Runtime::current(); }
+
+}  // namespace tercel

@@ -1,0 +1,77 @@
+#pragma once
+
+// The accesses that caches and tables answer without throwing, collecting or running code, so that they need
+// no published frame. Each gives the hole, or false, for all that takes more.
+
+#include "engine/object/typed_array.h"
+#include "engine/vm/feedback/caches.h"
+
+namespace tercel {
+
+// An object that is used as a table. Its keys would fill the megamorphic cache, and be read once.
+inline bool is_table(const Object* object) {
+  return (object->shape()->flags & (Shape::kDictionary | Shape::kWatched)) == Shape::kDictionary;
+}
+
+// The interned form of a string or a symbol if it is known, or 0. No cache holds one that is an array index.
+inline uint32_t known_name(Value key) {
+  return key.is_string() || key.is_symbol() ? key.as<Name>()->atom.index() : 0;
+}
+
+// The shape that caches know an object or a string by, or 0.
+[[gnu::always_inline]] inline uint32_t cache_shape(const Realm& realm, Value base) {
+  if (base.is_object()) return base.as_object()->word;
+  return base.is_string() ? Ref<Shape>(realm.common_shape(CommonShape::kString)).index() : 0;
+}
+
+// `shape` and `name` are not 0.
+[[gnu::always_inline]] inline const CacheEntry* find_read(const PropertyCache& cache, uint32_t shape,
+                                                          uint32_t name) {
+  if (cache.state == CacheState::kMegamorphic) return runtime().megamorphic->find_read(shape, name);
+  return cache.name.index() == name ? find_entry(cache, shape) : nullptr;
+}
+
+[[gnu::always_inline]] inline Value read_by_name(const Realm& realm, const PropertyCache& cache, Value base,
+                                                 uint32_t name) {
+  const uint32_t shape = cache_shape(realm, base);
+  const CacheEntry* entry = shape != 0 ? find_read(cache, shape, name) : nullptr;
+  return entry ? read_cached(*entry, base) : Value::hole();
+}
+
+// What the megamorphic cache knows of an object's property.
+[[gnu::always_inline]] inline Value read_megamorphically(Object* object, uint32_t name) {
+  const CacheEntry* entry = runtime().megamorphic->find_read(object->word, name);
+  return entry ? read_cached(*entry, object) : Value::hole();
+}
+
+[[gnu::always_inline]] inline bool write_by_name(const PropertyCache& cache, AccessKind access, Value base,
+                                                 uint32_t name, Value value) {
+  if (!base.is_object()) return false;
+  Object* object = base.as_object();
+  const CacheEntry* entry = nullptr;
+  if (cache.state != CacheState::kMegamorphic) {
+    if (cache.name.index() == name) entry = find_entry(cache, object->word);
+  } else if (access == AccessKind::kWrite) {
+    entry = runtime().megamorphic->find_write(object->word, name);
+  }
+  return entry && write_cached(*entry, object, value);
+}
+
+// The object, if it is a typed array of numbers that has this element.
+inline TypedArray* with_typed_element(Object* object, uint32_t index) {
+  if (!is_typed(object->element_mode()) || is_in(object->element_mode(), kBigIntModes)) return nullptr;
+  auto* array = static_cast<TypedArray*>(object);
+  return index < array->fixed_length && !array->buffer->is_detached ? array : nullptr;
+}
+
+// Whether `prototype` is on the object's chain, as a boolean.
+inline Value inherits_from(const Object* object, uint32_t prototype) {
+  while (!(object->flags & Object::kExoticNames)) {
+    const uint32_t link = object->shape()->prototype.index();
+    if (link == 0 || link == prototype) return Value::boolean(link != 0);
+    object = cell_at<Object>(link);
+  }
+  return Value::hole();
+}
+
+}  // namespace tercel

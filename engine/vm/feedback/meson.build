@@ -1,0 +1,1 @@
+engine_sources += files('caches.cpp', 'dependents.cpp', 'property_ops.cpp')

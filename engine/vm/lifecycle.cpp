@@ -1,0 +1,141 @@
+// Making and ending a runtime, and showing the collector what it holds. This is the one file that knows all
+// its parts.
+
+#include "engine/base/pages.h"
+#include "engine/object/shape_table.h"
+#include "engine/object/watches.h"
+#include "engine/value/atom_table.h"
+#include "engine/vm/async/job_queue.h"
+#include "engine/vm/core/tiers.h"
+#include "engine/vm/feedback/caches.h"
+#include "engine/vm/operations/calls.h"
+
+namespace tercel {
+
+namespace {
+
+// A call writes its frame before it checks the limit. This is room for the largest one, padding included.
+constexpr size_t kStackSlack = size_t{1} << 20;
+
+// The megamorphic cache lies above the VM stack, so that its pages too cost nothing until they are touched.
+size_t mapping_size(const RuntimeOptions& options) {
+  return kStackSlack + options.stack_bytes + sizeof(MegamorphicCache);
+}
+
+Executable* create_executable(Entry entry) {
+  auto* executable = Heap::current().make<Executable>();
+  executable->entry = entry;
+  return executable;
+}
+
+}  // namespace
+
+class Runtime::Collector final : public HeapClient {
+ public:
+  void scan_ambiguous_roots(Heap& heap, bool full) override {
+    // Only a full collection pays for telling live slots from dead ones: a young one cannot free old cells
+    // anyway.
+    if (full && runtime().top_frame) return runtime().tiers->scan_live_slots();
+    // Registers that are no longer live may refer to cells that are gone.
+    for (const Value value : Values(runtime().stack_top(), runtime().stack_end())) {
+      if (value.is_cell()) heap.consider(value.payload());
+    }
+  }
+
+  void trace_roots(Marker& marker) override {
+    const Runtime& self = runtime();
+    self.ValueRuntime::trace_roots(marker);
+    marker.mark_all(self.empty_elements, self.unbound, self.native_executable, self.bound_executable,
+                    self.proxy_executable, self.symbol_registry, self.kept_objects, self.regexp_cache,
+                    self.join_stack);
+    self.jobs->trace(marker);
+    if (self.tiers) self.tiers->trace_roots(marker);
+  }
+
+  void sweep_weak_tables(Marker& marker) override {
+    Runtime& self = runtime();
+    self.atoms->sweep(marker);
+    self.shapes->sweep(marker);
+    self.watches->sweep(marker);
+    self.megamorphic->sweep(marker);
+    if (self.host_realm && marker.is_dead(self.host_realm->index())) self.host_realm = nullptr;
+  }
+
+  void on_collection(const CollectionReport& report) override {
+    if (!runtime().is_tracing(kTraceGc)) return;
+    TraceEvent event{.event = "gc",
+                     .fields = {{"kind", report.full ? "full" : "young"},
+                                {"pause_us", static_cast<int64_t>(report.pause_us)},
+                                {"live_bytes", static_cast<int64_t>(report.live_bytes)}}};
+    runtime().trace(event);
+  }
+
+  void on_growth() override {
+    runtime().has_stale_stack = true;
+    if (runtime().top_frame) runtime().tiers->restart_loops();
+  }
+
+  bool release_memory() override {
+    const bool has_table = runtime().observers.follow_pure_code();
+    runtime().observers.note_impurity(Reason::kShortOfMemory);
+    return (runtime().tiers && runtime().tiers->release_memory()) || has_table;
+  }
+
+  void on_memory_limit() override { runtime().request_stop(StopReason::kMemoryLimit); }
+};
+
+Runtime* Runtime::create(const RuntimeOptions& options) {
+  static_assert(sizeof(Runtime) <= Region::kOwnerSize && offsetof(Runtime, heap) == 0);
+  void* stack = map_lazily(mapping_size(options));
+  if (!stack) return nullptr;
+  const Region region = Region::reserve(options.heap.limit);
+  if (!region.start) {
+    unmap(stack, mapping_size(options));
+    return nullptr;
+  }
+  auto* runtime = new (region.start) Runtime(region, options, new Collector, static_cast<Value*>(stack));
+  const Entered entered(*runtime);
+  runtime->create_roots();
+  return runtime;
+}
+
+Runtime::Runtime(Region region, const RuntimeOptions& options, Collector* collector, Value* stack)
+    : ObjectRuntime(region, *collector, options.heap),
+      options(options),
+      jobs(new JobQueue),
+      region_(region),
+      collector_(collector),
+      stack_end_(stack + (kStackSlack + options.stack_bytes) / sizeof(Value)) {
+  megamorphic = reinterpret_cast<MegamorphicCache*>(stack_end_);
+  stack_limit = reinterpret_cast<uintptr_t>(stack_end_) - options.stack_bytes;
+}
+
+void Runtime::create_roots() {
+  const NoCollection no_collection;
+  ValueRuntime::create_roots();
+  empty_elements = heap.make<Elements>();
+  empty_elements->mode = static_cast<uint8_t>(ElementMode::kValue);
+  unbound = Binding::create(names.undefined, Value::hole(), true);
+  native_executable = create_executable(enter_native);
+  bound_executable = create_executable(enter_bound);
+  proxy_executable = create_executable(enter_proxy);
+}
+
+void Runtime::destroy(Runtime* runtime) {
+  const Region region = runtime->region_;
+  const FloatMode::ForEngine float_mode;
+  char* const outer_base = std::exchange(heap_base, runtime->heap.base());
+  runtime->~Runtime();
+  heap_base = outer_base;
+  region.release();
+}
+
+Runtime::~Runtime() {
+  heap.destroy_cells();
+  delete tiers;
+  delete jobs;
+  delete collector_;
+  unmap(stack_end_ - (kStackSlack + options.stack_bytes) / sizeof(Value), mapping_size(options));
+}
+
+}  // namespace tercel

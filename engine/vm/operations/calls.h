@@ -1,0 +1,27 @@
+#pragma once
+
+// The steps of a call that the tiers and the runtime share.
+
+#include <cstring>
+
+#include "engine/vm/core/entries.h"
+#include "engine/vm/core/function_code.h"
+#include "engine/vm/core/runtime.h"
+
+namespace tercel {
+
+// The entries of the functions that have no bytecode.
+TERCEL_ENTRY_ABI Value enter_native(Frame* frame, char* base, uintptr_t available);
+TERCEL_ENTRY_ABI Value enter_bound(Frame* frame, char* base, uintptr_t available);
+TERCEL_ENTRY_ABI Value enter_proxy(Frame* frame, char* base, uintptr_t available);
+
+// What a construction passes as the receiver: a new object for a base constructor, and otherwise the hole.
+// It throws TypeError if `callee` is not a constructor.
+Result<Value> create_receiver(Realm& realm, Value callee, Value new_target);
+// The result of a construction whose callee returned something other than an object.
+Result<Value> finish_construction(Realm& realm, Value result, Value receiver);
+
+// Makes room below the running function for a frame with this many argument slots, and links it.
+Result<Frame*> push_frame(size_t argument_count);
+
+}  // namespace tercel

@@ -1,0 +1,20 @@
+#pragma once
+
+// When `for-of` and `for-in` may take their short cuts.
+
+#include "engine/vm/core/linked_instruction.h"
+#include "engine/vm/core/runtime.h"
+
+namespace tercel {
+
+// Whether a loop over this value may count through its indexes, in place of making an iterator.
+inline bool iterates_by_index(Realm& realm, Value value) {
+  return value.is_object() && value.as_object()->shape() == realm.common_shape(CommonShape::kArray) &&
+         realm.is_pristine(Protocol::kArrayIteration);
+}
+
+// Whether a for-in loop that listed this key should still visit it. As in V8, it asks a proxy for the
+// property and then for its prototype, as the listing did, and does not ask its `has` trap.
+Result<bool> is_still_enumerated(Realm& realm, Object* object, PropertyKey key);
+
+}  // namespace tercel

@@ -1,0 +1,17 @@
+#pragma once
+
+// Objects, arrays, closures and environments. Each starts as a virtual object.
+
+#include "ir/builder/parts/builder.h"
+
+namespace tercel::ir {
+
+Node* visit_new_object(Builder& b, const ObjectLiteralPayload& payload);
+Node* visit_new_array(Builder& b, const ArrayLiteralPayload& payload);
+Node* visit_new_closure(Builder& b, FunctionCode& code);
+Node* visit_new_environment(Builder& b, const EnvironmentPayload& payload);
+Node* visit_clone_environment(Builder& b);
+Node* visit_new_arguments(Builder& b, Instruction& op);
+Node* create_receiver(Builder& b, Function* new_target);
+
+}  // namespace tercel::ir

@@ -1,0 +1,27 @@
+#pragma once
+
+// Indexed properties of arrays, typed arrays and strings.
+
+#include "ir/builder/parts/builder.h"
+
+namespace tercel::ir {
+
+using ModeBuilder = absl::FunctionRef<Node*(ElementMode, Node* token)>;
+
+Node* dispatch_mode(Builder& b, Node* object, uint32_t modes, ModeBuilder build_case);
+Node* to_index(Builder& b, Node* key, uint32_t seen);
+Node* array_length(Builder& b, Node* array, Node* token);
+Node* typed_length(Builder& b, Node* array, Node* token);
+Node* within(Builder& b, Node* index, Node* length, bool may_miss,
+             absl::FunctionRef<Node*(Node* token)> inside, absl::FunctionRef<Node*()> outside);
+Node* read_dense(Builder& b, Node* object, ElementMode mode, Node* index, bool may_miss, Node* token);
+Node* character_code(Builder& b, Node* string, Node* index, Node* token);
+Node* string_from_code(Builder& b, Node* code);
+Node* fit_dense(Builder& b, Node* value, ElementMode mode);
+void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t modes, bool may_append);
+Node* visit_get_element(Builder& b, const KeyedCache& cache);
+void visit_set_element(Builder& b, const KeyedCache& cache, bool defines);
+Node* visit_has_element(Builder& b, const KeyedCache& cache);
+Node* data_view_intrinsic(Builder& b, const NativeFunction& function, const CallInfo& info);
+
+}  // namespace tercel::ir

@@ -1,0 +1,77 @@
+// Moves through instructions and inlined functions, and names the places.
+
+#include "ir/builder/parts/cursor.h"
+
+#include "engine/vm/core/linked_instruction.h"
+#include "engine/vm/diagnostics/source_quotes.h"
+
+namespace tercel::ir {
+
+const InlineSite* Cursor::site() {
+  Body& body = *body_;
+  if (!body.site)
+    body.site = &graph_.data->sites.emplace_back(
+        InlineSite{body.code, body.instruction, body.call_site, body.depth, graph_.data});
+  return body.site;
+}
+
+uint32_t Cursor::source_line() {
+  if (!body_->instruction) return 0;
+  const std::string line = describe_line(code(), instruction());
+  if (graph_.lines.empty() || graph_.lines.back() != line) graph_.lines.push_back(line);
+  return graph_.lines.size();
+}
+
+const Body* Cursor::catcher() const {
+  const Body* body = body_;
+  while (body && !body->handler()) body = body->outer;
+  return body;
+}
+
+// Where a callee's frame lies, from this function's: where the lower tiers would put it.
+int Cursor::frame_offset(size_t argument_count) const {
+  const Instruction& op = instruction();
+  if (op.opcode == Opcode::kCall || op.opcode == Opcode::kConstruct) {
+    const auto& range = op.payload_as<RangePayload>();
+    const int offset = range.first - (op.opcode == Opcode::kCall ? kCalleeRegister : kNewTargetRegister);
+    if (offset + kFirstArgumentRegister + static_cast<int>(argument_count) <= range.first + range.count)
+      return offset;
+  }
+  return -static_cast<int>(code().frame_size + kFirstArgumentRegister + argument_count);
+}
+
+void Cursor::enter(const Body& body) {
+  const Body* outer = std::exchange(body_, &bodies_.emplace_back(body));
+  body_->outer = outer;
+  body_->level = bodies_.size() - 1;
+  if (!outer) return;
+  for (const Instruction* each = code().bytecode->begin(); each != code().bytecode->end();
+       each = each->next()) {
+    const bool repeats_read = each->opcode == Opcode::kLoop && each->jump_target() <= body_->last_frame_read;
+    if ((each->info().effects & kReadsFrame) || repeats_read) body_->last_frame_read = each;
+  }
+}
+
+void Cursor::leave() {
+  bodies_.pop_back();
+  body_ = &bodies_.back();
+}
+
+void Cursor::enter_block(Instruction* first, Instruction* end, const RegisterSet* live) {
+  body_->block_end = end;
+  move_to(first, live);
+}
+
+void Cursor::move_to(Instruction* instruction, const RegisterSet* live) {
+  body_->instruction = instruction;
+  body_->live = live;
+  body_->site = nullptr;
+}
+
+void Cursor::within(const Body& outer, absl::FunctionRef<void()> build) {
+  Body* const inner = std::exchange(body_, &bodies_[outer.level]);
+  build();
+  body_ = inner;
+}
+
+}  // namespace tercel::ir

@@ -1,0 +1,42 @@
+#pragma once
+
+// Which calls are inlined, and the limits that keep the graph and the builder's own stack small.
+
+#include "engine/vm/core/function_code.h"
+#include "ir/build_graph.h"
+#include "ir/builder/parts/path.h"
+
+namespace tercel::ir {
+
+constexpr size_t kMaxInlinedArguments = 16;
+
+// A call, after `call`, `apply` and bound functions have been seen through.
+struct CallInfo {
+  Node* callee;
+  Node* receiver;
+  Inputs arguments;
+  Node* new_target = nullptr;
+};
+
+// A function this small costs less to inline than to call.
+inline bool is_tiny(const FunctionCode& code) { return code.shared().instruction_count <= 16; }
+
+class Inlining {
+ public:
+  Inlining(Builder& builder, std::vector<InliningDecision>& decisions) : b_(builder), decisions_(decisions) {}
+
+  // It records the decision for traces.
+  bool should_inline(FunctionCode& code, const CallInfo& info);
+  // False if too many calls are being seen through at once. Otherwise end_call must follow.
+  bool begin_call();
+  void end_call() { --call_depth_; }
+
+ private:
+  Explanation judge(FunctionCode& code, const CallInfo& info);
+
+  Builder& b_;
+  std::vector<InliningDecision>& decisions_;
+  int call_depth_ = 0;
+};
+
+}  // namespace tercel::ir

@@ -1,0 +1,20 @@
+#pragma once
+
+// Converting between representations, and checking types.
+
+#include "ir/builder/parts/builder.h"
+
+namespace tercel::ir {
+
+Node* box(Builder& b, Node* value);
+Node* has_type(Builder& b, Node* value, Type type);
+// For a value that is known to have the type: statically, or by the token.
+Node* unbox(Builder& b, Node* value, Type type, Node* token = nullptr);
+Node* check(Builder& b, Node* value, Type type, Reason reason = Reason::kType);
+Node* check_constant(Builder& b, Node* value, Value expected, Reason reason);
+Node* to_int32(Builder& b, Node* value, bool minus_zero_matters = true);
+Node* to_double(Builder& b, Node* value, uint8_t seen = 0);
+Node* truncate(Builder& b, Node* value, uint8_t seen);
+Node* truthiness(Builder& b, Node* value);
+
+}  // namespace tercel::ir

@@ -1,0 +1,18 @@
+#pragma once
+
+// Named properties, built from the cases of their inline caches.
+
+#include "ir/builder/parts/builder.h"
+
+namespace tercel::ir {
+
+Node* guard_shape(Builder& b, Node* object, const Shape* shape);
+Node* read_field(Builder& b, Node* object, Name* name, Storage storage, uint32_t offset, Node* token);
+Node* fit_field(Builder& b, Node* value, Storage storage);
+Node* read_constant_property(Builder& b, Node* base, Name* name);
+Node* read_property(Builder& b, const PropertyCache& cache, Node* base, Node* receiver);
+void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* value);
+Node* has_property(Builder& b, const PropertyCache& cache, Node* base);
+Node* visit_get_prototype(Builder& b);
+
+}  // namespace tercel::ir

@@ -1,0 +1,16 @@
+#pragma once
+
+// The order of work, and control flow.
+
+#include "ir/builder/parts/builder.h"
+
+namespace tercel::ir {
+
+void walk(Builder& b, const Instruction* begin, const Instruction* end);
+void walk_rest_of_block(Builder& b, Instruction* from, const RegisterSet* live);
+void jump_to(Builder& b, Instruction* target, Path path);
+void branch(Builder& b, Node* test);
+void visit_switch(Builder& b, Instruction& op);
+void visit_return(Builder& b, Node* value);
+
+}  // namespace tercel::ir

@@ -1,0 +1,195 @@
+// What optimized code calls while it runs. Most are thin wrappers with plain arguments.
+
+#include "ir/runtime/helpers.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "engine/builtins/collections/lookup.h"
+#include "engine/object/typed_array.h"
+#include "engine/vm/core/tiers.h"
+#include "engine/vm/diagnostics/property_errors.h"
+#include "engine/vm/feedback/caches.h"
+#include "engine/vm/operations/calls.h"
+#include "engine/vm/operations/operations.h"
+
+namespace tercel::ir {
+
+namespace {
+
+void publish(Frame* frame, const InlineSite* site) {
+  frame->site = reinterpret_cast<uintptr_t>(site) | Frame::kOptimizedSite;
+  runtime().top_frame = frame;
+}
+
+template <class Op, class Operation>
+uintptr_t address_of(Operation operation) {
+  if constexpr (Op::kEffects & kTierOnly) {
+    return 0;
+  } else {
+    return reinterpret_cast<uintptr_t>(operation(0));
+  }
+}
+
+}  // namespace
+
+[[clang::preserve_most]] void* allocate_slowly(Frame* frame, const InlineSite* site, size_t size) {
+  publish(frame, site);
+  return Heap::current().allocate(size);
+}
+
+[[clang::preserve_most]] void flatten(Frame* frame, const InlineSite* site, uint32_t string) {
+  publish(frame, site);
+  cell_at<String>(string)->view();
+}
+
+[[clang::preserve_most]] void remember_field(Frame*, uint32_t cell, int32_t offset) {
+  cell_at(cell)->barrier(cell_at(cell)->at<char>(offset));
+}
+
+[[clang::preserve_most]] void remember_element(Frame*, uint32_t elements, int32_t index) {
+  cell_at(elements)->barrier(cell_at(elements)->at<Value>(Elements::kDataOffset) + index);
+}
+
+[[clang::preserve_most]] int32_t wrap_slowly(Frame*, uintptr_t, uint64_t double_bits) {
+  return wrap_large_to_int32(std::bit_cast<double>(double_bits));
+}
+
+uintptr_t operation_address(Opcode opcode) {
+  switch (opcode) {
+#define OPCODE(Name, outputs, inputs, Payload, effects) \
+  case Opcode::k##Name: return address_of<op::Name>([](auto) { return op_##Name; });
+#include "engine/bytecode/opcodes.def"
+  }
+  TERCEL_UNREACHABLE();
+}
+
+int32_t is_truthy(Value value) { return to_boolean(value); }
+
+double special_to_number(Value value) {
+  return value.is_undefined() ? Value::nan().as_double() : value.is_true();
+}
+
+int32_t switch_index(Value value, int32_t lowest) {
+  if (value.is_double()) value = Value::number(value.as_double() + 0.0);
+  return value.is_int32() ? value.payload() - lowest : -1;
+}
+
+int32_t clamp_double(double value) { return clamp_to_uint8(value); }
+
+Value type_name_of(Value value) { return type_of(value); }
+
+int32_t are_strictly_equal(Value left, Value right) { return strictly_equal(left, right); }
+
+Value concatenate(Value left, Value right) {
+  return Result<Value>(String::concat(left.as_string(), right.as_string())).value();
+}
+
+Value string_of_code(int32_t code) { return String::from_code_unit(code); }
+
+int32_t reserve_spilled_slot(Value object, int32_t offset) {
+  reserve_spilled(object.as_object(), offset);
+  return 0;
+}
+
+int32_t put_dense_element(Value base, int32_t index, Value value) {
+  Object* object = base.as_object();
+  if (!is_writable_dense(object->element_mode()) || static_cast<uint32_t>(index) > object->elements->used)
+    return 0;
+  if (index >= static_cast<int32_t>(Elements::kMaxCapacity) ||
+      (!Array::if_plain(base) && object->dense_element(index).is_hole()))
+    return 0;
+  return !object->put_element(index, value).threw();
+}
+
+int32_t release_unused_elements(Value array) {
+  array.as<Array>()->release_unused();
+  return 0;
+}
+
+int32_t map_contains(Value map, Value key) { return map_has(map.as_object(), key); }
+
+int32_t set_contains(Value set, Value key) { return set_has(set.as_object(), key); }
+
+Value map_lookup(Value map, Value key) { return map_get(map.as_object(), key); }
+
+Value call_in_frame(Realm& realm, Frame* frame) {
+  if (!is_callable(frame->callee))
+    return Result<Value>(throw_culprit_is_not(realm, frame->callee, "a function")).value();
+  return frame->callee.as<Callable>()->executable->entry(frame, heap_base, frame->argument_count);
+}
+
+Value construct_in_frame(Realm& realm, Frame* frame) {
+  Frame* const caller = runtime().top_frame;
+  frame->receiver = create_receiver(realm, frame->callee, frame->new_target).value();
+  if (frame->receiver.is_exception()) return frame->receiver;
+  const Value result =
+      frame->callee.as<Callable>()->executable->entry(frame, heap_base, frame->argument_count);
+  if (result.is_object() || result.is_exception()) return result;
+  runtime().top_frame = caller;
+  return finish_construction(realm, result, frame->receiver).value();
+}
+
+int32_t inherits_from(Value value, Value prototype) {
+  if (!value.is_object()) return 0;
+  for (const Object* link = value.as_object(); link->kind() != CellKind::kProxy;) {
+    const Ref<Object> next = link->shape()->prototype;
+    if (!next || next.index() == prototype.payload()) return static_cast<bool>(next);
+    link = &*next;
+  }
+  return 2;
+}
+
+Value read_megamorphic(Value base, int32_t name) {
+  if (!base.is_object()) return Value::hole();
+  const uint32_t shape = base.as_object()->word;
+  const MegamorphicCache::Line& line = runtime().megamorphic->for_read(shape, name);
+  return line.name == static_cast<uint32_t>(name) && line.entry.shape.index() == shape
+             ? read_cached(line.entry, base)
+             : Value::hole();
+}
+
+int32_t observe_call(Value callee, const Frame* frame) {
+  frame ? runtime().observers.note_pure_call(callee, frame)
+        : runtime().observers.note_impurity(Reason::kReachedCode, callee);
+  return 0;
+}
+
+int32_t observe_typed_read(Value array) {
+  array.as<TypedArray>()->note_read();
+  return 0;
+}
+
+int32_t take_sample(Frame* frame, const InlineSite* site) {
+  publish(frame, site);
+  runtime().observers.offer_sample(Tier::kOptimizing);
+  return 0;
+}
+
+int32_t compare_with_memory(uintptr_t base, int32_t is_cell, int32_t offset, int32_t index, int32_t width,
+                            uint64_t loaded) {
+  const auto kind = static_cast<Width>(width);
+  const char* start = is_cell ? cell_at(base)->at<char>(0) : reinterpret_cast<const char*>(base);
+  const char* place = start + offset + int64_t{index} * size_of(kind);
+  if (kind != Width::kFloat32 && kind != Width::kFloat64) {
+    TERCEL_CHECK(std::memcmp(place, &loaded, size_of(kind)) == 0);
+    return 0;
+  }
+  float narrow = 0;
+  double wide = 0;
+  std::memcpy(kind == Width::kFloat32 ? static_cast<void*>(&narrow) : &wide, place, size_of(kind));
+  const double held = kind == Width::kFloat32 ? narrow : wide;
+  const double number = Value::from_bits(loaded).as_number();
+  TERCEL_CHECK(held == number || (std::isnan(held) && std::isnan(number)));
+  return 0;
+}
+
+int32_t call_numeric_host(Realm& realm, const NumericCallback& callback, Frame* frame) {
+  return call_host(callback.function, &realm, callback.data,
+                   reinterpret_cast<const double*>(frame->arguments()),
+                   reinterpret_cast<double*>(&frame->receiver));
+}
+
+Value raise_host_failure(int32_t failure) { return Result<Value>(runtime().host->raise(failure)).value(); }
+
+}  // namespace tercel::ir

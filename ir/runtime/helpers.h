@@ -1,0 +1,62 @@
+#pragma once
+
+// The functions that optimized code calls, apart from the op_ functions. Booleans are returned as int32s.
+
+#include "engine/vm/core/host.h"
+#include "engine/vm/core/linked_instruction.h"
+#include "engine/vm/core/runtime.h"
+#include "ir/graph.h"
+
+namespace tercel::ir {
+
+uintptr_t operation_address(Opcode opcode);
+
+// For CallIf nodes.
+[[clang::preserve_most]] void* allocate_slowly(Frame* frame, const InlineSite* site, size_t size);
+[[clang::preserve_most]] void flatten(Frame* frame, const InlineSite* site, uint32_t string);
+[[clang::preserve_most]] void remember_field(Frame* frame, uint32_t cell, int32_t offset);
+[[clang::preserve_most]] void remember_element(Frame* frame, uint32_t elements, int32_t index);
+[[clang::preserve_most]] int32_t wrap_slowly(Frame* frame, uintptr_t unused, uint64_t double_bits);
+
+// Pure functions.
+int32_t is_truthy(Value value);
+double special_to_number(Value value);
+// The place of a value among the cases that start at `lowest`, or -1.
+int32_t switch_index(Value value, int32_t lowest);
+int32_t clamp_double(double value);
+Value type_name_of(Value value);
+
+// These may collect.
+int32_t are_strictly_equal(Value left, Value right);
+Value concatenate(Value left, Value right);
+Value string_of_code(int32_t code);
+int32_t reserve_spilled_slot(Value object, int32_t offset);
+// Overwrites or appends a dense element. 0, with nothing changed, if that takes more.
+int32_t put_dense_element(Value object, int32_t index, Value value);
+int32_t release_unused_elements(Value array);
+int32_t map_contains(Value map, Value key);
+int32_t set_contains(Value set, Value key);
+Value map_lookup(Value map, Value key);
+// Runs a call whose callee may be anything.
+Value call_in_frame(Realm& realm, Frame* frame);
+// Runs a construction on a frame whose receiver is not yet set.
+Value construct_in_frame(Realm& realm, Frame* frame);
+
+// 1 or 0; or 2 if a proxy is in the way.
+int32_t inherits_from(Value value, Value prototype);
+// What the MegamorphicCache knows, or the hole.
+Value read_megamorphic(Value base, int32_t name);
+
+// These three report to the CallObservers, and give nothing. A call without a frame is impure.
+int32_t observe_call(Value callee, const Frame* frame);
+int32_t observe_typed_read(Value array);
+int32_t take_sample(Frame* frame, const InlineSite* site);
+// Aborts unless memory holds `loaded`, which is boxed for a floating-point width. It gives nothing.
+int32_t compare_with_memory(uintptr_t base, int32_t is_cell, int32_t offset, int32_t index, int32_t width,
+                            uint64_t loaded);
+// Runs a NumericCallback, on a frame whose arguments are doubles. The result takes the receiver's place.
+int32_t call_numeric_host(Realm& realm, const NumericCallback& callback, Frame* frame);
+// The exception sentinel, for what a NumericCallback has given.
+Value raise_host_failure(int32_t failure);
+
+}  // namespace tercel::ir

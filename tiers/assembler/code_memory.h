@@ -1,0 +1,41 @@
+#pragma once
+
+// Memory that can be run.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace tercel {
+
+struct CodeChunk;
+
+// A piece of executable memory. It is mapped twice, so no address is both writable and executable.
+// Any thread may allocate and free.
+class CodeMemory {
+ public:
+  CodeMemory() = default;
+  // Empty if the system refuses executable memory.
+  static CodeMemory allocate(size_t size);
+  CodeMemory(CodeMemory&& other) noexcept { swap(other); }
+  CodeMemory& operator=(CodeMemory&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~CodeMemory();
+
+  explicit operator bool() const { return executable_ != nullptr; }
+  const uint8_t* executable() const { return executable_; }
+  uint8_t* writable() const { return writable_; }
+  size_t size() const { return size_; }
+
+ private:
+  void swap(CodeMemory& other) noexcept;
+
+  std::shared_ptr<CodeChunk> chunk_;
+  uint8_t* executable_ = nullptr;
+  uint8_t* writable_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace tercel

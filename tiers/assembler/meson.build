@@ -1,0 +1,3 @@
+engine_sources += files('code_memory.cpp')
+
+subdir('x64')

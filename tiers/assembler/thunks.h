@@ -1,0 +1,44 @@
+#pragma once
+
+// The few pieces of code that depend on how a processor calls and returns.
+
+#include <vector>
+
+#include "engine/object/frame.h"
+#include "tiers/assembler/macro_assembler.h"
+
+namespace tercel {
+
+// A way to go on with a frame: drop the native frame, and jump to `entry` with `argument` in third place.
+struct Continuation {
+  Entry entry = nullptr;
+  uintptr_t argument = 0;
+};
+
+// What the exit thunk saves, and what it takes back.
+struct MachineState {
+  // Registers, by masm::dwarf_number. The stack pointer is that of the code which exits.
+  uint64_t registers[2 * masm::kRegCount + 1];
+  uintptr_t return_address;
+  Frame* frame;
+  char* base;
+};
+
+// Code for optimized code to call at an exit. It gives `handler` every register, drops the caller's native
+// frame, and goes on as that says. Empty if the system refuses executable memory.
+CodeMemory make_exit_thunk(Continuation (*handler)(MachineState&));
+
+// The start of code that takes `count` arguments in registers. It is the Entry, which loads them and runs on
+// into the DirectEntry, or goes to `if_too_few`. Both back ends take it as bytes, since LLVM has no other way
+// to give a function two entries.
+std::vector<uint8_t> make_argument_loader(uint32_t count, Entry if_too_few);
+
+// Emits a routine that calls `function(kEntryFrame, kSecondScratch, kScratch)` and gives its result in
+// kScratch. It keeps all other general registers, and the first `float_count` float registers.
+void emit_preserving_call(masm::MacroAssembler& masm, uintptr_t function, int float_count);
+
+// An Entry whose argument is the address of a Continuation. It goes on there with no old word in the
+// registers, or below the stack pointer. It needs no executable memory.
+TERCEL_ENTRY_ABI Value continue_on_clean_stack(Frame* frame, char* base, uintptr_t continuation);
+
+}  // namespace tercel

@@ -1,0 +1,1 @@
+engine_sources += files('native_compiler.cpp', 'native_emitter.cpp')
