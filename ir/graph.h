@@ -5,10 +5,11 @@
 //
 // A node that is safe only because of a check names that check as its token, and never moves above it.
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
 #include <bit>
-#include <map>
+#include <memory_resource>
 #include <string>
 #include <tuple>
 #include <variant>
@@ -180,11 +181,12 @@ struct Graph {
   // Rewrites all uses of replaced nodes, and takes those nodes out of their blocks.
   void apply_replacements();
 
-  std::deque<Node> nodes;
+  std::pmr::monotonic_buffer_resource arena{size_t{32} << 10};
+  std::pmr::deque<Node> nodes{&arena};
   std::deque<Block> blocks;  // Each comes after its predecessors, back-edges apart.
   std::deque<Loop> loops;    // Outer ones first.
   std::deque<ObjectPlan> plans;
-  std::map<std::tuple<Rep, Type, uint64_t>, Node*> constants;
+  absl::flat_hash_map<std::tuple<Rep, Type, uint64_t>, Node*> constants;
 
   CodeData* data = nullptr;
   char* heap_base = nullptr;

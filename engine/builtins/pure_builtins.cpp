@@ -26,7 +26,7 @@ constexpr PureMembers kPureBuiltins[] = {
     {Intrinsic::kStringPrototype,
      "at codePointAt concat endsWith includes indexOf lastIndexOf padEnd padStart repeat slice startsWith "
      "substr substring toLowerCase toUpperCase trim trimEnd trimStart"},
-    {Intrinsic::kArrayPrototype, "at includes indexOf lastIndexOf"},
+    {Intrinsic::kArrayPrototype, "includes indexOf lastIndexOf"},
     {Intrinsic::kObject, "hasOwn is"},
     {Intrinsic::kIsFinite, ""},
     {Intrinsic::kIsNaN, ""},

@@ -189,6 +189,10 @@ struct FailureOperand {
 };
 
 // A variable that is a property: of the object of a `with`, or of the one that holds an eval's `var`s.
+struct SaveOperand : BranchPayload {
+  FeedbackRoom<4> room;
+};
+
 struct BindingTestOperand : BranchPayload {
   bool is_with;
   Pooled name;

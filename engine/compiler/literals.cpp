@@ -39,6 +39,19 @@ Pooled key_text(Unit& unit, const Node* key) {
                                    : unit.constants.text(key->as<ast::Identifier>()->name);
 }
 
+bool starts_with_spread(NodeList properties) {
+  return !properties.empty() && properties[0]->as<Property>()->form == Property::Form::Spread;
+}
+
+// Gives the number of properties that it has dealt with.
+size_t clone_object(Unit& unit, const Property* spread, Register object) {
+  const Temporaries temporaries(unit.registers);
+  const Register source = operand(unit, spread->value);
+  unit.out.set_position(spread->start);
+  unit.out.emit<op::CloneObject>(object, source);
+  return 1;
+}
+
 void define_property(Unit& unit, Register object, const ast::Property* property) {
   const Temporaries temporaries(unit.registers);
   switch (property->form) {
@@ -149,7 +162,9 @@ void object_literal(Unit& unit, const ast::Object* node, Register to) {
   const bool is_simple = !node->scope && properties.empty();
   const Register object = is_simple ? to : unit.registers.scratch(to);
   in_scope(unit, node->scope, [&] {
-    const size_t defined = create_object(unit, properties, object);
+    const size_t defined = starts_with_spread(properties)
+                               ? clone_object(unit, properties[0]->as<Property>(), object)
+                               : create_object(unit, properties, object);
     if (node->scope) write(unit, node->scope->variables, object);
     for (const Node* property : properties.subspan(defined))
       define_property(unit, object, property->as<Property>());

@@ -113,11 +113,32 @@ void for_in(Unit& unit, const ast::ForEach* node) {
   unit.out.emit<op::ForInKey>(key, keys, index);
   unit.out.branch<op::JumpIfHole>(true, done, key);
   unit.out.emit<op::Increment>(index, index);
-  unit.out.branch<op::JumpIfStillThere>(false, next, object, key);
+  unit.out.branch<op::JumpIfStillThere>(false, next, object, key, keys);
   loop_body(unit, node, key);
   unit.out.bind(next);
   unit.out.end_loop(header);
   unit.out.bind(done);
+}
+
+// ECMA-262, IteratorStepValue
+void step_loop(Unit& unit, const Iteration& iteration, Register item, Label& if_done) {
+  Label is_native;
+  Label has_item;
+  unit.out.branch<op::JumpIfScripted>(false, is_native, iteration.cursor);
+  {
+    const Temporaries temporaries(unit.registers);
+    const Register result = unit.registers.allocate();
+    call_method(unit, result, iteration.iterator,
+                [&](Register callee) { unit.out.move(callee, iteration.cursor); });
+    unit.out.emit<op::CheckIteratorResult>(result);
+    get_property(unit, item, result, unit.constants.text("done"));
+    unit.out.branch<op::JumpIfTruthy>(true, if_done, item);
+    get_property(unit, item, result, unit.constants.text("value"));
+  }
+  unit.out.jump(has_item);
+  unit.out.bind(is_native);
+  step_iterator(unit, iteration, item, if_done);
+  unit.out.bind(has_item);
 }
 
 void for_of(Unit& unit, const ast::ForEach* node) {
@@ -126,7 +147,7 @@ void for_of(Unit& unit, const ast::ForEach* node) {
   const Register item = unit.registers.allocate();
   Label done;
   const Assembler::LoopHeader header = unit.out.begin_loop();
-  step_iterator(unit, iteration, item, done);
+  step_loop(unit, iteration, item, done);
   in_region(unit, region, [&] { loop_body(unit, node, item); });
   unit.out.end_loop(header);
   finish_region(

@@ -61,14 +61,6 @@ Result<Array*> Array::create_with_length(Realm& realm, uint64_t length, Object* 
   return array;
 }
 
-Array* Array::if_plain(Value value) {
-  if (!value.is_object()) return nullptr;
-  Object* object = value.as_object();
-  const bool is_plain = (object->flags & kPlainArray) && is_writable_dense(object->element_mode()) &&
-                        object_runtime().holds(Invariant::kNoInheritedElements);
-  return is_plain ? static_cast<Array*>(object) : nullptr;
-}
-
 void Array::shrink() { shrink_elements(this, length); }
 
 bool Array::set_length(uint32_t new_length) {

@@ -3,6 +3,7 @@
 // The Array exotic object.
 
 #include "engine/object/object.h"
+#include "engine/object/object_runtime.h"
 
 namespace tercel {
 
@@ -64,5 +65,13 @@ class Array : public Object {
  private:
   void shrink();
 };
+
+inline Array* Array::if_plain(Value value) {
+  if (!value.is_object()) return nullptr;
+  Object* object = value.as_object();
+  const bool is_plain = (object->flags & kPlainArray) && is_writable_dense(object->element_mode()) &&
+                        object_runtime().holds(Invariant::kNoInheritedElements);
+  return is_plain ? static_cast<Array*>(object) : nullptr;
+}
 
 }  // namespace tercel

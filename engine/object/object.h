@@ -201,6 +201,8 @@ class ImmutablePrototype : public Object {
 
 // ECMA-262, CopyDataProperties. `excluded` holds packed keys.
 Result<void> copy_data_properties(Realm& realm, Object* target, Value source, Values excluded = {});
+// `{...source}`, if that can have the source's very shape. Otherwise null.
+Object* clone_by_shape(Realm& realm, const Object* source);
 // The object's own enumerable string keys, as strings, when they can be listed from its shape alone; the list
 // is cached there. Otherwise the hole.
 Value cached_enumerable_keys(Object* object);

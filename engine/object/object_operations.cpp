@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cstring>
 #include "engine/object/object_internal.h"
 #include "engine/object/realm.h"
 #include "engine/object/watches.h"
@@ -131,6 +132,23 @@ Value cached_enumerable_keys(Object* object) {
     shape->enumerable_keys.set(shape, List::create(keys).value());
   }
   return shape->enumerable_keys.get();
+}
+
+Object* clone_by_shape(Realm& realm, const Object* source) {
+  Shape* shape = source->shape();
+  if (source->kind() != CellKind::kObject || source->element_mode() != ElementMode::kNone ||
+      shape->is_dictionary() || !shape->has_only_plain_data || !shape->prototype ||
+      shape->prototype.get() != realm.intrinsic_if_made(Intrinsic::kObjectPrototype))
+    return nullptr;
+  Object* clone = Object::create(shape);
+  const size_t first = shape->is_packed() ? sizeof(Cell) : sizeof(Object);
+  std::memcpy(clone->at<char>(first), source->at<char>(first), shape->inline_end - first);
+  clone->barrier();
+  if (shape->spilled_count > 0) {
+    std::copy_n(source->spilled->data(), shape->spilled_count, clone->spilled->data());
+    clone->spilled->barrier();
+  }
+  return clone;
 }
 
 Result<void> copy_data_properties(Realm& realm, Object* target, Value source, Values excluded) {

@@ -157,6 +157,8 @@ Shape* Shape::transition(Step step, PropertyKey step_key, Property step_property
   child->parent.set(child, this);
   child->key.set(child, id ? step_key.as_name() : nullptr);
   child->property = step_property;
+  child->has_only_plain_data = has_only_plain_data && step == Step::kAdd &&
+                               step_property.attributes == kDefaultAttributes && !step_key.is_private();
   if (step_property.is_accessor()) child->flags |= kHasAccessors;
   switch (step) {
     case Step::kAdd:

@@ -241,7 +241,6 @@ String* String::substring(uint32_t begin, uint32_t end) {
 }
 
 bool String::equals_slowly(String* other) {
-  if (atom && other->atom) return atom.index() == other->atom.index();
   const StringView text = view();
   return text == other->view();
 }

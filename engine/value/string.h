@@ -127,6 +127,7 @@ class String : public Name {
   uint32_t hash() { return cached_hash ? cached_hash : cached_hash = view().hash(); }
   String* to_atom() { return atom ? static_cast<String*>(atom.get()) : find_atom(); }
   bool equals(String* other) {
+    if (atom && other->atom) return atom.index() == other->atom.index();
     return this == other || (length() == other->length() && equals_slowly(other));
   }
   // For a name or a message, which is cut short after this many code units.

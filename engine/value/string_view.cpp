@@ -83,19 +83,22 @@ std::u16string StringView::to_utf16() const {
 }
 
 std::string StringView::to_utf8() const {
-  std::string text;
-  text.reserve(length_);
-  visit([&](auto units) {
+  return visit([](auto units) {
+    // Only a pair of surrogates takes less than this counts.
+    size_t size = units.size();
+    for (const char16_t unit : units) size += (unit >= 0x80) + (unit >= 0x800);
+    if (size == units.size()) return std::string(units.begin(), units.end());
+    std::string text(size, '\0');
+    char* bytes = text.data();
+    size_t count = 0;
     for (size_t i = 0; i < units.size();) {
       UChar32 code_point = 0;
       U16_NEXT_OR_FFFD(units.data(), i, units.size(), code_point);
-      char bytes[U8_MAX_LENGTH];
-      size_t count = 0;
       U8_APPEND_UNSAFE(bytes, count, code_point);
-      text.append(bytes, count);
     }
+    text.resize(count);
+    return text;
   });
-  return text;
 }
 
 }  // namespace tercel

@@ -225,6 +225,7 @@ Node* visit_construct(Builder& b, const CallPayload& payload) {
   CallInfo info{callee, constant(b, Value::hole()), {}, b.registers.get(payload.first)};
   for (int i = 3; i < payload.count; ++i) info.arguments.push_back(b.registers.get(payload.first + i));
 
+  if (Node* array = construct_array(b, info)) return array;
   const auto* function = constant_as<Function>(callee);
   Node* receiver =
       function && function->is_constructor() && !b.cursor.has_given_up() ? info.receiver : nullptr;

@@ -5,6 +5,7 @@
 #include "engine/vm/operations/arithmetic.h"
 #include "engine/vm/operations/operations.h"
 #include "ir/builder/arithmetic.h"
+#include "ir/builder/elements.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
@@ -77,11 +78,34 @@ Node* strictly_equal(Builder& b, Node* left, Node* right) {
                 ask, has_same_bits);
 }
 
+Node* relate_strings(Builder& b, Condition condition, Node* left, Node* right) {
+  const auto is_character = [&](Node* string) { return equals(b, load_int32(b, string, field::kSize), 1); };
+  const auto by_codes = [&] {
+    Node* first = character_code(b, left, b.graph.int32(0), anchor(b));
+    return compare(b, condition, first, character_code(b, right, b.graph.int32(0), anchor(b)));
+  };
+  const auto by_text = [&] {
+    return compare(b, condition,
+                   call_helper(b, order_of_strings, Rep::kInt32, kInt32Type, {box(b, left), box(b, right)}),
+                   b.graph.int32(0));
+  };
+  return choose(b, compute(b, Op::kAnd, is_character(left), is_character(right)), by_codes, by_text);
+}
+
+Node* relate_if_strings(Builder& b, Condition condition, Node* left, Node* right) {
+  const auto as_string = [&](Node* value) { return unbox(b, value, kStringType, anchor(b)); };
+  return choose(
+      b, compute(b, Op::kAnd, has_type(b, left, kStringType), has_type(b, right, kStringType)),
+      [&] { return relate_strings(b, condition, as_string(left), as_string(right)); },
+      [&] { return truthiness(b, generic_on_primitives(b)); }, Likelihood::kLikely);
+}
+
 }  // namespace
 
 Node* visit_relation(Builder& b, Condition condition, Node* left, Node* right) {
   const uint8_t seen = b.cursor.instruction().types_seen;
-  if (!is_numeric(b, seen)) return generic_on_primitives(b);
+  if (!is_numeric(b, seen))
+    return seen & kSawString ? relate_if_strings(b, condition, left, right) : generic_on_primitives(b);
   const bool had_int32s =
       seen == 0 && b.cursor.speculates() && left->rep != Rep::kDouble && right->rep != Rep::kDouble;
   if (had_int32s || (left->rep == Rep::kInt32 && right->rep == Rep::kInt32)) {

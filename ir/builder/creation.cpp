@@ -10,6 +10,7 @@
 #include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
 #include "ir/builder/variables.h"
+#include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
 
@@ -152,6 +153,21 @@ Node* visit_new_arguments(Builder& b, Instruction& op) {
     contents.set(field::named(key.as_name(), property.storage, property.offset), value);
   }
   return b.virtuals.create(std::move(contents));
+}
+
+Node* construct_array(Builder& b, const CallInfo& info) {
+  const Object* callee = constant_object(info.callee);
+  if (!callee || callee != b.cursor.realm().intrinsic_if_made(Intrinsic::kArray) ||
+      info.new_target != info.callee || !b.cursor.speculates())
+    return nullptr;
+  if (info.arguments.size() != 1 || !(info.arguments[0]->type & kInt32Type)) return nullptr;
+  Node* length = to_int32(b, info.arguments[0], false);
+  guard(b, compare(b, Condition::kLessEqual, b.graph.int32(0), length), Reason::kOutOfBounds);
+  Node* array =
+      call_helper(b, create_array_of_length, Rep::kValue, kAnyType, {address(b, &b.cursor.realm()), length});
+  return unbox(b, array, kObjectType,
+               guard(b, compare(b, Condition::kNotEqual, array, b.graph.boxed(Value::exception())),
+                     Reason::kHelperFailed));
 }
 
 // The object that a base constructor starts with, or null if it cannot be made inline.

@@ -155,6 +155,14 @@ void visit(Builder& b, Instruction& op) {
     case Opcode::kIteratorStep:
       return b.registers.set_output(visit_iterator_step(b, op.payload_as<ElementFeedback>()));
     case Opcode::kIteratorAdvance: return b.registers.set_output(visit_iterator_advance(b));
+    case Opcode::kJumpIfScripted: return branch(b, visit_scripted_test(b));
+    case Opcode::kCheckIteratorResult: return visit_check_iterator_result(b);
+    case Opcode::kForInKey: return b.registers.set_output(visit_for_in_key(b));
+    case Opcode::kJumpIfStillThere: return branch(b, visit_still_there_test(b));
+    case Opcode::kCloneObject: {
+      Node* clone = generic(b);
+      return b.registers.set_output(unbox(b, clone, kObjectType, anchor(b)));
+    }
     case Opcode::kIteratorClose: return visit_iterator_close(b);
 
     // The target is reached only by resuming, which happens in a lower tier.

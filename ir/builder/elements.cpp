@@ -7,6 +7,7 @@
 #include "engine/object/typed_array.h"
 #include "ir/builder/intrinsics.h"
 #include "ir/builder/observers.h"
+#include "ir/builder/odd_elements.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
@@ -49,10 +50,6 @@ Range range_in(Width width) {
     case Width::kUint16: return {0, UINT16_MAX};
     default: return {};
   }
-}
-
-Type type_in(ElementMode mode) {
-  return mode == ElementMode::kInt32 ? kInt32Type : mode == ElementMode::kDouble ? kNumberType : kAnyType;
 }
 
 ElementMode lowest_mode(uint32_t modes) { return static_cast<ElementMode>(std::countr_zero(modes)); }
@@ -188,6 +185,9 @@ Node* read_dense(Builder& b, Node* object, ElementMode mode, Node* index, bool m
 }
 
 Node* character_code(Builder& b, Node* string, Node* index, Node* token) {
+  if (auto* known = constant_as<String>(string);
+      known && !known->is_rope() && index->is_constant() && index->constant_bits() < known->length())
+    return b.graph.int32(known->view()[index->int32()]);
   Node* characters = emit(b, {.op = Op::kStringData, .rep = Rep::kWord, .inputs = {string}});
   const auto read = [&](Width width, Node* safe) {
     return load(b, characters, {0, width, Place::kImmutable}, Rep::kInt32, kInt32Type, safe, index,
@@ -231,7 +231,7 @@ Node* visit_get_element(Builder& b, const KeyedCache& cache) {
   }
   if (!is_indexed_access(b, cache, kDenseModes | kInlineTypedModes) ||
       (may_miss && !b.assume(Invariant::kNoInheritedElements)))
-    return generic(b);
+    return read_where_present(b, seen);
   Node* object = check(b, b.registers.input(0), kObjectType);
   Node* index = to_index(b, b.registers.input(1), seen);
   const Object* fixed = constant_object(object);
@@ -350,10 +350,8 @@ void visit_set_element(Builder& b, const KeyedCache& cache, bool defines) {
     return write_property(b, cache, b.registers.input(0), b.registers.input(2));
   const bool is_typed_access =
       !defines && !(stored & kSawObject) && is_indexed_access(b, cache, kInlineTypedModes);
-  if (!is_typed_access && !is_indexed_access(b, cache, kWritableDenseModes)) {
-    generic(b);
-    return;
-  }
+  if (!is_typed_access && !is_indexed_access(b, cache, kWritableDenseModes))
+    return write_where_present(b, seen);
   const bool may_miss = seen & ElementFeedback::kOutOfBounds;
   Node* object = check(b, b.registers.input(0), kObjectType);
   Node* index = to_index(b, b.registers.input(1), seen);

@@ -6,6 +6,11 @@
 
 namespace tercel::ir {
 
+// What dense elements of this mode can hold.
+inline Type type_in(ElementMode mode) {
+  return mode == ElementMode::kInt32 ? kInt32Type : mode == ElementMode::kDouble ? kNumberType : kAnyType;
+}
+
 using ModeBuilder = absl::FunctionRef<Node*(ElementMode, Node* token)>;
 
 Node* dispatch_mode(Builder& b, Node* object, uint32_t modes, ModeBuilder build_case);

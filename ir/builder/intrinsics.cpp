@@ -73,6 +73,35 @@ Node* string_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
       [&] { return wants_code ? constant(b, Value::nan()) : constant(b, String::empty()); });
 }
 
+// For writable dense elements, whose mode is known only at run time. A hole exits.
+Node* load_item(Builder& b, Node* elements, Node* mode, Node* index) {
+  // A double is also a value.
+  return choose(
+      b, equals(b, mode, static_cast<int>(ElementMode::kInt32)),
+      [&] {
+        return load(b, elements, field::dense_data(ElementMode::kInt32), Rep::kInt32, kInt32Type, anchor(b),
+                    index);
+      },
+      [&] {
+        Node* value = load(b, elements, field::dense_data(ElementMode::kValue), Rep::kValue,
+                           kScriptType | kHoleType, anchor(b), index);
+        if (value->type & kHoleType) guard(b, invert(b, has_type(b, value, kHoleType)), Reason::kHole);
+        return value;
+      });
+}
+
+Node* array_at(Builder& b, Node* array, Node* elements, Node* mode, Node* key, Node* token) {
+  Node* relative = to_index(b, key, 0);
+  Node* length = array_length(b, array, token);
+  Node* index = select(b, compare(b, Condition::kLess, relative, b.graph.int32(0)),
+                       compute(b, Op::kAdd, relative, length), relative);
+  const auto inside = [&](Node*) {
+    guard(b, compare(b, Condition::kBelow, index, load_int32(b, elements, field::kUsed)), Reason::kHole);
+    return load_item(b, elements, mode, index);
+  };
+  return within(b, index, length, b.cursor.failures() > 0, inside, [&] { return undefined(b); });
+}
+
 Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
   if (which == KnownBuiltin::kArrayIsArray) {
     Node* value = info.arguments[0];
@@ -109,22 +138,11 @@ Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
                     b.graph.int32(3)),
             Reason::kElementKind);
   Node* elements = load_cell(b, array, field::kElements, is_dense);
+  if (which == KnownBuiltin::kArrayAt) return array_at(b, array, elements, mode, info.arguments[0], token);
   guard(b, compare(b, Condition::kEqual, length, load_int32(b, elements, field::kUsed)), Reason::kHole);
   const auto take_last = [&] {
     Node* last = compute(b, Op::kSubtract, length, b.graph.int32(1), kLengthRange);
-    // A double is also a value.
-    Node* item = choose(
-        b, equals(b, mode, static_cast<int>(ElementMode::kInt32)),
-        [&] {
-          return load(b, elements, field::dense_data(ElementMode::kInt32), Rep::kInt32, kInt32Type, anchor(b),
-                      last);
-        },
-        [&] {
-          Node* value = load(b, elements, field::dense_data(ElementMode::kValue), Rep::kValue,
-                             kScriptType | kHoleType, anchor(b), last);
-          if (value->type & kHoleType) guard(b, invert(b, has_type(b, value, kHoleType)), Reason::kHole);
-          return value;
-        });
+    Node* item = load_item(b, elements, mode, last);
     store(b, elements, field::kUsed, last);
     store(b, array, field::kArrayLength, last);
     Node* quarter = compute(b, Op::kShiftRight, load_int32(b, elements, field::kSize), b.graph.int32(2));

@@ -6,6 +6,7 @@
 #include "ir/builder/arithmetic.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/parts/guards.h"
+#include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
 #include "ir/builder/properties.h"
@@ -90,6 +91,51 @@ Node* visit_iterator_advance(Builder& b) {
 
 void visit_iterator_close(Builder& b) {
   if (b.registers.input(1)->type != kHoleType || !b.assume(Protocol::kArrayIteration)) generic(b);
+}
+
+Node* visit_scripted_test(Builder& b) {
+  Node* cursor = b.registers.input(0);
+  const auto is_function = [&] {
+    return equals(b, load_int32(b, unbox(b, cursor, kObjectType, anchor(b)), field::kKind),
+                  static_cast<int>(CellKind::kFunction));
+  };
+  return choose(b, has_type(b, cursor, kObjectType), is_function, [&] { return b.graph.boolean(false); });
+}
+
+void visit_check_iterator_result(Builder& b) {
+  b.cursor.speculates() ? check(b, b.registers.input(0), kObjectType) : generic(b);
+}
+
+Node* visit_for_in_key(Builder& b) {
+  if (!b.cursor.speculates()) return generic(b);
+  // A List has its length in its tag, unless it is very long.
+  Node* bits = emit(b, {.op = Op::kReinterpret, .rep = Rep::kWord, .inputs = {box(b, b.registers.input(0))}});
+  Node* tag = convert(b, compute(b, Op::kShiftRightUnsigned, bits, b.graph.word(32)), Rep::kInt32);
+  Node* count = compute(b, Op::kSubtract, tag, b.graph.int32(static_cast<int32_t>(kListTag)));
+  Node* is_short =
+      guard(b, compare(b, Condition::kBelowEqual, count, b.graph.int32(List::kMaxLength)), Reason::kOverflow);
+  Node* items =
+      emit(b, {.op = Op::kConvert, .rep = Rep::kRef, .type = kCellType, .inputs = {bits}, .token = is_short});
+  Node* index = to_int32(b, b.registers.input(1));
+  const auto read = [&](Node* in_bounds) {
+    return load(b, items, {ValueArray::kDataOffset, Width::kInt32, Place::kImmutable}, Rep::kRef, kStringType,
+                in_bounds, compute(b, Op::kAdd, index, index));
+  };
+  return within(b, index, count, true, read, [&] { return constant(b, Value::hole()); });
+}
+
+Node* visit_still_there_test(Builder& b) {
+  Node* base = b.registers.input(0);
+  const auto has_same_keys = [&] {
+    Node* shape = load_cell(b, unbox(b, base, kObjectType, anchor(b)), field::kShape);
+    Node* listed = load(b, shape, {offsetof(Shape, enumerable_keys), Width::kWord, Place::kVolatile},
+                        Rep::kValue, kAnyType);
+    return compare(b, Condition::kEqual, listed, box(b, b.registers.input(2)));
+  };
+  const auto yes = [&] { return b.graph.boolean(true); };
+  return choose(
+      b, has_type(b, base, kObjectType),
+      [&] { return choose(b, has_same_keys(), yes, [&] { return truthiness(b, generic(b)); }); }, yes);
 }
 
 }  // namespace tercel::ir

@@ -88,6 +88,7 @@ Explanation explain(FunctionCode& code, const Instruction& op) {
     case Opcode::kDeleteElement:
     case Opcode::kDeleteGlobal: return as(Reason::kWrites, quote_subject(&code, &op, "a property"));
     case Opcode::kNewObject:
+    case Opcode::kCloneObject:
     case Opcode::kNewBareObject: return as(Reason::kAllocates, "an object");
     case Opcode::kNewArray: return as(Reason::kAllocates, "an array");
     case Opcode::kNewRegExp: return as(Reason::kAllocates, "a regular expression");

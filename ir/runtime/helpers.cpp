@@ -81,6 +81,15 @@ Value type_name_of(Value value) { return type_of(value); }
 
 int32_t are_strictly_equal(Value left, Value right) { return strictly_equal(left, right); }
 
+int32_t order_of_strings(Value left, Value right) {
+  const StringView text = left.as_string()->view();
+  return text.compare(right.as_string()->view());
+}
+
+Value create_array_of_length(Realm& realm, int32_t length) {
+  return Result<Value>(Array::create_with_length(realm, length)).value();
+}
+
 Value concatenate(Value left, Value right) {
   return Result<Value>(String::concat(left.as_string(), right.as_string())).value();
 }
@@ -94,9 +103,8 @@ int32_t reserve_spilled_slot(Value object, int32_t offset) {
 
 int32_t put_dense_element(Value base, int32_t index, Value value) {
   Object* object = base.as_object();
-  if (!is_writable_dense(object->element_mode()) || static_cast<uint32_t>(index) > object->elements->used)
-    return 0;
-  if (index >= static_cast<int32_t>(Elements::kMaxCapacity) ||
+  if (!is_writable_dense(object->element_mode()) || !object->elements->can_reach(index)) return 0;
+  if (static_cast<uint32_t>(index) >= Elements::kMaxCapacity ||
       (!Array::if_plain(base) && object->dense_element(index).is_hole()))
     return 0;
   return !object->put_element(index, value).threw();

@@ -28,10 +28,13 @@ Value type_name_of(Value value);
 
 // These may collect.
 int32_t are_strictly_equal(Value left, Value right);
+// Negative, zero or positive.
+int32_t order_of_strings(Value left, Value right);
+Value create_array_of_length(Realm& realm, int32_t length);
 Value concatenate(Value left, Value right);
 Value string_of_code(int32_t code);
 int32_t reserve_spilled_slot(Value object, int32_t offset);
-// Overwrites or appends a dense element. 0, with nothing changed, if that takes more.
+// Stores a dense element that Elements::can_reach. 0, with nothing changed, if that takes more.
 int32_t put_dense_element(Value object, int32_t index, Value value);
 int32_t release_unused_elements(Value array);
 int32_t map_contains(Value map, Value key);

@@ -54,6 +54,20 @@ COMMON: Productions = {
 }
 
 KINDS: dict[str, Productions] = {
+    "idioms": {
+        "int": ["«array».at(«index»)", "«array».at(-1)", "«array».indexOf(«any»)", "«array»[«index» - 2]",
+                "Math.max(...«array»)"],
+        "any": ["«text»[«index»]", "«array»[«int»]", "«object»[«index»]"],
+        "test": ["«text» < «text»", "«text»[«index»] >= 'a'", "«text» <= «any»", "«array».includes(«any»)"],
+        "object": ["({ ...«object» })", "({ ...«object», x: «int» })", "Object.assign({}, «object», «object»)"],
+        "statement": [
+            "«array»[«index» - 2] = «any»;", "b = new Array(«bound»);\nb[«index»] = «int»;",
+            "for (const key in «object») {\nn += key.length;\nif («test») delete p.y;\n«block»\n}",
+            "for (u of { at: 0, [Symbol.iterator]() { return this; },"
+            " next() { return { value: «any», done: this.at++ > 2 }; }, return() { n++; return {}; } }) {\n"
+            "«block»\nif («test») break;\n}",
+        ],
+    },
     "negative zero": {
         "int": ["(-«int»)", "(«int» % «int»)", "(«int» * (i & 1))", "(j * (i & 1))", "Math.round(«num»)",
                 "Math.ceil(«num»)", "Math.trunc(«num»)", "Math.abs(«int»)", "(«int» % 5)"],

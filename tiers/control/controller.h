@@ -2,6 +2,7 @@
 
 // Decides which tier each function runs in. doc/architecture.md describes the policy.
 
+#include <map>
 #include "engine/vm/core/tiers.h"
 #include "tiers/control/code_tiers.h"
 #include "tiers/control/compiler_thread.h"

@@ -127,6 +127,10 @@ inline Value fast_path(op::JumpIfTruthy&, Value value) {
 inline Value fast_path(op::JumpIfUndefined&, Value value) { return Value::boolean(value.is_undefined()); }
 inline Value fast_path(op::JumpIfNullish&, Value value) { return Value::boolean(value.is_nullish()); }
 inline Value fast_path(op::JumpIfHole&, Value value) { return Value::boolean(value.is_hole()); }
+inline Value fast_path(op::JumpIfScripted&, Value cursor) {
+  return Value::boolean(cursor.try_as<Function>() != nullptr);
+}
+inline Value fast_path(op::CheckIteratorResult&, Value result) { return result.is_object() ? result : kSlow; }
 inline Value fast_path(op::JumpIfObject&, Value value) { return Value::boolean(value.is_object()); }
 inline Value fast_path(op::JumpIfLooselyNull&, Value value) {
   return Value::boolean(value.is_nullish() ||

@@ -99,6 +99,8 @@ Template template_for(Opcode opcode) {
     case kIteratorStep: return emit_iterator_step;
     case kIteratorAdvance: return emit_iterator_advance;
     case kIteratorClose: return emit_iterator_close;
+    case kJumpIfScripted: return emit_scripted_test;
+    case kJumpIfStillThere: return emit_still_there_test;
     case kForInKey: return emit_for_in_key;
     default: return [](Emitter& a, Instruction&) { a.run_handler(); };
   }

@@ -71,6 +71,22 @@ void emit_iterator_close(Emitter& a, Instruction& op) {
   guard_array_iteration(a);
 }
 
+void emit_scripted_test(Emitter& a, Instruction& op) {
+  a.guard_tag(op.input(0), kObjectTag, a.outcome(false));
+  a.load_payload(kCell32, op.input(0));
+  a.compare(a.field(kCell, MEMBER(Cell, cell_kind)), static_cast<uint8_t>(CellKind::kFunction));
+  a.branch(kEqual);
+}
+
+void emit_still_there_test(Emitter& a, Instruction& op) {
+  a.guard_tag(op.input(0), kObjectTag, a.outcome(true));
+  a.load_payload(kCell32, op.input(0));
+  a.move(kCell32, a.field(kCell, MEMBER(Cell, word)));
+  a.load(kData, op.input(2));
+  a.jump_if(a.field(kCell, MEMBER(Shape, enumerable_keys)), kEqual, kData, a.outcome(true));
+  a.run_handler();
+}
+
 void emit_for_in_key(Emitter& a, Instruction& op) {
   a.guard_tag(op.input(1), kInt32Tag);
   a.load_payload(kIndex32, op.input(1));

@@ -73,6 +73,8 @@ void emit_iterator_cursor(Emitter& a, Instruction& op);
 void emit_iterator_step(Emitter& a, Instruction& op);
 void emit_iterator_advance(Emitter& a, Instruction& op);
 void emit_iterator_close(Emitter& a, Instruction& op);
+void emit_scripted_test(Emitter& a, Instruction& op);
+void emit_still_there_test(Emitter& a, Instruction& op);
 void emit_for_in_key(Emitter& a, Instruction& op);
 
 // allocation.cpp

@@ -9,9 +9,12 @@ namespace {
 
 // The index that `at` and `with` mean, or -1 if it is out of range.
 Result<int64_t> to_existing_index(Realm& realm, Value value, int64_t length) {
-  const double relative = value.is_int32() ? value.as_int32() : TRY(to_integer_or_infinity(realm, value));
-  const double index = relative < 0 ? length + relative : relative;
-  return index >= 0 && index < length ? static_cast<int64_t>(index) : -1;
+  const int64_t relative =
+      value.is_int32()
+          ? value.as_int32()
+          : static_cast<int64_t>(std::clamp(TRY(to_integer_or_infinity(realm, value)), -0x1p60, 0x1p60));
+  const int64_t index = relative < 0 ? length + relative : relative;
+  return index >= 0 && index < length ? index : -1;
 }
 
 // ECMA-262, Array.prototype.at
@@ -31,6 +34,19 @@ int64_t scan(const Item* items, int64_t from, int64_t stop, Matches matches) {
   return -1;
 }
 
+// The same for an item with these very bits. It passes over blocks without one, whose test can be vectorized.
+template <int kStep, class Item>
+int64_t scan_for(const Item* items, int64_t from, int64_t stop, Item wanted) {
+  constexpr int kBlock = 8;
+  for (; (stop - from) * kStep >= kBlock; from += kStep * kBlock) {
+    const Item* block = items + (kStep > 0 ? from : from - kBlock + 1);
+    int matches = 0;
+    for (int i = 0; i < kBlock; ++i) matches |= block[i] == wanted ? -1 : 0;
+    if (matches != 0) break;
+  }
+  return scan<kStep>(items, from, stop, [&](Item item) { return item == wanted; });
+}
+
 // Scans the dense elements of an array for one that is strictly equal to `wanted`.
 template <int kStep>
 int64_t find_element(const Array* array, int64_t from, int64_t stop, Value wanted) {
@@ -43,7 +59,7 @@ int64_t find_element(const Array* array, int64_t from, int64_t stop, Value wante
     }
     const int32_t integer = wrap_to_int32(number);
     if (integer != number) return -1;
-    return scan<kStep>(elements->int32s(), from, stop, [&](int32_t item) { return item == integer; });
+    return scan_for<kStep>(elements->int32s(), from, stop, integer);
   }
   if (is_in(array->element_mode(), mode_set(ElementMode::kNone, ElementMode::kInt32, ElementMode::kDouble)))
     return -1;
@@ -56,7 +72,7 @@ int64_t find_element(const Array* array, int64_t from, int64_t stop, Value wante
     return scan<kStep>(elements->values(), from, stop,
                        [&](Value item) { return strictly_equal(item, wanted); });
   }
-  return scan<kStep>(elements->values(), from, stop, [&](Value item) { return item == wanted; });
+  return scan_for<kStep>(elements->values(), from, stop, wanted);
 }
 
 // The search of `indexOf` and `lastIndexOf`.
@@ -357,7 +373,7 @@ Result<Value> to_locale_string(Realm& realm, CallArgs args) {
 }
 
 constexpr Method kMethods[] = {
-    {"at", 1, at},
+    {"at", 1, at, KnownBuiltin::kArrayAt},
     {"concat", 1, concat},
     {"flat", 0, flat},
     {"includes", 1, includes},

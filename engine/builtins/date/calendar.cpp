@@ -35,26 +35,47 @@ int64_t first_day_of_month(int64_t year, int64_t month) {
          days_before_month(floor_modulo(month - kMarch, 12)) - kDaysBeforeEpoch;
 }
 
-}  // namespace
+struct CalendarDay {
+  int64_t days = INT64_MIN;  // Since the epoch.
+  int year = 0;
+  int month = 0;
+  int day = 0;
+  int weekday = 0;
+};
 
-CivilTime::CivilTime(int64_t time) {
-  const int64_t days = floor_divide(time, kMsPerDay);
+CalendarDay calendar_day(int64_t days) {
   const int64_t era = floor_divide(days + kDaysBeforeEpoch, kDaysPerEra);
   const int64_t day_of_era = days + kDaysBeforeEpoch - era * kDaysPerEra;
   const int64_t leap_days = day_of_era / 1460 - day_of_era / 36524 + day_of_era / (kDaysPerEra - 1);
   const int64_t year_of_era = (day_of_era - leap_days) / 365;
   const int64_t day_of_year = day_of_era - days_before_year(year_of_era);
   const int64_t months_after_march = (5 * day_of_year + 2) / 153;
-  fields[kYear] = static_cast<int>(era * 400 + year_of_era + (months_after_march + kMarch) / 12);
-  fields[kMonth] = static_cast<int>((months_after_march + kMarch) % 12);
-  fields[kDay] = static_cast<int>(day_of_year - days_before_month(months_after_march) + 1);
+  return {days, static_cast<int>(era * 400 + year_of_era + (months_after_march + kMarch) / 12),
+          static_cast<int>((months_after_march + kMarch) % 12),
+          static_cast<int>(day_of_year - days_before_month(months_after_march) + 1),
+          static_cast<int>(floor_modulo(days + kThursday, 7))};
+}
 
-  const int64_t within_day = time - days * kMsPerDay;
-  fields[kHour] = static_cast<int>(within_day / kMsPerHour);
-  fields[kMinute] = static_cast<int>(within_day / kMsPerMinute % 60);
-  fields[kSecond] = static_cast<int>(within_day / kMsPerSecond % 60);
-  fields[kMillisecond] = static_cast<int>(within_day % kMsPerSecond);
-  weekday = static_cast<int>(floor_modulo(days + kThursday, 7));
+}  // namespace
+
+CivilTime::CivilTime(int64_t time) {
+  // Scripts ask for the fields of one date in turn. Its local and its UTC day are neighbours, so both fit
+  // here.
+  static thread_local constinit CalendarDay recent[2];
+  const int64_t days = floor_divide(time, kMsPerDay);
+  CalendarDay& date = recent[days & 1];
+  if (date.days != days) date = calendar_day(days);
+  fields[kYear] = date.year;
+  fields[kMonth] = date.month;
+  fields[kDay] = date.day;
+  weekday = date.weekday;
+
+  const auto within_day = static_cast<uint32_t>(time - days * kMsPerDay);
+  const uint32_t seconds = within_day / uint32_t{kMsPerSecond};
+  fields[kHour] = static_cast<int>(seconds / 3600);
+  fields[kMinute] = static_cast<int>(seconds / 60 % 60);
+  fields[kSecond] = static_cast<int>(seconds % 60);
+  fields[kMillisecond] = static_cast<int>(within_day % uint32_t{kMsPerSecond});
 }
 
 double make_date(const DateFields& fields) {

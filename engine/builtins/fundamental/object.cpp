@@ -122,7 +122,7 @@ Result<Value> assign(Realm& realm, CallArgs args) {
     if (source.is_nullish()) continue;
     TRY(for_each_enumerable(
         realm, TRY(to_object(realm, source)), KeyFilter::kAll,
-        [&](PropertyKey key, Value value) { return target->set_or_throw(realm, key, value); }));
+        [&](PropertyKey key, Value value) { return set_property(realm, target, key, value); }));
   }
   return target;
 }

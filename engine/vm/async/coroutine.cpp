@@ -13,19 +13,20 @@ namespace tercel {
 
 // The saved frame is the callee and the receiver, then the registers that are live at the resume point. The
 // others may hold references to cells that are gone.
-void Coroutine::save(Frame* frame, const Instruction* point) {
-  FunctionCode* code = frame->callee.as<Function>()->code();
-  const RegisterSet& live = code->live_at(point);
-  const size_t size = live.count() + 2;
+void Coroutine::save(Frame* frame, const Instruction* point, uint32_t list) {
+  const std::span<const Register> live = frame->callee.as<Function>()->code()->saved_slots(list);
+  const size_t size = live.size() + 2;
   if (!saved_frame || saved_frame->size() < size) saved_frame.set(this, ValueArray::create(size));
   ValueArray* saved = &*saved_frame;
   Value* next = saved->data();
   *next++ = frame->callee;
   *next++ = frame->receiver;
-  live.for_each([&](Register slot) { *next++ = (*frame)[slot]; });
-  std::fill(next, saved->data() + saved->size(), Value());
+  // Resuming has emptied the rest.
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (const Register slot : live) *next++ = (*frame)[slot];
   saved->barrier();
   resume_point = point;
+  saved_list = list;
 }
 
 Result<Value> Coroutine::resume(ResumeMode mode, Value value) {
@@ -39,7 +40,8 @@ Result<Value> Coroutine::resume(ResumeMode mode, Value value) {
   frame->callee = *next++;
   frame->receiver = *next++;
   // The copies would keep what the registers held for as long as the function runs.
-  code->live_at(point).for_each([&](Register slot) { (*frame)[slot] = std::exchange(*next++, Value()); });
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (const Register slot : code->saved_slots(saved_list)) (*frame)[slot] = std::exchange(*next++, Value());
   sent_mode = mode;
   sent_value.set(this, value);
   Frame* const outer = self.top_frame;
@@ -55,9 +57,12 @@ void Coroutine::finish() {
 }
 
 Result<Value> op_SaveFrame(Realm&, op::SaveFrame& op, Value coroutine) {
-  const FunctionCode& code = *runtime().top_frame->callee.as<Function>()->code();
-  if (!code.can_afford_liveness()) TRY(runtime().make_room_for(Liveness::bytes_for(code.shared())));
-  coroutine.as<Coroutine>()->save(runtime().top_frame, op.jump_target());
+  if (op.payload.list == 0) [[unlikely]] {
+    FunctionCode& code = *runtime().top_frame->callee.as<Function>()->code();
+    if (!code.can_afford_liveness()) TRY(runtime().make_room_for(Liveness::bytes_for(code.shared())));
+    op.payload.list = code.list_saved_slots(op.jump_target());
+  }
+  coroutine.as<Coroutine>()->save(runtime().top_frame, op.jump_target(), op.payload.list);
   return Value::boolean(false);
 }
 

@@ -22,7 +22,7 @@ class Coroutine : public Object {
   Value receiver() const { return saved_frame->get(1); }
   // Abandons the saved frame.
   void finish();
-  void save(Frame* frame, const Instruction* point);
+  void save(Frame* frame, const Instruction* point, uint32_t list);
 
   void trace(Marker& marker) const {
     Object::trace(marker);
@@ -32,6 +32,7 @@ class Coroutine : public Object {
   const Instruction* resume_point = nullptr;
   Slot sent_value;
   Field<ValueArray> saved_frame;
+  uint32_t saved_list = 0;  // For FunctionCode::saved_slots.
   ResumeMode sent_mode = ResumeMode::kNext;
 };
 

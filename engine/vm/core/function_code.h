@@ -27,6 +27,7 @@ struct LinkedCode : InstructionList<Instruction> {
 
   std::shared_ptr<const Code> shared;
   std::vector<Value> constants;  // The cells that payloads name. They are traced with the FunctionCode.
+  std::vector<std::vector<Register>> saved_slots;
 };
 
 // Whether a function's own bytecode only computes; see ir/purity. It stays unknown where nothing is memoized.
@@ -58,6 +59,11 @@ class FunctionCode : public FunctionInfo {
   const RegisterSet& live_at(const Instruction* first) {
     return liveness().at_block(bytecode->offset_of(first));
   }
+
+  // Lists the registers that are live where a coroutine resumes, and gives a number for saved_slots, never
+  // zero.
+  uint32_t list_saved_slots(const Instruction* resume_point);
+  std::span<const Register> saved_slots(uint32_t list) const { return bytecode->saved_slots[list - 1]; }
 
   void trace(Marker& marker);
   void sweep_weak(Marker& marker);

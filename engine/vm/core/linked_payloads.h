@@ -109,6 +109,10 @@ struct FailurePayload {
   Failure failure;
 };
 
+struct SavePayload : BranchPayload {
+  uint32_t list;  // For FunctionCode::saved_slots; zero until it has run.
+};
+
 struct BindingTestPayload : BranchPayload {
   bool is_with;
   Ref<String> name;
@@ -172,6 +176,7 @@ TERCEL_LINKS_TO(IterableOperand, IterableFeedback)
 TERCEL_LINKS_TO(ReachOperand, ReachFeedback)
 TERCEL_LINKS_TO(InstanceOfOperand, InstanceOfCache)
 TERCEL_LINKS_TO(FailureOperand, FailurePayload)
+TERCEL_LINKS_TO(SaveOperand, SavePayload)
 TERCEL_LINKS_TO(BindingTestOperand, BindingTestPayload)
 TERCEL_LINKS_TO(BindingOperand, BindingPayload)
 TERCEL_LINKS_TO(DeclarationsOperand, DeclarationsPayload)

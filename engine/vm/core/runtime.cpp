@@ -52,11 +52,4 @@ Realm& Runtime::current_realm() const {
   return *host_realm;
 }
 
-Value* Runtime::stack_top() const {
-  if (!top_frame) return stack_end_;
-  if (const InlineSite* site = top_frame->inline_site())
-    return top_frame->slots() - site->depth - site->code->frame_size;
-  return top_frame->slots() - top_frame->callee.as<Callable>()->executable->frame_size;
-}
-
 }  // namespace tercel

@@ -10,6 +10,7 @@
 
 #include "engine/base/float_mode.h"
 #include "engine/object/realm.h"
+#include "engine/vm/core/function_code.h"
 
 namespace tercel {
 
@@ -97,7 +98,12 @@ class Runtime : public ObjectRuntime {
   // The realm of the running function, or else `host_realm`.
   Realm& current_realm() const;
   // The lowest slot of the VM stack that is in use.
-  Value* stack_top() const;
+  Value* stack_top() const {
+    if (!top_frame) return stack_end_;
+    const InlineSite* site = top_frame->inline_site();
+    if (site) return top_frame->slots() - site->depth - site->code->frame_size;
+    return top_frame->slots() - top_frame->callee.as<Callable>()->executable->frame_size;
+  }
   Value* stack_end() const { return stack_end_; }
 
   // Generated code reads and writes this.

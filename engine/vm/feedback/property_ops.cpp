@@ -132,7 +132,7 @@ Result<Value> write_uncached(Realm& realm, AccessKind access, Value base, Proper
 }
 
 CacheEntry entry_for_write(CacheSite site, AccessKind access, Object* object, Name* name) {
-  if (site.cache->state != CacheState::kMegamorphic) {
+  if (site.cache && site.cache->state != CacheState::kMegamorphic) {
     if (const CacheEntry* entry = find_entry(*site.cache, object->word)) return *entry;
   } else {
     if (access == AccessKind::kDefine) return {.action = CacheAction::kUncacheable};
@@ -232,7 +232,7 @@ void note_element(ElementFeedback& feedback, Value base, uint32_t index) {
     Object* object = base.as_object();
     if (Array::if_plain(base) ||
         (is_writable_dense(object->element_mode()) && !object->dense_element(index).is_hole())) {
-      if (is_dense(object->element_mode()) && index > object->elements->used)
+      if (is_dense(object->element_mode()) && !object->elements->can_reach(index))
         cache.elements.seen |= ElementFeedback::kOther;
       TRY(object->put_element(index, value));
       cache.elements.seen |= 1U << object->mode;
@@ -324,6 +324,19 @@ Result<Value> get_property(Realm& realm, Value base, PropertyKey key) {
   return read_uncached(realm, base, key, base);
 }
 
+Result<void> set_property(Realm& realm, Object* object, PropertyKey key, Value value) {
+  if (key.is_index() || object->shape()->is_dictionary()) return object->set_or_throw(realm, key, value);
+  const CacheEntry entry = entry_for_write({}, AccessKind::kWrite, object, key.as_name());
+  if (entry.steps().changes_shape && !entry.target) {
+    add_property(object, key, value, kDefaultAttributes);
+    learn_addition({}, AccessKind::kWrite, entry.shape, object, key.as_name());
+    return {};
+  }
+  if (entry.steps().changes_shape && entry.storage == Storage::kSpilled)
+    reserve_spilled(object, entry.offset);
+  return write_cached(entry, object, value) ? Result<void>() : object->set_or_throw(realm, key, value);
+}
+
 Result<Value> op_GetProperty(Realm& realm, op::GetProperty& op, Value base) {
   if (const Value value = read_by_name(realm, op.payload, base, op.payload.name.index()); !value.is_hole())
     return value;
@@ -400,8 +413,8 @@ Result<Value> op_HasElement(Realm& realm, op::HasElement& op, Value base, Value 
                         TRY(object->has_property(realm, key)));
 }
 
-Result<Value> op_JumpIfStillThere(Realm& realm, op::JumpIfStillThere&, Value base, Value name) {
-  if (!base.is_object()) return Value::boolean(true);
+Result<Value> op_JumpIfStillThere(Realm& realm, op::JumpIfStillThere&, Value base, Value name, Value keys) {
+  if (!base.is_object() || still_has_keys(base.as_object(), keys)) return Value::boolean(true);
   if (const uint32_t atom = known_name(name)) {
     const CacheEntry* entry = runtime().megamorphic->find_read(base.as_object()->word, atom);
     if (entry && entry->action != CacheAction::kUncacheable)

@@ -62,24 +62,6 @@ Result<Value> construct_with(Realm& realm, Value callee, Value new_target, Value
 
 }  // namespace
 
-Result<Frame*> push_frame(size_t argument_count) {
-  Runtime& self = runtime();
-  // These are the usual cases of stack_top.
-  Frame* const outer = self.top_frame;
-  Value* top = self.stack_end();
-  if (outer) {
-    top = outer->inline_site() ? self.stack_top()
-                               : outer->slots() - outer->callee.as<Callable>()->executable->frame_size;
-  }
-  const size_t size = (kFirstArgumentRegister + argument_count) * sizeof(Value);
-  auto* frame = reinterpret_cast<Frame*>(reinterpret_cast<uintptr_t>(top) - size);
-  if (!self.has_stack_for(frame)) [[unlikely]]
-    return self.throw_stack_overflow();
-  frame->caller_distance = outer ? outer->slots() - frame->slots() : 0;
-  frame->argument_count = argument_count;
-  return frame;
-}
-
 TERCEL_ENTRY_ABI Value enter_native(Frame* frame, char* base, uintptr_t) {
   if (!begin_native_call(frame, base)) return Value::exception();
   const auto* function = frame->callee.as<NativeFunction>();

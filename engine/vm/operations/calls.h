@@ -22,6 +22,17 @@ Result<Value> create_receiver(Realm& realm, Value callee, Value new_target);
 Result<Value> finish_construction(Realm& realm, Value result, Value receiver);
 
 // Makes room below the running function for a frame with this many argument slots, and links it.
-Result<Frame*> push_frame(size_t argument_count);
+[[gnu::always_inline]] inline Result<Frame*> push_frame(size_t argument_count) {
+  Runtime& self = runtime();
+  Frame* const outer = self.top_frame;
+  const Value* top = self.stack_top();
+  const size_t size = (kFirstArgumentRegister + argument_count) * sizeof(Value);
+  auto* frame = reinterpret_cast<Frame*>(reinterpret_cast<uintptr_t>(top) - size);
+  if (!self.has_stack_for(frame)) [[unlikely]]
+    return self.throw_stack_overflow();
+  frame->caller_distance = outer ? outer->slots() - frame->slots() : 0;
+  frame->argument_count = argument_count;
+  return frame;
+}
 
 }  // namespace tercel

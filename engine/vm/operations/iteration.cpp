@@ -191,6 +191,10 @@ Result<Value> op_IteratorClose(Realm& realm, op::IteratorClose& op, Value iterab
   return op.payload.count == 1 ? runtime().catch_exception() : Thrown{};
 }
 
+Result<Value> op_JumpIfScripted(Realm&, op::JumpIfScripted&, Value cursor) {
+  return Value::boolean(cursor.try_as<Function>() != nullptr);
+}
+
 Result<Value> op_ForInKeys(Realm& realm, op::ForInKeys&, Value value) {
   if (value.is_nullish()) return List().value();
   Object* object = TRY(to_object(realm, value));

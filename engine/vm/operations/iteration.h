@@ -2,6 +2,7 @@
 
 // When `for-of` and `for-in` may take their short cuts.
 
+#include "engine/object/shape.h"
 #include "engine/vm/core/linked_instruction.h"
 #include "engine/vm/core/runtime.h"
 
@@ -11,6 +12,11 @@ namespace tercel {
 inline bool iterates_by_index(Realm& realm, Value value) {
   return value.is_object() && value.as_object()->shape() == realm.common_shape(CommonShape::kArray) &&
          realm.is_pristine(Protocol::kArrayIteration);
+}
+
+// Whether the keys that a for-in loop has listed are, even now, those of the object's shape.
+inline bool still_has_keys(const Object* object, Value keys) {
+  return object->shape()->enumerable_keys.get() == keys;
 }
 
 // Whether a for-in loop that listed this key should still visit it. As in V8, it asks a proxy for the

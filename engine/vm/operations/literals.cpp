@@ -59,6 +59,13 @@ Result<Value> op_AppendSpread(Realm& realm, op::AppendSpread&, Value target, Val
   }
 }
 
+Result<Value> op_CloneObject(Realm& realm, op::CloneObject&, Value source) {
+  if (Object* clone = source.is_object() ? clone_by_shape(realm, source.as_object()) : nullptr) return clone;
+  Object* object = Object::create(realm);
+  TRY(copy_data_properties(realm, object, source));
+  return object;
+}
+
 Result<Value> op_CopyProperties(Realm& realm, op::CopyProperties& instruction, Value target, Value source,
                                 const Value* keys) {
   ValueVector excluded;

@@ -49,6 +49,8 @@ Result<Object*> require_callable(Realm& realm, Value value);
 
 // GetV
 Result<Value> get_property(Realm& realm, Value base, PropertyKey key);
+// As Object::set_or_throw, but through the megamorphic cache.
+Result<void> set_property(Realm& realm, Object* object, PropertyKey key, Value value);
 // Undefined if there is no such method.
 Result<Value> get_method(Realm& realm, Value base, PropertyKey key);
 Result<int64_t> length_of_array_like(Realm& realm, Object* object);

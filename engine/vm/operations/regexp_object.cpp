@@ -93,7 +93,7 @@ class RegExpCache : public Cell {
   regexp::Matcher matcher{matcher_options()};
 
  private:
-  static constexpr size_t kSets = 128;
+  static constexpr size_t kSets = 1024;
   static constexpr size_t kWays = 4;
 
   std::span<Ref<RegExpProgram>> set_for(String* source, regexp::Flags flags) {

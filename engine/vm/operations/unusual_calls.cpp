@@ -8,6 +8,9 @@
 namespace tercel {
 namespace {
 
+// So many are spread without a ValueVector.
+constexpr uint32_t kFewArguments = 12;
+
 Result<void> gather_arguments(Realm& realm, Value list, bool is_iterable, ValueVector& arguments) {
   if (!is_iterable) return create_list_from_array_like(realm, list, arguments);
   if (if_plainly_iterable(realm, list)) return iterable_to_list(realm, list, arguments);
@@ -65,6 +68,14 @@ Result<Value> op_ThrowError(Realm& realm, op::ThrowError& instruction) {
 
 Result<Value> op_CallSpread(Realm& realm, op::CallSpread& instruction, Value callee, Value receiver,
                             Value list) {
+  if (const Array* array = if_plainly_iterable(realm, list);
+      array && array->length <= kFewArguments && is_callable(callee)) {
+    Value items[kFewArguments];
+    for (uint32_t i = 0; i < array->length; ++i) {
+      if (const Value item = array->dense_element(i); !item.is_hole()) items[i] = item;
+    }
+    return call(realm, callee, receiver, Values(items, array->length));
+  }
   ValueVector arguments;
   TRY(gather_arguments(realm, list, instruction.payload.count, arguments));
   if (!is_callable(callee)) return throw_culprit_is_not(realm, callee, "a function");

@@ -34,12 +34,9 @@ inline Node* invert(Builder& b, Node* condition) {
 }
 
 template <class Function>
-Node* call_pure(Builder& b, Function* function, Rep rep, Type type, Inputs arguments) {
-  return emit(b, {.op = Op::kCallPure,
-                  .rep = rep,
-                  .type = type,
-                  .inputs = std::move(arguments),
-                  .detail = callee_of(function)});
+Node* call_pure(Builder& b, Function* function, Rep rep, Type type, const Inputs& arguments) {
+  return emit(
+      b, {.op = Op::kCallPure, .rep = rep, .type = type, .inputs = arguments, .detail = callee_of(function)});
 }
 
 inline Node* undefined(Builder& b) { return constant(b, Value::undefined()); }

@@ -79,5 +79,11 @@ TEST_F(Shapes, BecomeADictionaryPastTheLimitOfKeys) {
       is_dictionary("new (new Function(Object.keys(table(300)).map((key) => `this.${key} = 1`).join(';')))"));
 }
 
+TEST_F(CoreTest, ASpreadCopyOfPlainDataHasTheShapeOfItsSource) {
+  const Object* source = object("var source = Object.assign({a: 1}, {b: 2, c: 3, d: 4, e: 5, f: 6}); source");
+  EXPECT_EQ(object("({...source})")->shape(), source->shape());
+  EXPECT_EQ(clone_by_shape(realm(), object("Object.freeze(source)")), nullptr);
+}
+
 }  // namespace
 }  // namespace tercel

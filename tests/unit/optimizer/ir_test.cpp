@@ -137,6 +137,27 @@ TEST(Ir, NeedsNoCallForIntrinsics) {
   }
 }
 
+TEST(Ir, HasFastPathsForEverydayIdioms) {
+  const std::string setup = R"(
+    const items = [1, 2, 3], record = {x: 1, y: 2}, letters = ["a", "b"];
+    const counter = {at: 0, [Symbol.iterator]() { this.at = 0; return this; }, next() { return {value: 7, done: this.at++ > 0}; }};)";
+  const auto graph = [&](const char* body) {
+    return graph_of(setup + "function f(i) {" + body + "}", "f(i)");
+  };
+  EXPECT_EQ(graph("return items.at(-(i & 1))").count("Call"), 0);
+  EXPECT_EQ(graph("return letters[i & 1] < 'b'").count("StringData"), 1);
+  EXPECT_EQ(graph("return items[i % 3 - 1]").count("Load dense"), 1);
+  EXPECT_EQ(graph("items[i % 3 - 1] = 1").count("Store dense"), 1);
+  EXPECT_EQ(graph("return 'ab'[i & 3]").count("StringData"), 1);
+  EXPECT_GT(graph("const made = new Array(4); made[2] = i; made[1] = i; return made").count("Store dense"),
+            0);
+  // The site, and the top frame; a construction would also need a frame of its own.
+  EXPECT_EQ(graph("return new Array(i & 3)").count("Store frame"), 2);
+  EXPECT_EQ(graph("for (const x of counter) i += x; return i").in_loops("Call"), 0);
+  // What is left is for a key that has gone.
+  EXPECT_EQ(graph("for (const key in record) i++; return i").in_loops("Call"), 1);
+}
+
 TEST(Ir, CallsANumericHostFunctionWithoutBoxing) {
   Engine engine({.eager = true, .dump_kinds = kDumpIr, .dump_only = "f"});
   tercel_context* context = context_of(engine.realm());

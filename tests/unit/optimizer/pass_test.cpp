@@ -51,7 +51,7 @@ std::string listings_for(const std::string& name, const std::string& script) {
     if (pass.name != name) continue;
     const std::string after = print_graph(built->graph);
     EXPECT_NE(before, after) << name << " does nothing here";
-    return renumbered("---- before\n" + before + "---- after\n" + after);
+    return renumbered(absl::StrCat("---- before\n", before, "---- after\n", after));
   }
   return "there is no such pass";
 }

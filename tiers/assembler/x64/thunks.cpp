@@ -51,7 +51,7 @@ void emit_preserving_call(MacroAssembler& masm, uintptr_t function, int float_co
   const int room = ((float_count + 1) / 2 * 2 + 1) * static_cast<int>(sizeof(double));
   const auto for_each_saved = [&](auto transfer) {
     transfer(kResult, at(kStackPointer));
-    for (uint8_t i = 0; i < float_count; ++i)
+    for (uint8_t i = 0; i < static_cast<uint8_t>(float_count); ++i)
       transfer(FloatReg{i}, at(kStackPointer, (i + 1) * sizeof(double)));
   };
   for (size_t i = 0; i < std::size(kArguments); i += 2) masm.push(kArguments[i], kArguments[i + 1]);

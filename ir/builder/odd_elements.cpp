@@ -1,0 +1,118 @@
+// Each test that fails sends its path to one shared slow case.
+
+#include "ir/builder/odd_elements.h"
+
+#include "ir/builder/elements.h"
+#include "ir/builder/parts/memory.h"
+#include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/values.h"
+#include "ir/builder/runtime_calls.h"
+
+namespace tercel::ir {
+
+namespace {
+
+class OddAccess {
+ public:
+  explicit OddAccess(Builder& b) : b_(b), base_(b.registers.input(0)) {
+    Node* key = b.registers.input(1);
+    if (require(has_type(b, key, kInt32Type))) index_ = unbox(b, key, kInt32Type, anchor(b));
+  }
+
+  Node* index() const { return index_; }
+
+  // Goes on where the condition holds, and says whether anything does.
+  bool require(Node* condition) {
+    slow_.push_back(b_.flow.split(condition));
+    return b_.flow.is_reachable();
+  }
+  void succeed(Node* result = nullptr) { done_.push_back(b_.flow.leave(result)); }
+
+  // `build` takes the base, and ends its path by succeed() or a failed require().
+  void if_type(Type type, absl::FunctionRef<void(Node*)> build) {
+    if (b_.flow.is_reachable())
+      where(has_type(b_, base_, type), [&] { build(unbox(b_, base_, type, anchor(b_))); });
+  }
+
+  // The same for each of these modes, with the elements, once the index is known to be among them.
+  void if_dense(uint32_t modes, absl::FunctionRef<void(ElementMode, Node*)> build) {
+    if_type(kObjectType, [&](Node* object) {
+      Node* actual = load_int32(b_, object, field::kMode);
+      for (; modes != 0 && b_.flow.is_reachable(); modes &= modes - 1) {
+        const auto mode = static_cast<ElementMode>(std::countr_zero(modes));
+        where(equals(b_, actual, static_cast<int>(mode)), [&] {
+          Node* elements = load_cell(b_, object, field::kElements, anchor(b_));
+          if (require(compare(b_, Condition::kBelow, index_,
+                              load_int32(b_, elements, field::kUsed, nullptr, kLengthRange))))
+            build(mode, elements);
+        });
+      }
+      slow_.push_back(b_.flow.leave());
+    });
+  }
+
+  // Null if the element is a hole.
+  Node* load_present(Node* elements, ElementMode mode) {
+    const Type type = type_in(mode) == kAnyType ? kScriptType | kHoleType : type_in(mode);
+    Node* item = load(b_, elements, field::dense_data(mode), rep_for(type), type, anchor(b_), index_);
+    return require(invert(b_, has_type(b_, item, kHoleType))) ? item : nullptr;
+  }
+
+  Node* finish() {
+    slow_.push_back(b_.flow.leave());
+    b_.flow.merge(std::move(slow_));
+    if (b_.flow.is_reachable()) succeed(generic(b_));
+    return b_.flow.merge(std::move(done_));
+  }
+
+ private:
+  void where(Node* condition, absl::FunctionRef<void()> build) {
+    Path other = b_.flow.split(condition);
+    if (b_.flow.is_reachable()) build();
+    b_.flow.resume(std::move(other));
+  }
+
+  Builder& b_;
+  Node* base_;
+  Node* index_ = nullptr;
+  std::vector<Path> slow_;
+  std::vector<Path> done_;
+};
+
+}  // namespace
+
+Node* read_where_present(Builder& b, uint32_t seen) {
+  if (!(seen & (kDenseModes | ElementFeedback::kString))) return generic(b);
+  OddAccess access(b);
+  if (seen & kDenseModes) {
+    access.if_dense(seen & kDenseModes, [&](ElementMode mode, Node* elements) {
+      if (Node* item = access.load_present(elements, mode)) access.succeed(item);
+    });
+  }
+  if (seen & ElementFeedback::kString) {
+    access.if_type(kStringType, [&](Node* string) {
+      if (access.require(compare(b, Condition::kBelow, access.index(),
+                                 load_int32(b, string, field::kSize, nullptr, kLengthRange))))
+        access.succeed(string_from_code(b, character_code(b, string, access.index(), anchor(b))));
+    });
+  }
+  return access.finish();
+}
+
+void write_where_present(Builder& b, uint32_t seen) {
+  if (!(seen & kWritableDenseModes)) return static_cast<void>(generic(b));
+  Node* value = b.registers.input(2);
+  OddAccess access(b);
+  access.if_dense(seen & kWritableDenseModes, [&](ElementMode mode, Node* elements) {
+    const bool takes_anything = mode == ElementMode::kValue;
+    if (takes_anything ? !access.load_present(elements, mode)
+                       : !access.require(has_type(b, value, type_in(mode))))
+      return;
+    store(b, elements, field::dense_data(mode),
+          takes_anything ? value : unbox(b, value, type_in(mode), anchor(b)), access.index());
+    access.succeed();
+  });
+  access.finish();
+}
+
+}  // namespace tercel::ir

@@ -1,0 +1,68 @@
+// Fast paths for everyday code. tests/unit/optimizer/ir_test.cpp shows that each is taken.
+import { checkTrials, each } from "./trials_fixture.mjs";
+
+const check = (body, habit, ...trials) => checkTrials(`function subject(a, b) { ${body} }`, habit, ...trials);
+
+test("the order of strings", () => {
+  const rope = "a".repeat(40) + String(Math.PI);
+  const trials = each(["a", "a"], ["b", "a"], ["", "a"], ["\u20ac", "\xff"], ["ab", "a"], [rope, rope + "x"], [undefined, "a"],
+    [2, "10"], [{ valueOf: () => "z" }, "b"], [1n, "2"], ["\ud83d\ude00", "\uffff"]);
+  check("return [a < b, a <= b, a > b, a >= b, a >= 'a' && a <= 'z'];", (i) => ["az"[i & 1], "m"], ...trials);
+  check("return [a < b, a >= b];", (i) => [`word${i}`, "word5"], ...trials);
+});
+
+test("a site that has met an odd index", () => {
+  const inherits = () => Object.setPrototypeOf([1, , 3], { 1: "inherited", length: 0 });
+  const trials = [() => [[1, 2], 1], () => [[1.5], 0], () => [[{}, , 2], 1], () => [inherits(), 1], () => [[1], -1], () => [[1], 1],
+    () => ["ab", 1], () => ["ab", 2], () => [[1], "length"], () => [null, 0], () => [Object.freeze([null]), 0], () => [[7], 0.5],
+    () => [{ 0: 1 }, 0], () => [new Int8Array(2), 0]];
+  const habit = (i) => [[[1, 2], [0.5, 1.5], ["x", "y"], "ab"][i % 4], i % 3 - 1];
+  check("return a[b];", habit, ...trials);
+  for (const value of ["5", "2.5", "-0", "'text'", "{}"]) check(`a[b] = ${value}; return [a[b], a.length, { ...a }];`, habit, ...trials);
+});
+
+test("filling a new array out of order", () => {
+  const body = "const made = new Array(a); for (let i = b; i >= 0; i--) made[i] = i; return [made.length, Object.keys(made).length, made[b]];";
+  check(body, (i) => [8, i & 7], ...each([0, 0], [2, 9], [-1, 0], [1.5, 0], [-0, 0], ["3", 1], [2 ** 31, 2], [2 ** 32, 0], [4, 5000], [true, 0]));
+  check("return [new Array(a / 2), Reflect.construct(Array, [a], Object).length];", (i) => [i * 2], ...each([3], [-2]));
+});
+
+test("at", () => {
+  const trials = [() => [[1, 2], -3], () => [[1, 2], 2], () => [[0.5, 1], -2], () => [[, 1], 0], () => [new Array(3), 1], () => [[1, 2], 0.9],
+    () => [[1, 2], "1"], () => [[1], true], () => [Object.freeze([4]), -1], () => [new Array(2 ** 32 - 1), -1], () => [[], -1], () => [[1], -Infinity],
+    () => [{ length: 1, 0: "x", at: [].at }, -1], () => [[1], -(2 ** 31)]];
+  check("return a.at(b);", (i) => [[1, 2, 3], (i % 5) - 2], ...trials);
+  check("return a.at(b);", (i) => [["x", {}], i & 1 ? -1 : 9], ...trials);
+});
+
+test("for-of over a hand-written iterator", () => {
+  const body = "const log = []; try { for (const x of a(log)) { log.push(x); if (x === b) break; } } catch (e) { log.push(e.message); } return log;";
+  const from = (results) => (log) => ({
+    at: 0,
+    [Symbol.iterator]() { return this; },
+    next(...given) { log.push(given.length); return results(this.at++, log); },
+    return() { log.push("closed"); return {}; },
+  });
+  const counting = from((i) => ({ value: i, done: i === 3 }));
+  const watched = from((i, log) => ({ get done() { log.push("done"); return i; }, get value() { log.push("value"); return i; } }));
+  const failing = from(() => ({ get value() { throw new Error("no value"); } }));
+  check(body, () => [counting, 9], ...each([counting, 1], [watched, 9], [failing, 9], [from(() => 3), 9], [() => [1, 2], 1], [() => new Set([5]), 9],
+    [() => ({ [Symbol.iterator]: () => ({ next: 1 }) }), 9]));
+  assertEqual(new Function("a", "b", body)(watched, 9), [0, "done", "value", 0, 0, "done"]);
+  assertEqual(new Function("a", "b", body)(failing, 9), [0, "no value"]);
+  assertEqual(new Function("a", "b", body)(from(() => 3), 9), [0, "Iterator result 3 is not an object"]);
+});
+
+test("for-in while its object changes", () => {
+  const body = "const seen = []; for (const key in a) { seen.push(key); delete a[b]; } return seen;";
+  const table = () => Object.fromEntries(Array.from({ length: 200 }, (_, i) => [`k${i}`, i]));
+  check(body, () => [{ x: 1, y: 2, z: 3 }, "none"], () => [{ x: 1, y: 2, z: 3 }, "y"], () => [table(), "k7"], () => [[1, 2, 3], 1], () => ["ab", 0],
+    () => [Object.create({ x: 1 }), "x"], () => [null, 0]);
+  const run = new Function("a", "b", body);
+  assertEqual(run({ x: 1, y: 2, z: 3 }, "y"), ["x", "z"]);
+  assertEqual(run(table(), "k7").length, 199);
+});
+
+test("spreading a few arguments", () => {
+  check("return ((...all) => all)(...a);", (i) => [[i, 2]], ...each([[]], [[, 1.5]], [new Array(3)], [Array(13).fill(1)], ["ab"], [null]));
+});
