@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "engine/bytecode/block_counts.h"
 #include "engine/object/watches.h"
 #include "ir/graph.h"
 
@@ -17,12 +18,18 @@ constexpr int32_t kCallEventHeat = 10;
 constexpr int kFailuresToGiveUp = 3;
 
 struct BuildRequest {
+  // Such code covers that loop alone. Any other goes on until the function returns.
+  bool is_for_loop() const;
+
   Function* function = nullptr;
-  // For entry at a loop: its Loop instruction, and a frame that stands there.
-  const Instruction* loop = nullptr;
+  // For code that is entered midway: the Loop or SaveFrame instruction whose target it starts at, and a frame
+  // that stands there.
+  const Instruction* entrance = nullptr;
   Frame* frame = nullptr;
   // How often code has been thrown away because of a guard at this instruction.
   std::function<int(const FunctionCode&, const Instruction*)> failures;
+  // Null for a function that has not been counted.
+  const BlockCounts* (*counts_of)(const FunctionCode&) = nullptr;
   // Why a call of this function may not be inlined even if it is small enough, if there is a reason.
   std::function<std::optional<Reason>(FunctionCode&)> refuses_inlining;
   // Whether instructions that have never run become exits.

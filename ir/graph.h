@@ -191,8 +191,9 @@ struct Graph {
   CodeData* data = nullptr;
   char* heap_base = nullptr;
   SlowPaths slow_paths{};
-  // Code that is entered at a loop has no prologue. Other code checks these two, against the stack's limits.
-  bool is_loop_entry = false;
+  // Code that is entered at a loop, or by resuming, has no prologue. Other code checks these two, against the
+  // stack's limits.
+  bool is_entered_midway = false;
   uint32_t parameter_count = 0;
   uint32_t register_arguments = 0;  // The parameters that it takes as a DirectEntry; all or none.
   // With those, the code starts with these bytes: the Entry, which runs on into the DirectEntry.

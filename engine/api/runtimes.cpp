@@ -47,6 +47,7 @@ RuntimeOptions to_engine_options(const tercel_options& options) {
       .stress_exits = (options.stress & TERCEL_STRESS_EXITS) != 0,
       .stress_feedback = (options.stress & TERCEL_STRESS_FEEDBACK) != 0,
       .stress_effects = (options.stress & TERCEL_STRESS_EFFECTS) != 0,
+      .stress_quick = (options.stress & TERCEL_STRESS_QUICK) != 0,
       .memoize = options.memoize,
       .allow_eval = options.allow_eval,
       .use_threads = options.use_threads,

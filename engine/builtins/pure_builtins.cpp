@@ -24,7 +24,7 @@ constexpr PureMembers kPureBuiltins[] = {
     {Intrinsic::kBigIntPrototype, "toString"},
     {Intrinsic::kString, " fromCodePoint"},
     {Intrinsic::kStringPrototype,
-     "at codePointAt concat endsWith includes indexOf lastIndexOf padEnd padStart repeat slice startsWith "
+     "at concat endsWith includes indexOf lastIndexOf padEnd padStart repeat slice startsWith "
      "substr substring toLowerCase toUpperCase trim trimEnd trimStart"},
     {Intrinsic::kArrayPrototype, "includes indexOf lastIndexOf"},
     {Intrinsic::kObject, "hasOwn is"},

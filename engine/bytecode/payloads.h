@@ -168,7 +168,7 @@ struct KeyedOperand : PropertyOperand {
 };
 
 struct IterationOperand {
-  FeedbackRoom<4> room;
+  FeedbackRoom<12> room;
 };
 
 struct IterableOperand {
@@ -188,10 +188,11 @@ struct FailureOperand {
   Failure failure;
 };
 
-// A variable that is a property: of the object of a `with`, or of the one that holds an eval's `var`s.
 struct SaveOperand : BranchPayload {
-  FeedbackRoom<4> room;
+  FeedbackRoom<8> room;
 };
+
+// A variable that is a property: of the object of a `with`, or of the one that holds an eval's `var`s.
 
 struct BindingTestOperand : BranchPayload {
   bool is_with;

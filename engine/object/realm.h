@@ -49,8 +49,7 @@ enum class Protocol : uint8_t {
   kArraySpecies,
   kRegExp,
   kPromise,
-  kMapIteration,
-  kSetIteration,
+
   kTypedArraySpecies,
   // No script has shown that it may ask a sloppy call in progress for its arguments; or for its very closure
   // or receiver. See ir/builder/call_records.cpp.

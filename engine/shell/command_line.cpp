@@ -36,7 +36,8 @@ constexpr Word kTiers[] = {{"interpreter", TERCEL_TIER_INTERPRETER},
 constexpr Word kStresses[] = {{"gc", TERCEL_STRESS_GC},
                               {"exits", TERCEL_STRESS_EXITS},
                               {"feedback", TERCEL_STRESS_FEEDBACK},
-                              {"effects", TERCEL_STRESS_EFFECTS}};
+                              {"effects", TERCEL_STRESS_EFFECTS},
+                              {"quick", TERCEL_STRESS_QUICK}};
 constexpr Word kTraceKinds[] = {{"tier", TERCEL_TRACE_TIER}, {"exit", TERCEL_TRACE_EXIT},
                                 {"ic", TERCEL_TRACE_IC},     {"memo", TERCEL_TRACE_MEMO},
                                 {"gc", TERCEL_TRACE_GC},     {"all", TERCEL_TRACE_ALL}};
@@ -165,7 +166,7 @@ void declare_options(CLI::App& app, CommandLine& command) {
          });
   app.add_flag("--eager", engine.eager, "Compile early and on the main thread, so that runs repeat exactly");
   app.add_flag_callback("--no-memo", [&] { engine.memoize = false; }, "Never memoize pure recursion");
-  option("--stress", "KINDS", "Force rare paths: gc, exits, feedback, effects",
+  option("--stress", "KINDS", "Force rare paths: gc, exits, feedback, effects, quick",
          [&](const std::string& list) { engine.stress |= parse_words("--stress", list, kStresses); });
 
   app.option_defaults()->group("Diagnosis");

@@ -17,25 +17,30 @@ constexpr int kMaxAttempts = 8;
 void enter_root(Builder& b) {
   const Body& body = b.cursor.body();
   FunctionCode& code = *body.code;
-  Instruction* first = b.request.loop ? b.request.loop->jump_target() : code.bytecode->begin();
+  Instruction* first = b.request.entrance ? b.request.entrance->jump_target() : code.bytecode->begin();
   b.flow.begin();
   b.registers.end_with(body);
   RegisterSet written(code.shared());
-  if (b.request.loop) for_each_output(first, b.request.loop, [&](Register index) { written.add(index); });
+  const auto note_written = [&](Register index) { written.add(index); };
+  if (b.request.is_for_loop()) {
+    for_each_output(first, b.request.entrance, note_written);
+  } else if (b.request.entrance) {
+    for_each_output(code.bytecode->begin(), code.bytecode->end(), note_written);
+  }
   RegisterSet live = code.live_at(first);
   const bool needs_environment = live.contains(kEnvironmentRegister);
   live.add(kCalleeRegister);
   for (int i = 0; body.shows_arguments && i < code.parameter_count; ++i) live.add(kFirstArgumentRegister + i);
   live.for_each([&](Register index) {
     const bool may_be_anything =
-        index < 0 || b.request.loop || code.form == FunctionForm::kDerivedConstructor;
+        index < 0 || b.request.entrance || code.form == FunctionForm::kDerivedConstructor;
     Node* parameter = emit(b, {.op = Op::kParameter,
                                .rep = Rep::kValue,
                                .type = may_be_anything ? kAnyType : Type{kScriptType | kCellType},
                                .detail = FrameSlot{index}});
     b.registers.set(index, parameter);
     if (register_argument_of(b.graph, *parameter)) return;
-    if (index == kEnvironmentRegister && !b.request.loop) return;
+    if (index == kEnvironmentRegister && !b.request.entrance) return;
     if (index < 0 && written.contains(index)) return;
     b.registers.make_resident(parameter);
   });
@@ -52,7 +57,7 @@ void enter_root(Builder& b) {
   Node* callee = has_one_closure ? constant(b, b.request.function)
                                  : unbox(b, b.registers.get(kCalleeRegister), kObjectType);
   b.registers.set(kCalleeRegister, callee);
-  if (!b.request.loop) {
+  if (!b.request.entrance) {
     if (needs_environment) b.registers.set(kEnvironmentRegister, load_cell(b, callee, field::kEnvironment));
     return;
   }
@@ -74,9 +79,9 @@ void build(Builder& b) {
   FunctionCode* code = b.request.function->code();
   b.graph.heap_base = heap_base;
   b.graph.slow_paths.wrap_to_int32 = reinterpret_cast<uintptr_t>(wrap_slowly);
-  b.graph.is_loop_entry = b.request.loop != nullptr;
+  b.graph.is_entered_midway = b.request.entrance != nullptr;
   b.graph.parameter_count = code->parameter_count;
-  b.graph.register_arguments = b.request.loop ? 0 : register_argument_count(*code);
+  b.graph.register_arguments = b.request.entrance ? 0 : register_argument_count(*code);
   b.graph.explains_exits = runtime().is_tracing(kTraceExit);
   b.graph.stack_limit = &runtime().stack_limit;
   b.graph.native_stack_limit = &runtime().native_stack_limit;
@@ -85,19 +90,23 @@ void build(Builder& b) {
                   .origin = code->frame_size,
                   .argument_slots = code->parameter_count,
                   .is_pure = code->purity == Purity::kPure,
-                  .shows_arguments = is_asked(b, *code, Protocol::kUnaskedArguments)});
+                  .shows_arguments = is_asked(b, *code, Protocol::kUnaskedArguments),
+                  .frequency = b.request.is_for_loop() ? kLoopFrequency : 1});
   enter_root(b);
-  if (b.request.loop) {
-    walk(b, b.request.loop->jump_target(), b.request.loop->next());
+  if (b.request.is_for_loop()) {
+    walk(b, b.request.entrance->jump_target(), b.request.entrance->next());
   } else {
-    b.cursor.move_to(code->bytecode->begin(), &code->live_at(code->bytecode->begin()));
+    Instruction* first = b.request.entrance ? b.request.entrance->jump_target() : code->bytecode->begin();
+    b.cursor.move_to(first, &code->live_at(first));
     if (!b.request.counts_only_callers) b.counters.count_call();
-    walk(b, code->bytecode->begin(), code->bytecode->end());
+    walk(b, first, code->bytecode->end());
   }
   b.counters.finish();
 }
 
 }  // namespace
+
+bool BuildRequest::is_for_loop() const { return entrance && entrance->opcode == Opcode::kLoop; }
 
 std::unique_ptr<BuiltGraph> build_graph(const BuildRequest& request, CodeData& data) {
   const NoCollection no_collection;

@@ -52,24 +52,40 @@ Node* call_each_target(Builder& b, const CallInfo& info) {
   return b.flow.merge(std::move(done));
 }
 
-// Writes the first slot of a callee's frame, and gives the frame.
-Node* link_frame(Builder& b, size_t argument_count) {
-  const int offset = b.cursor.frame_offset(argument_count);
+// Writes the first slot of a callee's frame that has this many slots for arguments, and gives the frame.
+Node* link_frame(Builder& b, size_t argument_count, size_t argument_slots) {
+  const int offset = b.cursor.frame_offset(argument_slots);
   const uint32_t distance = b.cursor.body().depth - offset;
   store_slot(b, offset, b.graph.word(uint64_t{argument_count} << 32 | distance));
   return compute(b, Op::kSubtract, b.frame_pointer, b.graph.word(distance * sizeof(Value)));
 }
 
-Node* call_directly(Builder& b, FunctionCode& code, const CallInfo& info) {
+Node* argument_or_undefined(Builder& b, const CallInfo& info, size_t index) {
+  return index < info.arguments.size() ? info.arguments[index] : undefined(b);
+}
+
+Node* build_padded_frame(Builder& b, const CallInfo& info, size_t argument_slots) {
+  // Allocation may collect, which is best over before the frame is half written.
+  Inputs values = {box(b, info.new_target ? info.new_target : undefined(b)), box(b, info.callee),
+                   box(b, info.receiver)};
+  for (size_t i = 0; i < argument_slots; ++i) values.push_back(box(b, argument_or_undefined(b, info, i)));
+  record_calls(b);
+  const int offset = b.cursor.frame_offset(argument_slots);
+  for (size_t i = 0; i < values.size(); ++i) store_slot(b, offset + kNewTargetRegister + i, values[i]);
+  return link_frame(b, info.arguments.size(), argument_slots);
+}
+
+Node* call_directly(Builder& b, FunctionCode& code, const CallInfo& info, size_t argument_slots) {
   const RegisterSet& reads = code.live_at(code.bytecode->begin());
   Node* callee = box(b, info.callee);
   const bool passes_receiver = reads.contains(kReceiverRegister) || info.receiver->type != kUndefinedType;
   Node* receiver = passes_receiver ? box(b, info.receiver) : nullptr;
   Inputs inputs(2);
-  for (size_t i = 0; i < code.parameter_count; ++i) inputs.push_back(box(b, info.arguments[i]));
+  for (size_t i = 0; i < code.parameter_count; ++i)
+    inputs.push_back(box(b, argument_or_undefined(b, info, i)));
   record_calls(b, receiver ? OutgoingCall::kDirect : OutgoingCall::kDirectWithoutReceiver);
-  const int offset = b.cursor.frame_offset(info.arguments.size());
-  inputs[1] = link_frame(b, info.arguments.size());
+  const int offset = b.cursor.frame_offset(argument_slots);
+  inputs[1] = link_frame(b, info.arguments.size(), argument_slots);
   store_slot(b, offset + kCalleeRegister, callee);
   if (receiver) store_slot(b, offset + kReceiverRegister, receiver);
   if (reads.contains(kNewTargetRegister)) store_slot(b, offset + kNewTargetRegister, undefined(b));
@@ -96,28 +112,36 @@ Node* call_out(Builder& b, const CallInfo& info) {
                                   .writes = kEverywhere}));
   }
   offer_sample(b);
-  if (FunctionCode* code = info.new_target ? nullptr : known_code(b, info.callee); code && code->bytecode) {
-    const uint32_t count = register_argument_count(*code);
+  FunctionCode* code = info.code ? info.code : known_code(b, info.callee);
+  if (code && !code->bytecode) code = nullptr;
+  // Padding here spares the callee a copy of its frame. What pure code notes of its stack allows for that
+  // copy.
+  const size_t given = info.arguments.size();
+  const bool pads = code && code->parameter_count <= kMaxInlinedArguments && !b.cursor.body().is_pure;
+  const size_t slots = pads ? std::max<size_t>(given, code->parameter_count) : given;
+  if (const uint32_t count = code && !info.new_target ? register_argument_count(*code) : 0) {
     // A direct call drops the arguments that have no parameter.
-    const size_t given = info.arguments.size();
-    if (count > 0 &&
-        (count == given || (count < given && !is_asked(b, *code, Protocol::kUnaskedArguments))) &&
+    if ((count == slots || (count < slots && !is_asked(b, *code, Protocol::kUnaskedArguments))) &&
         code->can_afford_liveness())
-      return call_directly(b, *code, info);
+      return call_directly(b, *code, info, slots);
   }
   // For what cannot be called, the interpreter throws.
-  Node* callee = check(b, info.callee, kObjectType, Reason::kHelperFailed);
-  Node* is_callable = guard(b, has_flags(b, callee, field::kFixedFlags, Object::kCallable, Object::kCallable),
-                            Reason::kHelperFailed);
-  Node* executable = load_cell(b, callee, field::kExecutable, is_callable);
-  Node* frame = build_frame(b, info);
+  const auto load_executable = [&] {
+    Node* callee = check(b, info.callee, kObjectType, Reason::kHelperFailed);
+    Node* is_callable =
+        guard(b, has_flags(b, callee, field::kFixedFlags, Object::kCallable, Object::kCallable),
+              Reason::kHelperFailed);
+    return load_cell(b, callee, field::kExecutable, is_callable);
+  };
+  Node* executable = code ? cell(b, code) : load_executable();
+  Node* frame = build_padded_frame(b, info, slots);
   publish(b);
   Node* entry =
       load(b, executable, {offsetof(Executable, entry), Width::kWord, Place::kVolatile}, Rep::kWord, 0);
   return after_call(b, emit(b, {.op = Op::kCallEntry,
                                 .rep = Rep::kValue,
                                 .type = result_type,
-                                .inputs = {entry, frame, b.graph.word(info.arguments.size())},
+                                .inputs = {entry, frame, b.graph.word(slots)},
                                 .writes = kEverywhere}));
 }
 
@@ -136,14 +160,15 @@ Node* inline_call(Builder& b, FunctionCode& code, const CallInfo& info) {
                   .key = mix_key(mix_key(b.cursor.body().key, b.cursor.offset()), code.index()),
                   .is_pure = b.cursor.body().is_pure && code.purity == Purity::kPure,
                   .shows_arguments = is_asked(b, code, Protocol::kUnaskedArguments),
-                  .shows_identities = is_asked(b, code, Protocol::kUnaskedIdentities)});
+                  .shows_identities = is_asked(b, code, Protocol::kUnaskedIdentities),
+                  .frequency = b.inlining.call_frequency()});
   b.registers.end_with(b.cursor.body());
   b.registers.set(kEnvironmentRegister, closure_environment);
   b.registers.set(kNewTargetRegister, info.new_target ? info.new_target : undefined(b));
   b.registers.set(kCalleeRegister, info.callee);
   b.registers.set(kReceiverRegister, info.receiver);
   for (uint32_t i = 0; i < b.cursor.body().argument_slots; ++i)
-    b.registers.set(kFirstArgumentRegister + i, i < count ? info.arguments[i] : undefined(b));
+    b.registers.set(kFirstArgumentRegister + i, argument_or_undefined(b, info, i));
   walk(b, code.bytecode->begin(), code.bytecode->end());
   std::vector<Path> returns = b.flow.take_waiting(Flow::kReturn);
   b.cursor.leave();
@@ -199,7 +224,10 @@ Node* visit_call(Builder& b, const CallPayload& payload) {
   } else {
     report_call(b, info.callee, info.arguments.size());
   }
-  if (!inlines) return call(b, std::move(info));
+  // Knowing the code is worth a guard if the call then needs no frame of arguments, or no copy of one.
+  const bool gains = code && code->bytecode && b.cursor.failures() == 0 &&
+                     (register_argument_count(*code) > 0 || info.arguments.size() < code->parameter_count);
+  if (!inlines && !gains) return call(b, std::move(info));
 
   Node* object = check(b, info.callee, kObjectType, Reason::kCallee);
   Node* token =
@@ -215,7 +243,8 @@ Node* visit_call(Builder& b, const CallPayload& payload) {
                          .inputs = {object},
                          .detail = Proof{code->index()},
                          .token = token});
-  return inline_call(b, *code, info);
+  info.code = code;
+  return inlines ? inline_call(b, *code, info) : call_out(b, info);
 }
 
 Node* visit_construct(Builder& b, const CallPayload& payload) {
@@ -271,14 +300,7 @@ Node* call(Builder& b, CallInfo info) {
 }
 
 Node* build_frame(Builder& b, const CallInfo& info) {
-  // Allocation may collect, which is best over before the frame is half written.
-  Inputs values = {box(b, info.new_target ? info.new_target : undefined(b)), box(b, info.callee),
-                   box(b, info.receiver)};
-  for (Node* argument : info.arguments) values.push_back(box(b, argument));
-  record_calls(b);
-  const int offset = b.cursor.frame_offset(info.arguments.size());
-  for (size_t i = 0; i < values.size(); ++i) store_slot(b, offset + kNewTargetRegister + i, values[i]);
-  return link_frame(b, info.arguments.size());
+  return build_padded_frame(b, info, info.arguments.size());
 }
 
 void publish_native(Builder& b, Node* frame, size_t argument_count) {

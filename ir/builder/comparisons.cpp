@@ -19,6 +19,8 @@ namespace {
 
 // The types whose values may be equal though their bits differ.
 constexpr Type kComparedByValue = kNumberType | kStringType | kBigIntType;
+// How far `instanceof` follows prototypes before it calls a helper.
+constexpr int kInlineChainLinks = 3;
 
 Node* strictly_equal(Builder& b, Node* left, Node* right) {
   const Type left_type = left->type & kNumberType ? left->type | kNumberType : left->type;
@@ -187,19 +189,26 @@ Node* visit_instance_of(Builder& b, InstanceOfCache& cache) {
     guard(b, compare(b, Condition::kNotEqual, answer, b.graph.int32(2)), Reason::kPrototype);
     return equals(b, answer, 1);
   };
+  Node* root = constant(b, b.cursor.realm().intrinsic(Intrinsic::kObjectPrototype));
+  const auto no = [&] { return b.graph.boolean(false); };
+  // A proxy's shape has no prototype, so it leads to the helper.
+  const auto inherits = [&](const auto& self, Node* object, int links) -> Node* {
+    Node* next = load(b, load_cell(b, object, field::kShape),
+                      {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable}, Rep::kRef,
+                      kObjectType | kNullType);
+    if (next->rep != Rep::kRef) return walk_chain();
+    const auto go_on = [&] { return self(self, unbox(b, next, kObjectType, anchor(b)), links - 1); };
+    const auto look_further = [&] {
+      return links == 1 ? walk_chain()
+                        : choose(b, has_type(b, next, kObjectType), go_on, walk_chain, Likelihood::kLikely);
+    };
+    return choose(
+        b, compare(b, Condition::kEqual, next, prototype), [&] { return b.graph.boolean(true); },
+        [&] { return choose(b, compare(b, Condition::kEqual, next, root), no, look_further); });
+  };
   return choose(
       b, has_type(b, value, kObjectType),
-      [&] {
-        Node* shape = load_cell(b, unbox(b, value, kObjectType, anchor(b)), field::kShape);
-        Node* first = load(b, shape, {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable},
-                           Rep::kRef, kObjectType | kNullType);
-        return choose(
-            b,
-            first->rep == Rep::kRef ? compare(b, Condition::kEqual, first, prototype)
-                                    : b.graph.boolean(false),
-            [&] { return b.graph.boolean(true); }, walk_chain);
-      },
-      [&] { return b.graph.boolean(false); });
+      [&] { return inherits(inherits, unbox(b, value, kObjectType, anchor(b)), kInlineChainLinks); }, no);
 }
 
 }  // namespace tercel::ir

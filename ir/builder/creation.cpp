@@ -128,23 +128,26 @@ Node* visit_clone_environment(Builder& b) {
   return unbox(b, call_operation(b, 0), kCellType, anchor(b));
 }
 
+Node* create_array_of(Builder& b, const Inputs& values) {
+  ElementMode mode = ElementMode::kInt32;
+  for (const Node* value : values) mode = std::max(mode, mode_holding(value));
+  return create_array(b, mode, values, nullptr);
+}
+
 Node* visit_new_arguments(Builder& b, Instruction& op) {
   if (!b.cursor.body().outer) return unbox(b, call_operation(b, 0), kObjectType, anchor(b));
   const uint32_t count = op.payload_as<CountPayload>().count;
   const bool is_rest = op.opcode == Opcode::kNewRest;
   Inputs values;
-  ElementMode mode = is_rest ? ElementMode::kInt32 : ElementMode::kValue;
-  for (uint32_t i = is_rest ? count : 0; i < b.cursor.body().argument_count; ++i) {
+  for (uint32_t i = is_rest ? count : 0; i < b.cursor.body().argument_count; ++i)
     values.push_back(b.registers.get(kFirstArgumentRegister + i));
-    mode = std::max(mode, mode_holding(values.back()));
-  }
-  if (is_rest) return create_array(b, mode, values, nullptr);
+  if (is_rest) return create_array_of(b, values);
 
   // One that is made now shows the shape, and the properties that all of them share.
   const Object* model = create_arguments(b.cursor.realm(), count == 1, {}, {});
   VirtualObject contents = blank_object(b, model->shape(), model->shape()->inline_end, 0);
-  contents.set(field::kMode, b.graph.int32(static_cast<int>(mode)));
-  contents.set(field::kElements, create_elements(b, mode, values));
+  contents.set(field::kMode, b.graph.int32(static_cast<int>(ElementMode::kValue)));
+  contents.set(field::kElements, create_elements(b, ElementMode::kValue, values));
   for (const PropertyKey key : {names().length, names().callee, names().symbol_iterator}) {
     const Property property = model->shape()->find(key).value_or(Property{});
     Node* value = key == names().length                 ? b.graph.int32(values.size())

@@ -12,6 +12,8 @@ Node* visit_new_closure(Builder& b, FunctionCode& code);
 Node* visit_new_environment(Builder& b, const EnvironmentPayload& payload);
 Node* visit_clone_environment(Builder& b);
 Node* visit_new_arguments(Builder& b, Instruction& op);
+// ECMA-262, CreateArrayFromList
+Node* create_array_of(Builder& b, const Inputs& values);
 // `new Array(length)`. Null, with nothing emitted, for any other construction.
 Node* construct_array(Builder& b, const CallInfo& info);
 Node* create_receiver(Builder& b, Function* new_target);

@@ -6,6 +6,7 @@
 #include "ir/builder/arithmetic.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/comparisons.h"
+#include "ir/builder/coroutines.h"
 #include "ir/builder/creation.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/intrinsics.h"
@@ -93,7 +94,7 @@ void visit(Builder& b, Instruction& op) {
     case Opcode::kJumpIfGreaterEqual:
       return branch(b, visit_relation(b, Condition::kLessEqual, b.registers.input(1), b.registers.input(0)));
     case Opcode::kSwitch: return visit_switch(b, op);
-    case Opcode::kLoop: return b.loops.close();
+    case Opcode::kLoop: return visit_loop(b, op);
     case Opcode::kReturn: return visit_return(b, b.registers.input(0));
     case Opcode::kThrow: return visit_throw(b);
 
@@ -153,7 +154,7 @@ void visit(Builder& b, Instruction& op) {
     case Opcode::kIteratorCursor:
       return b.registers.set_output(b.registers.input(0)->type == kHoleType ? b.graph.int32(0) : generic(b));
     case Opcode::kIteratorStep:
-      return b.registers.set_output(visit_iterator_step(b, op.payload_as<ElementFeedback>()));
+      return b.registers.set_output(visit_iterator_step(b, op.payload_as<StepFeedback>()));
     case Opcode::kIteratorAdvance: return b.registers.set_output(visit_iterator_advance(b));
     case Opcode::kJumpIfScripted: return branch(b, visit_scripted_test(b));
     case Opcode::kCheckIteratorResult: return visit_check_iterator_result(b);
@@ -165,8 +166,10 @@ void visit(Builder& b, Instruction& op) {
     }
     case Opcode::kIteratorClose: return visit_iterator_close(b);
 
-    // The target is reached only by resuming, which happens in a lower tier.
-    case Opcode::kSaveFrame: generic(b); return;
+    case Opcode::kSaveFrame: return visit_save_frame(b, op);
+    case Opcode::kResumedMode: return b.registers.set_output(visit_resumed_mode(b));
+    case Opcode::kResumedValue: return b.registers.set_output(visit_resumed_value(b));
+    case Opcode::kResumedValueOrThrow: return b.registers.set_output(visit_resumed_value_or_throw(b));
     default: return visit_generically(b, op);
   }
 }

@@ -112,6 +112,9 @@ Node* dispatch_mode(Builder& b, Node* object, uint32_t modes, ModeBuilder build_
       load_int32(b, object,
                  modes & kDenseModes ? field::kMode
                                      : MemoryAccess{field::kMode.offset, Width::kUint8, Place::kImmutable});
+  // A virtual array may have a wider mode than those that the lower tiers made.
+  if (actual->is_constant() && (modes & kDenseModes) && is_dense(static_cast<ElementMode>(actual->int32())))
+    modes = mode_set(static_cast<ElementMode>(actual->int32()));
   std::vector<Path> done;
   for (; modes != 0 && b.flow.is_reachable(); modes &= modes - 1) {
     Node* matches = equals(b, actual, static_cast<int>(lowest_mode(modes)));
@@ -184,6 +187,11 @@ Node* read_dense(Builder& b, Node* object, ElementMode mode, Node* index, bool m
                 absent);
 }
 
+Node* read_typed_element(Builder& b, Node* array, ElementMode mode, Node* index, Node* token) {
+  report_typed_read(b, array);
+  return read_typed(b, typed_pointer(b, array, token), mode, index, token, b.cursor.failures() > 0);
+}
+
 Node* character_code(Builder& b, Node* string, Node* index, Node* token) {
   if (auto* known = constant_as<String>(string);
       known && !known->is_rope() && index->is_constant() && index->constant_bits() < known->length())
@@ -197,6 +205,10 @@ Node* character_code(Builder& b, Node* string, Node* index, Node* token) {
       b, has_flags(b, string, field::kFixedFlags, String::kWide, 0),
       [&] { return read(Width::kUint8, anchor(b)); }, [&] { return read(Width::kUint16, anchor(b)); },
       Likelihood::kLikely);
+}
+
+Node* is_surrogate(Builder& b, Node* code) {
+  return equals(b, compute(b, Op::kAnd, code, b.graph.int32(0xF800)), 0xD800);
 }
 
 Node* string_from_code(Builder& b, Node* code) {

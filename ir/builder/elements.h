@@ -20,8 +20,11 @@ Node* typed_length(Builder& b, Node* array, Node* token);
 Node* within(Builder& b, Node* index, Node* length, bool may_miss,
              absl::FunctionRef<Node*(Node* token)> inside, absl::FunctionRef<Node*()> outside);
 Node* read_dense(Builder& b, Node* object, ElementMode mode, Node* index, bool may_miss, Node* token);
+// The token shows the mode, and that the index is in bounds.
+Node* read_typed_element(Builder& b, Node* array, ElementMode mode, Node* index, Node* token);
 Node* character_code(Builder& b, Node* string, Node* index, Node* token);
 Node* string_from_code(Builder& b, Node* code);
+Node* is_surrogate(Builder& b, Node* code);
 Node* fit_dense(Builder& b, Node* value, ElementMode mode);
 void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t modes, bool may_append);
 Node* visit_get_element(Builder& b, const KeyedCache& cache);

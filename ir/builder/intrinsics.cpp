@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "engine/builtins/collections/hash_table.h"
 #include "engine/value/number.h"
 #include "engine/vm/core/host.h"
 #include "ir/builder/arithmetic.h"
@@ -62,15 +63,22 @@ Node* string_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
   if (!(info.receiver->type & kStringType)) return nullptr;
   Node* string = check(b, info.receiver, kStringType);
   Node* index = to_index(b, info.arguments[0], b.cursor.failures() ? ElementFeedback::kDoubleKey : 0);
-  const bool wants_code = which == KnownBuiltin::kStringCharCodeAt;
-  return within(
-      b, index, load_int32(b, string, field::kSize, nullptr, {0, String::kMaxLength}),
-      b.cursor.failures() > 0 || !wants_code,
-      [&](Node* token) {
-        return wants_code ? character_code(b, string, index, token)
-                          : string_from_code(b, character_code(b, string, index, token));
-      },
-      [&] { return wants_code ? constant(b, Value::nan()) : constant(b, String::empty()); });
+  const auto inside = [&](Node* token) {
+    Node* code = character_code(b, string, index, token);
+    if (which == KnownBuiltin::kStringCharAt) return string_from_code(b, code);
+    if (which == KnownBuiltin::kStringCharCodeAt) return code;
+    const auto joined = [&] {
+      return call_helper(b, code_point_in, Rep::kInt32, kInt32Type, {box(b, string), index});
+    };
+    return choose(b, is_surrogate(b, code), joined, [&] { return code; }, Likelihood::kUnlikely);
+  };
+  const auto outside = [&] {
+    if (which == KnownBuiltin::kStringCharAt) return constant(b, String::empty());
+    return which == KnownBuiltin::kStringCharCodeAt ? constant(b, Value::nan()) : undefined(b);
+  };
+  const bool may_miss = b.cursor.failures() > 0 || which == KnownBuiltin::kStringCharAt;
+  return within(b, index, load_int32(b, string, field::kSize, nullptr, {0, String::kMaxLength}), may_miss,
+                inside, outside);
 }
 
 // For writable dense elements, whose mode is known only at run time. A hole exits.
@@ -159,14 +167,50 @@ Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
 }
 
 Node* collection_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
+  using enum KnownBuiltin;
   Node* collection = check(b, info.receiver, kObjectType);
-  check_kind(b, collection, which == KnownBuiltin::kSetHas ? CellKind::kSet : CellKind::kMap);
-  const Inputs arguments = {box(b, collection), box(b, info.arguments[0])};
-  if (which == KnownBuiltin::kMapGet) return call_helper(b, map_lookup, Rep::kValue, kScriptType, arguments);
-  return equals(b,
-                call_helper(b, which == KnownBuiltin::kMapHas ? map_contains : set_contains, Rep::kInt32,
-                            kInt32Type, arguments),
-                1);
+  check_kind(b, collection,
+             which == kSetHas || which == kSetAdd || which == kSetSize ? CellKind::kSet : CellKind::kMap);
+  Inputs arguments = {box(b, collection)};
+  for (size_t i = 0; i < info_of(which).arity; ++i) arguments.push_back(box(b, info.arguments[i]));
+  switch (which) {
+    case kMapGet: return call_helper(b, map_lookup, Rep::kValue, kScriptType, arguments);
+    case kMapHas: return equals(b, call_helper(b, map_contains, Rep::kInt32, kInt32Type, arguments), 1);
+    case kSetHas: return equals(b, call_helper(b, set_contains, Rep::kInt32, kInt32Type, arguments), 1);
+    case kMapSize:
+    case kSetSize:
+      return emit(b, {.op = Op::kCallHelper,
+                      .rep = Rep::kInt32,
+                      .type = kInt32Type,
+                      .inputs = arguments,
+                      .detail = callee_of(size_of_collection),
+                      .range = kLengthRange});
+    default:
+      if (which == kSetAdd) arguments.push_back(box(b, undefined(b)));
+      b.checkpoints.current();
+      guard(b, equals(b, call_helper(b, put_in_collection, Rep::kInt32, kInt32Type, arguments), 1),
+            Reason::kHelperFailed);
+      b.checkpoints.note_effect();
+      return collection;
+  }
+}
+
+// $nextKey and $currentValue, whose argument is an iterator that no script sees.
+Node* for_each_intrinsic(Builder& b, bool steps, Node* iterator) {
+  Node* entry =
+      emit(b, {.op = Op::kCallHelper,
+               .rep = Rep::kWord,
+               .inputs = {box(b, iterator)},
+               .detail = callee_of(steps ? step_collection_iterator : entry_of_collection_iterator)});
+  const auto read = [&] {
+    const int32_t offset = steps ? offsetof(HashTable::Entry, key) : offsetof(HashTable::Entry, value);
+    return load(b, entry, {offset, Width::kWord, Place::kVolatile}, Rep::kValue, kScriptType);
+  };
+  if (!steps) return read();
+  b.checkpoints.note_effect();
+  return choose(
+      b, compare(b, Condition::kNotEqual, entry, b.graph.word(0)), read, [&] { return iterator; },
+      Likelihood::kLikely);
 }
 
 // The host reads its arguments from the frame, where a double is also a value, and writes over the receiver.
@@ -317,6 +361,9 @@ Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo&
           guard(b, compare(b, Condition::kLess, b.graph.int32(static_cast<int>(ElementMode::kExotic)), mode),
                 Reason::kElementKind));
     }
+    case KnownBuiltin::kPrivateCurrentValue:
+    case KnownBuiltin::kPrivateNextKey:
+      return for_each_intrinsic(b, which == KnownBuiltin::kPrivateNextKey, arguments[0]);
     case KnownBuiltin::kPrivateToObject: return check(b, arguments[0], kObjectType);
     case KnownBuiltin::kPrivateIsCallable:
       return runtime().holds(Invariant::kNoUndetectableObjects)

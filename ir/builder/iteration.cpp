@@ -11,6 +11,7 @@
 #include "ir/builder/parts/values.h"
 #include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
+#include "ir/builder/steps.h"
 #include "ir/builder/walk.h"
 
 namespace tercel::ir {
@@ -32,61 +33,55 @@ Node* visit_iterator_open(Builder& b) {
   return constant(b, Value::hole());
 }
 
-Node* visit_iterator_step(Builder& b, const ElementFeedback& feedback) {
+Node* visit_iterator_step(Builder& b, const StepFeedback& feedback) {
   if (exit_if_unreached(b, feedback.seen == 0)) return nullptr;
-  const bool is_array = b.registers.input(1)->type == kHoleType;
-  const uint32_t seen = is_array ? feedback.seen & ~ElementFeedback::kOther : feedback.seen;
-  const bool may_miss = seen & ElementFeedback::kOutOfBounds;
-  const uint32_t modes = seen & ~ElementFeedback::kOutOfBounds;
-  if (modes == 0 || (modes & ~kDenseModes) || !b.cursor.speculates() ||
-      (may_miss && !b.assume(Invariant::kNoInheritedElements)))
-    return generic(b);
-
-  Node* hole = check_constant(b, b.registers.input(1), Value::hole(), Reason::kType);
-  Node* token = is_array ? nullptr : anchor(b);
-  Node* array = check(b, b.registers.input(0), kObjectType);
-  Node* index = to_int32(b, b.registers.input(2));
-  Node* length = array_length(
-      b, array, token ? token : guard_shape(b, array, b.cursor.realm().common_shape(CommonShape::kArray)));
-  Path ended = b.flow.split(compare(b, Condition::kLess, index, length), Likelihood::kLikely);
+  if (!b.cursor.speculates()) return generic(b);
+  Node* hole = constant(b, Value::hole());
+  const uint32_t seen_in_arrays = feedback.seen & ~ElementFeedback::kOther;
+  Node* has_no_iterator = has_type(b, b.registers.input(1), kHoleType);
+  if (!has_no_iterator->is_constant() && seen_in_arrays == feedback.seen) {
+    check_constant(b, b.registers.input(1), Value::hole(), Reason::kType);
+    has_no_iterator = b.graph.boolean(true);
+  } else if (seen_in_arrays == 0 && (b.registers.input(1)->type & kObjectType)) {
+    check(b, b.registers.input(1), kObjectType);
+    has_no_iterator = b.graph.boolean(false);
+  }
+  std::vector<Path> ends;
+  std::vector<Path> items;
+  Path has_iterator = b.flow.split(has_no_iterator);
+  if (b.flow.is_reachable()) items.push_back(b.flow.leave(step_by_index(b, seen_in_arrays, ends)));
+  b.flow.resume(std::move(has_iterator));
+  if (b.flow.is_reachable()) items.push_back(b.flow.leave(step_with_iterator(b, feedback, ends)));
 
   // Merging the item with the hole would box it, so the two go on apart if the block soon ends.
+  b.flow.merge(std::move(ends));
   const Body& body = b.cursor.body();
   Instruction* const step = body.instruction;
   int remaining = 0;
   for (const Instruction* next = step->next(); next != body.block_end; next = next->next()) {
     remaining += next->info().effects & ~kTierOnly ? kMaxCopiedInstructions + 1 : 1;
   }
-  if (ended.is_reachable() && remaining <= kMaxCopiedInstructions) {
+  if (b.flow.is_reachable() && remaining <= kMaxCopiedInstructions) {
     const RegisterSet* const live = body.live;
-    b.flow.swap(ended);
     b.registers.set_output(hole);
     walk_rest_of_block(b, step->next(), live + 1);
-    b.flow.swap(ended);
     b.cursor.move_to(step, live);
   }
-  ended.carry(hole);
-  std::vector<Path> paths;
-  if (b.flow.is_reachable()) {
-    Node* item = dispatch_mode(b, array, modes, [&](ElementMode mode, Node* is_mode) {
-      return read_dense(b, array, mode, index, may_miss, is_mode);
-    });
-    // The read has ruled out the hole, and saying so decides the test that follows.
-    if (item->rep == Rep::kValue && (item->type & kHoleType))
-      item = emit(
-          b,
-          {.op = Op::kRefine, .rep = Rep::kValue, .type = kScriptType, .inputs = {item}, .token = anchor(b)});
-    paths.push_back(b.flow.leave(item));
-  }
-  paths.push_back(std::move(ended));
-  return b.flow.merge(std::move(paths));
+  items.push_back(b.flow.leave(hole));
+  return b.flow.merge(std::move(items));
 }
 
 Node* visit_iterator_advance(Builder& b) {
   Node* cursor = b.registers.input(0);
-  if (cursor->rep == Rep::kInt32 && b.cursor.speculates())
-    return int32_arithmetic(b, Op::kAdd, cursor, b.graph.int32(1));
-  return choose(b, has_type(b, cursor, kNumberType), [&] { return generic(b); }, [&] { return cursor; });
+  if (!(cursor->type & kNumberType)) return cursor;
+  if (!b.cursor.speculates()) return generic(b);
+  if (cursor->rep != Rep::kInt32) guard(b, invert(b, has_type(b, cursor, kDoubleType)), Reason::kOverflow);
+  return choose(
+      b, has_type(b, cursor, kInt32Type),
+      [&] {
+        return int32_arithmetic(b, Op::kAdd, unbox(b, cursor, kInt32Type, anchor(b)), b.graph.int32(1));
+      },
+      [&] { return cursor; });
 }
 
 void visit_iterator_close(Builder& b) {

@@ -11,37 +11,68 @@
 
 namespace tercel::ir {
 
-void walk(Builder& b, const Instruction* begin, const Instruction* end) {
+namespace {
+
+// Peeling doubles a loop's code.
+constexpr int32_t kMaxPeeledOps = 60;
+
+// Once a loop's guards may no longer move ahead of it, a copy of its first iteration does their work: it runs
+// only the guards that the loop would, and value numbering then drops them from the later iterations.
+bool gains_by_peeling(Builder& b, const Instruction& loop) {
+  if (loop.payload_as<LoopPayload>().weight > kMaxPeeledOps ||
+      b.request.failures(b.cursor.code(), &loop) < kFailuresToStopSpeculating)
+    return false;
+  const Instruction* each = loop.jump_target();
+  while (each->opcode != Opcode::kLoop) each = each->next();
+  return each == &loop;
+}
+
+void walk_blocks(Builder& b, const Instruction* begin, const Instruction* end, bool may_peel) {
   const Body& body = b.cursor.body();
   const LinkedCode& bytecode = *body.code->bytecode;
   const Liveness& liveness = body.code->liveness();
-  b.data.cells.push_back(body.code->index());
-  b.graph.stack_slots = std::max(b.graph.stack_slots, body.depth + body.code->frame_size);
   absl::flat_hash_map<const Instruction*, const Instruction*> loop_ends;
   for (const Instruction* instruction = begin; instruction != end; instruction = instruction->next()) {
     if (instruction->opcode == Opcode::kLoop) loop_ends[instruction->jump_target()] = instruction;
   }
-
   b.flow.wait_at(begin, b.flow.leave());
-  for (const Liveness::Block& block :
-       std::span(liveness.blocks()).subspan(liveness.block_of(bytecode.offset_of(begin)))) {
+  for (size_t index = liveness.block_of(bytecode.offset_of(begin)); index < liveness.blocks().size();
+       ++index) {
+    const Liveness::Block& block = liveness.blocks()[index];
     Instruction* first = bytecode.at(block.begin);
     if (first >= end) break;
     b.loops.leave_those_before(first);
     std::vector<Path> arriving = b.flow.take_waiting(first);
     if (arriving.empty()) continue;
     const std::vector<RegisterSet> live = liveness.within(block);
-    b.cursor.enter_block(first, bytecode.at(block.end), live.data());
+    b.cursor.enter_block(index, live.data());
     for (Path& path : arriving) {
       b.flow.swap(path);
       b.registers.prune(block.live);
       b.flow.swap(path);
     }
     b.flow.merge(std::move(arriving));
-    if (const auto loop = loop_ends.find(first); loop != loop_ends.end()) b.loops.open(loop->second);
+    const auto loop = loop_ends.find(first);
+    if (loop != loop_ends.end() && !(may_peel && gains_by_peeling(b, *loop->second)))
+      b.loops.open(loop->second);
     walk_rest_of_block(b, first, live.data());
   }
   b.loops.leave_those_before(end);
+}
+
+}  // namespace
+
+void walk(Builder& b, const Instruction* begin, const Instruction* end) {
+  const Body& body = b.cursor.body();
+  b.data.cells.push_back(body.code->index());
+  b.graph.stack_slots = std::max(b.graph.stack_slots, body.depth + body.code->frame_size);
+  walk_blocks(b, begin, end, true);
+}
+
+// A loop is not yet open after a peeled iteration, or after the rest of the one that a coroutine resumes in.
+void visit_loop(Builder& b, const Instruction& op) {
+  if (b.loops.is_innermost(&op)) return b.loops.close();
+  walk_blocks(b, op.jump_target(), op.next(), false);
 }
 
 void walk_rest_of_block(Builder& b, Instruction* from, const RegisterSet* live) {
@@ -62,7 +93,7 @@ void walk_rest_of_block(Builder& b, Instruction* from, const RegisterSet* live) 
 void jump_to(Builder& b, Instruction* target, Path path) {
   if (!path.is_reachable()) return;
   const Body& body = b.cursor.body();
-  if (body.outer || !b.request.loop || target <= b.request.loop)
+  if (body.outer || !b.request.is_for_loop() || target <= b.request.entrance)
     return b.flow.wait_at(target, std::move(path));
 
   // Code for a loop leaves the rest of its function to the lower tiers.
@@ -79,8 +110,15 @@ void jump_to(Builder& b, Instruction* target, Path path) {
 void branch(Builder& b, Node* test) {
   if (!b.flow.is_reachable()) return;
   const Instruction& op = b.cursor.instruction();
-  Path other = b.flow.split(truthiness(b, test));
-  if (op.payload_as<BranchPayload>().sense) b.flow.swap(other);
+  const bool sense = op.payload_as<BranchPayload>().sense;
+  const auto given = [](bool seldom_true) {
+    return seldom_true ? Likelihood::kUnlikely : Likelihood::kLikely;
+  };
+  const Likelihood likelihood = b.cursor.seldom_leads_to(op.jump_target()) ? given(sense)
+                                : b.cursor.seldom_leads_to(op.next())      ? given(!sense)
+                                                                           : Likelihood::kEven;
+  Path other = b.flow.split(truthiness(b, test), likelihood);
+  if (sense) b.flow.swap(other);
   jump_to(b, op.jump_target(), std::move(other));
 }
 

@@ -11,6 +11,7 @@ void walk_rest_of_block(Builder& b, Instruction* from, const RegisterSet* live);
 void jump_to(Builder& b, Instruction* target, Path path);
 void branch(Builder& b, Node* test);
 void visit_switch(Builder& b, Instruction& op);
+void visit_loop(Builder& b, const Instruction& op);
 void visit_return(Builder& b, Node* value);
 
 }  // namespace tercel::ir

@@ -40,11 +40,18 @@ class Lowering {
     const std::deque<Block> originals = std::exchange(graph_.blocks, {});
     std::vector<Block*> starts;
     std::vector<Block*> ends;
+    std::vector<const Node*> newest_after;
     for (const Block& original : originals) {
+      const auto agrees = [&](const Block* from) {
+        return from->id < original.id && newest_after[from->id] == newest_;
+      };
+      newest_ = original.predecessors.empty() ? nullptr : newest_after[original.predecessors[0]->id];
+      if (!std::ranges::all_of(original.predecessors, agrees)) newest_ = nullptr;
       block_ = starts.emplace_back(graph_.add_block());
       block_->nodes.reserve(original.nodes.size());
       for (Node* node : original.nodes) visit(*node);
       ends.push_back(block_);
+      newest_after.push_back(newest_);
     }
     for (const Block& original : originals) {
       for (const Block* from : original.predecessors)
@@ -59,6 +66,8 @@ class Lowering {
  private:
   void visit(Node& node) {
     line_ = node.line;
+    if (node.has(kCollects) || node.is(Op::kCallPure) || node.is(Op::kCallHelper) || node.is(Op::kCallEntry))
+      newest_ = node.is(Op::kAllocate) ? &node : nullptr;
     switch (node.op) {
       case Op::kBox: node.replacement = box(node.inputs[0]); return;
       case Op::kUnbox: node.replacement = unbox(node); return;
@@ -183,8 +192,8 @@ class Lowering {
     Node* value = node.inputs[0] = stored_form(node.inputs[0], node.access);
     const bool needs_barrier = std::exchange(node.detail, {}) == Detail(Barrier::kNeeded);
     place(&node);
-    if (!needs_barrier) return;
     Node* owner = node.inputs[1];
+    if (!needs_barrier || owner == newest_) return;
     Node* is_old = is_set(load(owner, raw(offsetof(Cell, barrier_state), Width::kUint8), Rep::kInt32));
     // A large array stays old however often it is written, so numbers must not reach the slow path.
     if (value->rep == Rep::kValue && (type & kNumberType) && node.access.place == Place::kDenseData)
@@ -255,6 +264,9 @@ class Lowering {
   Graph& graph_;
   Node* heap_;
   Block* block_ = nullptr;
+  // An allocation since which nothing may have collected. It is still young, so stores into it need no
+  // barrier.
+  const Node* newest_ = nullptr;
   uint32_t line_ = 0;
 };
 

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "engine/builtins/collections/keyed_collection.h"
 #include "engine/builtins/collections/lookup.h"
+#include "engine/builtins/text/strings.h"
 #include "engine/object/typed_array.h"
 #include "engine/vm/core/tiers.h"
 #include "engine/vm/diagnostics/property_errors.h"
@@ -96,6 +98,10 @@ Value concatenate(Value left, Value right) {
 
 Value string_of_code(int32_t code) { return String::from_code_unit(code); }
 
+int32_t code_point_in(Value string, int32_t index) {
+  return static_cast<int32_t>(code_point_at(string.as_string()->view(), index));
+}
+
 int32_t reserve_spilled_slot(Value object, int32_t offset) {
   reserve_spilled(object.as_object(), offset);
   return 0;
@@ -120,6 +126,17 @@ int32_t map_contains(Value map, Value key) { return map_has(map.as_object(), key
 int32_t set_contains(Value set, Value key) { return set_has(set.as_object(), key); }
 
 Value map_lookup(Value map, Value key) { return map_get(map.as_object(), key); }
+
+int32_t put_in_collection(Value collection, Value key, Value value) {
+  return collection.as<Collection>()->size() < Collection::kMaxSize &&
+         !collection.as<Collection>()->put(key, value).threw();
+}
+
+int32_t size_of_collection(Value collection) {
+  return static_cast<int32_t>(collection.as<Collection>()->size());
+}
+const void* step_collection_iterator(Value iterator) { return next_entry(iterator.as_object()); }
+const void* entry_of_collection_iterator(Value iterator) { return current_entry(iterator.as_object()); }
 
 Value call_in_frame(Realm& realm, Frame* frame) {
   if (!is_callable(frame->callee))

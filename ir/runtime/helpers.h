@@ -33,6 +33,7 @@ int32_t order_of_strings(Value left, Value right);
 Value create_array_of_length(Realm& realm, int32_t length);
 Value concatenate(Value left, Value right);
 Value string_of_code(int32_t code);
+int32_t code_point_in(Value string, int32_t index);
 int32_t reserve_spilled_slot(Value object, int32_t offset);
 // Stores a dense element that Elements::can_reach. 0, with nothing changed, if that takes more.
 int32_t put_dense_element(Value object, int32_t index, Value value);
@@ -40,6 +41,13 @@ int32_t release_unused_elements(Value array);
 int32_t map_contains(Value map, Value key);
 int32_t set_contains(Value set, Value key);
 Value map_lookup(Value map, Value key);
+// Map.prototype.set and Set.prototype.add. 0, with nothing changed, if that would throw.
+int32_t put_in_collection(Value collection, Value key, Value value);
+
+// These three do not collect. An entry is a HashTable::Entry, or null at the end.
+int32_t size_of_collection(Value collection);
+const void* step_collection_iterator(Value iterator);
+const void* entry_of_collection_iterator(Value iterator);
 // Runs a call whose callee may be anything.
 Value call_in_frame(Realm& realm, Frame* frame);
 // Runs a construction on a frame whose receiver is not yet set.

@@ -68,6 +68,27 @@ KINDS: dict[str, Productions] = {
             "«block»\nif («test») break;\n}",
         ],
     },
+    "builtin iterators": {
+        "int": ["table.size", "«text».codePointAt(«index»)", "table.set(«int» & 7, «any»).size"],
+        "test": ["«any» instanceof Point", "«any» instanceof Object"],
+        "iterable": ["table", "table.keys()", "table.values()", "new Set(«array»)", "«array».entries()", "«array».keys()",
+                     "t", "t.entries()", "«text»", "'a\\ud83d\\ude00'", "«array»", "count(«int», «bound»)"],
+        "statement": [
+            "for (const item of «iterable») {\nu = item;\n«block»\nif (n++ % 5 === 4 || !(n % 5)) break;\n}",
+            "for (const [key, item] of «array».entries()) {\nm = key;\nu = item;\nif (key > 9) break;\n«block»\n}",
+            "for (const [key, item] of table) {\nu = «test» ? key : item;\nif («test») table.delete(key);\n}",
+            "[m, u] = «iterable»;", "table.forEach((item, key) => (u = «test» ? key : item));",
+        ],
+    },
+    "coroutines": {
+        "statement": [
+            "for (u of (function* () {\nlet held = «any»;\nfor (let «K» = 0; «k» < «bound»; «k»++) {\n"
+            "const sent = yield held;\nheld = «test» ? [held, sent] : «num»;\n"
+            "try {\nif («test») yield «int»;\n} finally {\neffects++;\n}\n}\n})()) {\n«block»\nif («test») break;\n}",
+            "(async (held) => {\nfor (let «K» = 0; «k» < 3; «k»++) held = [await held, «k»];\n"
+            "return held;\n})(«num»).then(print);",
+        ],
+    },
     "negative zero": {
         "int": ["(-«int»)", "(«int» % «int»)", "(«int» * (i & 1))", "(j * (i & 1))", "Math.round(«num»)",
                 "Math.ceil(«num»)", "Math.trunc(«num»)", "Math.abs(«int»)", "(«int» % 5)"],

@@ -11,16 +11,18 @@
 
 namespace tercel {
 
-// The optimized code of a function, or of one of its loops. Its sites name it as their owner.
+// The optimized code of a function, of one of its loops, or of what follows one place where it resumes. Its
+// sites name it as their owner.
 struct OptimizedCode : ir::CodeData {
   static OptimizedCode& owner_of(const InlineSite& site) { return *static_cast<OptimizedCode*>(site.owner); }
+  bool is_for_loop() const { return entrance && entrance->opcode == Opcode::kLoop; }
   void trace(Marker& marker) const {
     for (const uint32_t index : cells) marker.mark_index(index);
   }
 
   uint32_t id = 0;
   FunctionCode* code = nullptr;
-  const Instruction* loop = nullptr;  // Null for the whole function.
+  const Instruction* entrance = nullptr;  // As in ir::BuildRequest; null for the whole function.
   uint32_t stack_slots = 0;
   uint32_t bytecode_ops = 0;
   // Exits and refused entries that count toward discarding it; those for errors are counted apart.
@@ -49,17 +51,17 @@ struct Failures {
 
 // What the tiers keep for a function that has warmed up: its FunctionCode::tiers.
 struct CodeTiers {
-  // The code for a loop, or with null for the function; null if there is none.
-  OptimizedCode* find(const Instruction* loop) const {
+  // The code for an entrance, or with null for the function; null if there is none.
+  OptimizedCode* find(const Instruction* entrance) const {
     for (const auto& candidate : optimized) {
-      if (candidate->loop == loop) return candidate.get();
+      if (candidate->entrance == entrance) return candidate.get();
     }
     return nullptr;
   }
 
-  // How often the code for a loop, or with null for the function, has been thrown away.
-  int discards_of(const Instruction* loop) const {
-    const auto found = discards.find(loop);
+  // How often that code has been thrown away.
+  int discards_of(const Instruction* entrance) const {
+    const auto found = discards.find(entrance);
     return found == discards.end() ? 0 : found->second;
   }
 
@@ -67,7 +69,7 @@ struct CodeTiers {
   std::vector<std::shared_ptr<OptimizedCode>> optimized;
   absl::flat_hash_map<const Instruction*, Failures> failures;
   absl::flat_hash_map<const Instruction*, int> discards;
-  // The loops, and with null the function, that are too large to optimize and have been traced so.
+  // The entrances, and with null the function, that are too large to optimize and have been traced so.
   absl::flat_hash_set<const Instruction*> too_large;
   // About the number of instructions that the template code has run since its last compile or discard.
   int64_t heat = 0;

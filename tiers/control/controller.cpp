@@ -28,6 +28,10 @@ std::optional<Reason> refuses_inlining(FunctionCode& callee) {
 
 std::optional<Reason> refuses_all_inlining(FunctionCode&) { return Reason::kShortOfStack; }
 
+const BlockCounts* counts_of(const FunctionCode& code) {
+  return code.tiers && code.tiers->template_code ? &code.tiers->template_code->counts() : nullptr;
+}
+
 int failures_at(const FunctionCode& code, const Instruction* instruction) {
   const CodeTiers* known = code.tiers;
   if (!known || known->failures.empty()) return 0;
@@ -43,7 +47,7 @@ int false_failures_at(const FunctionCode& code, const Instruction* instruction, 
 
 void trace_compile(const OptimizedCode& optimized, Reason reason, uint64_t microseconds) {
   if (!runtime().is_tracing(kTraceTier)) return;
-  trace_event("compile", optimized.code, optimized.loop, reason,
+  trace_event("compile", optimized.code, optimized.entrance, reason,
               {{"tier", "optimizing"},
                {"backend", optimized.gear == Gear::kQuick ? "quick" : "llvm"},
                {"ops", optimized.bytecode_ops},
@@ -56,6 +60,7 @@ void trace_compile(const OptimizedCode& optimized, Reason reason, uint64_t micro
 
 void install_tiers(Runtime& runtime) {
   auto* controller = new Controller;
+  if (runtime.options.stress_quick && has_quick_gear()) controller->do_without(Gear::kLlvm);
   runtime.tiers = controller;
   runtime.observers.add(&controller->memoizer());
 }
@@ -70,14 +75,6 @@ Controller::~Controller() {
 
 regexp::Translator Controller::pattern_translator() const {
   return runtime().options.max_tier == Tier::kInterpreter ? nullptr : regexp::compile_native;
-}
-
-Value Controller::resume(Frame* frame, const Instruction* instruction) {
-  const CodeTiers* tiers = frame->callee.as<Function>()->code()->tiers;
-  const Continuation next = tiers && tiers->template_code
-                                ? tiers->template_code->continue_at(instruction)
-                                : Continuation{interpret_at, reinterpret_cast<uintptr_t>(instruction)};
-  return next.entry(frame, heap_base, next.argument);
 }
 
 CodeTiers& Controller::tiers_for(FunctionCode& code) {
@@ -109,7 +106,7 @@ void Controller::compile_template(FunctionCode& code, Reason reason) {
   update_entry(code);
 }
 
-void Controller::start_job(Function* function, const Instruction* loop, Frame* frame, Reason reason,
+void Controller::start_job(Function* function, const Instruction* entrance, Frame* frame, Reason reason,
                            OptimizedCode* quick) {
   using Counting = ir::BuildRequest::Counting;
   FunctionCode& code = *function->code();
@@ -123,21 +120,22 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   if (options.stress_feedback) falsify_feedback(code, last_id_);
   const ir::BuildRequest request{
       .function = function,
-      .loop = loop,
+      .entrance = entrance,
       .frame = frame,
       .failures =
           [&](const FunctionCode& owner, const Instruction* instruction) {
             return options.stress_feedback ? false_failures_at(owner, instruction, last_id_)
                                            : failures_at(owner, instruction);
           },
-      .refuses_inlining = loop && tiers.is_short_of_stack ? refuses_all_inlining : refuses_inlining,
+      .counts_of = counts_of,
+      .refuses_inlining = entrance && tiers.is_short_of_stack ? refuses_all_inlining : refuses_inlining,
       .prunes_unreached =
-          tiers.discards_of(loop) < kMaxPrunedCompiles && !(options.stress_feedback && last_id_ % 4 != 0),
+          tiers.discards_of(entrance) < kMaxPrunedCompiles && !(options.stress_feedback && last_id_ % 4 != 0),
       .passes_exceptions = tiers.passes_exceptions || (options.stress_feedback && last_id_ % 2 != 0),
       .counting = !counts_heat    ? Counting::kNone
                   : options.eager ? Counting::kEvents
                                   : Counting::kInstructions,
-      .counts_only_callers = !has_next_gear && !loop,
+      .counts_only_callers = !has_next_gear && !entrance,
       .records_lines = wants_dump(code, kDumpIr | kDumpLlvm | kDumpAsm),
       .checks_loads = options.stress_effects,
       .stress_countdown = options.stress_exits ? &stress_countdown_ : nullptr};
@@ -153,7 +151,7 @@ void Controller::start_job(Function* function, const Instruction* loop, Frame* f
   graph.slow_paths.enter_direct = slow_direct_entry_address();
   optimized->id = ++last_id_;
   optimized->code = &code;
-  optimized->loop = loop;
+  optimized->entrance = entrance;
   job->gear = optimized->gear = gear;
   optimized->stack_slots = graph.stack_slots;
   optimized->bytecode_ops = graph.bytecode_ops;
@@ -218,21 +216,22 @@ void Controller::install(const PendingJob& pending) {
   if (!pending.job->result) {
     do_without(optimized.gear);
     valid_.erase(optimized.id);
-    if (runtime().is_tracing(kTraceTier)) trace_event("refuse", &code, optimized.loop, Reason::kNoBackend);
+    if (runtime().is_tracing(kTraceTier))
+      trace_event("refuse", &code, optimized.entrance, Reason::kNoBackend);
     return;
   }
   optimized.machine = std::move(pending.job->result);
   optimized.charged_bytes = optimized.machine->size + optimized.machine->locations.size() * sizeof(Location) +
                             optimized.states.size() * sizeof(ir::FrameState);
   Heap::current().charge(optimized.charged_bytes);
-  if (OptimizedCode* quick = tiers.find(optimized.loop)) retire(*quick);
+  if (OptimizedCode* quick = tiers.find(optimized.entrance)) retire(*quick);
   grant_budget(optimized);
   tiers.optimized.push_back(pending.optimized);
   by_address_[reinterpret_cast<uintptr_t>(optimized.machine->entry)] = &optimized;
   code.barrier();
   update_entry(code);
   // Template code may be waiting in the loop.
-  if (optimized.loop) grant_budget(code);
+  if (optimized.is_for_loop()) grant_budget(code);
   if (!pending.job->listing.empty())
     runtime().host->on_dump("optimized code of " + describe_code(code) + '\n' + pending.job->listing);
   trace_compile(optimized, pending.reason, pending.job->microseconds);
@@ -260,13 +259,13 @@ void Controller::retire(OptimizedCode& optimized) {
 
 void Controller::discard(OptimizedCode& optimized, const Explanation& why) {
   if (runtime().is_tracing(kTraceTier | kTraceExit))
-    trace_event("invalidate", optimized.code, optimized.loop, why);
+    trace_event("invalidate", optimized.code, optimized.entrance, why);
   retire(optimized);
   // Its feedback is as stale.
   if (const auto successor = valid_.find(optimized.successor); successor != valid_.end())
     retire(*successor->second);
   CodeTiers& tiers = *optimized.code->tiers;
-  ++tiers.discards[optimized.loop];
+  ++tiers.discards[optimized.entrance];
   if (!optimized.machine) return;
   tiers.heat = tiers.eager_calls = tiers.eager_iterations = 0;
   update_entry(*optimized.code);

@@ -19,7 +19,7 @@ class Controller final : public Tiers {
 
   Entry first_entry() const override;
   regexp::Translator pattern_translator() const override;
-  Value resume(Frame* frame, const Instruction* instruction) override;
+  Value resume(Frame* frame, Instruction* save_frame) override;
   void invalidate(uint32_t code_id, const Explanation& why) override;
   void discard_all(FunctionCode& code, const Explanation& why) override;
   void update_entry(FunctionCode& code) override;
@@ -65,19 +65,20 @@ class Controller final : public Tiers {
   // Counts the budget that has been used. Null while the function has to stay in the interpreter.
   CodeTiers* take_heat(FunctionCode& code, Reason reason);
   void grant_budget(FunctionCode& code);
-  int64_t heat_needed(FunctionCode& code, const Instruction* loop) const;
+  int64_t heat_needed(FunctionCode& code, const Instruction* entrance) const;
   Gear first_gear(FunctionCode& code) const;
   // An estimate of the memory that compiling so many instructions takes.
   static size_t working_bytes(Gear gear, uint32_t ops);
   bool compiles_in_background() const;
   bool has_room_for_job(Gear gear, uint32_t ops) const;
-  bool can_start_job(FunctionCode& code, const Instruction* loop) const;
-  // Starts a job for the loop, or with null for the function, if that can be done now.
-  void optimize(Frame* frame, const Instruction* loop, Reason reason);
+  bool can_start_job(FunctionCode& code, const Instruction* entrance) const;
+  // Starts a job for the entrance, or with null for the function, if that can be done now.
+  void optimize(Frame* frame, const Instruction* entrance, Reason reason);
   void consider_llvm(OptimizedCode& quick, Frame* frame);
   void grant_budget(OptimizedCode& optimized) const;
   void on_heat_check(OptimizedCode& optimized, Frame* frame);
   void consider_loop(Frame* frame, const Instruction* loop);
+  void consider_resumption(Frame* frame, Instruction* save_frame);
 
   // progress.cpp
   bool may_enter(OptimizedCode& optimized, Frame* frame);
@@ -88,7 +89,7 @@ class Controller final : public Tiers {
   static CodeTiers& tiers_for(FunctionCode& code);
   void compile_template(FunctionCode& code, Reason reason);
   // `quick` is the code that the result will replace, if there is any.
-  void start_job(Function* function, const Instruction* loop, Frame* frame, Reason reason,
+  void start_job(Function* function, const Instruction* entrance, Frame* frame, Reason reason,
                  OptimizedCode* quick = nullptr);
   void install_finished_jobs();
   void install(const PendingJob& pending);

@@ -59,6 +59,15 @@ class Falsifier {
         few_bits(is_chosen() ? kModeCount : 4) | (is_chosen() ? few_bits(4) * ElementFeedback::kString : 0);
   }
 
+  void falsify(StepFeedback& feedback) {
+    constexpr CellKind kKinds[] = {CellKind::kObject, CellKind::kArrayIterator, CellKind::kStringIterator,
+                                   CellKind::kMapIterator, CellKind::kSetIterator};
+    falsify(static_cast<ElementFeedback&>(feedback));
+    feedback.seen_in_sources = feedback.seen;
+    falsify(static_cast<ElementFeedback&>(feedback));
+    feedback.iterator_kind = kKinds[random_() % std::size(kKinds)];
+    feedback.iteration = static_cast<IterationKind>(random_() % 3);
+  }
   void falsify(KeyedCache& cache) {
     falsify(static_cast<PropertyCache&>(cache));
     falsify(cache.elements);

@@ -50,6 +50,10 @@ constexpr int32_t kWaitingBudget = 4'000'000;
 constexpr int32_t kTickBudget = 40'000;
 // Template code reaches the code of a loop only through the controller.
 constexpr int32_t kLoopCodeBudget = 100;
+// A resumption counts as this many instructions, and one in this many reports.
+constexpr int64_t kResumptionHeat = 40;
+constexpr uint32_t kResumptionsPerTick = 256;
+
 constexpr int32_t kIdleBudget = 1 << 30;
 
 constexpr uint32_t kEagerCalls = 10;
@@ -58,16 +62,17 @@ constexpr int32_t kEagerQuickCalls = 20;
 // Every second discard doubles the heat that the next compile takes, up to this many times.
 constexpr int kMaxDoublings = 16;
 
-uint32_t size_of(const FunctionCode& code, const Instruction* loop) {
-  return loop ? loop->payload_as<LoopPayload>().weight : code.shared().instruction_count;
+uint32_t size_of(const FunctionCode& code, const Instruction* entrance) {
+  return entrance && entrance->opcode == Opcode::kLoop ? entrance->payload_as<LoopPayload>().weight
+                                                       : code.shared().instruction_count;
 }
 
 uint32_t max_size_in(const FunctionCode& code) {
   return std::min(kMaxOptimizedOps, kMaxOptimizedSlotOps / (code.frame_size + 1U));
 }
 
-int doublings_of(const FunctionCode& code, const Instruction* loop) {
-  return std::min(code.tiers->discards_of(loop) / 2, kMaxDoublings);
+int doublings_of(const FunctionCode& code, const Instruction* entrance) {
+  return std::min(code.tiers->discards_of(entrance) / 2, kMaxDoublings);
 }
 
 int32_t idle_budget(const FunctionCode& code) { return code.memo ? kWaitingBudget : kIdleBudget; }
@@ -120,7 +125,7 @@ CodeTiers* Controller::take_heat(FunctionCode& code, Reason reason) {
 
 void Controller::grant_budget(FunctionCode& code) {
   CodeTiers& tiers = *code.tiers;
-  const bool has_loop_code = tiers.optimized.size() > (tiers.find(nullptr) ? 1 : 0);
+  const bool has_loop_code = std::ranges::any_of(tiers.optimized, &OptimizedCode::is_for_loop);
   const bool is_done =
       runtime().options.max_tier != Tier::kOptimizing || is_missing_[static_cast<int>(first_gear(code))];
   tiers.granted_budget = code.heat_budget = is_done                   ? idle_budget(code)
@@ -129,9 +134,9 @@ void Controller::grant_budget(FunctionCode& code) {
                                                                       : kTickBudget;
 }
 
-int64_t Controller::heat_needed(FunctionCode& code, const Instruction* loop) const {
-  return (first_gear(code) == Gear::kQuick ? kQuickPrice : kFirstLlvmPrice).of(size_of(code, loop))
-         << doublings_of(code, loop);
+int64_t Controller::heat_needed(FunctionCode& code, const Instruction* entrance) const {
+  return (first_gear(code) == Gear::kQuick ? kQuickPrice : kFirstLlvmPrice).of(size_of(code, entrance))
+         << doublings_of(code, entrance);
 }
 
 Gear Controller::first_gear(FunctionCode& code) const {
@@ -157,11 +162,11 @@ bool Controller::has_room_for_job(Gear gear, uint32_t ops) const {
          count < kMaxPendingJobs[static_cast<int>(gear)];
 }
 
-bool Controller::can_start_job(FunctionCode& code, const Instruction* loop) const {
+bool Controller::can_start_job(FunctionCode& code, const Instruction* entrance) const {
   const RuntimeOptions& options = runtime().options;
   const Gear gear = first_gear(code);
   return options.max_tier == Tier::kOptimizing && !code.tiers->has_job &&
-         has_room_for_job(gear, size_of(code, loop)) && code.can_afford_liveness() &&
+         has_room_for_job(gear, size_of(code, entrance)) && code.can_afford_liveness() &&
          (options.eager || gear == Gear::kQuick || total_heat_ >= kLlvmLoadHeat);
 }
 
@@ -180,27 +185,27 @@ void Controller::on_heat_check(OptimizedCode& optimized, Frame* frame) {
   optimized.is_hot = true;
   grant_budget(optimized);
   install_finished_jobs();
-  if (!optimized.loop) consider_llvm(optimized, frame);
+  if (!optimized.entrance) consider_llvm(optimized, frame);
 }
 
-// For the code of a loop, `frame` stands at that loop.
+// For code that is entered midway, `frame` stands at that entrance.
 void Controller::consider_llvm(OptimizedCode& quick, Frame* frame) {
   if (quick.gear != Gear::kQuick || !quick.is_hot || quick.is_invalid || valid_.contains(quick.successor) ||
       !has_room_for_job(Gear::kLlvm, quick.bytecode_ops))
     return;
-  start_job(frame->callee.as<Function>(), quick.loop, frame, Reason::kHotQuickCode, &quick);
+  start_job(frame->callee.as<Function>(), quick.entrance, frame, Reason::kHotQuickCode, &quick);
 }
 
-void Controller::optimize(Frame* frame, const Instruction* loop, Reason reason) {
+void Controller::optimize(Frame* frame, const Instruction* entrance, Reason reason) {
   auto* function = frame->callee.as<Function>();
   FunctionCode& code = *function->code();
-  if (size_of(code, loop) <= max_size_in(code)) {
-    if (can_start_job(code, loop)) start_job(function, loop, frame, reason);
+  if (size_of(code, entrance) <= max_size_in(code)) {
+    if (can_start_job(code, entrance)) start_job(function, entrance, frame, reason);
   } else if (runtime().options.max_tier == Tier::kOptimizing && runtime().is_tracing(kTraceTier) &&
-             code.tiers->too_large.insert(loop).second) {
+             code.tiers->too_large.insert(entrance).second) {
     trace_event(
-        "refuse", &code, loop,
-        {Reason::kTooLarge, {std::to_string(size_of(code, loop)), std::to_string(max_size_in(code))}});
+        "refuse", &code, entrance,
+        {Reason::kTooLarge, {std::to_string(size_of(code, entrance)), std::to_string(max_size_in(code))}});
   }
 }
 
@@ -268,6 +273,38 @@ Continuation Controller::on_hot_loop(Frame* frame, const Instruction* loop, Tier
   if (!is_interpreted) return {};
   if (code.miss_budget < 0) TemplateCode::renew(tiers->template_code.get());
   return tiers->template_code->continue_at(loop->jump_target());
+}
+
+void Controller::consider_resumption(Frame* frame, Instruction* save_frame) {
+  FunctionCode& code = *frame->callee.as<Function>()->code();
+  frame->site = reinterpret_cast<uintptr_t>(save_frame->jump_target());
+  runtime().top_frame = frame;
+  if (!pending_.empty()) install_finished_jobs();
+  if (OptimizedCode* optimized = code.tiers->find(save_frame)) return consider_llvm(*optimized, frame);
+  uint32_t& resumptions = save_frame->payload_as<SavePayload>().resumptions;
+  const bool is_hot = runtime().options.eager
+                          ? resumptions >= kEagerCalls << doublings_of(code, save_frame)
+                          : resumptions * kResumptionHeat >= heat_needed(code, save_frame);
+  if (!is_hot || code.tiers->has_job) return;
+  resumptions = 0;
+  optimize(frame, save_frame, Reason::kResumedOften);
+}
+
+Value Controller::resume(Frame* frame, Instruction* save_frame) {
+  const CodeTiers* tiers = frame->callee.as<Function>()->code()->tiers;
+  if (!tiers || !tiers->template_code)
+    return interpret_at(frame, heap_base, reinterpret_cast<uintptr_t>(save_frame->jump_target()));
+  OptimizedCode* optimized = tiers->find(save_frame);
+  if (!optimized || (optimized->is_hot && optimized->gear == Gear::kQuick)) {
+    if (++save_frame->payload_as<SavePayload>().resumptions % kResumptionsPerTick == 0 ||
+        runtime().options.eager) {
+      consider_resumption(frame, save_frame);
+      optimized = tiers->find(save_frame);
+    }
+  }
+  if (optimized && may_enter(*optimized, frame)) return optimized->machine->entry(frame, heap_base, 0);
+  const Continuation next = tiers->template_code->continue_at(save_frame->jump_target());
+  return next.entry(frame, heap_base, next.argument);
 }
 
 TERCEL_ENTRY_ABI Value enter_hot(Frame* frame, char* base, uintptr_t available) {

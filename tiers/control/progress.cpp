@@ -28,7 +28,7 @@ constexpr int64_t kEndedLoopShare = 8;
 }  // namespace
 
 bool Controller::has_failed_enough(OptimizedCode& optimized) {
-  const int doublings = std::min(optimized.code->tiers->discards_of(optimized.loop), kMaxDoublings);
+  const int doublings = std::min(optimized.code->tiers->discards_of(optimized.entrance), kMaxDoublings);
   return ++optimized.exit_count >= (runtime().options.eager ? 1 : kExitsBeforeDiscard) << doublings;
 }
 
@@ -42,7 +42,7 @@ bool Controller::may_enter(OptimizedCode& optimized, Frame* frame) {
   // A stop that has just been asked for looks like a full stack.
   if (runtime().stop_request != StopReason::kNone) return false;
   if (runtime().is_tracing(kTraceTier))
-    trace_event("refuse", optimized.code, optimized.loop, Reason::kShortOfStack);
+    trace_event("refuse", optimized.code, optimized.entrance, Reason::kShortOfStack);
   if (has_failed_enough(optimized)) {
     optimized.code->tiers->is_short_of_stack = true;
     discard(optimized, Reason::kShortOfStack);
@@ -61,7 +61,7 @@ void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, F
     stress_countdown_ = 1 + (++stress_exit_count_ * 0x9E3779B1U >> 16) % 200;
   if (guard.reason == Reason::kLoopEnded) {
     // The time inside was not counted, and an enclosing loop may now be worth compiling.
-    tiers.heat += heat_needed(*optimized.code, optimized.loop) / kEndedLoopShare;
+    tiers.heat += heat_needed(*optimized.code, optimized.entrance) / kEndedLoopShare;
     return;
   }
   if (guard.reason == Reason::kHot) return on_heat_check(optimized, frame);

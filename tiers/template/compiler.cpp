@@ -195,9 +195,18 @@ class TemplateCompiler {
     a_.bind(target.loop_start = a_.new_label());
   }
 
+  void count_if_block_starts(const Instruction& op) {
+    const std::vector<uint32_t>& counts = owner_->counts().blocks;
+    if (next_block_ == counts.size() ||
+        code_.liveness().blocks()[next_block_].begin != bytecode_.offset_of(&op))
+      return;
+    a_.add(a_.fixed(counts[next_block_++]), 1);
+  }
+
   void emit_instruction(Instruction& op) {
     const Place place = place_of(&op);
     if (place.target != 0) begin_block(op);
+    count_if_block_starts(op);
     const OpcodeInfo& info = op.info();
     if (a_.keeps_listing()) {
       const std::string line = describe_line(code_, op);
@@ -261,6 +270,7 @@ class TemplateCompiler {
     a_.jump_if(kResult, kBelowEqual, a_.fixed(runtime().stack_limit), refuse);
     a_.jump_if(masm::kStackPointer, kBelowEqual, a_.fixed(runtime().native_stack_limit), refuse);
     begin_native_frame();
+    if (!owner_->counts().blocks.empty()) a_.add(a_.fixed(owner_->counts().calls), 1);
     if (code_.shared().reads_frame || code_.live_at(bytecode_.begin()).contains(kEnvironmentRegister)) {
       a_.load_payload(kResult32, kCalleeRegister);
       a_.move(kResult32, a_.field(kResult, MEMBER(Function, environment)));
@@ -380,6 +390,7 @@ class TemplateCompiler {
   Label continuation_;                         // Goes on at the address in its third argument.
   std::string last_line_;                      // For the listing.
   bool falls_through_ = true;
+  size_t next_block_ = 0;  // Among those of the liveness.
 };
 
 }  // namespace

@@ -45,6 +45,8 @@ bool TemplateCode::add_version(Reason reason) {
     return false;
   }
   const uint64_t start_us = runtime().is_tracing(kTraceTier) ? runtime().microseconds() : 0;
+  if (runtime().options.max_tier == Tier::kOptimizing)
+    counts_.blocks.resize(code_.liveness().blocks().size());
   templates::Version version = templates::compile_version(code_, this);
   if (!version.memory) return false;
   int64_t budget = kMissesPerInstruction * (kStartCost + code_.shared().instruction_count);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/bytecode/block_counts.h"
 #include "engine/vm/core/trace_event.h"
 #include "tiers/assembler/code_memory.h"
 #include "tiers/interpreter/upcalls.h"
@@ -41,6 +42,9 @@ class TemplateCode {
   // The bytes to charge to the memory limit. Later versions charge themselves.
   size_t size() const { return versions_.front().memory.size(); }
 
+  // All versions add to these.
+  const BlockCounts& counts() const { return counts_; }
+
   // For the code, when the function's miss_budget is spent. Returns entry().
   static Entry renew(TemplateCode* self);
   // The same at a back-edge, which may also have found the heat budget spent or a stop requested.
@@ -56,6 +60,7 @@ class TemplateCode {
 
   FunctionCode& code_;
   std::vector<templates::Version> versions_;
+  BlockCounts counts_;
   std::vector<const Instruction*> wrong_guesses_;  // Sorted.
 };
 

@@ -137,8 +137,8 @@ constexpr Method kPrivateMethods[] = {
     {"$toIterable", 2, private_to_iterable},
     {"$openMap", 1, private_open_map},
     {"$openSet", 1, private_open_set},
-    {"$nextKey", 1, private_next_key},
-    {"$currentValue", 1, private_current_value},
+    {"$nextKey", 1, private_next_key, KnownBuiltin::kPrivateNextKey},
+    {"$currentValue", 1, private_current_value, KnownBuiltin::kPrivateCurrentValue},
 };
 
 }  // namespace

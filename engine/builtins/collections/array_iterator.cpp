@@ -9,20 +9,6 @@
 namespace tercel {
 namespace {
 
-class ArrayIterator : public Object {
- public:
-  static constexpr CellKind kKind = CellKind::kArrayIterator;
-
-  void trace(Marker& marker) const {
-    Object::trace(marker);
-    marker.mark(array);
-  }
-
-  Field<Object> array;  // Null once the iterator is done.
-  IterationKind iteration = IterationKind::kValues;
-  int64_t next_index = 0;
-};
-
 // ECMA-262, %ArrayIteratorPrototype%.next
 Result<Value> step(Realm& realm, Value receiver) {
   auto* iterator = receiver.try_as<ArrayIterator>();

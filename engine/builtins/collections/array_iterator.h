@@ -2,12 +2,10 @@
 
 // The iterators of arrays and typed arrays.
 
+#include "engine/object/builtin_iterator.h"
 #include "engine/vm/core/runtime.h"
 
 namespace tercel {
-
-// What an iterator over an array, a Map or a Set gives at each step.
-enum class IterationKind : uint8_t { kKeys, kValues, kEntries };
 
 // ECMA-262, CreateArrayIterator, for an array-like object or a typed array. It starts at index `start`.
 Object* create_array_iterator(Realm& realm, Object* array, IterationKind kind, int64_t start = 0);

@@ -5,7 +5,7 @@
 namespace tercel {
 namespace {
 
-class CollectionIterator : public Object {
+class CollectionIterator : public BuiltinIterator {
  public:
   // Null at the end, and ever after.
   const Collection::Entry* next() {
@@ -27,7 +27,6 @@ class CollectionIterator : public Object {
 
   Field<Collection> collection;
   Cursor cursor;
-  IterationKind iteration = IterationKind::kKeys;
 };
 
 class MapIterator : public CollectionIterator {
@@ -104,6 +103,14 @@ Collection* take_whole_collection(const IteratorRecord& record, CellKind kind) {
   return collection;
 }
 
+const HashTable::Entry* next_entry(Object* iterator) {
+  return static_cast<CollectionIterator*>(iterator)->next();
+}
+
+const HashTable::Entry* current_entry(Object* iterator) {
+  return static_cast<CollectionIterator*>(iterator)->cursor.current();
+}
+
 Result<Value> get_adder(Realm& realm, Object* collection, PropertyKey name) {
   const Value adder = TRY(collection->get(realm, name));
   if (is_callable(adder)) return adder;
@@ -120,25 +127,25 @@ Result<Value> private_open_set(Realm& realm, CallArgs args) {
 }
 
 Result<Value> private_next_key(Realm& realm, CallArgs args) {
-  const Collection::Entry* entry = args[0].as<CollectionIterator>()->next();
+  const Collection::Entry* entry = next_entry(args[0].as_object());
   return entry ? entry->key.get() : args[0];
 }
 
 Result<Value> private_current_value(Realm& realm, CallArgs args) {
-  return args[0].as<CollectionIterator>()->cursor.current()->value.get();
+  return current_entry(args[0].as_object())->value.get();
 }
 
 void install_map_iterator(Realm& realm) {
   Object* prototype =
       define_intrinsic_object(realm, Intrinsic::kMapIteratorPrototype, Intrinsic::kIteratorPrototype);
-  define_next<step<MapIterator>>(realm, prototype);
+  realm.set_intrinsic(Intrinsic::kMapIteratorNext, define_next<step<MapIterator>>(realm, prototype));
   define_to_string_tag(prototype, "Map Iterator");
 }
 
 void install_set_iterator(Realm& realm) {
   Object* prototype =
       define_intrinsic_object(realm, Intrinsic::kSetIteratorPrototype, Intrinsic::kIteratorPrototype);
-  define_next<step<SetIterator>>(realm, prototype);
+  realm.set_intrinsic(Intrinsic::kSetIteratorNext, define_next<step<SetIterator>>(realm, prototype));
   define_to_string_tag(prototype, "Set Iterator");
 }
 

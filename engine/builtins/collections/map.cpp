@@ -73,7 +73,7 @@ constexpr Method kFunctions[] = {{"groupBy", 2, group_by}};
 
 constexpr Method kMethods[] = {
     {"get", 1, get, KnownBuiltin::kMapGet},
-    {"set", 2, set},
+    {"set", 2, set, KnownBuiltin::kMapSet},
     {"has", 1, collection_has<MapObject>, KnownBuiltin::kMapHas},
     {"delete", 1, collection_delete<MapObject>},
     {"clear", 0, collection_clear<MapObject>},
@@ -84,7 +84,7 @@ constexpr Method kMethods[] = {
     {"getOrInsertComputed", 2, get_or_insert_computed},
 };
 
-constexpr Getter kGetters[] = {{"size", collection_size<MapObject>}};
+constexpr Getter kGetters[] = {{"size", collection_size<MapObject>, nullptr, KnownBuiltin::kMapSize}};
 
 constexpr ScriptMethod kScriptMethods[] = {
     {"forEach", 1, R"js(function (callback, thisArg) {

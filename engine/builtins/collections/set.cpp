@@ -181,7 +181,7 @@ Result<Value> with_other_set(Realm& realm, CallArgs args) {
 
 constexpr Method kMethods[] = {
     {"has", 1, collection_has<SetObject>, KnownBuiltin::kSetHas},
-    {"add", 1, add},
+    {"add", 1, add, KnownBuiltin::kSetAdd},
     {"delete", 1, collection_delete<SetObject>},
     {"clear", 0, collection_clear<SetObject>},
     {"entries", 0, collection_iterate<SetObject, IterationKind::kEntries>},
@@ -195,7 +195,7 @@ constexpr Method kMethods[] = {
     {"isDisjointFrom", 1, with_other_set<is_disjoint_from>},
 };
 
-constexpr Getter kGetters[] = {{"size", collection_size<SetObject>}};
+constexpr Getter kGetters[] = {{"size", collection_size<SetObject>, nullptr, KnownBuiltin::kSetSize}};
 
 constexpr ScriptMethod kScriptMethods[] = {
     {"forEach", 1, R"js(function (callback, thisArg) {

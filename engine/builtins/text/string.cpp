@@ -287,7 +287,7 @@ constexpr Method kMethods[] = {
     {"at", 1, at},
     {"charAt", 1, char_at, KnownBuiltin::kStringCharAt},
     {"charCodeAt", 1, char_code_at, KnownBuiltin::kStringCharCodeAt},
-    {"codePointAt", 1, string_code_point_at},
+    {"codePointAt", 1, string_code_point_at, KnownBuiltin::kStringCodePointAt},
     {"concat", 1, concat},
     {"endsWith", 1, ends_with},
     {"includes", 1, includes},

@@ -2,22 +2,10 @@
 
 #include "engine/builtins/collections/iteration.h"
 #include "engine/builtins/text/strings.h"
+#include "engine/object/builtin_iterator.h"
 
 namespace tercel {
 namespace {
-
-class StringIterator : public Object {
- public:
-  static constexpr CellKind kKind = CellKind::kStringIterator;
-
-  void trace(Marker& marker) const {
-    Object::trace(marker);
-    marker.mark(string);
-  }
-
-  Field<String> string;
-  uint32_t position = 0;
-};
 
 Result<Value> step(Realm& realm, Value receiver) {
   auto* iterator = receiver.try_as<StringIterator>();
@@ -41,7 +29,7 @@ Result<Value> create_string_iterator(Realm& realm, CallArgs args) {
 void install_string_iterator(Realm& realm) {
   Object* prototype =
       define_intrinsic_object(realm, Intrinsic::kStringIteratorPrototype, Intrinsic::kIteratorPrototype);
-  define_next<step>(realm, prototype);
+  realm.set_intrinsic(Intrinsic::kStringIteratorNext, define_next<step>(realm, prototype));
   define_to_string_tag(prototype, "String Iterator");
 }
 

@@ -45,7 +45,7 @@ bool AsyncWalker::next(AsyncCaller& caller) {
     if (const Coroutine* coroutine = if_suspended(waiter.subject)) {
       FunctionCode* code = coroutine->callee().as<Function>()->code();
       caller = {code, coroutine->callee(), coroutine->receiver(),
-                source_position(code, coroutine->resume_point)};
+                source_position(code, coroutine->suspended_at->jump_target())};
       return true;
     }
   }

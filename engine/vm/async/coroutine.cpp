@@ -11,11 +11,10 @@
 
 namespace tercel {
 
-// The saved frame is the callee and the receiver, then the registers that are live at the resume point. The
-// others may hold references to cells that are gone.
-void Coroutine::save(Frame* frame, const Instruction* point, uint32_t list) {
-  const std::span<const Register> live = frame->callee.as<Function>()->code()->saved_slots(list);
-  const size_t size = live.size() + 2;
+void Coroutine::save(Frame* frame, Instruction* save_frame) {
+  const std::span<const Register> live =
+      frame->callee.as<Function>()->code()->saved_slots(save_frame->payload_as<SavePayload>().list);
+  const size_t size = kFirstSavedRegister + live.size();
   if (!saved_frame || saved_frame->size() < size) saved_frame.set(this, ValueArray::create(size));
   ValueArray* saved = &*saved_frame;
   Value* next = saved->data();
@@ -25,14 +24,13 @@ void Coroutine::save(Frame* frame, const Instruction* point, uint32_t list) {
 #pragma clang loop vectorize(disable) unroll(disable)
   for (const Register slot : live) *next++ = (*frame)[slot];
   saved->barrier();
-  resume_point = point;
-  saved_list = list;
+  suspended_at = save_frame;
 }
 
 Result<Value> Coroutine::resume(ResumeMode mode, Value value) {
   Value* next = saved_frame->data();
   FunctionCode* code = next->as<Function>()->code();
-  const Instruction* point = std::exchange(resume_point, nullptr);
+  Instruction* const save_frame = std::exchange(suspended_at, nullptr);
   Frame* frame = TRY(push_frame(code->parameter_count));
   Runtime& self = runtime();
   if (!self.has_stack_for(frame->slots() - code->frame_size)) return self.throw_stack_overflow();
@@ -41,18 +39,19 @@ Result<Value> Coroutine::resume(ResumeMode mode, Value value) {
   frame->receiver = *next++;
   // The copies would keep what the registers held for as long as the function runs.
 #pragma clang loop vectorize(disable) unroll(disable)
-  for (const Register slot : code->saved_slots(saved_list)) (*frame)[slot] = std::exchange(*next++, Value());
+  for (const Register slot : code->saved_slots(save_frame->payload_as<SavePayload>().list))
+    (*frame)[slot] = std::exchange(*next++, Value());
   sent_mode = mode;
   sent_value.set(this, value);
   Frame* const outer = self.top_frame;
-  const Value result = self.tiers->resume(frame, point);
+  const Value result = self.tiers->resume(frame, save_frame);
   self.top_frame = outer;
-  if (!resume_point) finish();
+  if (!suspended_at) finish();
   return result;
 }
 
 void Coroutine::finish() {
-  resume_point = nullptr;
+  suspended_at = nullptr;
   saved_frame.set(this, nullptr);
 }
 
@@ -62,7 +61,7 @@ Result<Value> op_SaveFrame(Realm&, op::SaveFrame& op, Value coroutine) {
     if (!code.can_afford_liveness()) TRY(runtime().make_room_for(Liveness::bytes_for(code.shared())));
     op.payload.list = code.list_saved_slots(op.jump_target());
   }
-  coroutine.as<Coroutine>()->save(runtime().top_frame, op.jump_target(), op.payload.list);
+  coroutine.as<Coroutine>()->save(runtime().top_frame, &op);
   return Value::boolean(false);
 }
 

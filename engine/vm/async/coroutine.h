@@ -16,23 +16,26 @@ class Coroutine : public Object {
   // Runs from the saved point to the function's next Return, and gives what that returns.
   Result<Value> resume(ResumeMode mode, Value value);
   // After a call or resume(): whether the function saved its frame, rather than finished.
-  bool is_suspended() const { return resume_point != nullptr; }
+  bool is_suspended() const { return suspended_at != nullptr; }
   // These two are for a suspended call.
   Value callee() const { return saved_frame->get(0); }
   Value receiver() const { return saved_frame->get(1); }
   // Abandons the saved frame.
   void finish();
-  void save(Frame* frame, const Instruction* point, uint32_t list);
+  void save(Frame* frame, Instruction* save_frame);
 
   void trace(Marker& marker) const {
     Object::trace(marker);
     marker.mark_all(saved_frame, sent_value);
   }
 
-  const Instruction* resume_point = nullptr;
+  Instruction* suspended_at = nullptr;  // The SaveFrame instruction.
   Slot sent_value;
+  // The callee and the receiver, and then the registers that are live where it resumes. The others may hold
+  // references to cells that are gone.
   Field<ValueArray> saved_frame;
-  uint32_t saved_list = 0;  // For FunctionCode::saved_slots.
+  static constexpr uint32_t kFirstSavedRegister = 2;
+
   ResumeMode sent_mode = ResumeMode::kNext;
 };
 

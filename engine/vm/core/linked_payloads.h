@@ -5,6 +5,7 @@
 // Cells that a payload names are kept alive by LinkedCode::constants; those that a cache learns are weak.
 
 #include "engine/bytecode/payloads.h"
+#include "engine/object/builtin_iterator.h"
 #include "engine/object/environment.h"
 #include "engine/object/frame.h"
 #include "engine/object/property.h"
@@ -86,6 +87,16 @@ struct KeyedCache : PropertyCache {
   ElementFeedback elements;
 };
 
+// What one step of an iteration has met. `seen` is for arrays that it has counted through, and has kOther
+// once there has been an iterator.
+struct StepFeedback : ElementFeedback {
+  // For iterators over arrays and typed arrays, as in `seen`.
+  uint32_t seen_in_sources;
+  // If all iterators were a BuiltinIterator of one kind and gave the same; otherwise the kind is kObject.
+  CellKind iterator_kind;
+  IterationKind iteration;
+};
+
 // What a for-of or a pattern has gone through.
 struct alignas(4) IterableFeedback {
   bool saw_array;  // One that it may count through, with no iterator.
@@ -110,7 +121,8 @@ struct FailurePayload {
 };
 
 struct SavePayload : BranchPayload {
-  uint32_t list;  // For FunctionCode::saved_slots; zero until it has run.
+  uint32_t list;         // For FunctionCode::saved_slots; zero until it has run.
+  uint32_t resumptions;  // In a lower tier, since its last compile.
 };
 
 struct BindingTestPayload : BranchPayload {
@@ -171,7 +183,7 @@ TERCEL_LINKS_TO(ArrayLiteralOperand, ArrayLiteralPayload)
 TERCEL_LINKS_TO(CallOperand, CallPayload)
 TERCEL_LINKS_TO(PropertyOperand, PropertyCache)
 TERCEL_LINKS_TO(KeyedOperand, KeyedCache)
-TERCEL_LINKS_TO(IterationOperand, ElementFeedback)
+TERCEL_LINKS_TO(IterationOperand, StepFeedback)
 TERCEL_LINKS_TO(IterableOperand, IterableFeedback)
 TERCEL_LINKS_TO(ReachOperand, ReachFeedback)
 TERCEL_LINKS_TO(InstanceOfOperand, InstanceOfCache)

@@ -82,11 +82,11 @@ class Linker final : Root {
   static CallPayload link(CallOperand from) { return {from}; }
   PropertyCache link(PropertyOperand from) { return {string(from.name), from.strict}; }
   static KeyedCache link(KeyedOperand from) { return {{.strict = from.strict}}; }
-  static ElementFeedback link(IterationOperand) { return {}; }
+  static StepFeedback link(IterationOperand) { return {}; }
   static IterableFeedback link(IterableOperand) { return {}; }
   static ReachFeedback link(ReachOperand) { return {}; }
   static InstanceOfCache link(InstanceOfOperand) { return {}; }
-  static SavePayload link(SaveOperand from) { return {from, 0}; }
+  static SavePayload link(SaveOperand from) { return {from, 0, 0}; }
   BindingTestPayload link(BindingTestOperand from) { return {from, from.is_with, string(from.name)}; }
   BindingPayload link(BindingOperand from) { return {string(from.name), from.strict}; }
   DeclarationsPayload link(DeclarationsOperand from) { return {list(from.declarations), from.is_eval}; }

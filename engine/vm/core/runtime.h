@@ -33,6 +33,7 @@ struct RuntimeOptions {
   bool stress_feedback = false;
   bool stress_effects = false;
   bool stress_registers = false;  // Quick code gets only a few.
+  bool stress_quick = false;      // Quick code is never replaced by that of LLVM.
   bool memoize = true;
   bool allow_eval = true;
   bool use_threads = true;

@@ -19,8 +19,8 @@ class Tiers {
   virtual Entry first_entry() const = 0;
   // Null where patterns get no machine code.
   virtual regexp::Translator pattern_translator() const = 0;
-  // Continues a frame that has been put back on the stack, at a jump target.
-  virtual Value resume(Frame* frame, const Instruction* instruction) = 0;
+  // Continues a frame that has been put back on the stack, at the target of a SaveFrame.
+  virtual Value resume(Frame* frame, Instruction* save_frame) = 0;
   // Something that the optimized code with this id relies on has changed.
   virtual void invalidate(uint32_t code_id, const Explanation& why) = 0;
   // Throws away all of a function's optimized code.

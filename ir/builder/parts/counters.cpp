@@ -18,12 +18,9 @@ constexpr MemoryAccess kStackMark = {0, Width::kWord, Place::kVolatile};
 
 Node* Counters::count_heat(int32_t per_event) {
   if (b_.request.counting == BuildRequest::Counting::kNone) return nullptr;
-  constexpr MemoryAccess kBudget = {0, Width::kInt32, Place::kVolatile};
-  Node* budget = address(b_, &b_.data.heat_budget);
-  Node* rest = compute(b_, Op::kSubtract, load_int32(b_, budget, kBudget), b_.graph.int32(per_event));
-  emit(b_, {.op = Op::kStore, .inputs = {rest, budget}, .access = kBudget});
-  guard(b_, compare(b_, Condition::kLessEqual, b_.graph.int32(0), rest), Reason::kHot);
-  return b_.request.counting == BuildRequest::Counting::kInstructions ? rest : nullptr;
+  Node* count = emit_exiting(b_, Op::kCountDown,
+                             {address(b_, &b_.data.heat_budget), b_.graph.int32(per_event)}, Reason::kHot);
+  return b_.request.counting == BuildRequest::Counting::kInstructions ? count : nullptr;
 }
 
 void Counters::count_call() {

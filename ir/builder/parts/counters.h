@@ -12,7 +12,7 @@ class Counters {
  public:
   Counters(Builder& builder, Path& path) : b_(builder), path_(path) {}
 
-  // Gives the subtraction, whose amount is not yet known; or null if there is none to set.
+  // Gives the CountDown, whose amount is not yet known; or null if there is none to set.
   Node* count_heat(int32_t per_event);
   void count_call();
   // Loads CallObservers::stack_mark.
@@ -26,7 +26,7 @@ class Counters {
   Path& path_;
   // How far below the frame pointer the calls of pure functions reach.
   uint32_t pure_call_slots_ = 0;
-  // The subtractions that lack their amounts.
+  // The nodes that lack their amounts.
   Inputs heights_;
   Inputs call_heats_;
 };

@@ -6,6 +6,14 @@
 #include "engine/vm/diagnostics/source_quotes.h"
 
 namespace tercel::ir {
+namespace {
+
+// Fewer runs of a block say little about its branch.
+constexpr uint32_t kMinCount = 50;
+// A way that is taken less than once in this many times is laid out apart.
+constexpr uint64_t kRareShare = 32;
+
+}  // namespace
 
 const InlineSite* Cursor::site() {
   Body& body = *body_;
@@ -20,6 +28,19 @@ uint32_t Cursor::source_line() {
   const std::string line = describe_line(code(), instruction());
   if (graph_.lines.empty() || graph_.lines.back() != line) graph_.lines.push_back(line);
   return graph_.lines.size();
+}
+
+std::optional<float> Cursor::frequency() const {
+  if (body_->starts == 0) return std::nullopt;
+  return body_->frequency * static_cast<float>(body_->counts->blocks[body_->block]) /
+         static_cast<float>(body_->starts);
+}
+
+bool Cursor::seldom_leads_to(const Instruction* next) const {
+  if (!body_->counts) return false;
+  const std::vector<uint32_t>& counts = body_->counts->blocks;
+  const uint32_t arrivals = counts[code().liveness().block_of(code().bytecode->offset_of(next))];
+  return counts[body_->block] >= kMinCount && arrivals * kRareShare < counts[body_->block];
 }
 
 const Body* Cursor::catcher() const {
@@ -44,6 +65,14 @@ void Cursor::enter(const Body& body) {
   const Body* outer = std::exchange(body_, &bodies_.emplace_back(body));
   body_->outer = outer;
   body_->level = bodies_.size() - 1;
+  if ((body_->counts = request_.counts_of(code()))) {
+    const Instruction* entrance = outer ? nullptr : request_.entrance;
+    body_->starts =
+        entrance
+            ? body_->counts
+                  ->blocks[code().liveness().block_of(code().bytecode->offset_of(entrance->jump_target()))]
+            : body_->counts->calls;
+  }
   if (!outer) return;
   for (const Instruction* each = code().bytecode->begin(); each != code().bytecode->end();
        each = each->next()) {
@@ -57,9 +86,11 @@ void Cursor::leave() {
   body_ = &bodies_.back();
 }
 
-void Cursor::enter_block(Instruction* first, Instruction* end, const RegisterSet* live) {
-  body_->block_end = end;
-  move_to(first, live);
+void Cursor::enter_block(size_t block, const RegisterSet* live) {
+  const Liveness::Block& extent = code().liveness().blocks()[block];
+  body_->block = block;
+  body_->block_end = code().bytecode->at(extent.end);
+  move_to(code().bytecode->at(extent.begin), live);
 }
 
 void Cursor::move_to(Instruction* instruction, const RegisterSet* live) {

@@ -29,12 +29,17 @@ struct Body {
   // See call_records.cpp.
   bool shows_arguments = false;
   bool shows_identities = false;
+  // How often it starts, for each run of the outermost function.
+  float frequency = 1;
 
   // The Cursor sets the rest.
   const Body* outer = nullptr;
   uint32_t level = 0;  // How many are outside it.
   // Up to this instruction, something may yet read all the arguments.
   const Instruction* last_frame_read = nullptr;
+  const BlockCounts* counts = nullptr;
+  uint32_t starts = 0;  // How often template code has run the instruction that the builder starts at.
+  size_t block = 0;     // Among those of the liveness.
   Instruction* instruction = nullptr;
   Instruction* block_end = nullptr;
   const RegisterSet* live = nullptr;  // Before the instruction, and at [1] after it.
@@ -62,13 +67,19 @@ class Cursor {
   bool speculates() const { return failures() < kFailuresToStopSpeculating; }
   bool has_given_up() const { return failures() >= kFailuresToGiveUp; }
 
+  // How often the present instruction runs, for each run of the outermost function. Nothing if that is
+  // unknown.
+  std::optional<float> frequency() const;
+  // Whether the present block seldom goes on at this instruction.
+  bool seldom_leads_to(const Instruction* next) const;
+
   // The function whose handler would catch an exception here, or null.
   const Body* catcher() const;
   int frame_offset(size_t argument_count) const;
 
   void enter(const Body& body);
   void leave();
-  void enter_block(Instruction* first, Instruction* end, const RegisterSet* live);
+  void enter_block(size_t block, const RegisterSet* live);
   void move_to(Instruction* instruction, const RegisterSet* live);
   // Stands at an outer function's call for a moment.
   void within(const Body& outer, absl::FunctionRef<void()> build);

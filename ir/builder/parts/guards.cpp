@@ -31,9 +31,16 @@ Node* emit_checked(Builder& b, Node node, Reason reason) {
   return emit(b, std::move(node));
 }
 
+Node* emit_exiting(Builder& b, Op op, Inputs inputs, Reason reason) {
+  return emit(b, {.op = op,
+                  .inputs = std::move(inputs),
+                  .checkpoint = b.checkpoints.current(),
+                  .guard = guard_site(b, reason)});
+}
+
 void exit_for(Builder& b, Reason reason) {
   if (!b.flow.is_reachable()) return;
-  emit(b, {.op = Op::kExit, .checkpoint = b.checkpoints.current(), .guard = guard_site(b, reason)});
+  emit_exiting(b, Op::kExit, {}, reason);
   b.flow.end();
 }
 

@@ -8,16 +8,38 @@ namespace tercel::ir {
 
 namespace {
 
-// LLVM's time grows with the graph, so these count bytecode instructions.
-constexpr uint32_t kMaxInlined = 70;
-constexpr uint32_t kMaxInlinedInLoop = 160;
-constexpr uint32_t kInliningBudget = 500;
+// What a call may inline, by how often it runs. A compile's time grows with the graph, so the sizes count
+// bytecode instructions. Calls that run less leave a part of the budget to hotter ones that come later.
+struct Allowance {
+  float frequency;  // At least this.
+  uint32_t callee_size;
+  uint32_t graph_size;
+};
+constexpr Allowance kAllowances[] = {{2, 180, 900}, {0.4, 90, 550}, {0.05, 50, 300}};
+// Beyond this, most of a callee is code that has never run, which still costs to look at.
+constexpr uint32_t kMaxCalleeSize = 600;
 constexpr uint32_t kTinyInliningBudget = 1500;
 constexpr int kMaxInlineDepth = 7;
 constexpr int kMaxRecursion = 2;
 // Calls within calls, by inlining or by seeing through `call`, `apply` and `bind`. A list of arguments that
 // contains itself would go on for ever.
 constexpr int kMaxCallDepth = 24;
+
+// The instructions that will be compiled. Those that have never run become exits.
+uint32_t reached_size(const BuildRequest& request, FunctionCode& code) {
+  const BlockCounts* counts = request.counts_of(code);
+  const uint32_t whole = code.shared().instruction_count;
+  if (!counts || counts->calls == 0 || !request.prunes_unreached || whole > kMaxCalleeSize) return whole;
+  uint32_t size = 0;
+  for (size_t i = 0; i < counts->blocks.size(); ++i) {
+    const Liveness::Block& block = code.liveness().blocks()[i];
+    if (counts->blocks[i] == 0) continue;
+    for (const Instruction* each = code.bytecode->at(block.begin); each != code.bytecode->at(block.end);
+         each = each->next())
+      ++size;
+  }
+  return size;
+}
 
 // An inlined function has no frame, but its arguments are at hand.
 bool reads_only_arguments(Opcode opcode) {
@@ -27,16 +49,27 @@ bool reads_only_arguments(Opcode opcode) {
 
 }  // namespace
 
+float Inlining::call_frequency() const {
+  return b_.cursor.frequency().value_or(b_.loops.is_inside() ? kLoopFrequency : b_.cursor.body().frequency);
+}
+
 Explanation Inlining::judge(FunctionCode& code, const CallInfo& info) {
   if (!code.bytecode || (code.is_class_constructor() && !info.new_target)) return Reason::kSeldomCalled;
   if (code.is_generator || code.is_async || info.arguments.size() > kMaxInlinedArguments)
     return Reason::kNeedsFrame;
-  const uint32_t size = code.shared().instruction_count;
+  const uint32_t size = reached_size(b_.request, code);
+  Allowance allowed = {.callee_size = size, .graph_size = kTinyInliningBudget};
+  if (!is_tiny(code)) {
+    const auto* fitting = std::ranges::find_if(
+        kAllowances,
+        [frequency = call_frequency()](const Allowance& each) { return frequency >= each.frequency; });
+    if (fitting == std::end(kAllowances)) return Reason::kSeldomCalled;
+    allowed = *fitting;
+  }
   // A builtin that takes a callback is worth its size, since the callback then inlines too.
-  const uint32_t limit = b_.loops.is_inside() || code.script->is_builtin ? kMaxInlinedInLoop : kMaxInlined;
+  const uint32_t limit = code.script->is_builtin ? kAllowances[0].callee_size : allowed.callee_size;
   if (size > limit) return {Reason::kLargeCallee, {std::to_string(size), std::to_string(limit)}};
-  if (b_.graph.bytecode_ops + size > (is_tiny(code) ? kTinyInliningBudget : kInliningBudget))
-    return Reason::kInliningBudget;
+  if (b_.graph.bytecode_ops + size > allowed.graph_size) return Reason::kInliningBudget;
   int depth = 0;
   int recursion = 0;
   for (const Body* body = &b_.cursor.body(); body; body = body->outer) {

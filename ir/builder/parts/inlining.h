@@ -16,7 +16,11 @@ struct CallInfo {
   Node* receiver;
   Inputs arguments;
   Node* new_target = nullptr;
+  FunctionCode* code = nullptr;  // Of a callee that is no constant, if a guard has shown it.
 };
+
+// What a loop is taken to repeat, where there are no counts.
+constexpr float kLoopFrequency = 8;
 
 // A function this small costs less to inline than to call.
 inline bool is_tiny(const FunctionCode& code) { return code.shared().instruction_count <= 16; }
@@ -24,6 +28,9 @@ inline bool is_tiny(const FunctionCode& code) { return code.shared().instruction
 class Inlining {
  public:
   Inlining(Builder& builder, std::vector<InliningDecision>& decisions) : b_(builder), decisions_(decisions) {}
+
+  // How often the present call runs for each run of the outermost function, by the counts or else by a guess.
+  float call_frequency() const;
 
   // It records the decision for traces.
   bool should_inline(FunctionCode& code, const CallInfo& info);

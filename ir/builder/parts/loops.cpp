@@ -61,6 +61,10 @@ void Loops::open(const Instruction* end) {
   open_.push_back(std::move(loop));
 }
 
+bool Loops::is_innermost(const Instruction* end) const {
+  return !open_.empty() && open_.back().end == end && open_.back().level == b_.cursor.body().level;
+}
+
 void Loops::close() {
   const OpenLoop& loop = open_.back();
   if (loop.heat) loop.heat->inputs[1] = b_.graph.int32(b_.graph.bytecode_ops - loop.ops_before);
@@ -90,7 +94,7 @@ Type Loops::guess_type(const OpenLoop& loop, Register index, Node* entry) {
   Type type = entry->type;
   if (const auto hint = hints_.types.find(mix_key(loop.key, index)); hint != hints_.types.end()) {
     type = hint->second;
-  } else if (loop.end == b_.request.loop && !b_.cursor.body().outer) {
+  } else if (loop.end == b_.request.entrance && !b_.cursor.body().outer) {
     type = type_of_value((*b_.request.frame)[index]);
   }
   type = widen(type);

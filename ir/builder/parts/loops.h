@@ -34,6 +34,8 @@ class Loops {
   Loops(Builder& builder, LoopHints& hints) : b_(builder), hints_(hints) {}
 
   bool is_inside() const { return !open_.empty(); }
+  // Whether this Loop instruction of the present function ends the innermost open loop.
+  bool is_innermost(const Instruction* end) const;
   // At the first instruction of the loop that this Loop instruction ends.
   void open(const Instruction* end);
   // At the innermost loop's back-edge.

@@ -89,8 +89,13 @@ void store(Builder& b, Node* base, MemoryAccess access, Node* value, Node* index
     b.virtuals.set_field(base, access, value);
     return;
   }
-  // Shapes are tenured, and need no barrier.
-  const bool needs_barrier = (value->type & kReferenceTypes) && access.place != Place::kShape;
+  // An old cell never becomes young again, and shapes are old from birth.
+  const auto is_old = [&] {
+    const uint32_t known = value->is_constant() ? value_of(value).cell_index_or_zero() : 0;
+    return access.place == Place::kShape ||
+           (known != 0 && cell_at(known)->barrier_state != BarrierState::kNone);
+  };
+  const bool needs_barrier = (value->type & kReferenceTypes) && !is_old();
   Node node{.op = Op::kStore,
             .inputs = {access.width == Width::kWord ? box(b, value) : value, base},
             .detail = needs_barrier ? Barrier::kNeeded : Barrier::kNone,

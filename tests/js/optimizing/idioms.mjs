@@ -66,3 +66,72 @@ test("for-in while its object changes", () => {
 test("spreading a few arguments", () => {
   check("return ((...all) => all)(...a);", (i) => [[i, 2]], ...each([[]], [[, 1.5]], [new Array(3)], [Array(13).fill(1)], ["ab"], [null]));
 });
+
+test("stepping the builtin iterators", () => {
+  const body = "const seen = []; for (const item of a) { seen.push(item); if (b?.(seen.length)) break; } return [seen, a.next?.()];";
+  const map = () => new Map([[1, "one"], [{}, 2.5], ["k", null]]);
+  const changing = (make, change) => () => {
+    const source = make();
+    return [source.entries(), (count) => count === 1 && void change(source)];
+  };
+  const borrowing = (iterator, next) => () => [Object.assign(iterator(), { next })];
+  const sources = [map, () => map().keys(), () => map().values(), () => new Set([1, "b"]), () => new Set([1.5]).entries(), () => new Map(),
+    () => "a\u20ac", () => "\ud83d\ude00\ud83dx\ude00", () => [4, 5].entries(), () => ["x", , 0.5].entries(), () => [7, 8].keys(),
+    () => [0.5].values(), () => new Uint32Array([1, -1]), () => new Float32Array([NaN]).entries(), () => [1, 2],
+    () => Array.prototype.entries.call({ length: 1, 0: "x" })];
+  const trials = [...sources.map((make) => () => [make()]), ...sources.map((make) => () => [make(), () => true]),
+    changing(map, (source) => source.clear()), changing(map, (source) => source.delete("k")),
+    changing(map, (source) => { for (let i = 2; i < 20; i++) source.set(i, i); }),
+    changing(() => [1, 2], (source) => source.push({})), changing(() => [1, 2, 3], (source) => (source.length = 1)),
+    changing(() => new Int8Array(3), (source) => source.buffer.transfer()),
+    borrowing(() => map().keys(), [].values().next), borrowing(() => [1].values(), map().keys().next),
+    borrowing(() => "ab"[Symbol.iterator](), new Set().keys().next)];
+  for (const index of [0, 3, 6, 8, 12]) check(body, () => [sources[index]()], ...trials);
+  check(body, (i) => [i & 1 ? [1, 2] : map()], ...trials);
+});
+
+test("taking entries apart", () => {
+  const body = "let text = ''; for (const [key, value] of a) text += `${key}=${value} `; return text;";
+  const trials = [() => [new Map([[0.5, 1]])], () => [[1.5, "x"].entries()], () => [[[1], "ab"]], () => [new Set([[1, 2]])], () => [new Set([1])]];
+  check(body, (i) => [new Map([[i, 1], [-1, 2]])], ...trials);
+  check(body, (i) => [[i, 2].entries()], ...trials);
+});
+
+test("adding to and going through collections", () => {
+  const trials = [() => [new Map(), -0], () => [new Map([[NaN, 1]]), NaN], () => [new Set(), 1], () => [new WeakMap(), {}], () => [null, 1],
+    () => [Object.create(Map.prototype), 1], () => [Object.create(Set.prototype), 1]];
+  const listed = "const seen = []; a.forEach((value, key) => { seen.push(key, value); a.delete(0); }); return [same, a.size, seen];";
+  check(`const same = a.set(b, [b]).set(0, 1) === a; ${listed}`, (i) => [new Map([["x", 1]]), i], ...trials);
+  check(`const same = a.add(b).add(0) === a; ${listed}`, (i) => [new Set(["x"]), i], ...trials);
+});
+
+test("codePointAt", () => {
+  const trials = each(["\ud83d\ude00", 0], ["\ud83d\ude00", 1], ["\ud83dx", 0], ["a", 1], ["a", -1], ["ab", 1.5], ["\u20ac", 0], [new String("b"), 0]);
+  check("return a.codePointAt(b);", (i) => ["text", i & 3], ...trials);
+});
+
+test("instanceof along a chain", () => {
+  class Base {}
+  const below = (depth, start) => (depth === 0 ? start : Object.create(below(depth - 1, start)));
+  const lying = new Proxy({}, { getPrototypeOf: () => Base.prototype });
+  const starts = [Base.prototype, Object.prototype, Object.create(null), lying];
+  const trials = each(...[0, 1, 2, 3, 4, 5].flatMap((depth) => starts.map((start) => [below(depth, start), Base])), [1, Base], [{}, Object]);
+  check("return a instanceof b;", (i) => [below(2, starts[i & 1]), Base], ...trials);
+  check("return a instanceof Object;", () => [new Base()], ...trials);
+});
+
+test("calling a large function with too few arguments", () => {
+  const filler = "k = k * 3 + 1 | 0;".repeat(70);
+  for (const parameters of ["x, y", "x, y, z, w"]) {
+    for (const last of ["[x, y, k]", "[x, y, arguments.length, arguments[1]]"]) {
+      const callee = `function (${parameters}) { let k = x; ${filler} return ${last}; }`;
+      check(`const callee = ${callee}; return [callee(a), new callee(a)];`, (i) => [i], ...each([0.5], ["s"]));
+      check(`if (!b) return subject(a, ${callee}); return b(a);`, (i) => [i], ...each([0.5], [1, String], [1, 2]));
+    }
+  }
+});
+
+test("a loop whose guard may not move ahead of it", () => {
+  const body = "let sum = 0; for (let i = 0; i < b; i++) { if (i === 7) continue; sum += a.x; } return sum;";
+  check(body, (i) => (i & 1 ? [null, 0] : [{ x: 1 }, 3]), ...each([{ x: 0.5 }, 9], [{ y: 0, x: 2 }, 1], [null, 1]));
+});

@@ -158,6 +158,51 @@ TEST(Ir, HasFastPathsForEverydayIdioms) {
   EXPECT_EQ(graph("for (const key in record) i++; return i").in_loops("Call"), 1);
 }
 
+TEST(Ir, StepsBuiltinIteratorsInPlace) {
+  const std::string setup =
+      "const map = new Map([[1, 2]]), set = new Set([1]), items = [1, 2], bytes = new Uint8Array(2);";
+  const auto graph = [&](const std::string& loop) {
+    return graph_of(setup + "function f(i) {" + loop + "; return i}", "f(i)");
+  };
+  for (const char* loop :
+       {"for (const [at, x] of items.entries()) i += at + x", "for (const x of bytes) i += x"})
+    EXPECT_EQ(graph(loop).in_loops("Call") + graph(loop).in_loops("Allocate"), 0) << graph(loop);
+  // The helper that finds the entry needs no frame.
+  for (const char* loop : {"for (const [key, x] of map) i += key + x", "for (const x of set) i += x",
+                           "map.forEach((x) => i + x)"})
+    EXPECT_EQ(graph(loop).in_loops("Store frame") + graph(loop).in_loops("Allocate"), 0) << graph(loop);
+  EXPECT_EQ(graph("for (const x of 'ab') i += x.length").in_loops("StringData"), 1);
+  EXPECT_EQ(graph("i = map.size + set.size").count("Store frame"), 0);
+  EXPECT_EQ(graph("map.set(1, i); set.add(1)").count("after-call"), 0);
+  EXPECT_EQ(graph("i = 'ab'.codePointAt(i & 1)").count("StringData"), 1);
+}
+
+TEST(Ir, ResumesAGeneratorAndSavesItsRegistersItself) {
+  const Listing graph =
+      graph_of("function* f() { for (let n = 0; ; n++) yield n; } const running = f()", "running.next()");
+  EXPECT_EQ(graph.count("CheckedAdd"), 1) << graph;
+  // The coroutine and `n`, and where it stands.
+  EXPECT_EQ(graph.count("Store volatile"), 3) << graph;
+}
+
+TEST(Ir, InlinesAHotCallAndNotARareOne) {
+  std::string body;
+  for (int i = 0; i < 10; ++i) body += "x = x * 3 | 1;";
+  const auto graph = [&](const std::string& test) {
+    return graph_of(
+        "function g(x) {" + body + "return x; } function f(i) { return " + test + " ? g(i) : 0; }", "f(i)");
+  };
+  EXPECT_EQ(graph("i % 30 !== 1").count("CallEntry"), 0);
+  EXPECT_EQ(graph("i % 30 === 1").count("CallEntry"), 1);
+}
+
+TEST(Ir, PeelsALoopWhoseGuardsMayNotMove) {
+  const Listing graph = graph_of("function f(p, n) { let sum = 0; while (n-- > 0) sum += p.x; return sum; }",
+                                 "for (let k = 0; k < 4; k++) k & 1 ? f(null, 0) : f({x: 1}, 2)");
+  EXPECT_EQ(graph.count("(shape"), 1) << graph;
+  EXPECT_EQ(graph.in_loops("(shape"), 0) << graph;
+}
+
 TEST(Ir, CallsANumericHostFunctionWithoutBoxing) {
   Engine engine({.eager = true, .dump_kinds = kDumpIr, .dump_only = "f"});
   tercel_context* context = context_of(engine.realm());

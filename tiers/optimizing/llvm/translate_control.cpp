@@ -79,7 +79,7 @@ llvm::Function* Translator::run() {
 }
 
 void Translator::translate_prologue() {
-  if (graph_.is_loop_entry) {
+  if (graph_.is_entered_midway) {
     out_.CreateBr(block_starts_[0]);
     return;
   }
@@ -137,6 +137,13 @@ llvm::Value* Translator::translate(const Node& node) {
     case Op::kCallPure:
     case Op::kCallHelper:
     case Op::kCallEntry: return translate_call(node);
+    case Op::kCountDown: {
+      llvm::Value* counter = pointer_to(node.inputs[0]);
+      llvm::Value* rest = out_.CreateSub(out_.CreateLoad(out_.getInt32Ty(), counter, true), input(node, 1));
+      out_.CreateStore(rest, counter, true);
+      exit_unless(out_.CreateIsNotNeg(rest), node);
+      return nullptr;
+    }
     case Op::kGuard: exit_unless(input(node, 0), node); return nullptr;
     default:
       if (!node.has(ir::kEnds)) return translate_arithmetic(node);

@@ -38,7 +38,7 @@ CodeMemory Emitter::run() {
 }
 
 void Emitter::emit_prologue() {
-  if (!graph_.is_loop_entry) {
+  if (!graph_.is_entered_midway) {
     const bool is_direct = !graph_.argument_loader.empty();
     if (is_direct) masm_.embed(graph_.argument_loader);
     const Label refused = masm_.new_label();
@@ -125,6 +125,9 @@ void Emitter::emit(const Node& node) {
     case Op::kCallPure:
     case Op::kCallHelper: return emit_call(node);
     case Op::kCallEntry: return emit_entry_call(node);
+    case Op::kCountDown:
+      return masm_.count_down(start_of(node.inputs[0], 0).sized(sizeof(int32_t)), node.inputs[1]->int32(),
+                              exit_for(node));
     case Op::kGuard: prepare(node.inputs[0]); return jump_if(node.inputs[0], false, exit_for(node));
     default: return node.rep == Rep::kDouble ? emit_double(node) : emit_integer(node);
   }

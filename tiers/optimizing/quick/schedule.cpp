@@ -44,6 +44,8 @@ void for_each_operand(const Node& node, Visit visit) {
 bool is_unlikely(const Block* from, const Block* to) {
   const Node* last = from->nodes.back();
   if (!last->is(Op::kBranch)) return false;
+  // A loop ends once in many iterations, but what follows it is as usual as what came before.
+  if (from->loop && !to->is_in(*from->loop) && !to->successors.empty()) return false;
   const auto against = to == from->successors[0] ? ir::Likelihood::kUnlikely : ir::Likelihood::kLikely;
   return last->likelihood() == against;
 }
@@ -136,8 +138,10 @@ void Schedule::find_uses() {
   uint32_t position = 0;
   for (const Block& block : graph_.blocks) {
     BlockInfo& facts = blocks_[block.id];
+    // A loop that is seldom entered may still run for long.
+    const bool counts = !facts.is_rare || (block.loop && info(block.loop->header).is_rare);
     const auto use = [&](const Node* node) {
-      if (!facts.is_rare && value_of(node) != kNoValue) values_[value_of(node)].uses.push_back(position);
+      if (counts && value_of(node) != kNoValue) values_[value_of(node)].uses.push_back(position);
     };
     facts.begin = position;
     for (const Node* node : block.nodes) {

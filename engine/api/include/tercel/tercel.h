@@ -79,7 +79,13 @@ enum {
 // Bits of tercel_options.dump.
 enum { TERCEL_DUMP_BYTECODE = 1, TERCEL_DUMP_IR = 2, TERCEL_DUMP_LLVM = 4, TERCEL_DUMP_ASM = 8 };
 // Bits of tercel_options.stress, which force rare paths for testing.
-enum { TERCEL_STRESS_GC = 1, TERCEL_STRESS_EXITS = 2, TERCEL_STRESS_FEEDBACK = 4, TERCEL_STRESS_EFFECTS = 8 };
+enum {
+  TERCEL_STRESS_GC = 1,
+  TERCEL_STRESS_EXITS = 2,
+  TERCEL_STRESS_FEEDBACK = 4,
+  TERCEL_STRESS_EFFECTS = 8,
+  TERCEL_STRESS_QUICK = 16
+};
 
 // A place in a script. Lines and columns count from 1; line 0 means a builtin, or no place at all.
 typedef struct tercel_location {

@@ -1,0 +1,14 @@
+#pragma once
+
+// One step of an iteration. Each function goes on where there is an item, and gives it; the paths on which
+// the iteration has ended go to `ended`.
+
+#include "ir/builder/parts/builder.h"
+
+namespace tercel::ir {
+
+// For a plain array, which has no iterator. `seen` is ElementFeedback::seen.
+Node* step_by_index(Builder& b, uint32_t seen, std::vector<Path>& ended);
+Node* step_with_iterator(Builder& b, const StepFeedback& feedback, std::vector<Path>& ended);
+
+}  // namespace tercel::ir

@@ -1,0 +1,77 @@
+// Generators and async functions that resume in optimized code. tests/unit/optimizer/ir_test.cpp shows that they do.
+
+// Under --eager, a place where a function resumes has quick code after 10 times, and LLVM's after 30.
+const STEPS = 70;
+
+test("a generator keeps its variables, whatever they become", () => {
+  function* nested(step) {
+    let total = 0;
+    const kept = { count: 0 };
+    for (let i = 0; ; i++) {
+      for (const j of [1, 2]) {
+        const pair = [i, j];
+        step = (yield total) ?? step;
+        total += step * pair[1];
+        kept.count++;
+      }
+      if (kept.count >= 2 * STEPS) return [i, kept.count];
+    }
+  }
+  for (const late of [1, 0.5, 2 ** 31, "3"]) {
+    const running = nested(1);
+    let expected = running.next().value;
+    for (let i = 0; i < 2 * STEPS - 1; i++) {
+      expected += (i < STEPS ? 1 : late) * (1 + (i & 1));
+      assertEqual(running.next(i === STEPS ? late : undefined).value, expected);
+    }
+    assertEqual(running.next(), { value: [STEPS - 1, 2 * STEPS], done: true });
+  }
+});
+
+test("throw and return reach a generator's handlers", () => {
+  function* guarded(log) {
+    try {
+      for (let i = 0; ; i++) {
+        try {
+          yield i;
+        } catch (error) {
+          log.push(error, i);
+        }
+      }
+    } finally {
+      log.push("closed");
+    }
+  }
+  const log = [];
+  const running = guarded(log);
+  for (let i = 0; i <= STEPS; i++) running.next();
+  assertEqual([running.throw("oops").value, running.return(5)], [STEPS + 1, { value: 5, done: true }]);
+  assertEqual(log, ["oops", STEPS, "closed"]);
+});
+
+test("a later place may save more variables than the first", () => {
+  function* growing(seed) {
+    yield seed;
+    const a = [seed], b = seed + 0.5, c = `${seed}`, d = () => seed;
+    yield seed;
+    return [a, b, c, d(), this.name];
+  }
+  for (let i = 0; i < STEPS; i++) {
+    const running = growing.call({ name: "self" }, i);
+    running.next();
+    running.next();
+    assertEqual(running.next().value, [[i], i + 0.5, `${i}`, i, "self"]);
+  }
+});
+
+test("an async function goes on after values and rejections", async () => {
+  let total = 0;
+  for (let i = 0; i < STEPS; i++) {
+    try {
+      total += await (i === STEPS - 5 ? Promise.reject(1000) : 1);
+    } catch (error) {
+      total += error;
+    }
+  }
+  assertEqual(total, STEPS - 1 + 1000);
+});
