@@ -28,10 +28,11 @@ struct BuildRequest {
   Frame* frame = nullptr;
   // How often code has been thrown away because of a guard at this instruction.
   std::function<int(const FunctionCode&, const Instruction*)> failures;
-  // Null for a function that has not been counted.
-  const BlockCounts* (*counts_of)(const FunctionCode&) = nullptr;
+
   // Why a call of this function may not be inlined even if it is small enough, if there is a reason.
   std::function<std::optional<Reason>(FunctionCode&)> refuses_inlining;
+  // Null for a function that has not been counted.
+  const BlockCounts* (*counts_of)(const FunctionCode&) = nullptr;
   // Whether instructions that have never run become exits.
   bool prunes_unreached = true;
   // Whether an exception that it does not catch is returned to its caller, rather than left to an exit.

@@ -91,6 +91,9 @@ struct Node {
   Type type = 0;
   uint32_t id = 0;
   uint32_t line = 0;  // In Graph::lines, counting from 1.
+  // Passes replace a node by setting this; Graph::apply_replacements then rewrites its uses. Every pass reads
+  // it and the inputs, so they share a cache line.
+  Node* replacement = nullptr;
   Inputs inputs;
   Detail detail;
   Node* token = nullptr;
@@ -105,8 +108,6 @@ struct Node {
   const ObjectPlan* plan = nullptr;
   FrameState* state = nullptr;
   Block* block = nullptr;
-  // Passes replace a node by setting this; Graph::apply_replacements then rewrites its uses.
-  Node* replacement = nullptr;
 };
 
 inline Node* resolved(Node* node) {
@@ -130,10 +131,7 @@ struct Loop {
 };
 
 struct Block {
-  bool dominates(const Block* other) const {
-    while (other->depth > depth) other = other->dominator;
-    return other == this;
-  }
+  bool dominates(const Block* other) const { return other->tree_position - tree_position < tree_size; }
   bool is_in(const Loop& wanted) const {
     const Loop* candidate = loop;
     while (candidate && candidate != &wanted) candidate = candidate->outer;
@@ -147,7 +145,9 @@ struct Block {
 
   // These come from analyze_flow.
   Block* dominator = nullptr;
-  uint32_t depth = 0;
+  // The blocks that it dominates, itself first, have consecutive positions.
+  uint32_t tree_position = 0;
+  uint32_t tree_size = 1;
   Loop* loop = nullptr;
 };
 

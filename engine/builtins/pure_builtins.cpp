@@ -18,20 +18,19 @@ struct PureMembers {
 constexpr PureMembers kPureBuiltins[] = {
     {Intrinsic::kMath,
      "acos acosh asin asinh atan atan2 atanh cbrt cosh expm1 hypot log10 log1p log2 sign sinh tan tanh"},
-    {Intrinsic::kNumber, " isFinite isInteger isNaN isSafeInteger parseFloat parseInt"},
+    {Intrinsic::kNumber, "isSafeInteger"},
     {Intrinsic::kNumberPrototype, "toFixed toString"},
     {Intrinsic::kBigInt, " asIntN asUintN"},
     {Intrinsic::kBigIntPrototype, "toString"},
-    {Intrinsic::kString, " fromCodePoint"},
+    {Intrinsic::kString, "fromCodePoint"},
     {Intrinsic::kStringPrototype,
      "at concat endsWith includes indexOf lastIndexOf padEnd padStart repeat slice startsWith "
      "substr substring toLowerCase toUpperCase trim trimEnd trimStart"},
-    {Intrinsic::kArrayPrototype, "includes indexOf lastIndexOf"},
+    {Intrinsic::kArrayPrototype, "lastIndexOf"},
     {Intrinsic::kObject, "hasOwn is"},
-    {Intrinsic::kIsFinite, ""},
-    {Intrinsic::kIsNaN, ""},
+
     {Intrinsic::kParseFloat, ""},
-    {Intrinsic::kParseInt, ""},
+
 };
 
 constexpr void (*kInstallers[])(Realm&) = {

@@ -112,6 +112,7 @@ struct Decoder {
   bool is_fatal;
   bool ignores_bom;
   bool has_begun = false;
+  bool is_streaming = false;  // The converter may hold a part of a character.
 };
 
 Result<const char*> find_encoding(Realm& realm, Value label) {
@@ -162,6 +163,12 @@ Result<Value> decode(Realm& realm, CallArgs args) {
   if (!bytes)
     return throw_type_error(realm, describe(args[0]) + " is not a buffer, a typed array or a DataView");
 
+  if (!streams && !decoder->is_streaming && decoder->encoding == kEncodings[0].name &&
+      bytes->size <= String::kMaxLength) {
+    if (const StringView text(bytes->data, bytes->size, false); text.is_ascii())
+      return String::try_create(text);
+  }
+  decoder->is_streaming = streams;
   // ICU takes less than 2 GiB at a time.
   constexpr size_t kMaxStep = size_t{1} << 20;
   const char* cursor = bytes->size ? reinterpret_cast<const char*>(bytes->data) : "";

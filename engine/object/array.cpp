@@ -21,6 +21,24 @@ constexpr uint64_t kMaxPresizedLength = 1 << 25;
   return realm.common_shape(CommonShape::kArray);
 }
 
+// If the chain from this watched prototype reaches Array.prototype and has no elements, has any change to
+// that reported, and says so.
+bool guard_subclass_chain(Realm& realm, Object* prototype) {
+  constexpr int kMaxDepth = 8;
+
+  const Object* base = realm.intrinsic_if_made(Intrinsic::kArrayPrototype);
+  if (!base) return false;
+  int depth = 0;
+  for (const Object* link = prototype; link != base; link = link->prototype()) {
+    if (!link || link->kind() != CellKind::kObject || link->element_mode() != ElementMode::kNone ||
+        ++depth > kMaxDepth)
+      return false;
+  }
+  for (const Object* link = prototype; link != base; link = link->prototype())
+    link->shape()->is_above_plain_arrays = true;
+  return true;
+}
+
 [[gnu::always_inline]] inline Array* create_empty(Shape* shape, uint8_t flags) {
   auto* array = Object::create_as<Array>(shape);
   array->flags = flags;
@@ -52,6 +70,7 @@ Result<Array*> Array::create_with_length(Realm& realm, uint64_t length, Object* 
   if (length > UINT32_MAX) return throw_range_error(realm, "Invalid array length");
   const bool is_plain = !prototype || prototype == realm.intrinsic_if_made(Intrinsic::kArrayPrototype);
   Array* array = is_plain ? create(realm) : create_empty(array_shape(prototype), 0);
+  if (!is_plain && guard_subclass_chain(realm, prototype)) array->flags = kPlainArray;
   array->length = length;
   array->set_element_mode(mode);
   if (length > 0 && length <= kMaxPresizedLength &&

@@ -11,12 +11,10 @@ enum class IterationKind : uint8_t { kKeys, kValues, kEntries };
 
 class BuiltinIterator : public Object {
  public:
-  // Null for any other value.
-  static const BuiltinIterator* from(Value value) {
-    const CellKind kind = value.is_object() ? value.as_object()->kind() : CellKind::kFree;
-    const bool is_one = kind == CellKind::kArrayIterator || kind == CellKind::kStringIterator ||
-                        kind == CellKind::kMapIterator || kind == CellKind::kSetIterator;
-    return is_one ? value.as<BuiltinIterator>() : nullptr;
+  // Whether objects of this kind are BuiltinIterators.
+  static bool has_kind(CellKind kind) {
+    return kind == CellKind::kArrayIterator || kind == CellKind::kStringIterator ||
+           kind == CellKind::kMapIterator || kind == CellKind::kSetIterator;
   }
 
   IterationKind iteration = IterationKind::kValues;

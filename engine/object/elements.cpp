@@ -194,7 +194,7 @@ Result<void> delete_dense_element(Object* object, uint32_t index) {
 }
 
 void note_new_element(Object* object) {
-  if (object->kind() == CellKind::kImmutablePrototype ||
+  if (object->kind() == CellKind::kImmutablePrototype || object->shape()->is_above_plain_arrays ||
       (object->kind() == CellKind::kArray && object->prototype() &&
        object->prototype()->kind() == CellKind::kImmutablePrototype && object->shape()->is_watched())) {
     object_runtime().break_invariant(Invariant::kNoInheritedElements);

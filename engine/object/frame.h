@@ -65,6 +65,8 @@ struct InlineSite {
   // These two are set only while the site runs something that may look at the stack.
   const CallRecord* record = nullptr;
   OutgoingCall outgoing = OutgoingCall::kUsual;
+  // The code has written the instruction's range of registers to the frame. Otherwise those slots are stale.
+  bool has_filled_range = false;
 };
 
 struct Frame {

@@ -10,6 +10,9 @@ namespace tercel {
 
 namespace {
 
+// Making a name this short cannot throw.
+constexpr uint32_t kMaxLazyName = 1024;
+
 template <class T>
 Shape* lazy_shape(Object* prototype) {
   return Shape::root(prototype, T::kKind, sizeof(T), sizeof(T), Shape::kLazyFunction);
@@ -75,13 +78,24 @@ NativeFunction* NativeFunction::closure(Realm& realm, NativeBody body, uint32_t 
 }
 
 Result<BoundFunction*> BoundFunction::create(Realm& realm, Object* target, Value receiver, Values arguments) {
-  auto* function = create_as<BoundFunction>(TRY(target->get_prototype_of(realm)));
+  const auto* untouched = target->shape() == realm.common_shape(CommonShape::kFunction)
+                              ? static_cast<Function*>(target)
+                              : nullptr;
+  const bool is_lazy =
+      untouched && (!untouched->info().name || untouched->info().name->length() <= kMaxLazyName);
+  auto* function = is_lazy ? create_as<BoundFunction>(common_lazy_shape<BoundFunction>(
+                                 realm, CommonShape::kBoundFunction, Intrinsic::kFunctionPrototype))
+                           : create_as<BoundFunction>(TRY(target->get_prototype_of(realm)));
   function->flags = target->flags & (kCallable | kConstructor);
   function->executable.set(function, object_runtime().bound_executable);
   function->target.set(function, target);
   function->receiver.set(function, receiver);
   function->arguments.set(function, List::create(arguments).value());
   return function;
+}
+
+Result<String*> BoundFunction::name_for(String* target_name) {
+  return String::concat(String::create("bound "), target_name ? target_name : String::empty());
 }
 
 void materialize_function(Object* function) {
@@ -94,6 +108,11 @@ void materialize_function(Object* function) {
   if (const auto* native = function->try_as<NativeFunction>())
     return add_length_and_name(native->length, native->name);
 
+  if (const auto* bound = function->try_as<BoundFunction>()) {
+    const FunctionInfo& target = static_cast<const Function&>(*bound->target).info();
+    const size_t taken = std::min<size_t>(List(bound->arguments.get()).size(), target.length);
+    return add_length_and_name(target.length - taken, BoundFunction::name_for(target.name).value());
+  }
   const FunctionInfo& code = static_cast<Function*>(function)->info();
   add_length_and_name(code.length, code.name);
   if (code.is_generator) {

@@ -153,8 +153,11 @@ class BoundFunction : public Callable {
  public:
   static constexpr CellKind kKind = CellKind::kBoundFunction;
 
-  // ECMA-262, BoundFunctionCreate. The caller adds `length` and `name`.
+  // ECMA-262, BoundFunctionCreate. The caller adds `length` and `name`, unless the result has them lazily: it
+  // does if the target's are still those of its code.
   static Result<BoundFunction*> create(Realm& realm, Object* target, Value receiver, Values arguments);
+  // The `name` for a target of this name, which may be null.
+  static Result<String*> name_for(String* target_name);
 
   void trace(Marker& marker) const {
     Callable::trace(marker);

@@ -14,7 +14,18 @@ enum class KnownBuiltin : uint8_t {
 };
 
 // Builtins whose fast paths are built alike. Those of kCall only pass their arguments on to another function.
-enum class BuiltinFamily : uint8_t { kNone, kMath, kString, kArray, kCollection, kDataView, kCall, kOther };
+enum class BuiltinFamily : uint8_t {
+  kNone,
+  kMath,
+  kString,
+  kArray,
+  kSearch,
+  kCollection,
+  kConversion,
+  kDataView,
+  kCall,
+  kOther
+};
 
 struct BuiltinInfo {
   BuiltinFamily family;

@@ -245,7 +245,7 @@ Object* Layout::sample(Object* object) {
 Object* Layout::instantiate() {
   if (!settled_shape) [[unlikely]] {
     if (sample_count_ < kSampleCount) return sample(Object::create(&*birth_shape));
-    settle();
+    if (unsettled_count_++ == unsettled_count_limit_) settle();
   }
   return Object::create(&*birth_shape);
 }

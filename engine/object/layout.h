@@ -21,6 +21,7 @@ class Layout : public Cell {
  public:
   static constexpr CellKind kKind = CellKind::kLayout;
   static constexpr uint32_t kSampleCount = 8;
+  static constexpr uint16_t kPostponedCount = 500;
 
   enum class State : uint8_t { kSampling, kBoxed, kPacked };
 
@@ -39,6 +40,13 @@ class Layout : public Cell {
   // Changes whenever birth_shape does.
   uint32_t generation() const { return word; }
   State state() const { return static_cast<State>(mode); }
+  // Optimized code is about to rely on the shapes of the samples, and settling would throw that code away. So
+  // the layout waits until it has made enough objects for packing to pay. A parser or a session never gets
+  // that far.
+  void postpone_settling() {
+    if (state() == State::kSampling) unsettled_count_limit_ = kPostponedCount;
+  }
+
   // A constructor's empty object.
   Object* instantiate();
   // A literal's object, with one value for each key.
@@ -90,6 +98,9 @@ class Layout : public Cell {
   Ref<Object> samples_[kSampleCount];  // Weak.
   uint8_t sample_count_ = 0;
   uint8_t misfit_count_ = 0;
+  // The objects that were made after the samples and before settling.
+  uint16_t unsettled_count_ = 0;
+  uint16_t unsettled_count_limit_ = 0;
 };
 
 // Remembers the widest element mode that the arrays of one literal have needed.

@@ -43,7 +43,8 @@ class Object : public Cell {
   static constexpr uint8_t kExoticIndexes = 4;
   // ExoticMethods answer for every key but a private name.
   static constexpr uint8_t kExoticNames = 8;
-  // An extensible Array with a writable length, whose prototype is a realm's own Array.prototype.
+  // An extensible Array with a writable length, whose prototype is a realm's own Array.prototype or that of a
+  // subclass. Invariant::kNoInheritedElements speaks for its chain.
   static constexpr uint8_t kPlainArray = 16;
   static constexpr uint8_t kUndetectable = 32;    // [[IsHTMLDDA]]
   static constexpr uint8_t kPacked = 64;          // Raw fields lie where `spilled` and `elements` would.

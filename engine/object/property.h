@@ -28,6 +28,7 @@ enum class Storage : uint8_t {
   kArrayLength,  // An array's unsigned length.
   kBinding,      // A Binding cell in the out-of-line array: a data property of a global object.
 };
+constexpr size_t kStorageCount = 8;
 
 // How to read and write a field of one Storage. Every tier works from this.
 struct StorageInfo {

@@ -25,6 +25,7 @@ enum class CommonShape : uint8_t {
   kAsyncFunction,
   kAsyncGeneratorFunction,
   kNativeFunction,
+  kBoundFunction,
   kIteratorResult,
   kStrictArguments,
   kSloppyArguments,

@@ -89,6 +89,7 @@ Shape* Shape::clone() const {
   shape->inline_end = inline_end;
   shape->edit_count = edit_count;
   shape->object_kind = object_kind;
+  shape->is_above_plain_arrays = is_above_plain_arrays;
   shape->reference_fields = reference_fields;
   shape->value_fields = value_fields;
   return shape;

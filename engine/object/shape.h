@@ -139,6 +139,8 @@ class Shape : public Cell {
   uint8_t edit_count = 0;
   CellKind object_kind = CellKind::kObject;
   bool deprecated = false;
+  // For a watched shape: its object lies between a plain array and Array.prototype.
+  bool is_above_plain_arrays = false;
   // For a shared shape: each step from its root has added a public property with the default attributes.
   bool has_only_plain_data = true;
   // In a packed shape, bit n says that the four bytes at offset 8 + 4n are a reference, and in

@@ -3,6 +3,7 @@
 #include "engine/regexp/parser.h"
 
 #include <algorithm>
+#include "engine/regexp/prefixes.h"
 
 namespace tercel::regexp {
 namespace {
@@ -127,7 +128,10 @@ NodeId Parser::add_alternation(std::vector<NodeId> alternatives) {
   std::vector<Range> ranges;
   for (const NodeId id : alternatives) {
     const std::optional<CharSet> set = as_single_character(tree_.nodes[id]);
-    if (!set) return add_list(NodeKind::kAlternation, std::move(alternatives));
+    if (!set) {
+      if (goal_ == Goal::kTree && open_lookbehinds_ == 0) share_prefixes(tree_, alternatives);
+      return add_list(NodeKind::kAlternation, std::move(alternatives));
+    }
     charge(set->ranges().size());
     set->append_to(ranges);
   }
@@ -253,7 +257,9 @@ NodeId Parser::parse_lookaround(bool behind) {
   position_ += behind ? 3 : 2;
   const bool negated = next_character(false) == '!';
   const uint32_t first_group = tree_.info.group_count;
+  open_lookbehinds_ += behind;
   const NodeId body = parse_group_body();
+  open_lookbehinds_ -= behind;
   return add({.kind = NodeKind::kLookaround,
               .negated = negated,
               .behind = behind,

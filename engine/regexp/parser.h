@@ -119,6 +119,7 @@ class Parser {
   uintptr_t stack_limit_;
   const char* error_ = nullptr;
   size_t set_work_ = 0;
+  uint32_t open_lookbehinds_ = 0;
   Tree tree_;
   std::optional<GroupCensus> census_;
   std::vector<OpenDisjunction> open_disjunctions_;

@@ -220,6 +220,15 @@ DecimalPrefix parse_decimal_prefix(StringView text) {
 }
 
 double string_to_number(StringView text) {
+  // Most are a few digits, such as the keys of a table.
+  constexpr uint32_t kMaxShortDigits = 9;
+  if (text.length() <= kMaxShortDigits) {
+    uint32_t value = 0;
+    uint32_t count = 0;
+    for (; count < text.length() && text[count] >= '0' && text[count] <= '9'; ++count)
+      value = value * 10 + (text[count] - '0');
+    if (count == text.length()) return value;
+  }
   text = strip_white_space(text);
   if (text.empty()) return 0;
   if (const int radix = radix_of_prefix(text); radix != 10) {

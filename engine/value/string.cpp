@@ -66,8 +66,7 @@ String* String::create(StringView text) {
 
 String* String::from_utf8(std::string_view text) {
   text = text.substr(0, kMaxLength);
-  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; }))
-    return create(text);
+  if (StringView(text).is_ascii()) return create(text);
   std::u16string units(text.size(), 0);
   int32_t length = 0;
   UErrorCode status = U_ZERO_ERROR;

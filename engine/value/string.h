@@ -24,6 +24,7 @@ class StringView {
   uint32_t length() const { return length_; }
   bool empty() const { return length_ == 0; }
   bool is_wide() const { return wide_; }
+  bool is_ascii() const;
   std::span<const uint8_t> latin1() const { return {static_cast<const uint8_t*>(data_), length_}; }
   std::span<const char16_t> utf16() const { return {static_cast<const char16_t*>(data_), length_}; }
   char16_t operator[](size_t index) const { return wide_ ? utf16()[index] : latin1()[index]; }

@@ -82,12 +82,24 @@ std::u16string StringView::to_utf16() const {
   return text;
 }
 
-std::string StringView::to_utf8() const {
+bool StringView::is_ascii() const {
   return visit([](auto units) {
-    // Only a pair of surrogates takes less than this counts.
-    size_t size = units.size();
+    typename decltype(units)::value_type all = 0;
+    for (const auto unit : units) all |= unit;
+    return all < 0x80;
+  });
+}
+
+std::string StringView::to_utf8() const {
+  if (is_ascii()) {
+    std::string text(length_, '\0');
+    copy_to(text.data(), false);
+    return text;
+  }
+  return visit([](auto units) {
+    // Only a pair of surrogates takes less than this counts. Three times the longest string fits 32 bits.
+    uint32_t size = units.size();
     for (const char16_t unit : units) size += (unit >= 0x80) + (unit >= 0x800);
-    if (size == units.size()) return std::string(units.begin(), units.end());
     std::string text(size, '\0');
     char* bytes = text.data();
     size_t count = 0;

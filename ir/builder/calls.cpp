@@ -99,52 +99,6 @@ Node* call_directly(Builder& b, FunctionCode& code, const CallInfo& info, size_t
                                 .writes = kEverywhere}));
 }
 
-Node* call_out(Builder& b, const CallInfo& info) {
-  const Type result_type = info.new_target ? kScriptType | kHoleType : kScriptType;
-  if (const auto* native = constant_as<NativeFunction>(info.callee)) {
-    Node* frame = build_frame(b, info);
-    publish_native(b, frame, info.arguments.size());
-    return after_call(b, emit(b, {.op = Op::kCallHelper,
-                                  .rep = Rep::kValue,
-                                  .type = result_type,
-                                  .inputs = {address(b, &*native->realm), frame},
-                                  .detail = callee_of(native->body),
-                                  .writes = kEverywhere}));
-  }
-  offer_sample(b);
-  FunctionCode* code = info.code ? info.code : known_code(b, info.callee);
-  if (code && !code->bytecode) code = nullptr;
-  // Padding here spares the callee a copy of its frame. What pure code notes of its stack allows for that
-  // copy.
-  const size_t given = info.arguments.size();
-  const bool pads = code && code->parameter_count <= kMaxInlinedArguments && !b.cursor.body().is_pure;
-  const size_t slots = pads ? std::max<size_t>(given, code->parameter_count) : given;
-  if (const uint32_t count = code && !info.new_target ? register_argument_count(*code) : 0) {
-    // A direct call drops the arguments that have no parameter.
-    if ((count == slots || (count < slots && !is_asked(b, *code, Protocol::kUnaskedArguments))) &&
-        code->can_afford_liveness())
-      return call_directly(b, *code, info, slots);
-  }
-  // For what cannot be called, the interpreter throws.
-  const auto load_executable = [&] {
-    Node* callee = check(b, info.callee, kObjectType, Reason::kHelperFailed);
-    Node* is_callable =
-        guard(b, has_flags(b, callee, field::kFixedFlags, Object::kCallable, Object::kCallable),
-              Reason::kHelperFailed);
-    return load_cell(b, callee, field::kExecutable, is_callable);
-  };
-  Node* executable = code ? cell(b, code) : load_executable();
-  Node* frame = build_padded_frame(b, info, slots);
-  publish(b);
-  Node* entry =
-      load(b, executable, {offsetof(Executable, entry), Width::kWord, Place::kVolatile}, Rep::kWord, 0);
-  return after_call(b, emit(b, {.op = Op::kCallEntry,
-                                .rep = Rep::kValue,
-                                .type = result_type,
-                                .inputs = {entry, frame, b.graph.word(slots)},
-                                .writes = kEverywhere}));
-}
-
 Node* inline_call(Builder& b, FunctionCode& code, const CallInfo& info) {
   if (takes_own_samples(code)) offer_sample(b);
   Node* closure_environment = load_cell(b, info.callee, field::kEnvironment);
@@ -197,6 +151,52 @@ Node* call_by_callee(Builder& b, CallInfo info) {
 }
 
 }  // namespace
+
+Node* call_out(Builder& b, const CallInfo& info) {
+  const Type result_type = info.new_target ? kScriptType | kHoleType : kScriptType;
+  if (const auto* native = constant_as<NativeFunction>(info.callee)) {
+    Node* frame = build_frame(b, info);
+    publish_native(b, frame, info.arguments.size());
+    return after_call(b, emit(b, {.op = Op::kCallHelper,
+                                  .rep = Rep::kValue,
+                                  .type = result_type,
+                                  .inputs = {address(b, &*native->realm), frame},
+                                  .detail = callee_of(native->body),
+                                  .writes = kEverywhere}));
+  }
+  offer_sample(b);
+  FunctionCode* code = info.code ? info.code : known_code(b, info.callee);
+  if (code && !code->bytecode) code = nullptr;
+  // Padding here spares the callee a copy of its frame. What pure code notes of its stack allows for that
+  // copy.
+  const size_t given = info.arguments.size();
+  const bool pads = code && code->parameter_count <= kMaxInlinedArguments && !b.cursor.body().is_pure;
+  const size_t slots = pads ? std::max<size_t>(given, code->parameter_count) : given;
+  if (const uint32_t count = code && !info.new_target ? register_argument_count(*code) : 0) {
+    // A direct call drops the arguments that have no parameter.
+    if ((count == slots || (count < slots && !is_asked(b, *code, Protocol::kUnaskedArguments))) &&
+        code->can_afford_liveness())
+      return call_directly(b, *code, info, slots);
+  }
+  // For what cannot be called, the interpreter throws.
+  const auto load_executable = [&] {
+    Node* callee = check(b, info.callee, kObjectType, Reason::kHelperFailed);
+    Node* is_callable =
+        guard(b, has_flags(b, callee, field::kFixedFlags, Object::kCallable, Object::kCallable),
+              Reason::kHelperFailed);
+    return load_cell(b, callee, field::kExecutable, is_callable);
+  };
+  Node* executable = code ? cell(b, code) : load_executable();
+  Node* frame = build_padded_frame(b, info, slots);
+  publish(b);
+  Node* entry =
+      load(b, executable, {offsetof(Executable, entry), Width::kWord, Place::kVolatile}, Rep::kWord, 0);
+  return after_call(b, emit(b, {.op = Op::kCallEntry,
+                                .rep = Rep::kValue,
+                                .type = result_type,
+                                .inputs = {entry, frame, b.graph.word(slots)},
+                                .writes = kEverywhere}));
+}
 
 FunctionCode* known_code(Builder& b, Node* callee) {
   callee = b.virtuals.current(callee);
@@ -265,6 +265,7 @@ Node* visit_construct(Builder& b, const CallPayload& payload) {
   const Register receiver_slot = payload.first + kReceiverRegister - kNewTargetRegister;
   if (!receiver) {
     Node* frame = build_frame(b, info);
+    b.cursor.note_filled_range();
     b.registers.set(receiver_slot, nullptr);
     return unbox(b,
                  after_call(b, call_helper(b, construct_in_frame, Rep::kValue, kAnyType,

@@ -10,6 +10,8 @@ Node* visit_call(Builder& b, const CallPayload& payload);
 Node* visit_construct(Builder& b, const CallPayload& payload);
 FunctionCode* known_code(Builder& b, Node* callee);
 Node* call(Builder& b, CallInfo info);
+// The same, with no inlining and no fast path.
+Node* call_out(Builder& b, const CallInfo& info);
 Node* build_frame(Builder& b, const CallInfo& info);
 // Makes a frame from build_frame the top one, as enter_native does.
 void publish_native(Builder& b, Node* frame, size_t argument_count);

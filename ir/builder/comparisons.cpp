@@ -22,6 +22,30 @@ constexpr Type kComparedByValue = kNumberType | kStringType | kBigIntType;
 // How far `instanceof` follows prototypes before it calls a helper.
 constexpr int kInlineChainLinks = 3;
 
+Node* relate_strings(Builder& b, Condition condition, Node* left, Node* right) {
+  const auto is_character = [&](Node* string) { return equals(b, load_int32(b, string, field::kSize), 1); };
+  const auto by_codes = [&] {
+    Node* first = character_code(b, left, b.graph.int32(0), anchor(b));
+    return compare(b, condition, first, character_code(b, right, b.graph.int32(0), anchor(b)));
+  };
+  const auto by_text = [&] {
+    return compare(b, condition,
+                   call_helper(b, order_of_strings, Rep::kInt32, kInt32Type, {box(b, left), box(b, right)}),
+                   b.graph.int32(0));
+  };
+  return choose(b, compute(b, Op::kAnd, is_character(left), is_character(right)), by_codes, by_text);
+}
+
+Node* relate_if_strings(Builder& b, Condition condition, Node* left, Node* right) {
+  const auto as_string = [&](Node* value) { return unbox(b, value, kStringType, anchor(b)); };
+  return choose(
+      b, compute(b, Op::kAnd, has_type(b, left, kStringType), has_type(b, right, kStringType)),
+      [&] { return relate_strings(b, condition, as_string(left), as_string(right)); },
+      [&] { return truthiness(b, generic_on_primitives(b)); }, Likelihood::kLikely);
+}
+
+}  // namespace
+
 Node* strictly_equal(Builder& b, Node* left, Node* right) {
   const Type left_type = left->type & kNumberType ? left->type | kNumberType : left->type;
   const Type shared = left_type & (right->type & kNumberType ? right->type | kNumberType : right->type);
@@ -79,30 +103,6 @@ Node* strictly_equal(Builder& b, Node* left, Node* right) {
                         has_type(b, right, kDoubleType)),
                 ask, has_same_bits);
 }
-
-Node* relate_strings(Builder& b, Condition condition, Node* left, Node* right) {
-  const auto is_character = [&](Node* string) { return equals(b, load_int32(b, string, field::kSize), 1); };
-  const auto by_codes = [&] {
-    Node* first = character_code(b, left, b.graph.int32(0), anchor(b));
-    return compare(b, condition, first, character_code(b, right, b.graph.int32(0), anchor(b)));
-  };
-  const auto by_text = [&] {
-    return compare(b, condition,
-                   call_helper(b, order_of_strings, Rep::kInt32, kInt32Type, {box(b, left), box(b, right)}),
-                   b.graph.int32(0));
-  };
-  return choose(b, compute(b, Op::kAnd, is_character(left), is_character(right)), by_codes, by_text);
-}
-
-Node* relate_if_strings(Builder& b, Condition condition, Node* left, Node* right) {
-  const auto as_string = [&](Node* value) { return unbox(b, value, kStringType, anchor(b)); };
-  return choose(
-      b, compute(b, Op::kAnd, has_type(b, left, kStringType), has_type(b, right, kStringType)),
-      [&] { return relate_strings(b, condition, as_string(left), as_string(right)); },
-      [&] { return truthiness(b, generic_on_primitives(b)); }, Likelihood::kLikely);
-}
-
-}  // namespace
 
 Node* visit_relation(Builder& b, Condition condition, Node* left, Node* right) {
   const uint8_t seen = b.cursor.instruction().types_seen;

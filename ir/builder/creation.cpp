@@ -30,14 +30,6 @@ VirtualObject blank_cell(Builder& b, CellKind kind, uint32_t size) {
   return contents;
 }
 
-VirtualObject blank_object(Builder& b, const Shape* shape, uint32_t size, uint8_t flags) {
-  VirtualObject contents = blank_cell(b, shape->object_kind, size);
-  contents.set(field::kShape, cell(b, shape));
-  contents.set(field::kFlags, b.graph.int32(flags | (shape->is_packed() ? Object::kPacked : 0)));
-  contents.set(field::kMode, b.graph.int32(0));
-  return contents;
-}
-
 Node* create_elements(Builder& b, ElementMode mode, const Inputs& values) {
   if (values.empty()) return cell(b, runtime().empty_elements);
   VirtualObject contents =
@@ -72,12 +64,20 @@ Inputs range_values(Builder& b) {
 
 }  // namespace
 
+VirtualObject blank_object(Builder& b, const Shape* shape, uint32_t size, uint8_t flags) {
+  VirtualObject contents = blank_cell(b, shape->object_kind, size);
+  contents.set(field::kShape, cell(b, shape));
+  contents.set(field::kFlags, b.graph.int32(flags | (shape->is_packed() ? Object::kPacked : 0)));
+  contents.set(field::kMode, b.graph.int32(0));
+  return contents;
+}
+
 Node* visit_new_object(Builder& b, const ObjectLiteralPayload& payload) {
   if (exit_if_unreached(b, !payload.layout)) return nullptr;
   const Layout* layout = payload.layout;
+  if (layout) b.assume(Fact::state_of(layout));
   if (!layout || !layout->settled_shape || !b.cursor.speculates())
     return unbox(b, generic(b), kObjectType, anchor(b));
-  b.assume(Fact::state_of(layout));
   VirtualObject contents = blank_object(b, layout->settled_shape, layout->settled_shape->inline_end, 0);
   const Inputs values = range_values(b);
   for (size_t i = 0; i < values.size(); ++i) {
@@ -163,6 +163,7 @@ Node* construct_array(Builder& b, const CallInfo& info) {
   if (!callee || callee != b.cursor.realm().intrinsic_if_made(Intrinsic::kArray) ||
       info.new_target != info.callee || !b.cursor.speculates())
     return nullptr;
+  if (info.arguments.empty()) return create_array_of(b, {});
   if (info.arguments.size() != 1 || !(info.arguments[0]->type & kInt32Type)) return nullptr;
   Node* length = to_int32(b, info.arguments[0], false);
   guard(b, compare(b, Condition::kLessEqual, b.graph.int32(0), length), Reason::kOutOfBounds);
@@ -176,9 +177,9 @@ Node* construct_array(Builder& b, const CallInfo& info) {
 // The object that a base constructor starts with, or null if it cannot be made inline.
 Node* create_receiver(Builder& b, Function* new_target) {
   const Layout* layout = new_target->layout;
-  if (!layout || !layout->settled_shape || new_target->peek(names().prototype) != Value(&*layout->prototype))
-    return nullptr;
+  if (!layout || new_target->peek(names().prototype) != Value(&*layout->prototype)) return nullptr;
   b.assume(Fact::state_of(layout));
+  if (!layout->settled_shape) return nullptr;
   Node* target = constant(b, new_target);
   Name* name = names().prototype.as_name();
   if (!read_constant_property(b, target, name)) {

@@ -6,6 +6,8 @@
 
 namespace tercel::ir {
 
+// The header of an object, and zeros.
+VirtualObject blank_object(Builder& b, const Shape* shape, uint32_t size, uint8_t flags);
 Node* visit_new_object(Builder& b, const ObjectLiteralPayload& payload);
 Node* visit_new_array(Builder& b, const ArrayLiteralPayload& payload);
 Node* visit_new_closure(Builder& b, FunctionCode& code);
@@ -14,7 +16,7 @@ Node* visit_clone_environment(Builder& b);
 Node* visit_new_arguments(Builder& b, Instruction& op);
 // ECMA-262, CreateArrayFromList
 Node* create_array_of(Builder& b, const Inputs& values);
-// `new Array(length)`. Null, with nothing emitted, for any other construction.
+// `new Array()` and `new Array(length)`. Null, with nothing emitted, for any other construction.
 Node* construct_array(Builder& b, const CallInfo& info);
 Node* create_receiver(Builder& b, Function* new_target);
 

@@ -151,8 +151,7 @@ void visit(Builder& b, Instruction& op) {
     case Opcode::kConstruct: return b.registers.set_output(visit_construct(b, op.payload_as<CallPayload>()));
 
     case Opcode::kIteratorOpen: return b.registers.set_output(visit_iterator_open(b));
-    case Opcode::kIteratorCursor:
-      return b.registers.set_output(b.registers.input(0)->type == kHoleType ? b.graph.int32(0) : generic(b));
+    case Opcode::kIteratorCursor: return b.registers.set_output(visit_iterator_cursor(b));
     case Opcode::kIteratorStep:
       return b.registers.set_output(visit_iterator_step(b, op.payload_as<StepFeedback>()));
     case Opcode::kIteratorAdvance: return b.registers.set_output(visit_iterator_advance(b));

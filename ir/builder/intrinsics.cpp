@@ -4,12 +4,13 @@
 
 #include <cmath>
 
-#include "engine/builtins/collections/hash_table.h"
 #include "engine/value/number.h"
 #include "engine/vm/core/host.h"
 #include "ir/builder/arithmetic.h"
 #include "ir/builder/calls.h"
+#include "ir/builder/collections.h"
 #include "ir/builder/comparisons.h"
+#include "ir/builder/conversions.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
@@ -110,6 +111,65 @@ Node* array_at(Builder& b, Node* array, Node* elements, Node* mode, Node* key, N
   return within(b, index, length, b.cursor.failures() > 0, inside, [&] { return undefined(b); });
 }
 
+// All items of a short array or `arguments` that has not been made, if none is a hole.
+std::optional<Inputs> items_of_virtual(Builder& b, Node* list) {
+  if (!b.virtuals.contents_of(list)) return std::nullopt;
+  const auto kind = static_cast<CellKind>(load_int32(b, list, field::kKind)->int32());
+  if (kind != CellKind::kArray && kind != CellKind::kArguments) return std::nullopt;
+  const std::optional<Property> length =
+      cell_at<Shape>(load_cell(b, list, field::kShape)->constant_bits())->find(names().length);
+  const Node* mode = load_int32(b, list, field::kMode);
+  Node* elements = load_cell(b, list, field::kElements);
+  const bool is_empty = elements == cell(b, runtime().empty_elements);
+  if (!length || !mode->is_constant() || (!is_empty && !b.virtuals.contents_of(elements)))
+    return std::nullopt;
+  Node* count = is_empty ? b.graph.int32(0) : load_int32(b, elements, field::kUsed);
+  const MemoryAccess stated = kind == CellKind::kArray
+                                  ? field::kArrayLength
+                                  : field::named(names().length.as_name(), length->storage, length->offset);
+  if (!count->is_constant() || count->int32() > kMaxSpreadArguments ||
+      load(b, list, stated, Rep::kValue, kAnyType) != count)
+    return std::nullopt;
+  Inputs items;
+  for (int i = 0; i < count->int32(); ++i) {
+    items.push_back(load(b, elements, field::dense_data(static_cast<ElementMode>(mode->int32())), Rep::kValue,
+                         kAnyType, nullptr, b.graph.int32(i)));
+    if (items.back()->type & kHoleType) return std::nullopt;
+  }
+  return items;
+}
+
+// `["GET", "HEAD"].includes(method)` is a few comparisons.
+Node* search_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
+  const std::optional<Inputs> items =
+      info.arguments.size() == 1 ? items_of_virtual(b, info.receiver) : std::nullopt;
+  // `includes` also finds NaN.
+  const auto may_be_nan = [](const Node* item) {
+    return (item->type & kDoubleType) && (!item->is_constant() || value_of(item) == Value::nan());
+  };
+  const bool wants_index = which == KnownBuiltin::kArrayIndexOf;
+  if (!items || (!wants_index && std::ranges::any_of(*items, may_be_nan))) return nullptr;
+  std::vector<Path> done;
+  for (int32_t i = 0; std::cmp_less(i, items->size()) && b.flow.is_reachable(); ++i) {
+    Path differs = b.flow.split(
+        strictly_equal(b, b.virtuals.current(info.arguments[0]), b.virtuals.current((*items)[i])));
+    done.push_back(b.flow.leave(wants_index ? b.graph.int32(i) : b.graph.boolean(true)));
+    b.flow.resume(std::move(differs));
+  }
+  done.push_back(b.flow.leave(wants_index ? b.graph.int32(-1) : b.graph.boolean(false)));
+  return b.flow.merge(std::move(done));
+}
+
+Node* has_own_property_intrinsic(Builder& b, const CallInfo& info) {
+  Node* answer = emit(b, {.op = Op::kCallHelper,
+                          .rep = Rep::kInt32,
+                          .type = kInt32Type,
+                          .inputs = {box(b, info.receiver), box(b, info.arguments[0])},
+                          .detail = callee_of(is_known_own_field)});
+  return choose(
+      b, equals(b, answer, 1), [&] { return b.graph.boolean(true); }, [&] { return call_out(b, info); });
+}
+
 Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
   if (which == KnownBuiltin::kArrayIsArray) {
     Node* value = info.arguments[0];
@@ -164,53 +224,6 @@ Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
     return item;
   };
   return choose(b, equals(b, length, 0), [&] { return undefined(b); }, take_last, Likelihood::kUnlikely);
-}
-
-Node* collection_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
-  using enum KnownBuiltin;
-  Node* collection = check(b, info.receiver, kObjectType);
-  check_kind(b, collection,
-             which == kSetHas || which == kSetAdd || which == kSetSize ? CellKind::kSet : CellKind::kMap);
-  Inputs arguments = {box(b, collection)};
-  for (size_t i = 0; i < info_of(which).arity; ++i) arguments.push_back(box(b, info.arguments[i]));
-  switch (which) {
-    case kMapGet: return call_helper(b, map_lookup, Rep::kValue, kScriptType, arguments);
-    case kMapHas: return equals(b, call_helper(b, map_contains, Rep::kInt32, kInt32Type, arguments), 1);
-    case kSetHas: return equals(b, call_helper(b, set_contains, Rep::kInt32, kInt32Type, arguments), 1);
-    case kMapSize:
-    case kSetSize:
-      return emit(b, {.op = Op::kCallHelper,
-                      .rep = Rep::kInt32,
-                      .type = kInt32Type,
-                      .inputs = arguments,
-                      .detail = callee_of(size_of_collection),
-                      .range = kLengthRange});
-    default:
-      if (which == kSetAdd) arguments.push_back(box(b, undefined(b)));
-      b.checkpoints.current();
-      guard(b, equals(b, call_helper(b, put_in_collection, Rep::kInt32, kInt32Type, arguments), 1),
-            Reason::kHelperFailed);
-      b.checkpoints.note_effect();
-      return collection;
-  }
-}
-
-// $nextKey and $currentValue, whose argument is an iterator that no script sees.
-Node* for_each_intrinsic(Builder& b, bool steps, Node* iterator) {
-  Node* entry =
-      emit(b, {.op = Op::kCallHelper,
-               .rep = Rep::kWord,
-               .inputs = {box(b, iterator)},
-               .detail = callee_of(steps ? step_collection_iterator : entry_of_collection_iterator)});
-  const auto read = [&] {
-    const int32_t offset = steps ? offsetof(HashTable::Entry, key) : offsetof(HashTable::Entry, value);
-    return load(b, entry, {offset, Width::kWord, Place::kVolatile}, Rep::kValue, kScriptType);
-  };
-  if (!steps) return read();
-  b.checkpoints.note_effect();
-  return choose(
-      b, compare(b, Condition::kNotEqual, entry, b.graph.word(0)), read, [&] { return iterator; },
-      Likelihood::kLikely);
 }
 
 // The host reads its arguments from the frame, where a double is also a value, and writes over the receiver.
@@ -304,30 +317,9 @@ Node* math_intrinsic(Builder& b, KnownBuiltin which, const Inputs& arguments) {
 
 // `f.apply(x, list)`, when the list has not been made and so its items are at hand.
 Node* apply_intrinsic(Builder& b, const CallInfo& info) {
-  if (info.arguments.size() != 2 || !b.virtuals.contents_of(info.arguments[1])) return nullptr;
-  Node* list = info.arguments[1];
-  const auto kind = static_cast<CellKind>(load_int32(b, list, field::kKind)->int32());
-  if (kind != CellKind::kArray && kind != CellKind::kArguments) return nullptr;
-  const std::optional<Property> length =
-      cell_at<Shape>(load_cell(b, list, field::kShape)->constant_bits())->find(names().length);
-  const Node* mode = load_int32(b, list, field::kMode);
-  Node* elements = load_cell(b, list, field::kElements);
-  const bool is_empty = elements == cell(b, runtime().empty_elements);
-  if (!length || !mode->is_constant() || (!is_empty && !b.virtuals.contents_of(elements))) return nullptr;
-  Node* count = is_empty ? b.graph.int32(0) : load_int32(b, elements, field::kUsed);
-  const MemoryAccess stated = kind == CellKind::kArray
-                                  ? field::kArrayLength
-                                  : field::named(names().length.as_name(), length->storage, length->offset);
-  if (!count->is_constant() || count->int32() > kMaxSpreadArguments ||
-      load(b, list, stated, Rep::kValue, kAnyType) != count)
-    return nullptr;
-  CallInfo inner{info.receiver, info.arguments[0]};
-  for (int i = 0; i < count->int32(); ++i) {
-    inner.arguments.push_back(load(b, elements, field::dense_data(static_cast<ElementMode>(mode->int32())),
-                                   Rep::kValue, kAnyType, nullptr, b.graph.int32(i)));
-    if (inner.arguments.back()->type & kHoleType) return nullptr;
-  }
-  return call(b, std::move(inner));
+  std::optional<Inputs> items =
+      info.arguments.size() == 2 ? items_of_virtual(b, info.arguments[1]) : std::nullopt;
+  return items ? call(b, {info.receiver, info.arguments[0], std::move(*items)}) : nullptr;
 }
 
 Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo& info) {
@@ -346,11 +338,14 @@ Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo&
     case BuiltinFamily::kMath: return math_intrinsic(b, which, arguments);
     case BuiltinFamily::kString: return string_intrinsic(b, which, info);
     case BuiltinFamily::kArray: return array_intrinsic(b, which, info);
+    case BuiltinFamily::kSearch: return search_intrinsic(b, which, info);
+    case BuiltinFamily::kConversion: return conversion_intrinsic(b, which, info);
     case BuiltinFamily::kCollection: return collection_intrinsic(b, which, info);
     case BuiltinFamily::kDataView: return data_view_intrinsic(b, function, info);
     default: break;
   }
   switch (which) {
+    case KnownBuiltin::kHasOwnProperty: return has_own_property_intrinsic(b, info);
     case KnownBuiltin::kHostNumeric: return numeric_host_call(b, function, info);
     case KnownBuiltin::kTypedArrayLength: {
       Node* array = check(b, info.receiver, kObjectType);
@@ -362,8 +357,8 @@ Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo&
                 Reason::kElementKind));
     }
     case KnownBuiltin::kPrivateCurrentValue:
-    case KnownBuiltin::kPrivateNextKey:
-      return for_each_intrinsic(b, which == KnownBuiltin::kPrivateNextKey, arguments[0]);
+      return current_value(b, unbox(b, arguments[0], kObjectType, anchor(b)));
+    case KnownBuiltin::kPrivateNextKey: return next_key(b, unbox(b, arguments[0], kObjectType, anchor(b)));
     case KnownBuiltin::kPrivateToObject: return check(b, arguments[0], kObjectType);
     case KnownBuiltin::kPrivateIsCallable:
       return runtime().holds(Invariant::kNoUndetectableObjects)

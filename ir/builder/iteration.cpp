@@ -2,8 +2,10 @@
 
 #include "ir/builder/iteration.h"
 
+#include "engine/builtins/collections/collection_iterator.h"
 #include "engine/vm/operations/iteration.h"
 #include "ir/builder/arithmetic.h"
+#include "ir/builder/collections.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
@@ -21,16 +23,62 @@ namespace {
 // The end of an array gets its own copy of this many instructions, which reach the test for the hole.
 constexpr int kMaxCopiedInstructions = 3;
 
+template <class T>
+Object* make_if_installed(Realm& realm, Intrinsic id) {
+  Object* prototype = realm.intrinsic_if_made(id);
+  return prototype ? Object::create_as<T>(prototype) : nullptr;
+}
+
+// An object of this kind as a builtin would make it, if for-of can open it without a call.
+Object* model_of(Realm& realm, CellKind kind) {
+  switch (kind) {
+    case CellKind::kMap: return make_if_installed<MapObject>(realm, Intrinsic::kMapPrototype);
+    case CellKind::kSet: return make_if_installed<SetObject>(realm, Intrinsic::kSetPrototype);
+    case CellKind::kMapIterator:
+      return make_if_installed<MapIterator>(realm, Intrinsic::kMapIteratorPrototype);
+    case CellKind::kSetIterator:
+      return make_if_installed<SetIterator>(realm, Intrinsic::kSetIteratorPrototype);
+    case CellKind::kArrayIterator:
+      return make_if_installed<ArrayIterator>(realm, Intrinsic::kArrayIteratorPrototype);
+    default: return nullptr;
+  }
+}
+
+// Null, with nothing emitted, unless Symbol.iterator is still the builtin for this kind.
+Node* open_builtin(Builder& b, CellKind kind) {
+  // The call would tell a pure function's observers that it makes an object.
+  Object* model = b.cursor.body().is_pure ? nullptr : model_of(b.cursor.realm(), kind);
+  Node* method =
+      model ? read_inherited_constant(b, model->shape(), names().symbol_iterator.as_name()) : nullptr;
+  const auto* native = method ? constant_as<NativeFunction>(method) : nullptr;
+  const KnownBuiltin wanted = kind == CellKind::kMap   ? KnownBuiltin::kMapEntries
+                              : kind == CellKind::kSet ? KnownBuiltin::kSetValues
+                                                       : KnownBuiltin::kIteratorSelf;
+  if (!native || native->known != wanted || &*native->realm != &b.cursor.realm()) return nullptr;
+  Node* object = check(b, b.registers.input(0), kObjectType);
+  guard_shape(b, object, model->shape());
+  return wanted == KnownBuiltin::kIteratorSelf ? object : open_collection(b, object, model);
+}
+
 }  // namespace
 
 Node* visit_iterator_open(Builder& b) {
   const IterableFeedback seen = b.cursor.instruction().payload_as<IterableFeedback>();
   if (exit_if_unreached(b, !seen.saw_array && !seen.saw_iterator)) return nullptr;
+  if (Node* iterator = !seen.saw_array && b.cursor.speculates() ? open_builtin(b, seen.kind) : nullptr)
+    return iterator;
   if (!seen.saw_array || seen.saw_iterator || !b.cursor.speculates() || !b.assume(Protocol::kArrayIteration))
     return generic(b);
   guard_shape(b, check(b, b.registers.input(0), kObjectType),
               b.cursor.realm().common_shape(CommonShape::kArray));
   return constant(b, Value::hole());
+}
+
+Node* visit_iterator_cursor(Builder& b) {
+  Node* iterator = b.registers.input(0);
+  if (iterator->type == kHoleType) return b.graph.int32(0);
+  Node* next = read_by_shape(b, iterator, names().next.as_name());
+  return next ? next : generic(b);
 }
 
 Node* visit_iterator_step(Builder& b, const StepFeedback& feedback) {

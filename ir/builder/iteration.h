@@ -7,6 +7,7 @@
 namespace tercel::ir {
 
 Node* visit_iterator_open(Builder& b);
+Node* visit_iterator_cursor(Builder& b);
 Node* visit_iterator_step(Builder& b, const StepFeedback& feedback);
 Node* visit_iterator_advance(Builder& b);
 void visit_iterator_close(Builder& b);

@@ -74,6 +74,7 @@ Node* dispatch(Builder& b, const PropertyCache& cache, Node* base, CaseBuilder b
         entry.steps().source == AccessSource::kNone || entry.steps().use == AccessUse::kAccessorCell;
     is_complete = is_complete && !is_opaque;
     if (!is_opaque && (type_for(b.cursor.realm(), entry.shape) & base->type)) entries.push_back(entry);
+    if (Layout* layout = entry.shape->root_shape->layout) layout->postpone_settling();
     if (entry.steps().is_watched) b.assume(Fact::cache(b.cursor.body().code, b.cursor.offset()));
   });
   // Once a guard has failed twice, a miss no longer exits; but it may be the cases' own guards that fail.
@@ -148,27 +149,6 @@ Node* dispatch(Builder& b, const PropertyCache& cache, Node* base, CaseBuilder b
   return b.flow.merge(std::move(done));
 }
 
-// For a site that has met many shapes, inlined where the object's is known. Null, with nothing emitted,
-// unless the property is a field of the object or a constant of a prototype.
-Node* read_by_shape(Builder& b, Node* object, Name* name) {
-  const KnownShape* known = b.shapes.find(object);
-  if ((!known && !b.virtuals.contents_of(object)) || object->type != kObjectType) return nullptr;
-  auto* shape = cell_at<Shape>(known ? known->shape : load_cell(b, object, field::kShape)->constant_bits());
-  const PropertyKey key = PropertyKey::from_name(name);
-  if (shape->object_kind != CellKind::kObject || shape->is_dictionary() || key.is_private()) return nullptr;
-  if (const std::optional<Property> own = shape->find(key))
-    return own->is_accessor()
-               ? nullptr
-               : read_field(b, object, name, own->storage, own->offset, known ? known->token : nullptr);
-  for (Object* link = shape->prototype; link && link->shape()->is_watched() && !link->is_exotic();
-       link = link->prototype()) {
-    if (link->shape()->flags & Shape::kLazyFunction) return nullptr;
-    b.assume(Fact::property(link, key));
-    if (link->find_own(key)) return read_constant_property(b, constant(b, link), name);
-  }
-  return nullptr;
-}
-
 // The first step of a cached access.
 Node* fetch(Builder& b, const CacheEntry& entry, Name* name, Node* object, Node* token) {
   switch (entry.steps().source) {
@@ -229,6 +209,32 @@ Node* read_constant_property(Builder& b, Node* base, Name* name) {
     b.assume(Fact::property(object, key));
   }
   return constant(b, object->load(*property));
+}
+
+Node* read_inherited_constant(Builder& b, const Shape* shape, Name* name) {
+  const PropertyKey key = PropertyKey::from_name(name);
+  for (Object* link = shape->prototype; link && link->shape()->is_watched() && !link->is_exotic();
+       link = link->prototype()) {
+    if (link->shape()->flags & Shape::kLazyFunction) return nullptr;
+    b.assume(Fact::property(link, key));
+    if (link->find_own(key)) return read_constant_property(b, constant(b, link), name);
+  }
+  return nullptr;
+}
+
+Node* read_by_shape(Builder& b, Node* object, Name* name) {
+  const KnownShape* known = b.shapes.find(object);
+  if ((!known && !b.virtuals.contents_of(object)) || object->type != kObjectType) return nullptr;
+  auto* shape = cell_at<Shape>(known ? known->shape : load_cell(b, object, field::kShape)->constant_bits());
+  const PropertyKey key = PropertyKey::from_name(name);
+  const bool is_ordinary =
+      shape->object_kind == CellKind::kObject || BuiltinIterator::has_kind(shape->object_kind);
+  if (!is_ordinary || shape->is_dictionary() || key.is_private()) return nullptr;
+  const std::optional<Property> own = shape->find(key);
+  if (!own) return read_inherited_constant(b, shape, name);
+  return own->is_accessor()
+             ? nullptr
+             : read_field(b, object, name, own->storage, own->offset, known ? known->token : nullptr);
 }
 
 // `receiver` is null unless it differs from `base`.

@@ -78,6 +78,7 @@ Node* call_operation(Builder& b, Places writes) {
     const auto& range = op.payload_as<RangePayload>();
     for (int i = 0; i < range.count; ++i) box(b, b.registers.get(range.first + i));
     for (int i = 0; i < range.count; ++i) store_slot(b, range.first + i, b.registers.get(range.first + i));
+    b.cursor.note_filled_range();
     arguments.push_back(
         compute(b, Op::kAdd, b.frame_pointer,
                 b.graph.word((range.first - static_cast<int64_t>(b.cursor.body().depth)) * sizeof(Value))));

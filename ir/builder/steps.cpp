@@ -4,7 +4,7 @@
 
 #include "ir/builder/steps.h"
 
-#include "engine/builtins/collections/hash_table.h"
+#include "ir/builder/collections.h"
 #include "ir/builder/creation.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/intrinsics.h"
@@ -15,14 +15,9 @@
 #include "ir/builder/parts/values.h"
 #include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
-#include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
 namespace {
-
-constexpr MemoryAccess changing(size_t offset, Width width) {
-  return {static_cast<int32_t>(offset), width, Place::kVolatile};
-}
 
 // Says that an item is not the hole, which decides the test that follows the step.
 Node* as_present(Builder& b, Node* item) {
@@ -42,25 +37,8 @@ Node* item_for(Builder& b, IterationKind iteration, Node* key, Node* value) {
   return iteration == IterationKind::kKeys ? key : value;
 }
 
-Node* step_collection(Builder& b, const StepFeedback& feedback, Node* iterator, std::vector<Path>& ended) {
-  Node* entry = emit(b, {.op = Op::kCallHelper,
-                         .rep = Rep::kWord,
-                         .inputs = {box(b, iterator)},
-                         .detail = callee_of(step_collection_iterator)});
-  b.checkpoints.note_effect();
-  ended.push_back(
-      b.flow.split(compare(b, Condition::kNotEqual, entry, b.graph.word(0)), Likelihood::kLikely));
-  const auto read = [&](size_t offset) {
-    return load(b, entry, changing(offset, Width::kWord), Rep::kValue, kScriptType);
-  };
-  Node* key = read(offsetof(HashTable::Entry, key));
-  return item_for(
-      b, feedback.iteration, key,
-      feedback.iterator_kind == CellKind::kMapIterator ? read(offsetof(HashTable::Entry, value)) : key);
-}
-
 Node* step_string(Builder& b, Node* iterator, std::vector<Path>& ended) {
-  constexpr MemoryAccess kPosition = changing(offsetof(StringIterator, position), Width::kInt32);
+  constexpr MemoryAccess kPosition = field::changing(offsetof(StringIterator, position), Width::kInt32);
 
   Node* string = load(b, iterator, {offsetof(StringIterator, string), Width::kInt32, Place::kImmutable},
                       Rep::kRef, kStringType, anchor(b));
@@ -82,8 +60,8 @@ Node* step_string(Builder& b, Node* iterator, std::vector<Path>& ended) {
 
 // Sources are all arrays or all typed arrays.
 Node* step_array(Builder& b, const StepFeedback& feedback, Node* iterator, std::vector<Path>& ended) {
-  constexpr MemoryAccess kSource = changing(offsetof(ArrayIterator, array), Width::kInt32);
-  constexpr MemoryAccess kIndex = changing(offsetof(ArrayIterator, next_index), Width::kWord);
+  constexpr MemoryAccess kSource = field::changing(offsetof(ArrayIterator, array), Width::kInt32);
+  constexpr MemoryAccess kIndex = field::changing(offsetof(ArrayIterator, next_index), Width::kWord);
   const uint32_t modes = feedback.seen_in_sources;
   b.checkpoints.current();
   Node* source = load(b, iterator, kSource, Rep::kRef, kObjectType | kNullType);
@@ -170,7 +148,9 @@ Node* step_with_iterator(Builder& b, const StepFeedback& feedback, std::vector<P
                       .token = anchor(b)});
   if (feedback.iterator_kind == CellKind::kArrayIterator) return step_array(b, feedback, iterator, ended);
   if (feedback.iterator_kind == CellKind::kStringIterator) return step_string(b, iterator, ended);
-  return step_collection(b, feedback, iterator, ended);
+  const auto [key, value] =
+      step_collection(b, iterator, feedback.iterator_kind == CellKind::kMapIterator, ended);
+  return item_for(b, feedback.iteration, key, value);
 }
 
 }  // namespace tercel::ir

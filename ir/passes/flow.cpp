@@ -10,10 +10,22 @@ namespace {
 
 Block* common_dominator(Block* first, Block* second) {
   while (first != second) {
-    Block*& deeper = first->depth > second->depth ? first : second;
-    deeper = deeper->dominator;
+    Block*& later = first->id > second->id ? first : second;
+    later = later->dominator;
   }
   return first;
+}
+
+void number_dominator_tree(Graph& graph) {
+  // First each position is relative to that of the dominator.
+  for (auto block = graph.blocks.rbegin(); block != graph.blocks.rend(); ++block) {
+    if (!block->dominator) continue;
+    block->tree_position = block->dominator->tree_size;
+    block->dominator->tree_size += block->tree_size;
+  }
+  for (Block& block : graph.blocks) {
+    if (block.dominator) block.tree_position += block.dominator->tree_position;
+  }
 }
 
 void find_blocks(Loop& loop) {
@@ -44,8 +56,8 @@ void analyze_flow(Graph& graph) {
       if (predecessor->id < block.id)
         block.dominator = block.dominator ? common_dominator(block.dominator, predecessor) : predecessor;
     }
-    block.depth = block.dominator ? block.dominator->depth + 1 : 0;
   }
+  number_dominator_tree(graph);
   // A loop whose back-edge was never reached is no loop, and gets no blocks.
   for (Loop& loop : graph.loops) {
     if (loop.header->predecessors.size() == 2) find_blocks(loop);

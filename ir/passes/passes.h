@@ -11,6 +11,7 @@ namespace tercel::ir {
 struct Pass {
   const char* name;
   void (*run)(Graph& graph);
+  bool is_for_loops = false;  // Without one, it would find too little to pay for itself.
 };
 
 // Runs optimizing_passes(), and plans the exits.

@@ -84,17 +84,22 @@ void run_pass(const Pass& pass, Graph& graph) {
 }
 
 void optimize(Graph& graph) {
-  for (const Pass& pass : optimizing_passes()) run_pass(pass, graph);
+  for (const Pass& pass : optimizing_passes()) {
+    if (!pass.is_for_loops || !graph.loops.empty()) run_pass(pass, graph);
+  }
   plan_exits(graph);
   if (graph.explains_exits) explain_exits(graph);
 }
 
 std::span<const Pass> optimizing_passes() {
 #define PASS(function) {#function, function}
-  static constexpr Pass kPasses[] = {
-      PASS(analyze_flow),       PASS(remove_trivial_phis), PASS(number_values),   PASS(unbox_checkpoints),
-      PASS(remove_dead_nodes),  PASS(hoist_invariants),    PASS(predicate_loops), PASS(number_values),
-      PASS(remove_dead_stores), PASS(remove_dead_nodes)};
+#define LOOP_PASS(function) {#function, function, true}
+  static constexpr Pass kPasses[] = {PASS(analyze_flow),           LOOP_PASS(remove_trivial_phis),
+                                     PASS(number_values),          PASS(unbox_checkpoints),
+                                     LOOP_PASS(remove_dead_nodes), LOOP_PASS(hoist_invariants),
+                                     LOOP_PASS(predicate_loops),   LOOP_PASS(number_values),
+                                     PASS(remove_dead_stores),     PASS(remove_dead_nodes)};
+#undef LOOP_PASS
 #undef PASS
   return kPasses;
 }

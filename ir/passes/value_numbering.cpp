@@ -22,16 +22,20 @@ struct Key {
   std::array<const Node*, 3> inputs;
 
   bool operator==(const Key&) const = default;
-  template <class Hash>
-  friend Hash AbslHashValue(Hash hash, const Key& key) {  // NOLINT(readability-identifier-naming)
-    return Hash::combine(std::move(hash), key.op, key.version, key.access.offset, key.inputs[0],
-                         key.inputs[1]);
+  uint32_t hash() const {
+    uint64_t bits = static_cast<uint64_t>(op) << 56 ^ uint64_t { version } << 32 ^ access.offset;
+    for (const Node* input : {inputs[0], inputs[1]})
+      bits = (bits ^ reinterpret_cast<uintptr_t>(input)) * 0x9E3779B97F4A7C15;
+    return bits >> 32;
   }
 };
 
 class ValueNumbering {
  public:
-  explicit ValueNumbering(Graph& graph) : graph_(graph), versions_after_(graph.blocks.size()) {}
+  explicit ValueNumbering(Graph& graph)
+      : graph_(graph), buckets_(std::bit_ceil(graph.nodes.size())), versions_after_(graph.blocks.size()) {
+    known_.reserve(graph.nodes.size());
+  }
 
   void run() {
     for (Block& block : graph_.blocks) {
@@ -46,9 +50,17 @@ class ValueNumbering {
   using Versions = std::array<uint32_t, static_cast<size_t>(Place::kCount)>;
   // A value, and the block from which on it is known.
   struct Known {
+    Key key;
     Node* value;
     const Block* block;
+    uint32_t older;  // The next in its bucket. Like the buckets, it holds a position in known_ plus one.
   };
+
+  uint32_t& bucket_for(const Key& key) { return buckets_[key.hash() & (buckets_.size() - 1)]; }
+
+  void add(const Key& key, Node* value) {
+    known_.push_back({key, value, block_, std::exchange(bucket_for(key), known_.size() + 1)});
+  }
 
   void write(Places places) {
     for (++last_version_; places != 0; places &= places - 1)
@@ -62,13 +74,13 @@ class ValueNumbering {
     versions_ = versions_after_[first->id];
     if (block.loop && block.loop->header == &block) return write(block.loop->writes);
     Places differing = 0;
-    for (const Block* predecessor : block.predecessors) {
+    for (const Block* predecessor : std::span(block.predecessors).subspan(1)) {
       for (size_t i = 0; i < versions_.size(); ++i)
         differing |= Places{versions_after_[predecessor->id][i] != versions_[i]} << i;
     }
     write(differing);
     if (const Node* branch = first->nodes.back(); branch->is(Op::kBranch) && first->successors[0] == &block) {
-      table_[guard_key(branch->inputs[0])].push_back({branch->inputs[0], block_});
+      add(guard_key(branch->inputs[0]), branch->inputs[0]);
     }
   }
 
@@ -84,11 +96,11 @@ class ValueNumbering {
 
   // The known value, or else null after `node` has become it.
   Node* find_or_add(const Key& key, Node& node) {
-    auto& candidates = table_[key];
-    for (auto known = candidates.rbegin(); known != candidates.rend(); ++known) {
-      if (known->block->dominates(block_)) return known->value;
+    for (uint32_t next = bucket_for(key); next != 0; next = known_[next - 1].older) {
+      const Known& known = known_[next - 1];
+      if (known.key == key && known.block->dominates(block_)) return known.value;
     }
-    candidates.push_back({&node, block_});
+    add(key, &node);
     return nullptr;
   }
 
@@ -96,7 +108,7 @@ class ValueNumbering {
     // A typed array changes what it is given: it narrows, or reads the bits as unsigned.
     if (access.place == Place::kTypedData && access.width != Width::kFloat64 && access.width != Width::kInt32)
       return;
-    table_[load_key(value->rep, access, base, index)].push_back({value, block_});
+    add(load_key(value->rep, access, base, index), value);
   }
 
   void visit_guard(Node& guard) {
@@ -144,7 +156,8 @@ class ValueNumbering {
   }
 
   Graph& graph_;
-  absl::flat_hash_map<Key, absl::InlinedVector<Known, 1>> table_;
+  std::vector<Known> known_;
+  std::vector<uint32_t> buckets_;
   std::vector<Versions> versions_after_;
   Versions versions_{};
   uint32_t last_version_ = 0;

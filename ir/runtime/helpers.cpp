@@ -5,13 +5,14 @@
 #include <cmath>
 #include <cstring>
 
-#include "engine/builtins/collections/keyed_collection.h"
+#include "engine/builtins/collections/collection_iterator.h"
 #include "engine/builtins/collections/lookup.h"
 #include "engine/builtins/text/strings.h"
 #include "engine/object/typed_array.h"
 #include "engine/vm/core/tiers.h"
 #include "engine/vm/diagnostics/property_errors.h"
-#include "engine/vm/feedback/caches.h"
+
+#include "engine/vm/feedback/cached_access.h"
 #include "engine/vm/operations/calls.h"
 #include "engine/vm/operations/operations.h"
 
@@ -132,11 +133,7 @@ int32_t put_in_collection(Value collection, Value key, Value value) {
          !collection.as<Collection>()->put(key, value).threw();
 }
 
-int32_t size_of_collection(Value collection) {
-  return static_cast<int32_t>(collection.as<Collection>()->size());
-}
-const void* step_collection_iterator(Value iterator) { return next_entry(iterator.as_object()); }
-const void* entry_of_collection_iterator(Value iterator) { return current_entry(iterator.as_object()); }
+const void* step_collection_iterator(Value iterator) { return iterator.as<CollectionIterator>()->next(); }
 
 Value call_in_frame(Realm& realm, Frame* frame) {
   if (!is_callable(frame->callee))
@@ -173,6 +170,8 @@ Value read_megamorphic(Value base, int32_t name) {
              ? read_cached(line.entry, base)
              : Value::hole();
 }
+
+int32_t is_known_own_field(Value base, Value key) { return has_cached_own_field(base, key); }
 
 int32_t observe_call(Value callee, const Frame* frame) {
   frame ? runtime().observers.note_pure_call(callee, frame)

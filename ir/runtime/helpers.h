@@ -44,10 +44,8 @@ Value map_lookup(Value map, Value key);
 // Map.prototype.set and Set.prototype.add. 0, with nothing changed, if that would throw.
 int32_t put_in_collection(Value collection, Value key, Value value);
 
-// These three do not collect. An entry is a HashTable::Entry, or null at the end.
-int32_t size_of_collection(Value collection);
+// A HashTable::Entry, or null at the end. It does not collect.
 const void* step_collection_iterator(Value iterator);
-const void* entry_of_collection_iterator(Value iterator);
 // Runs a call whose callee may be anything.
 Value call_in_frame(Realm& realm, Frame* frame);
 // Runs a construction on a frame whose receiver is not yet set.
@@ -57,6 +55,8 @@ Value construct_in_frame(Realm& realm, Frame* frame);
 int32_t inherits_from(Value value, Value prototype);
 // What the MegamorphicCache knows, or the hole.
 Value read_megamorphic(Value base, int32_t name);
+// 1 if that cache shows the key to name a field of the object itself; 0 says nothing.
+int32_t is_known_own_field(Value base, Value key);
 
 // These three report to the CallObservers, and give nothing. A call without a frame is impure.
 int32_t observe_call(Value callee, const Frame* frame);

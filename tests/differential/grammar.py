@@ -57,8 +57,10 @@ KINDS: dict[str, Productions] = {
     "idioms": {
         "int": ["«array».at(«index»)", "«array».at(-1)", "«array».indexOf(«any»)", "«array»[«index» - 2]",
                 "Math.max(...«array»)"],
+        "num": ["Number(«any»)", "parseInt(«num»)", "[«any», «num», 1].indexOf(«any»)", "increment.bind(o)(«num»)"],
         "any": ["«text»[«index»]", "«array»[«int»]", "«object»[«index»]"],
-        "test": ["«text» < «text»", "«text»[«index»] >= 'a'", "«text» <= «any»", "«array».includes(«any»)"],
+        "test": ["«text» < «text»", "«text»[«index»] >= 'a'", "«text» <= «any»", "«array».includes(«any»)",
+                 "Number.isInteger(«num»)", "isNaN(«any»)", "Boolean(«any»)", "[1, 'ab', «any»].includes(«any»)"],
         "object": ["({ ...«object» })", "({ ...«object», x: «int» })", "Object.assign({}, «object», «object»)"],
         "statement": [
             "«array»[«index» - 2] = «any»;", "b = new Array(«bound»);\nb[«index»] = «int»;",
@@ -260,8 +262,7 @@ ARGUMENTS = {
     "o": ["point", "fresh.point()", "new Point3(turn, 0.5)", "new Box(turn, 2)", "({y: 1, x: turn})",
           "({['k' + turn]: 1, x: 2, y: 3})", "new Proxy(point, {})", "null"],
     "p": ["point", "fresh.point()", "new Box(1)", "old"],
-    "a": ["integers", "fresh.integers()", "[0.5, 1.5, -0, 4]", "[1, 'two', null, 4]", "[1, , 3]", "[]", "new Array(6)",
-          "'abcd'"],
+    "a": ["integers", "fresh.integers()", "[0.5, 1.5, -0, 4]", "[1, 'two', null, 4]", "[1, , 3]", "[]", "new Array(6)", "'abcd'", "(class extends Array {}).of(1, 2)"],
     "b": ["integers", "fresh.integers()", "[2.5]"],
     "t": ["typed", "new Int32Array(8).fill(turn)", "new Float64Array(12).fill(0.5)", "new Uint8ClampedArray(4)",
           "new Uint32Array(8).fill(-1)", "new Float32Array(9)", "fresh.resizable()", "new Int8Array(16).fill(-3)"],

@@ -127,8 +127,9 @@ void Controller::start_job(Function* function, const Instruction* entrance, Fram
             return options.stress_feedback ? false_failures_at(owner, instruction, last_id_)
                                            : failures_at(owner, instruction);
           },
-      .counts_of = counts_of,
+
       .refuses_inlining = entrance && tiers.is_short_of_stack ? refuses_all_inlining : refuses_inlining,
+      .counts_of = counts_of,
       .prunes_unreached =
           tiers.discards_of(entrance) < kMaxPrunedCompiles && !(options.stress_feedback && last_id_ % 4 != 0),
       .passes_exceptions = tiers.passes_exceptions || (options.stress_feedback && last_id_ % 2 != 0),

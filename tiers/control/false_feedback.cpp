@@ -36,7 +36,11 @@ class Falsifier {
   template <class Payload>
   void falsify(Payload&) {}
 
-  void falsify(IterableFeedback& feedback) { feedback = {is_chosen(), is_chosen()}; }
+  void falsify(IterableFeedback& feedback) {
+    constexpr CellKind kKinds[] = {CellKind::kObject, CellKind::kMap, CellKind::kSet, CellKind::kMapIterator,
+                                   CellKind::kArrayIterator};
+    feedback = {is_chosen(), is_chosen(), kKinds[random_() % std::size(kKinds)]};
+  }
   void falsify(ReachFeedback& feedback) { feedback.was_reached = is_chosen(); }
   void falsify(GlobalPayload& global) { global.has_run = is_chosen(); }
 

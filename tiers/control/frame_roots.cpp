@@ -143,10 +143,10 @@ class FrameScan {
     // What the code has put in the frame for the op_ function or the callee of its present instruction.
     Frame* const own = frame->shifted(-ptrdiff_t{site.depth});
     const Instruction& op = *site.instruction;
-    consider_constructed(own, op);
+    if (site.has_filled_range) consider_constructed(own, op);
     if (op.opcode == Opcode::kSaveFrame) {
       site.code->live_at(op.jump_target()).for_each([&](Register slot) { consider((*own)[slot]); });
-    } else if (op.info().has_range && op.opcode != Opcode::kCall && !has_taken_range(own, op, inner)) {
+    } else if (site.has_filled_range && !has_taken_range(own, op, inner)) {
       const auto& range = op.payload_as<RangePayload>();
       consider_slots(own, range.first, range.first + range.count);
     }

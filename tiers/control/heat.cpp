@@ -302,7 +302,9 @@ Value Controller::resume(Frame* frame, Instruction* save_frame) {
       optimized = tiers->find(save_frame);
     }
   }
-  if (optimized && may_enter(*optimized, frame)) return optimized->machine->entry(frame, heap_base, 0);
+  if (optimized &&
+      (runtime().has_stack_for(frame->slots() - optimized->stack_slots) || may_enter(*optimized, frame)))
+    return optimized->machine->entry(frame, heap_base, 0);
   const Continuation next = tiers->template_code->continue_at(save_frame->jump_target());
   return next.entry(frame, heap_base, next.argument);
 }

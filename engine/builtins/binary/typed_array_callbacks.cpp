@@ -3,6 +3,7 @@
 
 #include "engine/builtins/binary/bulk.h"
 #include "engine/builtins/binary/typed_arrays.h"
+#include "engine/vm/operations/calls.h"
 
 namespace tercel {
 namespace {
@@ -20,10 +21,13 @@ Result<ValidArray> validate_call(Realm& realm, CallArgs args) {
   return source;
 }
 
+using Callback = RepeatedCall<3>;
+
 // Calls the callback on one element.
-Result<Value> visit(Realm& realm, CallArgs args, Value element, size_t index) {
+[[gnu::always_inline]] inline Result<Value> visit(const Callback& callback, TypedArray* array, Value element,
+                                                  size_t index) {
   TRY(runtime().poll());
-  return call(realm, args[0], args[1], {element, Value::integer(index), args.receiver()});
+  return callback(element, Value::integer(index), Value(array));
 }
 
 struct Match {
@@ -34,10 +38,11 @@ struct Match {
 // The first element for which the callback's answer is `wanted`.
 Result<Match> find_match(Realm& realm, CallArgs args, Direction direction, bool wanted) {
   const auto [array, length] = TRY(validate_call(realm, args));
+  const Callback callback = TRY(Callback::prepare(args[0], args[1]));
   for (size_t step = 0; step < length; ++step) {
     const size_t index = index_at_step(direction, step, length);
     const Value element = get_element(array, index);
-    if (to_boolean(TRY(visit(realm, args, element, index))) == wanted) {
+    if (to_boolean(TRY(visit(callback, array, element, index))) == wanted) {
       return Match{static_cast<int64_t>(index), element};
     }
   }
@@ -64,25 +69,29 @@ Result<Value> some(Realm& realm, CallArgs args) {
 
 Result<Value> for_each(Realm& realm, CallArgs args) {
   const auto [array, length] = TRY(validate_call(realm, args));
-  for (size_t index = 0; index < length; ++index) TRY(visit(realm, args, get_element(array, index), index));
+  const Callback callback = TRY(Callback::prepare(args[0], args[1]));
+  for (size_t index = 0; index < length; ++index)
+    TRY(visit(callback, array, get_element(array, index), index));
   return Value::undefined();
 }
 
 Result<Value> map(Realm& realm, CallArgs args) {
   const auto [array, length] = TRY(validate_call(realm, args));
+  const Callback callback = TRY(Callback::prepare(args[0], args[1]));
   TypedArray* result = TRY(species_create(realm, array, length));
   for (size_t index = 0; index < length; ++index) {
-    TRY(result->set_element(realm, index, TRY(visit(realm, args, get_element(array, index), index))));
+    TRY(result->set_element(realm, index, TRY(visit(callback, array, get_element(array, index), index))));
   }
   return result;
 }
 
 Result<Value> filter(Realm& realm, CallArgs args) {
   const auto [array, length] = TRY(validate_call(realm, args));
+  const Callback callback = TRY(Callback::prepare(args[0], args[1]));
   ValueVector kept;
   for (size_t index = 0; index < length; ++index) {
     const Value element = get_element(array, index);
-    if (to_boolean(TRY(visit(realm, args, element, index)))) kept.push_back(element);
+    if (to_boolean(TRY(visit(callback, array, element, index)))) kept.push_back(element);
   }
   TypedArray* result = TRY(species_create(realm, array, kept.size()));
   for (size_t index = 0; index < kept.size(); ++index) {
@@ -101,10 +110,11 @@ Result<Value> reduce(Realm& realm, CallArgs args) {
     if (length == 0) return throw_type_error(realm, "Reduce of empty array with no initial value");
     total = array->load_element(index_at_step(kDirection, step++, length));
   }
+  const auto callback = TRY(RepeatedCall<4>::prepare(args[0]));
   for (; step < length; ++step) {
     TRY(runtime().poll());
     const size_t index = index_at_step(kDirection, step, length);
-    total = TRY(call(realm, args[0], {}, {total, get_element(array, index), Value::integer(index), array}));
+    total = TRY(callback(total, get_element(array, index), Value::integer(index), Value(array)));
   }
   return total;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/builtins/collections/array_access.h"
+#include "engine/vm/operations/calls.h"
 
 namespace tercel {
 namespace {
@@ -112,10 +113,11 @@ Result<void> sort_with_comparator(Realm& realm, ValueVector& values, Value compa
   struct Item {
     Value value;
   };
+  const auto compare = TRY(RepeatedCall<2>::prepare(comparator));
   return sort_items(
       values, [&](size_t i) { return Item{values[i]}; },
       [&](Item left, Item right) -> Result<bool> {
-        const Value order = TRY(call(realm, comparator, Value::undefined(), {left.value, right.value}));
+        const Value order = TRY(compare(left.value, right.value));
         return order.is_int32() ? order.as_int32() < 0 : TRY(to_number(realm, order)) < 0;
       });
 }

@@ -46,6 +46,7 @@ class alignas(Value) HashTable : public Cell {
  private:
   friend class Collection;
   friend class Cursor;
+  friend struct CollectionOffsets;
 
   static Result<HashTable*> create(uint32_t capacity, bool has_values);
 
@@ -95,6 +96,8 @@ class Collection : public Object {
  private:
   friend class Cursor;
 
+  friend struct CollectionOffsets;
+
   Result<void> make_room();
   Result<void> rehash(uint32_t capacity);
 
@@ -132,6 +135,8 @@ class Cursor {
   Ref<HashTable> table;
 
  private:
+  friend struct CollectionOffsets;
+
   bool catch_up(const Collection* collection);
 
   uint32_t position_ = 0;

@@ -182,9 +182,11 @@ Result<Value> get_to_string_tag(Realm& realm, CallArgs args) { return String::in
 constexpr Method kFunctions[] = {{"from", 1, from}};
 
 constexpr Method kMethods[] = {
-    {"reduce", 1, reduce},     {"toArray", 0, to_array}, {"forEach", 1, for_each},
-    {"some", 1, some},         {"every", 1, every},      {"find", 1, find},
-    {"includes", 1, includes}, {"@@iterator", 0, self},  {"@@dispose", 0, dispose},
+    {"reduce", 1, reduce},     {"toArray", 0, to_array},
+    {"forEach", 1, for_each},  {"some", 1, some},
+    {"every", 1, every},       {"find", 1, find},
+    {"includes", 1, includes}, {"@@iterator", 0, self, KnownBuiltin::kIteratorSelf},
+    {"@@dispose", 0, dispose},
 };
 
 constexpr Getter kAccessors[] = {

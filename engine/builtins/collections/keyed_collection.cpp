@@ -1,43 +1,10 @@
 // What the constructors and methods of Map, Set and their weak kin share.
 
 #include "engine/builtins/collections/keyed_collection.h"
+#include "engine/builtins/collections/collection_iterator.h"
 
 namespace tercel {
 namespace {
-
-class CollectionIterator : public BuiltinIterator {
- public:
-  // Null at the end, and ever after.
-  const Collection::Entry* next() {
-    if (!collection) return nullptr;
-    const Collection::Entry* entry = cursor.next(&*collection);
-    barrier();
-    if (!entry) finish();
-    return entry;
-  }
-  void finish() {
-    collection.set(this, nullptr);
-    cursor = {};
-  }
-
-  void trace(Marker& marker) const {
-    Object::trace(marker);
-    marker.mark_all(collection, cursor.table);
-  }
-
-  Field<Collection> collection;
-  Cursor cursor;
-};
-
-class MapIterator : public CollectionIterator {
- public:
-  static constexpr CellKind kKind = CellKind::kMapIterator;
-};
-
-class SetIterator : public CollectionIterator {
- public:
-  static constexpr CellKind kKind = CellKind::kSetIterator;
-};
 
 // ECMA-262, %MapIteratorPrototype%.next and %SetIteratorPrototype%.next
 template <class Iterator>
@@ -103,14 +70,6 @@ Collection* take_whole_collection(const IteratorRecord& record, CellKind kind) {
   return collection;
 }
 
-const HashTable::Entry* next_entry(Object* iterator) {
-  return static_cast<CollectionIterator*>(iterator)->next();
-}
-
-const HashTable::Entry* current_entry(Object* iterator) {
-  return static_cast<CollectionIterator*>(iterator)->cursor.current();
-}
-
 Result<Value> get_adder(Realm& realm, Object* collection, PropertyKey name) {
   const Value adder = TRY(collection->get(realm, name));
   if (is_callable(adder)) return adder;
@@ -127,12 +86,12 @@ Result<Value> private_open_set(Realm& realm, CallArgs args) {
 }
 
 Result<Value> private_next_key(Realm& realm, CallArgs args) {
-  const Collection::Entry* entry = next_entry(args[0].as_object());
+  const Collection::Entry* entry = args[0].as<CollectionIterator>()->next();
   return entry ? entry->key.get() : args[0];
 }
 
 Result<Value> private_current_value(Realm& realm, CallArgs args) {
-  return current_entry(args[0].as_object())->value.get();
+  return args[0].as<CollectionIterator>()->cursor.current()->value.get();
 }
 
 void install_map_iterator(Realm& realm) {

@@ -11,10 +11,6 @@ namespace tercel {
 
 // An iterator over a Map or a Set.
 Object* create_collection_iterator(Realm& realm, Collection* collection, IterationKind iteration);
-// Steps such an iterator. Null at the end. It does not collect.
-const HashTable::Entry* next_entry(Object* iterator);
-// What that last gave, while the collection has not changed.
-const HashTable::Entry* current_entry(Object* iterator);
 
 // Appends to `items` what such an iterator has still to give, and leaves it where it is.
 Result<IterationKind> preview_collection_iterator(Realm& realm, Object* iterator, Array* items);

@@ -2,6 +2,7 @@
 
 #include "engine/builtins/collections/keyed_collection.h"
 #include "engine/builtins/collections/lookup.h"
+#include "engine/vm/operations/calls.h"
 
 namespace tercel {
 namespace {
@@ -58,11 +59,11 @@ Result<Value> map_constructor(Realm& realm, CallArgs args) {
 // ECMA-262, Map.groupBy
 Result<Value> group_by(Realm& realm, CallArgs args) {
   if (args[0].is_nullish()) return throw_type_error(realm, "Map.groupBy called on null or undefined");
-  TRY(require_callable(realm, args[1]));
+  const auto callback = TRY(RepeatedCall<2>::prepare(TRY(require_callable(realm, args[1]))));
   auto* groups = Object::create_as<MapObject>(realm.intrinsic(Intrinsic::kMapPrototype));
   int64_t index = 0;
   TRY(for_each_item(realm, TRY(get_iterator(realm, args[0])), [&](Value item) -> Result<void> {
-    const Value key = TRY(call(realm, args[1], Value::undefined(), {item, Value::integer(index++)}));
+    const Value key = TRY(callback(item, Value::integer(index++)));
     if (const Collection::Entry* group = groups->find(key)) return group->value.as<Array>()->push(item);
     return groups->put(key, Array::create(realm, Values(&item, 1)));
   }));
@@ -77,7 +78,7 @@ constexpr Method kMethods[] = {
     {"has", 1, collection_has<MapObject>, KnownBuiltin::kMapHas},
     {"delete", 1, collection_delete<MapObject>},
     {"clear", 0, collection_clear<MapObject>},
-    {"entries", 0, collection_iterate<MapObject, IterationKind::kEntries>},
+    {"entries", 0, collection_iterate<MapObject, IterationKind::kEntries>, KnownBuiltin::kMapEntries},
     {"keys", 0, collection_iterate<MapObject, IterationKind::kKeys>},
     {"values", 0, collection_iterate<MapObject, IterationKind::kValues>},
     {"getOrInsert", 2, get_or_insert},

@@ -185,7 +185,7 @@ constexpr Method kMethods[] = {
     {"delete", 1, collection_delete<SetObject>},
     {"clear", 0, collection_clear<SetObject>},
     {"entries", 0, collection_iterate<SetObject, IterationKind::kEntries>},
-    {"values", 0, collection_iterate<SetObject, IterationKind::kValues>},
+    {"values", 0, collection_iterate<SetObject, IterationKind::kValues>, KnownBuiltin::kSetValues},
     {"union", 1, with_other_set<set_union>},
     {"intersection", 1, with_other_set<intersection>},
     {"difference", 1, with_other_set<difference>},

@@ -117,11 +117,16 @@ class LocalZoneCache {
     return *zone_;
   }
 
-  // Scripts tend to read several fields of one date.
+  // Scripts tend to read several fields of one date, and dates that lie close together. No zone changes twice
+  // in an hour, so one whose ends agree has one offset.
   int64_t offset_at(int64_t time) {
     const ZoneRules& rules = zone().rules();
-    if (time != last_time_) last_offset_ = rules.offset_at(last_time_ = time);
-    return last_offset_;
+    if (time >= known_from_ && time <= known_until_) return known_offset_;
+    const bool is_near = time > known_until_ && time - kMsPerHour <= known_until_;
+    known_offset_ = rules.offset_at(time);
+    known_from_ = time;
+    known_until_ = is_near && rules.offset_at(time + kMsPerHour) == known_offset_ ? time + kMsPerHour : time;
+    return known_offset_;
   }
 
  private:
@@ -142,7 +147,7 @@ class LocalZoneCache {
     for (; slot_ && (entry_ = *slot_) && !std::string_view(entry_).starts_with(kPrefix); ++slot_)
       previous_entry_ = entry_;
     zone_ = &LocalZone::of(entry_ ? entry_ : "");
-    last_time_ = kNoTime;
+    known_from_ = known_until_ = kNoTime;
   }
 
   char** environment_ = nullptr;
@@ -150,8 +155,9 @@ class LocalZoneCache {
   const char* entry_ = nullptr;
   const char* previous_entry_ = nullptr;
   LocalZone* zone_ = nullptr;
-  int64_t last_time_ = 0;
-  int64_t last_offset_ = 0;
+  int64_t known_from_ = 0;
+  int64_t known_until_ = 0;
+  int64_t known_offset_ = 0;
 };
 
 constinit thread_local LocalZoneCache cache;

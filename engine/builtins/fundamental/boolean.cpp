@@ -36,7 +36,8 @@ void install_boolean(Realm& realm) {
   prototype->primitive.set(prototype, Value::boolean(false));
   realm.set_intrinsic(Intrinsic::kBooleanPrototype, prototype);
   prototype->make_watched();
-  define_constructor(realm, Intrinsic::kBoolean, {"Boolean", 1, construct_boolean}, prototype);
+  define_constructor(realm, Intrinsic::kBoolean, {"Boolean", 1, construct_boolean, KnownBuiltin::kBoolean},
+                     prototype);
   define_methods(realm, prototype, kMethods);
 }
 

@@ -52,10 +52,6 @@ struct Signature {
 };
 
 Result<Signature> signature_of(Realm& realm, Object* target) {
-  // Reading the code spares a function from making its lazy properties.
-  if (const auto* function = target->try_as<Function>();
-      function && (target->shape()->flags & Shape::kLazyFunction))
-    return Signature{static_cast<double>(function->code()->length), function->code()->name};
   Signature signature;
   if (TRY(target->has_own_property(realm, names().length))) {
     const Value length = TRY(target->get(realm, names().length));
@@ -70,12 +66,11 @@ Result<Value> function_bind(Realm& realm, CallArgs args) {
   if (!is_callable(args.receiver())) return throw_type_error(realm, "Bind must be called on a function");
   Object* target = args.receiver().as_object();
   BoundFunction* bound = TRY(BoundFunction::create(realm, target, args[0], args.from(1)));
+  if (bound->shape()->flags & Shape::kLazyFunction) return bound;
   const Signature signature = TRY(signature_of(realm, target));
   bound->put(names().length, Value::number(std::max(0.0, signature.length - args.from(1).size())),
              kConfigurable);
-  String* name = String::create("bound ");
-  if (signature.name) name = TRY(String::concat(name, signature.name));
-  bound->put(names().name, name, kConfigurable);
+  bound->put(names().name, TRY(BoundFunction::name_for(signature.name)), kConfigurable);
   return bound;
 }
 

@@ -3,6 +3,7 @@
 #include "engine/builtins/fundamental/object.h"
 
 #include "engine/object/shape.h"
+#include "engine/vm/operations/calls.h"
 #include "engine/vm/operations/descriptor_object.h"
 
 namespace tercel {
@@ -184,11 +185,11 @@ Result<Value> from_entries(Realm& realm, CallArgs args) {
 
 Result<Value> group_by(Realm& realm, CallArgs args) {
   if (args[0].is_nullish()) return throw_type_error(realm, "Object.groupBy called on null or undefined");
-  Object* callback = TRY(require_callable(realm, args[1]));
+  const auto callback = TRY(RepeatedCall<2>::prepare(TRY(require_callable(realm, args[1]))));
   Object* groups = Object::create(static_cast<Object*>(nullptr));
   int64_t index = 0;
   TRY(for_each_item(realm, TRY(get_iterator(realm, args[0])), [&](Value item) -> Result<void> {
-    const Value name = TRY(call(realm, callback, Value(), {item, Value::integer(index++)}));
+    const Value name = TRY(callback(item, Value::integer(index++)));
     const PropertyKey key = TRY(to_property_key(realm, name));
     if (auto* group = TRY(groups->get(realm, key)).try_as<Array>()) return group->push(item);
     return groups->create_data_property_or_throw(realm, key, Array::create(realm, Values(&item, 1)));
@@ -317,7 +318,8 @@ void install_object(Realm& realm) {
   realm.set_intrinsic(Intrinsic::kObjectPrototype, prototype);
   prototype->make_watched();
   define_methods(realm,
-                 define_constructor(realm, Intrinsic::kObject, {"Object", 1, construct_object}, prototype),
+                 define_constructor(realm, Intrinsic::kObject,
+                                    {"Object", 1, construct_object, KnownBuiltin::kObject}, prototype),
                  kStatics);
   fill_object_prototype(realm, prototype);
 }

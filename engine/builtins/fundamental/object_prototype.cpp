@@ -8,12 +8,7 @@ namespace tercel {
 namespace {
 
 Result<Value> has_own_property(Realm& realm, CallArgs args) {
-  // A loop over an object's keys has usually taught the cache this one.
-  if (const uint32_t name = known_name(args[0]); name != 0 && args.receiver().is_object()) {
-    const CacheEntry* entry = runtime().megamorphic->find_read(args.receiver().as_object()->word, name);
-    if (entry && entry->action == CacheAction::kField && entry->storage != Storage::kBinding)
-      return Value::boolean(true);
-  }
+  if (has_cached_own_field(args.receiver(), args[0])) return Value::boolean(true);
   const PropertyKey key = TRY(to_property_key(realm, args[0]));
   return Value::boolean(TRY(TRY(to_object(realm, args.receiver()))->has_own_property(realm, key)));
 }
@@ -93,7 +88,7 @@ Result<Value> object_to_string(Realm& realm, CallArgs args) {
     return builtin_tag_text(args, receiver.is_null() ? BuiltinTag::kNull : BuiltinTag::kUndefined);
   Object* object = TRY(to_object(realm, receiver));
   const BuiltinTag fallback = TRY(builtin_tag(realm, object));
-  const Value tag = TRY(object->get(realm, names().symbol_toStringTag));
+  const Value tag = TRY(get_property(realm, object, names().symbol_toStringTag));
   if (!tag.is_string()) return builtin_tag_text(args, fallback);
   StringBuilder text;
   text.append("[object ");
@@ -141,7 +136,7 @@ Result<Value> lookup_accessor(Realm& realm, CallArgs args) {
 constexpr Method kMethods[] = {
     {"__defineGetter__", 2, define_accessor<&PropertyDescriptor::getter>},
     {"__defineSetter__", 2, define_accessor<&PropertyDescriptor::setter>},
-    {"hasOwnProperty", 1, has_own_property},
+    {"hasOwnProperty", 1, has_own_property, KnownBuiltin::kHasOwnProperty},
     {"__lookupGetter__", 1, lookup_accessor<&PropertyDescriptor::getter>},
     {"__lookupSetter__", 1, lookup_accessor<&PropertyDescriptor::setter>},
     {"isPrototypeOf", 1, is_prototype_of},

@@ -131,9 +131,9 @@ constexpr std::pair<const char*, double> kConstants[] = {
 };
 
 constexpr Method kFunctions[] = {
-    {"isFinite", 1, test_number<is_finite>},
-    {"isInteger", 1, test_number<is_integer>},
-    {"isNaN", 1, test_number<is_nan>},
+    {"isFinite", 1, test_number<is_finite>, KnownBuiltin::kNumberIsFinite},
+    {"isInteger", 1, test_number<is_integer>, KnownBuiltin::kNumberIsInteger},
+    {"isNaN", 1, test_number<is_nan>, KnownBuiltin::kNumberIsNaN},
     {"isSafeInteger", 1, test_number<is_safe_integer>},
 };
 
@@ -145,10 +145,13 @@ constexpr Method kMethods[] = {
 }  // namespace
 
 void install_number_functions(Realm& realm) {
-  realm.set_intrinsic(Intrinsic::kIsFinite, create_method(realm, {"isFinite", 1, global_is_finite}));
-  realm.set_intrinsic(Intrinsic::kIsNaN, create_method(realm, {"isNaN", 1, global_is_nan}));
+  realm.set_intrinsic(Intrinsic::kIsFinite,
+                      create_method(realm, {"isFinite", 1, global_is_finite, KnownBuiltin::kIsFinite}));
+  realm.set_intrinsic(Intrinsic::kIsNaN,
+                      create_method(realm, {"isNaN", 1, global_is_nan, KnownBuiltin::kIsNaN}));
   realm.set_intrinsic(Intrinsic::kParseFloat, create_method(realm, {"parseFloat", 1, parse_float}));
-  realm.set_intrinsic(Intrinsic::kParseInt, create_method(realm, {"parseInt", 2, parse_int}));
+  realm.set_intrinsic(Intrinsic::kParseInt,
+                      create_method(realm, {"parseInt", 2, parse_int, KnownBuiltin::kParseInt}));
 }
 
 void install_number(Realm& realm) {
@@ -156,8 +159,8 @@ void install_number(Realm& realm) {
   prototype->primitive.set(prototype, Value::int32(0));
   realm.set_intrinsic(Intrinsic::kNumberPrototype, prototype);
   prototype->make_watched();
-  Object* constructor =
-      define_constructor(realm, Intrinsic::kNumber, {"Number", 1, construct_number}, prototype);
+  Object* constructor = define_constructor(realm, Intrinsic::kNumber,
+                                           {"Number", 1, construct_number, KnownBuiltin::kNumber}, prototype);
   define_methods(realm, prototype, kMethods);
   define_methods(realm, constructor, kFunctions);
   constructor->put("parseFloat"_key, realm.intrinsic(Intrinsic::kParseFloat), kMethodAttributes);

@@ -334,8 +334,8 @@ void install_string(Realm& realm) {
   Object* prototype = StringObject::create(realm.intrinsic(Intrinsic::kObjectPrototype), String::empty());
   realm.set_intrinsic(Intrinsic::kStringPrototype, prototype);
   prototype->make_watched();
-  Object* constructor =
-      define_constructor(realm, Intrinsic::kString, {"String", 1, construct_string}, prototype);
+  Object* constructor = define_constructor(realm, Intrinsic::kString,
+                                           {"String", 1, construct_string, KnownBuiltin::kString}, prototype);
   define_methods(realm, constructor, kStatics);
   define_methods(realm, prototype, kMethods);
   define_string_pattern_methods(realm, prototype);

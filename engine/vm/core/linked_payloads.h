@@ -101,6 +101,7 @@ struct StepFeedback : ElementFeedback {
 struct alignas(4) IterableFeedback {
   bool saw_array;  // One that it may count through, with no iterator.
   bool saw_iterator;
+  CellKind kind;  // Of all those that had an iterator, if they were of one; otherwise kObject.
 };
 
 // For a handler, that it has run; for `this`, that it was no object.

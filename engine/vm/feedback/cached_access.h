@@ -44,6 +44,14 @@ inline uint32_t known_name(Value key) {
   return entry ? read_cached(*entry, object) : Value::hole();
 }
 
+// A loop over an object's keys has usually taught the megamorphic cache this one.
+inline bool has_cached_own_field(Value base, Value key) {
+  const uint32_t name = base.is_object() ? known_name(key) : 0;
+  const CacheEntry* entry =
+      name != 0 ? runtime().megamorphic->find_read(base.as_object()->word, name) : nullptr;
+  return entry && entry->action == CacheAction::kField && entry->storage != Storage::kBinding;
+}
+
 [[gnu::always_inline]] inline bool write_by_name(const PropertyCache& cache, AccessKind access, Value base,
                                                  uint32_t name, Value value) {
   if (!base.is_object()) return false;

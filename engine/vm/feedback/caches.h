@@ -4,6 +4,8 @@
 // its instruction and a few more in a CacheList; past that it uses the runtime's MegamorphicCache. The
 // interpreter runs these entries, template code reads them, and the optimizer turns them into nodes.
 
+#include <array>
+#include <utility>
 #include "engine/object/layout.h"
 #include "engine/object/object_internal.h"
 #include "engine/vm/core/linked_instruction.h"
@@ -71,23 +73,37 @@ void for_each_entry(const PropertyCache& cache, Visit visit) {
   }
 }
 
-// Reads a field, without a call. The hole for a Binding that has yet to be made.
+// A StorageInfo as numbers to compute with.
+struct FieldReading {
+  constexpr explicit FieldReading(Storage storage)
+      : high_offset(info_of(storage).size - sizeof(uint32_t)),
+        high_mask(info_of(storage).tag ? 0 : UINT32_MAX),
+        tag(info_of(storage).tag),
+        never_null(!info_of(storage).is_nullable) {}
+
+  uint32_t high_offset;
+  uint32_t high_mask;
+  uint32_t tag;
+  uint32_t never_null;
+};
+
+inline constexpr auto kFieldReadings = []<size_t... kIndexes>(std::index_sequence<kIndexes...>) {
+  return std::array{FieldReading(static_cast<Storage>(kIndexes))...};
+}(std::make_index_sequence<kStorageCount>());
+
+// Reads a field, without a call. The hole for a Binding that has yet to be made. A site that meets many
+// shapes meets their storages in no order, so the usual ones share a path with no branch.
 [[gnu::always_inline]] inline Value read_field(const Object* object, Storage storage, uint32_t offset) {
-  switch (storage) {
-    case Storage::kInline:
-    case Storage::kDouble: return *object->at<Value>(offset);
-    case Storage::kSpilled: return *object->spilled->at<Value>(offset);
-    case Storage::kInt32: return Value::int32(*object->at<int32_t>(offset));
-    case Storage::kObjectRef:
-    case Storage::kStringRef: {
-      const uint32_t index = *object->at<uint32_t>(offset);
-      return index ? Value::tagged(storage == Storage::kObjectRef ? kObjectTag : kStringTag, index)
-                   : Value::null();
-    }
-    case Storage::kArrayLength: return Value::integer(*object->at<uint32_t>(offset));
-    case Storage::kBinding: return object->spilled->at<Value>(offset)->as<Binding>()->value.get();
-  }
-  TERCEL_UNREACHABLE();
+  if (storage == Storage::kArrayLength) return Value::integer(*object->at<uint32_t>(offset));
+  if (storage == Storage::kBinding) [[unlikely]]
+    return object->spilled->at<Value>(offset)->as<Binding>()->value.get();
+  const FieldReading& reading = kFieldReadings[static_cast<size_t>(storage)];
+  const Cell* owner = storage == Storage::kSpilled ? static_cast<const Cell*>(&*object->spilled) : object;
+  const uint32_t low = *owner->at<uint32_t>(offset);
+  const uint32_t high =
+      (*owner->at<uint32_t>(offset + reading.high_offset) & reading.high_mask) | reading.tag;
+  return Value::from_bits(
+      __builtin_unpredictable((low | reading.never_null) == 0) ? Value::kNull : uint64_t{high} << 32 | low);
 }
 
 // What the action of a read starts from, once its guard has passed. The hole if the general path must find

@@ -403,6 +403,11 @@ Result<Value> op_HasElement(Realm& realm, op::HasElement& op, Value base, Value 
     return throw_type_error(realm,
                             "Cannot use 'in' operator to search for '" + key + "' in " + describe(base));
   }
+  if (const uint32_t name = known_name(raw_key)) {
+    const CacheEntry* entry = find_read(op.payload, base.as_object()->word, name);
+    if (entry && entry->action != CacheAction::kUncacheable)
+      return Value::boolean(entry->action != CacheAction::kAbsent);
+  }
   const PropertyKey key = TRY(key_for(realm, op.payload.elements, raw_key));
   Object* object = base.as_object();
   if (!key.is_index())

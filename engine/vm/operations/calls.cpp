@@ -73,11 +73,18 @@ TERCEL_ENTRY_ABI Value enter_proxy(Frame* frame, char* base, uintptr_t) {
   return invoke_proxy(runtime().current_realm(), CallArgs(frame)).value();
 }
 
-TERCEL_ENTRY_ABI Value enter_bound(Frame* frame, char* base, uintptr_t) {
-  if (!begin_native_call(frame, base)) return Value::exception();
+TERCEL_ENTRY_ABI Value enter_bound(Frame* frame, char* base, uintptr_t available) {
   const auto* function = frame->callee.as<BoundFunction>();
   const Value target = &*function->target;
   const Values bound = List(function->arguments.get()).items();
+  // With no arguments to put first, the target can have this very frame.
+  if (bound.empty() && frame->new_target.is_undefined() && function->target->kind() == CellKind::kFunction) {
+    runtime().observers.note_impurity(Reason::kReachedCode, target);
+    frame->receiver = function->receiver.get();
+    frame->callee = target;
+    [[clang::musttail]] return target.as<Function>()->executable->entry(frame, base, available);
+  }
+  if (!begin_native_call(frame, base)) return Value::exception();
   const Values given = CallArgs(frame).from(0);
   if (frame->new_target.is_undefined()) {
     const Result<Frame*> inner = build_frame(target, function->receiver.get(), bound, given);

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include <concepts>
 #include "engine/vm/core/entries.h"
 #include "engine/vm/core/function_code.h"
 #include "engine/vm/core/runtime.h"
@@ -34,5 +35,42 @@ Result<Value> finish_construction(Realm& realm, Value result, Value receiver);
   frame->argument_count = argument_count;
   return frame;
 }
+
+// For a builtin that calls one function many times. It finds the place for the frame once, which is most of
+// what `call` does. The builtin keeps the callee and the receiver alive.
+template <size_t kArgumentCount>
+class RepeatedCall {
+ public:
+  RepeatedCall() = default;
+  // The callee is callable.
+  static Result<RepeatedCall> prepare(Value callee, Value receiver = {}) {
+    return RepeatedCall(TRY(push_frame(kArgumentCount)), callee, receiver);
+  }
+
+  [[gnu::always_inline]] Result<Value> operator()(std::same_as<Value> auto... arguments) const {
+    static_assert(sizeof...(arguments) == kArgumentCount);
+    runtime().observers.note_impurity(Reason::kReachedCode, callee_);
+    // Any other call in between has used the same slots.
+    frame_->caller_distance = outer_ ? outer_->slots() - frame_->slots() : 0;
+    frame_->argument_count = kArgumentCount;
+    frame_->new_target = {};
+    frame_->callee = callee_;
+    frame_->receiver = receiver_;
+    Value* next = frame_->arguments();
+    ((*next++ = arguments), ...);
+    const Value result = callee_.as<Callable>()->executable->entry(frame_, heap_base, kArgumentCount);
+    runtime().top_frame = outer_;
+    return result;
+  }
+
+ private:
+  RepeatedCall(Frame* frame, Value callee, Value receiver)
+      : frame_(frame), outer_(runtime().top_frame), callee_(callee), receiver_(receiver) {}
+
+  Frame* frame_ = nullptr;
+  Frame* outer_ = nullptr;
+  Value callee_;
+  Value receiver_;
+};
 
 }  // namespace tercel

@@ -33,7 +33,8 @@ Result<Value> open_iterator(Realm& realm, Value iterable) {
 void note_iterator(StepFeedback& feedback, Value iterator) {
   const bool is_first = !(feedback.seen & ElementFeedback::kOther);
   feedback.seen |= ElementFeedback::kOther;
-  const BuiltinIterator* builtin = BuiltinIterator::from(iterator);
+  const auto* builtin =
+      BuiltinIterator::has_kind(iterator.as_object()->kind()) ? iterator.as<BuiltinIterator>() : nullptr;
   if (!builtin || (!is_first &&
                    (builtin->kind() != feedback.iterator_kind || builtin->iteration != feedback.iteration))) {
     feedback.iterator_kind = CellKind::kObject;
@@ -171,6 +172,11 @@ Result<bool> is_still_enumerated(Realm& realm, Object* object, PropertyKey key) 
 
 Result<Value> op_IteratorOpen(Realm& realm, op::IteratorOpen& op, Value iterable) {
   const bool is_plain = iterates_by_index(realm, iterable);
+  if (!is_plain) {
+    const bool agrees =
+        iterable.is_object() && (!op.payload.saw_iterator || op.payload.kind == iterable.as_object()->kind());
+    op.payload.kind = agrees ? iterable.as_object()->kind() : CellKind::kObject;
+  }
   (is_plain ? op.payload.saw_array : op.payload.saw_iterator) = true;
   return is_plain ? Value::hole() : open_iterator(realm, iterable);
 }

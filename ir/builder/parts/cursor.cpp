@@ -23,6 +23,12 @@ const InlineSite* Cursor::site() {
   return body.site;
 }
 
+void Cursor::note_filled_range() {
+  InlineSite filled = *site();
+  filled.has_filled_range = true;
+  set_site(&graph_.data->sites.emplace_back(filled));
+}
+
 uint32_t Cursor::source_line() {
   if (!body_->instruction) return 0;
   const std::string line = describe_line(code(), instruction());

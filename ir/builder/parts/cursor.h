@@ -59,6 +59,8 @@ class Cursor {
   const InlineSite* site();
   // Puts another in its place until the cursor moves; with null, a plain one.
   void set_site(const InlineSite* site) { body_->site = site; }
+  // The collector has to see the present instruction's range in the frame.
+  void note_filled_range();
   // An index in Graph::lines.
   uint32_t source_line();
 

@@ -27,6 +27,10 @@ constexpr MemoryAccess kParent = {offsetof(Environment, parent), Width::kInt32, 
 MemoryAccess dense_data(ElementMode mode);
 MemoryAccess named(Name* name, Storage storage, uint32_t offset);
 MemoryAccess captured(uint32_t slot);
+// For a field that has no place of its own in the effects table.
+constexpr MemoryAccess changing(size_t offset, Width width = Width::kInt32) {
+  return {static_cast<int32_t>(offset), width, Place::kVolatile};
+}
 }  // namespace field
 
 constexpr Range kLengthRange = {0, INT32_MAX};

@@ -56,3 +56,9 @@ test("btoa and atob", () => {
     assertEqual(assertThrows(Error, () => atob(text)).name, "InvalidCharacterError", text);
   }
 });
+
+test("ASCII after an unfinished character is not decoded alone", () => {
+  const decoder = new TextDecoder();
+  decoder.decode(new Uint8Array([0xe2]), { stream: true });
+  assertEqual([decoder.decode(new Uint8Array([0x41])), decoder.decode(new Uint8Array([0x41]))], ["\ufffdA", "A"]);
+});

@@ -135,3 +135,66 @@ test("a loop whose guard may not move ahead of it", () => {
   const body = "let sum = 0; for (let i = 0; i < b; i++) { if (i === 7) continue; sum += a.x; } return sum;";
   check(body, (i) => (i & 1 ? [null, 0] : [{ x: 1 }, 3]), ...each([{ x: 0.5 }, 9], [{ y: 0, x: 2 }, 1], [null, 1]));
 });
+
+test("opening a collection whose methods may have changed", () => {
+  const body = "const seen = []; for (const item of a) seen.push(item); return seen;";
+  class Reversed extends Set {
+    *[Symbol.iterator]() { yield* [...this.values()].reverse(); }
+  }
+  const emptied = () => { const set = new Set([1, 2, 3]); set.delete(1); set.delete(3); return set; };
+  const trials = [() => [new Set()], () => [emptied()], () => [new Reversed([1, 2])], () => [new Map([[1, 2]])], () => [new Set([1]).values()],
+    () => [Object.assign(new Set([1]), { [Symbol.iterator]: () => [9].values() })], () => [Object.create(Set.prototype)], () => [7]];
+  check(body, (i) => [new Set([i, "x"])], ...trials);
+  check(body, (i) => [new Set([i]).values()], ...trials);
+  const prototype = Object.getPrototypeOf(new Map().keys());
+  for (const [owner, key, replacement, expected] of [[Map.prototype, Symbol.iterator, Map.prototype.keys, [1]], [prototype, "next", () => ({ done: true }), []]]) {
+    const run = new Function("a", body);
+    for (let i = 0; i < 40; i++) run(new Map([[1, 2]]));
+    const original = owner[key];
+    owner[key] = replacement;
+    const seen = run(new Map([[1, 2]]));
+    owner[key] = original;
+    assertEqual(seen, expected);
+  }
+});
+
+test("conversions and tests of numbers", () => {
+  const trials = each([0], [-0], [1.5], [NaN], [-Infinity], [2 ** 53], [1e21], ["12px"], [""], [null], [undefined], [true], [3n], [{ valueOf: () => 4 }], [[]]);
+  const body = `return [Boolean(a), Number(a), String(a), Object(a) === a, isNaN(Number(a)), Number.isNaN(a), Number.isFinite(a),
+    Number.isInteger(a), parseInt(a), parseInt(a, 10), parseInt(a, 16), isFinite(a)];`;
+  check(body, (i) => [i], ...trials);
+  check("a /= 2; return [Number.isInteger(a), isNaN(a), isFinite(a), parseInt(a), Boolean(a)];", (i) => [i], ...trials);
+});
+
+test("searching a literal", () => {
+  const trials = each([200], [200.0001], [-0], [NaN], ["a"], ["ab".slice(1)], [null], [undefined], [1n]);
+  check("return [[200, 0, 'b', null].indexOf(a), [0.5, 0, undefined].includes(a), [NaN].includes(a), [a].includes(a), [a].indexOf(a)];", (i) => [i], ...trials);
+  check("const item = {}; return [[, 1].includes(a), [].indexOf(a), [a, item].indexOf(item), [1, 1].indexOf(a, 1)];", (i) => [i], ...trials);
+});
+
+test("hasOwnProperty and `in` with many keys", () => {
+  const body = "a[b]; return [Object.prototype.hasOwnProperty.call(a, b), b in a];";
+  const trials = each([{ x: 1 }, "y"], [Object.create({ x: 1 }), "x"], [[1], 0], [[], "length"], ["ab", "length"], [{ x: 1 }, "toString"],
+    [new Proxy({}, { has: () => true }), "x"], [{ 1: 1 }, "1"]);
+  check(body, (i) => [{ x: 1, y: 2 }, "xy"[i & 1]], ...trials);
+});
+
+test("a bound function has its target's first name and length", () => {
+  function target(a, b) { return [this, a, b, arguments.length]; }
+  const bound = target.bind("self");
+  const partial = target.bind(null, 1, 2, 3);
+  Object.defineProperty(target, "name", { value: "renamed" });
+  assertEqual([bound.name, bound.length, partial.length, target.bind().name, Reflect.ownKeys(partial)], ["bound target", 2, 0, "bound renamed", ["length", "name"]]);
+  check("return a(b);", (i) => [target.bind([i]), i], ...each([partial, 0], [bound.bind(), 0], [class {}.bind(), 0], [Math.abs.bind(), -1]));
+});
+
+// Last, since it makes all arrays slower.
+test("a subclass of Array sees what its prototypes gain", () => {
+  class Stack extends Array {}
+  class Deeper extends Stack {}
+  const run = (stack) => [stack.push(1), stack[3], stack.pop(), stack.length, stack.slice() instanceof Stack];
+  for (let i = 0; i < 40; i++) assertEqual(run(new Deeper()), [1, undefined, 1, 0, true]);
+  const early = new Deeper();
+  Stack.prototype[3] = "inherited";
+  assertEqual([run(early)[1], run(new Deeper())[1]], ["inherited", "inherited"]);
+});

@@ -167,14 +167,30 @@ TEST(Ir, StepsBuiltinIteratorsInPlace) {
   for (const char* loop :
        {"for (const [at, x] of items.entries()) i += at + x", "for (const x of bytes) i += x"})
     EXPECT_EQ(graph(loop).in_loops("Call") + graph(loop).in_loops("Allocate"), 0) << graph(loop);
-  // The helper that finds the entry needs no frame.
+  // What is left is a helper for gaps, which needs no frame.
   for (const char* loop : {"for (const [key, x] of map) i += key + x", "for (const x of set) i += x",
                            "map.forEach((x) => i + x)"})
     EXPECT_EQ(graph(loop).in_loops("Store frame") + graph(loop).in_loops("Allocate"), 0) << graph(loop);
+  EXPECT_EQ(graph("for (const x of set) i += x").count("after-call"), 0);
   EXPECT_EQ(graph("for (const x of 'ab') i += x.length").in_loops("StringData"), 1);
   EXPECT_EQ(graph("i = map.size + set.size").count("Store frame"), 0);
   EXPECT_EQ(graph("map.set(1, i); set.add(1)").count("after-call"), 0);
   EXPECT_EQ(graph("i = 'ab'.codePointAt(i & 1)").count("StringData"), 1);
+}
+
+TEST(Ir, DoesSmallBuiltinsWithoutACall) {
+  for (const char* body :
+       {"Boolean(i) && Number(i | 0) && parseInt(i | 0, 10)", "Number.isInteger(i / 2) || isNaN(i / 2)",
+        "[1, 2, 3].includes(i & 7)", "new Array().length + i", "Object(record).x + i"}) {
+    const Listing graph =
+        graph_of(std::string("const record = {x: 1}; function f(i) { return ") + body + "; }", "f(i)");
+    EXPECT_EQ(graph.count("Call") + graph.count("Allocate"), 0) << graph;
+  }
+  const Listing stack = graph_of(
+      "class Stack extends Array {} const stack = new Stack(); function f(i) { stack.push(i); return "
+      "stack.pop(); }",
+      "f(i)");
+  EXPECT_EQ(stack.count("after-call"), 0) << stack;
 }
 
 TEST(Ir, ResumesAGeneratorAndSavesItsRegistersItself) {

@@ -40,7 +40,8 @@ std::string listings_for(const std::string& name, const std::string& script) {
   const std::unique_ptr<BuiltGraph> built =
       build_graph({.function = engine.eval(script + "; f").as<Function>(),
                    .failures = [](const FunctionCode&, const Instruction*) { return 0; },
-                   .refuses_inlining = [](FunctionCode&) { return std::optional<Reason>(); }},
+                   .refuses_inlining = [](FunctionCode&) { return std::optional<Reason>(); },
+                   .counts_of = [](const FunctionCode&) -> const BlockCounts* { return nullptr; }},
                   data);
   std::vector<Pass> passes(optimizing_passes().begin(), optimizing_passes().end());
   passes.push_back({"lower", lower});
