@@ -4,7 +4,9 @@
 
 #include "ir/builder/calls.h"
 #include "ir/builder/comparisons.h"
+#include "ir/builder/elements.h"
 #include "ir/builder/intrinsics.h"
+#include "ir/builder/parts/fields.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
@@ -14,15 +16,22 @@ namespace tercel::ir {
 
 Node* visit_argument_count(Builder& b) {
   if (b.cursor.body().outer) return b.graph.int32(static_cast<int32_t>(b.cursor.body().argument_count));
-  return unbox(b, call_operation(b, 0), kInt32Type, anchor(b));
+  return load_int32(b, b.frame_pointer, {offsetof(Frame, argument_count), Width::kInt32, Place::kFrame},
+                    nullptr, kLengthRange);
 }
 
 Node* visit_load_argument(Builder& b) {
-  if (!b.cursor.body().outer) return call_operation(b, 0);
   Node* key = b.registers.input(0);
   Node* hole = constant(b, Value::hole());
   const auto pick = [&] {
     Node* index = unbox(b, key, kInt32Type, anchor(b));
+    if (!b.cursor.body().outer) {
+      const auto read = [&](Node* token) {
+        return load(b, b.frame_pointer, {sizeof(Frame), Width::kWord, Place::kFrame}, Rep::kValue,
+                    kScriptType, token, index);
+      };
+      return within(b, index, visit_argument_count(b), true, read, [&] { return hole; });
+    }
     if (index->is_constant()) {
       const auto position = static_cast<uint32_t>(index->int32());
       return position < b.cursor.body().argument_count ? b.registers.get(kFirstArgumentRegister + position)

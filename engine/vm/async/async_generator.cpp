@@ -138,8 +138,8 @@ Result<AsyncGenerator::Step> AsyncGenerator::take_delegation_step(Realm& realm, 
   if (step.action == Action::kAfterDelegateClose) return throw_missing_throw_method(realm);
 
   Object* result = step.value.as_object();
-  const bool done = to_boolean(TRY(result->get(realm, names().done)));
-  const Value value = TRY(result->get(realm, names().value));
+  const bool done = to_boolean(TRY(get_property(realm, result, names().done)));
+  const Value value = TRY(get_property(realm, result, names().value));
   if (!done) return answer(realm, ResumeMode::kNext, value, false);
   return Step{Action::kRunBody,
               step.action == Action::kAfterDelegateReturn ? ResumeMode::kReturn : ResumeMode::kNext, value};

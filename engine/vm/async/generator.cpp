@@ -43,10 +43,10 @@ Result<Value> Generator::step(Realm& realm, Value receiver) {
   Outcome outcome{};
   const Value result = TRY(advance(realm, receiver, ResumeMode::kNext, Value(), outcome));
   if (outcome == Outcome::kYielded) return result;
-  if (outcome == Outcome::kDone || to_boolean(TRY(result.as_object()->get(realm, names().done)))) {
+  if (outcome == Outcome::kDone || to_boolean(TRY(get_property(realm, result, names().done)))) {
     return Value::hole();
   }
-  return result.as_object()->get(realm, names().value);
+  return get_property(realm, result, names().value);
 }
 
 Result<Value> Generator::advance(Realm& realm, Value receiver, ResumeMode mode, Value value,
@@ -113,8 +113,8 @@ Result<Value> Generator::advance_delegate(Realm& realm, ResumeMode mode, Value v
     return throw_missing_throw_method(realm);
   }
   TRY(require_iterator_result(realm, result));
-  if (to_boolean(TRY(result.as_object()->get(realm, names().done)))) {
-    return result.as_object()->get(realm, names().value);
+  if (to_boolean(TRY(get_property(realm, result, names().done)))) {
+    return get_property(realm, result, names().value);
   }
   outcome = Outcome::kResultObject;
   return result;

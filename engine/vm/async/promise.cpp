@@ -120,7 +120,7 @@ Result<void> Promise::resolve_claimed(Realm& realm, Value resolution) {
   }
   const Result<Value> then = if_plain_promise(realm, resolution)
                                  ? Result<Value>(realm.intrinsic(Intrinsic::kPromiseThen))
-                                 : resolution.as_object()->get(realm, names().then);
+                                 : get_property(realm, resolution, names().then);
   if (then.threw()) {
     settle(realm, State::kRejected, TRY(runtime().catch_exception()));
   } else if (tercel::is_callable(then.value())) {
@@ -309,7 +309,7 @@ Result<Value> promise_resolve(Realm& realm, Value constructor, Value value) {
   if (auto* promise = value.try_as<Promise>()) {
     const Value own_constructor = if_plain_promise(realm, value)
                                       ? Value(realm.intrinsic(Intrinsic::kPromise))
-                                      : TRY(promise->get(realm, names().constructor));
+                                      : TRY(get_property(realm, promise, names().constructor));
     if (own_constructor == constructor) return value;
   }
   const PromiseCapability capability = TRY(new_promise_capability(realm, constructor));

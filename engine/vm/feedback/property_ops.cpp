@@ -199,6 +199,14 @@ CacheSite keyed_site(Instruction& instruction, KeyedCache& cache, Name* name) {
   return site;
 }
 
+// Whether an element that its dense elements lack is nowhere on its chain either, as for `{}`.
+bool inherits_no_elements(const Object* object) {
+  const Object* prototype = object->shape()->prototype;
+  return object->kind() == CellKind::kObject && is_writable_or_none(object->element_mode()) &&
+         (!prototype || (prototype->kind() == CellKind::kImmutablePrototype &&
+                         runtime().holds(Invariant::kNoInheritedElements)));
+}
+
 void note_element(ElementFeedback& feedback, Value base, uint32_t index) {
   bool is_present = false;
   if (base.is_object()) {
@@ -236,6 +244,10 @@ void note_element(ElementFeedback& feedback, Value base, uint32_t index) {
         cache.elements.seen |= ElementFeedback::kOther;
       TRY(object->put_element(index, value));
       cache.elements.seen |= 1U << object->mode;
+      return value;
+    }
+    if (inherits_no_elements(object) && object->shape()->is_extensible()) {
+      TRY(object->put_element(index, value));
       return value;
     }
     if (is_typed(object->element_mode()) && access == AccessKind::kWrite) {
@@ -301,7 +313,7 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
   if (base.is_object()) {
     Object* object = base.as_object();
     if (const Value value = object->dense_element(index); !value.is_hole()) return value;
-    if (Array::if_plain(base)) return Value::undefined();
+    if (Array::if_plain(base) || inherits_no_elements(object)) return Value::undefined();
     if (is_typed(object->element_mode())) {
       const auto* array = static_cast<TypedArray*>(object);
       const Value value = index < array->length() ? array->load_element(index) : Value::undefined();
@@ -427,6 +439,8 @@ Result<Value> op_JumpIfStillThere(Realm& realm, op::JumpIfStillThere&, Value bas
     if (find_in_table(base, name, kNoAttributes)) return Value::boolean(true);
   }
   const PropertyKey key = PropertyKey::from_string(name.as_string());
+  if (key.is_index() && !base.as_object()->dense_element(key.as_index()).is_hole())
+    return Value::boolean(true);
   if (!key.is_index()) {
     const CacheAction action = entry_for_read(realm, {}, base, key.as_name()).action;
     if (action != CacheAction::kUncacheable) return Value::boolean(action != CacheAction::kAbsent);

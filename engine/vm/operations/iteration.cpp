@@ -62,8 +62,8 @@ bool inherits_no_keys(Object* object) {
 Result<Value> enumerate(Realm& realm, Object* object) {
   ValueVector result;
   const bool has_own_keys_only = !object->is_exotic() && inherits_no_keys(object);
-  Object* visited = Object::create(static_cast<Object*>(nullptr));
-  TRY(make_sparse(visited));
+  Object* visited = has_own_keys_only ? nullptr : Object::create(static_cast<Object*>(nullptr));
+  if (visited) TRY(make_sparse(visited));
   PrototypeWalk walk;
   for (Object* link = object; link; link = has_own_keys_only ? nullptr : TRY(walk.next(realm, link))) {
     ValueVector keys;
@@ -71,11 +71,14 @@ Result<Value> enumerate(Realm& realm, Object* object) {
     for (const Value packed : keys) {
       TRY(runtime().poll());
       const PropertyKey key = PropertyKey::unpack(packed);
-      if (key.is_symbol() || visited->find_own(key)) continue;
+      if (key.is_symbol() || (visited && visited->find_own(key))) continue;
       // A proxy is asked about each key once, when the loop comes to it.
       PropertyDescriptor descriptor = PropertyDescriptor::data({});
-      if (link->kind() != CellKind::kProxy && !TRY(link->get_own_property(realm, key, descriptor))) continue;
-      if (!has_own_keys_only) visited->put(key, {});
+      const bool is_dense_element = key.is_index() && is_dense(link->element_mode());
+      if (link->kind() != CellKind::kProxy && !is_dense_element &&
+          !TRY(link->get_own_property(realm, key, descriptor)))
+        continue;
+      if (visited) visited->put(key, {});
       if (descriptor.is(kEnumerable)) result.push_back(key.to_value());
     }
   }

@@ -188,6 +188,18 @@ test("a bound function has its target's first name and length", () => {
   check("return a(b);", (i) => [target.bind([i]), i], ...each([partial, 0], [bound.bind(), 0], [class {}.bind(), 0], [Math.abs.bind(), -1]));
 });
 
+test("reading `arguments` in a function that is not inlined", () => {
+  check("return [arguments.length, arguments[b], arguments[2]];", (i) => [i, i & 1], ...each([1, 2, 3], [1], [1, -1], [1, 9], [1, "length"], [1, 0.5], []));
+});
+
+test("elements of plain objects", () => {
+  const body = "'use strict'; const old = a[b]; a[b] = 1; const keys = []; for (const key in a) keys.push(key); return [old, keys];";
+  const trials = [() => [Object.preventExtensions({ 0: 1 }), 1], () => [Object.create({ set 1(value) {} }), 1], () => [Object.create(null), 3],
+    () => [Object.defineProperty({ x: 1 }, 2, { value: 5 }), 2], () => [Object.create([7, 8]), 1], () => [{ 9: 1, x: 2 }, 1e6]];
+  check(body, (i) => [{}, i & 7], ...trials);
+  assertEqual(new Function("a", "b", body)(Object.create([7, 8]), 1), [8, ["1", "0"]]);
+});
+
 // Last, since it makes all arrays slower.
 test("a subclass of Array sees what its prototypes gain", () => {
   class Stack extends Array {}

@@ -153,7 +153,7 @@ TEST(Ir, HasFastPathsForEverydayIdioms) {
             0);
   // The site, and the top frame; a construction would also need a frame of its own.
   EXPECT_EQ(graph("return new Array(i & 3)").count("Store frame"), 2);
-  EXPECT_EQ(graph("for (const x of counter) i += x; return i").in_loops("Call"), 0);
+  EXPECT_EQ(graph("for (const x of counter) record.x = x").in_loops("Call"), 0);
   // What is left is for a key that has gone.
   EXPECT_EQ(graph("for (const key in record) i++; return i").in_loops("Call"), 1);
 }
@@ -168,10 +168,10 @@ TEST(Ir, StepsBuiltinIteratorsInPlace) {
        {"for (const [at, x] of items.entries()) i += at + x", "for (const x of bytes) i += x"})
     EXPECT_EQ(graph(loop).in_loops("Call") + graph(loop).in_loops("Allocate"), 0) << graph(loop);
   // What is left is a helper for gaps, which needs no frame.
-  for (const char* loop : {"for (const [key, x] of map) i += key + x", "for (const x of set) i += x",
-                           "map.forEach((x) => i + x)"})
+  for (const char* loop : {"for (const [key, x] of map) i += key + x", "for (const x of set) i += x"})
     EXPECT_EQ(graph(loop).in_loops("Store frame") + graph(loop).in_loops("Allocate"), 0) << graph(loop);
-  EXPECT_EQ(graph("for (const x of set) i += x").count("after-call"), 0);
+  EXPECT_EQ(graph("for (const x of set) items[0] = x").count("after-call"), 0);
+  EXPECT_EQ(graph("map.forEach((x) => i + x)").in_loops("after-call"), 0);
   EXPECT_EQ(graph("for (const x of 'ab') i += x.length").in_loops("StringData"), 1);
   EXPECT_EQ(graph("i = map.size + set.size").count("Store frame"), 0);
   EXPECT_EQ(graph("map.set(1, i); set.add(1)").count("after-call"), 0);
@@ -181,7 +181,8 @@ TEST(Ir, StepsBuiltinIteratorsInPlace) {
 TEST(Ir, DoesSmallBuiltinsWithoutACall) {
   for (const char* body :
        {"Boolean(i) && Number(i | 0) && parseInt(i | 0, 10)", "Number.isInteger(i / 2) || isNaN(i / 2)",
-        "[1, 2, 3].includes(i & 7)", "new Array().length + i", "Object(record).x + i"}) {
+        "[1, 2, 3].includes(i & 7)", "new Array().length + i", "arguments.length + arguments[i & 0]",
+        "Object(record).x = i"}) {
     const Listing graph =
         graph_of(std::string("const record = {x: 1}; function f(i) { return ") + body + "; }", "f(i)");
     EXPECT_EQ(graph.count("Call") + graph.count("Allocate"), 0) << graph;
@@ -203,7 +204,7 @@ TEST(Ir, ResumesAGeneratorAndSavesItsRegistersItself) {
 
 TEST(Ir, InlinesAHotCallAndNotARareOne) {
   std::string body;
-  for (int i = 0; i < 10; ++i) body += "x = x * 3 | 1;";
+  for (int i = 0; i < 16; ++i) body += "x = x * 3 | 1;";
   const auto graph = [&](const std::string& test) {
     return graph_of(
         "function g(x) {" + body + "return x; } function f(i) { return " + test + " ? g(i) : 0; }", "f(i)");
