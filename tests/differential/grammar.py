@@ -73,8 +73,9 @@ KINDS: dict[str, Productions] = {
     "builtin iterators": {
         "int": ["table.size", "«text».codePointAt(«index»)", "table.set(«int» & 7, «any»).size"],
         "test": ["«any» instanceof Point", "«any» instanceof Object"],
-        "iterable": ["table", "table.keys()", "table.values()", "new Set(«array»)", "«array».entries()", "«array».keys()",
-                     "t", "t.entries()", "«text»", "'a\\ud83d\\ude00'", "«array»", "count(«int», «bound»)"],
+        "iterable": ["table", "table.keys()", "table.values()", "new Set(«array»)", "«array».entries()",
+                     "«array».keys()", "t", "t.entries()", "«text»", "'a\\ud83d\\ude00'", "«array»",
+                     "count(«int», «bound»)"],
         "statement": [
             "for (const item of «iterable») {\nu = item;\n«block»\nif (n++ % 5 === 4 || !(n % 5)) break;\n}",
             "for (const [key, item] of «array».entries()) {\nm = key;\nu = item;\nif (key > 9) break;\n«block»\n}",
@@ -262,7 +263,8 @@ ARGUMENTS = {
     "o": ["point", "fresh.point()", "new Point3(turn, 0.5)", "new Box(turn, 2)", "({y: 1, x: turn})",
           "({['k' + turn]: 1, x: 2, y: 3})", "new Proxy(point, {})", "null"],
     "p": ["point", "fresh.point()", "new Box(1)", "old"],
-    "a": ["integers", "fresh.integers()", "[0.5, 1.5, -0, 4]", "[1, 'two', null, 4]", "[1, , 3]", "[]", "new Array(6)", "'abcd'", "(class extends Array {}).of(1, 2)"],
+    "a": ["integers", "fresh.integers()", "[0.5, 1.5, -0, 4]", "[1, 'two', null, 4]", "[1, , 3]", "[]",
+          "new Array(6)", "'abcd'", "(class extends Array {}).of(1, 2)"],
     "b": ["integers", "fresh.integers()", "[2.5]"],
     "t": ["typed", "new Int32Array(8).fill(turn)", "new Float64Array(12).fill(0.5)", "new Uint8ClampedArray(4)",
           "new Uint32Array(8).fill(-1)", "new Float32Array(9)", "fresh.resizable()", "new Int8Array(16).fill(-3)"],

@@ -180,11 +180,11 @@ TEST(Ir, StepsBuiltinIteratorsInPlace) {
 
 TEST(Ir, DoesSmallBuiltinsWithoutACall) {
   for (const char* body :
-       {"Boolean(i) && Number(i | 0) && parseInt(i | 0, 10)", "Number.isInteger(i / 2) || isNaN(i / 2)",
+       {"Boolean(i & 1) && Number(i | 0) && parseInt(i | 0, 10)", "Number.isInteger(i / 2) || isNaN(i / 2)",
         "[1, 2, 3].includes(i & 7)", "new Array().length + i", "arguments.length + arguments[i & 0]",
-        "Object(record).x = i"}) {
-    const Listing graph =
-        graph_of(std::string("const record = {x: 1}; function f(i) { return ") + body + "; }", "f(i)");
+        "Object(record).x + i"}) {
+    const Listing graph = graph_of(
+        std::string("const record = {x: 1}; function f(i) { record.x = 1; return ") + body + "; }", "f(i)");
     EXPECT_EQ(graph.count("Call") + graph.count("Allocate"), 0) << graph;
   }
   const Listing stack = graph_of(
