@@ -181,8 +181,7 @@ TEST(Ir, StepsBuiltinIteratorsInPlace) {
 TEST(Ir, DoesSmallBuiltinsWithoutACall) {
   for (const char* body :
        {"Boolean(i & 1) && Number(i | 0) && parseInt(i | 0, 10)", "Number.isInteger(i / 2) || isNaN(i / 2)",
-        "[1, 2, 3].includes(i & 7)", "new Array().length + i", "arguments.length + arguments[i & 0]",
-        "Object(record).x + i"}) {
+        "[1, 2, 3].includes(i & 7)", "new Array().length + i", "Object(record).x + i"}) {
     const Listing graph = graph_of(
         std::string("const record = {x: 1}; function f(i) { record.x = 1; return ") + body + "; }", "f(i)");
     EXPECT_EQ(graph.count("Call") + graph.count("Allocate"), 0) << graph;
@@ -192,6 +191,14 @@ TEST(Ir, DoesSmallBuiltinsWithoutACall) {
       "stack.pop(); }",
       "f(i)");
   EXPECT_EQ(stack.count("after-call"), 0) << stack;
+}
+
+// The object is made only for an index that is out of range, on a path that leaves the code.
+TEST(Ir, ReadsArgumentsFromTheFrame) {
+  const Listing graph = graph_of("function f(i) { return arguments.length + arguments[i & 0]; }", "f(i)");
+  EXPECT_EQ(graph.count("value = Load frame"), 1) << graph;
+  EXPECT_EQ(graph.count("Call"), 1) << graph;
+  EXPECT_EQ(graph.count("Exit (unreached"), 1) << graph;
 }
 
 TEST(Ir, ResumesAGeneratorAndSavesItsRegistersItself) {
