@@ -65,7 +65,7 @@ const Liveness& FunctionCode::adopt_liveness() {
 uint32_t FunctionCode::list_saved_slots(const Instruction* resume_point) {
   std::vector<Register>& slots = bytecode->saved_slots.emplace_back();
   live_at(resume_point).for_each([&](Register slot) { slots.push_back(slot); });
-  const size_t bytes = sizeof slots + slots.capacity() * sizeof(Register);
+  const size_t bytes = sizeof(std::vector<Register>) + slots.capacity() * sizeof(Register);
   charged_bytes_ += bytes;
   Heap::current().charge(bytes);
   return bytecode->saved_slots.size();

@@ -71,7 +71,8 @@ void Cursor::enter(const Body& body) {
   const Body* outer = std::exchange(body_, &bodies_.emplace_back(body));
   body_->outer = outer;
   body_->level = bodies_.size() - 1;
-  if ((body_->counts = request_.counts_of(code()))) {
+  body_->counts = request_.counts_of(code());
+  if (body_->counts) {
     const Instruction* entrance = outer ? nullptr : request_.entrance;
     body_->starts =
         entrance
