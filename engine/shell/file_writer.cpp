@@ -133,9 +133,9 @@ std::optional<int> stream_to(const struct stat& file) {
   return std::nullopt;
 }
 
-}  // namespace
+enum class Replacement : uint8_t { kInPlace, kByDraft };
 
-Problem begin_file(const std::string& path, std::string_view data, Descriptor& file) {
+Problem put_contents(const std::string& path, std::string_view data, Descriptor& file, Replacement how) {
   const std::optional<fs::path> target = follow_links(path);
   // What has been printed to /dev/stdout must stay, and what is printed later must follow.
   struct stat status{};
@@ -148,7 +148,9 @@ Problem begin_file(const std::string& path, std::string_view data, Descriptor& f
   if (fstat(file.get(), &status) != 0) return Problem::from_errno();
   if (!S_ISREG(status.st_mode)) return write_all(file.get(), data);
 
-  if (target && status.st_nlink == 1 && !stream_to(status)) {
+  // An empty file has nothing to lose, and whoever made it for us may be holding it open.
+  if (how == Replacement::kByDraft && status.st_size > 0 && target && status.st_nlink == 1 &&
+      !stream_to(status)) {
     Draft draft(*target);
     if (!draft.create(0600) && draft.take_after(file.get(), status)) {
       if (Problem problem = draft.write(data)) return problem;
@@ -159,9 +161,15 @@ Problem begin_file(const std::string& path, std::string_view data, Descriptor& f
   return overwrite(file.get(), status.st_size, data);
 }
 
+}  // namespace
+
+Problem begin_file(const std::string& path, std::string_view data, Descriptor& file) {
+  return put_contents(path, data, file, Replacement::kInPlace);
+}
+
 Problem write_file(const std::string& path, std::string_view data) {
   Descriptor file;
-  const Problem problem = begin_file(path, data, file);
+  const Problem problem = put_contents(path, data, file, Replacement::kByDraft);
   return problem ? problem : file.close();
 }
 

@@ -160,6 +160,20 @@ class Outputs(SafetyCase):
         self.assertIn("cannot write t: File too large", errors)
         self.assertEqual(json.loads(self.read("t"))["event"], "start")
 
+    def test_whoever_made_the_file_can_read_it_through_their_descriptor(self) -> None:
+        for flag in OUTPUTS:
+            name = flag.partition("=")[2]
+            with open(self.folder / name, "w+") as held:
+                self.finish(flag, "-e", "1", status=0)
+                self.assertEqual(held.read(), self.read(name))
+        self.assert_outputs_are_whole()
+
+    def test_a_reader_can_follow_one_trace_after_another(self) -> None:
+        self.finish("--eager", "--trace-file=t", "-e", CHATTY, status=0)
+        with open(self.folder / "t") as held:
+            self.finish("--trace-file=t", "-e", "1", status=0)
+            self.assertEqual([json.loads(line)["event"] for line in held], ["start"])
+
     def test_a_full_device_is_an_error(self) -> None:
         self.assertIn("No space left", self.finish("--trace-file=/dev/full", "-e", "1", status=1))
         self.assertIn("No space left", self.finish("--cpu-prof=/dev/full", "-e", "1", status=1))
