@@ -28,7 +28,6 @@ struct BuildRequest {
   Frame* frame = nullptr;
   // How often code has been thrown away because of a guard at this instruction.
   std::function<int(const FunctionCode&, const Instruction*)> failures;
-
   // Why a call of this function may not be inlined even if it is small enough, if there is a reason.
   std::function<std::optional<Reason>(FunctionCode&)> refuses_inlining;
   // Null for a function that has not been counted.

@@ -28,9 +28,7 @@ constexpr PureMembers kPureBuiltins[] = {
      "substr substring toLowerCase toUpperCase trim trimEnd trimStart"},
     {Intrinsic::kArrayPrototype, "lastIndexOf"},
     {Intrinsic::kObject, "hasOwn is"},
-
     {Intrinsic::kParseFloat, ""},
-
 };
 
 constexpr void (*kInstallers[])(Realm&) = {

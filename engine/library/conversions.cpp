@@ -34,10 +34,8 @@ Result<void> require_room(size_t bytes) {
 }
 
 Result<String*> string_from_host(Realm& realm, std::string_view text) {
-  unsigned char all_bits = 0;
-  for (const unsigned char byte : text) all_bits |= byte;
-  if (all_bits < 0x80 && text.size() <= String::kMaxLength) return String::try_create(text);
   if (text.size() > String::kMaxLength) return throw_range_error(realm, "Invalid string length");
+  if (StringView(text).is_ascii()) return String::try_create(text);
   // Decoding cannot fail, so ask first for the most that it may take.
   TRY(require_room(text.size() * sizeof(char16_t)));
   return String::from_utf8(text);

@@ -3,6 +3,7 @@
 #include "engine/regexp/parser.h"
 
 #include <algorithm>
+
 #include "engine/regexp/prefixes.h"
 
 namespace tercel::regexp {
@@ -80,16 +81,6 @@ const Parser::GroupCensus& Parser::census() {
   return census_.emplace(census);
 }
 
-NodeId Parser::add(Node node) {
-  tree_.nodes.push_back(std::move(node));
-  return tree_.nodes.size() - 1;
-}
-
-NodeId Parser::add_list(NodeKind kind, std::vector<NodeId> children) {
-  if (children.size() == 1) return children[0];
-  return add({.kind = kind, .children = std::move(children)});
-}
-
 NodeId Parser::add_set(const CharSet& set) {
   CharSet members = unicode() ? set : set.intersect({0, kMaxCodeUnit});
   if (members.ranges().size() == 1) {
@@ -98,16 +89,16 @@ NodeId Parser::add_set(const CharSet& set) {
     if (first == last && !(unicode() && members.overlaps(kFirstSurrogate, kLastSurrogate))) {
       Node node{.kind = NodeKind::kText};
       append_code_point(node.text, first);
-      return add(std::move(node));
+      return tree_.add(std::move(node));
     }
   }
-  return add({.kind = NodeKind::kSet, .set = std::move(members)});
+  return tree_.add({.kind = NodeKind::kSet, .set = std::move(members)});
 }
 
 NodeId Parser::add_character(char32_t c) {
   const bool has_no_variants = case_mode() == CaseMode::kExact || (c < 128 && !is_ascii_letter(c));
   if (c >= kFirstSurrogate || !has_no_variants) return add_set(close({c, c}));
-  return add({.kind = NodeKind::kText, .text = std::u16string(1, static_cast<char16_t>(c))});
+  return tree_.add({.kind = NodeKind::kText, .text = std::u16string(1, static_cast<char16_t>(c))});
 }
 
 // Joins neighbouring text into one node.
@@ -130,7 +121,7 @@ NodeId Parser::add_alternation(std::vector<NodeId> alternatives) {
     const std::optional<CharSet> set = as_single_character(tree_.nodes[id]);
     if (!set) {
       if (goal_ == Goal::kTree && open_lookbehinds_ == 0) share_prefixes(tree_, alternatives);
-      return add_list(NodeKind::kAlternation, std::move(alternatives));
+      return tree_.add_list(NodeKind::kAlternation, std::move(alternatives));
     }
     charge(set->ranges().size());
     set->append_to(ranges);
@@ -146,7 +137,7 @@ NodeId Parser::parse_disjunction() {
     open_disjunctions_.back().alternative_start = position_;
     std::vector<NodeId> terms;
     while (!at_end() && peek() != '|' && peek() != ')') append_term(terms, parse_term());
-    alternatives.push_back(add_list(NodeKind::kSequence, std::move(terms)));
+    alternatives.push_back(tree_.add_list(NodeKind::kSequence, std::move(terms)));
   } while (eat('|'));
   open_disjunctions_.pop_back();
   return add_alternation(std::move(alternatives));
@@ -154,10 +145,10 @@ NodeId Parser::parse_disjunction() {
 
 NodeId Parser::parse_term() {
   const bool multiline = flags_.has(Flag::kMultiline);
-  if (eat('^')) return add({.kind = multiline ? NodeKind::kLineStart : NodeKind::kInputStart});
-  if (eat('$')) return add({.kind = multiline ? NodeKind::kLineEnd : NodeKind::kInputEnd});
+  if (eat('^')) return tree_.add({.kind = multiline ? NodeKind::kLineStart : NodeKind::kInputStart});
+  if (eat('$')) return tree_.add({.kind = multiline ? NodeKind::kLineEnd : NodeKind::kInputEnd});
   if (const bool negated = peek(1) == 'B'; eat_pair('\\', negated ? 'B' : 'b')) {
-    return add({.kind = NodeKind::kWordBoundary, .negated = negated, .case_mode = case_mode()});
+    return tree_.add({.kind = NodeKind::kWordBoundary, .negated = negated, .case_mode = case_mode()});
   }
   const uint32_t first_group = tree_.info.group_count;
   if (peek() == '(' && peek(1) == '?') {
@@ -207,13 +198,13 @@ NodeId Parser::parse_quantifier(NodeId atom, uint32_t first_group) {
     if (peek() == '{' && unicode()) fail("Incomplete quantifier");
     return atom;
   }
-  return add({.kind = NodeKind::kRepeat,
-              .greedy = !eat('?'),
-              .min = min,
-              .max = max,
-              .first_group = first_group,
-              .end_group = tree_.info.group_count,
-              .children = {atom}});
+  return tree_.add({.kind = NodeKind::kRepeat,
+                    .greedy = !eat('?'),
+                    .min = min,
+                    .max = max,
+                    .first_group = first_group,
+                    .end_group = tree_.info.group_count,
+                    .children = {atom}});
 }
 
 // Reads `{n}`, `{n,}` or `{n,m}`, or else stays where it is.
@@ -260,12 +251,12 @@ NodeId Parser::parse_lookaround(bool behind) {
   open_lookbehinds_ += behind;
   const NodeId body = parse_group_body();
   open_lookbehinds_ -= behind;
-  return add({.kind = NodeKind::kLookaround,
-              .negated = negated,
-              .behind = behind,
-              .first_group = first_group,
-              .end_group = tree_.info.group_count,
-              .children = {body}});
+  return tree_.add({.kind = NodeKind::kLookaround,
+                    .negated = negated,
+                    .behind = behind,
+                    .first_group = first_group,
+                    .end_group = tree_.info.group_count,
+                    .children = {body}});
 }
 
 NodeId Parser::parse_group() {
@@ -277,7 +268,7 @@ NodeId Parser::parse_group() {
   }
   if (tree_.info.group_count++ > kMaxGroups) fail("Too many captures");
   const NodeId body = parse_group_body();
-  return add({.kind = NodeKind::kGroup, .first_group = group, .children = {body}});
+  return tree_.add({.kind = NodeKind::kGroup, .first_group = group, .children = {body}});
 }
 
 // `(?ims-ims:...)`, of which `(?:...)` is the simplest case.
@@ -365,7 +356,7 @@ NodeId Parser::parse_atom_escape() {
     return add_character(parse_character_escape(false));
   }
   tree_.has_back_references = true;
-  return add(std::move(reference));
+  return tree_.add(std::move(reference));
 }
 
 // Reads what follows a backslash, where it stands for one character.

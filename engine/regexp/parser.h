@@ -70,8 +70,6 @@ class Parser {
   const GroupCensus& census();
   bool has_named_references() { return unicode() || census().has_names; }
 
-  NodeId add(Node node);
-  NodeId add_list(NodeKind kind, std::vector<NodeId> children);
   NodeId add_set(const CharSet& set);
   NodeId add_character(char32_t c);
   void append_term(std::vector<NodeId>& terms, NodeId term);

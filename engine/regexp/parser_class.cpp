@@ -68,10 +68,10 @@ NodeId Parser::add_class(ClassValue value) {
   for (const std::u32string& string : value.strings) {
     std::vector<NodeId> terms;
     for (const char32_t c : string) append_term(terms, add_character(c));
-    alternatives.push_back(add_list(NodeKind::kSequence, std::move(terms)));
+    alternatives.push_back(tree_.add_list(NodeKind::kSequence, std::move(terms)));
   }
   alternatives.insert(alternatives.end() - (value.strings.back().empty() ? 1 : 0), add_set(value.characters));
-  return add_list(NodeKind::kAlternation, std::move(alternatives));
+  return tree_.add_list(NodeKind::kAlternation, std::move(alternatives));
 }
 
 // Reads `\d`, `\s`, `\w`, `\p{...}` or their opposites, if one is next.

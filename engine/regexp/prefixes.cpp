@@ -36,31 +36,22 @@ std::u32string head_of(const Tree& tree, NodeId id) {
   return std::ranges::all_of(head, is_unit) ? head : std::u32string();
 }
 
-NodeId add(Tree& tree, Node node) {
-  tree.nodes.push_back(std::move(node));
-  return tree.nodes.size() - 1;
-}
-
-NodeId add_list(Tree& tree, NodeKind kind, std::vector<NodeId> children) {
-  return children.size() == 1 ? children[0] : add(tree, {.kind = kind, .children = std::move(children)});
-}
-
 NodeId add_head(Tree& tree, const std::u32string& head) {
-  if (head.size() == 1) return add(tree, {.kind = NodeKind::kText, .text = {static_cast<char16_t>(head[0])}});
+  if (head.size() == 1) return tree.add({.kind = NodeKind::kText, .text = {static_cast<char16_t>(head[0])}});
   std::vector<Range> ranges;
   for (const char32_t member : head) ranges.push_back({member, member});
-  return add(tree, {.kind = NodeKind::kSet, .set = CharSet(std::move(ranges))});
+  return tree.add({.kind = NodeKind::kSet, .set = CharSet(std::move(ranges))});
 }
 
 NodeId add_without_head(Tree& tree, NodeId id) {
   std::vector<NodeId> terms =
       tree.nodes[id].kind == NodeKind::kSequence ? tree.nodes[id].children : std::vector{id};
   if (const std::u16string& text = tree.nodes[terms[0]].text; text.size() > 1) {
-    terms[0] = add(tree, {.kind = NodeKind::kText, .text = text.substr(1)});
+    terms[0] = tree.add({.kind = NodeKind::kText, .text = text.substr(1)});
   } else {
     terms.erase(terms.begin());
   }
-  return add_list(tree, NodeKind::kSequence, std::move(terms));
+  return tree.add_list(NodeKind::kSequence, std::move(terms));
 }
 
 struct Group {
@@ -99,7 +90,7 @@ void share(Tree& tree, std::vector<NodeId>& alternatives, int depth) {
     share(tree, members, depth + 1);
     const NodeId first = add_head(tree, head);
     alternatives.push_back(
-        add_list(tree, NodeKind::kSequence, {first, add_list(tree, NodeKind::kAlternation, members)}));
+        tree.add_list(NodeKind::kSequence, {first, tree.add_list(NodeKind::kAlternation, members)}));
   }
 }
 

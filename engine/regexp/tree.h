@@ -61,6 +61,15 @@ struct Node {
 
 // All the nodes of a pattern, in one array so that neither analysis nor destruction recurses.
 struct Tree {
+  NodeId add(Node node) {
+    nodes.push_back(std::move(node));
+    return nodes.size() - 1;
+  }
+  // A sequence or an alternation. A single child stands for itself.
+  NodeId add_list(NodeKind kind, std::vector<NodeId> children) {
+    return children.size() == 1 ? children[0] : add({.kind = kind, .children = std::move(children)});
+  }
+
   PatternInfo info;
   std::vector<Node> nodes;
   NodeId root = 0;

@@ -101,7 +101,6 @@ Node* collection_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info)
     case kMapGet: return call_helper(b, map_lookup, Rep::kValue, kScriptType, arguments);
     case kMapHas: return equals(b, call_helper(b, map_contains, Rep::kInt32, kInt32Type, arguments), 1);
     case kSetHas: return equals(b, call_helper(b, set_contains, Rep::kInt32, kInt32Type, arguments), 1);
-
     default:
       if (which == kSetAdd) arguments.push_back(box(b, undefined(b)));
       b.checkpoints.current();

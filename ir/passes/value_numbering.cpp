@@ -1,9 +1,8 @@
 // Each place in memory has a version, which changes with every write to it. A load is then a pure function of
 // its address and that version, and one table serves computations, loads and guards.
 
-#include <absl/container/flat_hash_map.h>
-
 #include <array>
+#include <bit>
 
 #include "ir/passes/passes.h"
 

@@ -11,7 +11,6 @@
 #include "engine/object/typed_array.h"
 #include "engine/vm/core/tiers.h"
 #include "engine/vm/diagnostics/property_errors.h"
-
 #include "engine/vm/feedback/cached_access.h"
 #include "engine/vm/operations/calls.h"
 #include "engine/vm/operations/operations.h"

@@ -127,7 +127,6 @@ void Controller::start_job(Function* function, const Instruction* entrance, Fram
             return options.stress_feedback ? false_failures_at(owner, instruction, last_id_)
                                            : failures_at(owner, instruction);
           },
-
       .refuses_inlining = entrance && tiers.is_short_of_stack ? refuses_all_inlining : refuses_inlining,
       .counts_of = counts_of,
       .prunes_unreached =

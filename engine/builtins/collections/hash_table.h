@@ -95,7 +95,6 @@ class Collection : public Object {
 
  private:
   friend class Cursor;
-
   friend struct CollectionOffsets;
 
   Result<void> make_room();

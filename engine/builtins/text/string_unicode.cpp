@@ -109,9 +109,7 @@ Result<Value> convert_case(Realm& realm, CallArgs args) {
                           });
 }
 
-bool is_ascii(StringView text) {
-  return !text.is_wide() && std::ranges::all_of(text.latin1(), [](uint8_t unit) { return unit < 0x80; });
-}
+bool is_narrow_ascii(StringView text) { return !text.is_wide() && text.is_ascii(); }
 
 const UNormalizer2* get_normalizer(const UNormalizer2* (*instance)(UErrorCode*)) {
   UErrorCode status = U_ZERO_ERROR;
@@ -183,7 +181,7 @@ Result<Value> normalize(Realm& realm, CallArgs args) {
   const bool is_canonical = form == "NFC" || form == "NFD";
   if (!is_canonical && form != "NFKC" && form != "NFKD")
     return throw_range_error(realm, "The normalization form should be one of NFC, NFD, NFKC, NFKD.");
-  if (is_ascii(string->view())) return string;
+  if (is_narrow_ascii(string->view())) return string;
   const UNormalizer2* decomposer =
       get_normalizer(is_canonical ? unorm2_getNFDInstance : unorm2_getNFKDInstance);
   const bool composes = form[form.length() - 1] == 'C';
@@ -214,7 +212,7 @@ Result<Value> locale_compare(Realm& realm, CallArgs args) {
   String* right = TRY(to_string(realm, args[0]));
   // ICU keeps 8 bytes for each collation element, in a buffer that doubles.
   TRY(runtime().make_room_for((size_t{left->length()} + right->length()) * 16));
-  if (is_ascii(left->view()) && is_ascii(right->view())) {
+  if (is_narrow_ascii(left->view()) && is_narrow_ascii(right->view())) {
     const auto bytes = [](String* string) {
       return reinterpret_cast<const char*>(string->view().latin1().data());
     };

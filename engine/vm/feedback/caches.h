@@ -6,6 +6,7 @@
 
 #include <array>
 #include <utility>
+
 #include "engine/object/layout.h"
 #include "engine/object/object_internal.h"
 #include "engine/vm/core/linked_instruction.h"

@@ -260,9 +260,15 @@ void note_element(ElementFeedback& feedback, Value base, uint32_t index) {
   return write_uncached(realm, access, base, key, value, cache.strict);
 }
 
+// Whether the property exists, if this entry for a read can say. The entry may be null.
+std::optional<bool> presence_by(const CacheEntry* entry) {
+  if (!entry || entry->action == CacheAction::kUncacheable) return std::nullopt;
+  return entry->action != CacheAction::kAbsent;
+}
+
 Result<bool> has_named(Realm& realm, CacheSite site, Object* object, Name* name) {
-  const CacheAction action = entry_for_read(realm, site, object, name).action;
-  if (action != CacheAction::kUncacheable) return action != CacheAction::kAbsent;
+  const CacheEntry entry = entry_for_read(realm, site, object, name);
+  if (const auto is_there = presence_by(&entry)) return *is_there;
   if (is_private(name)) return object->find_own(PropertyKey::from_name(name)).has_value();
   return object->has_property(realm, PropertyKey::from_name(name));
 }
@@ -417,8 +423,7 @@ Result<Value> op_HasElement(Realm& realm, op::HasElement& op, Value base, Value 
   }
   if (const uint32_t name = known_name(raw_key)) {
     const CacheEntry* entry = find_read(op.payload, base.as_object()->word, name);
-    if (entry && entry->action != CacheAction::kUncacheable)
-      return Value::boolean(entry->action != CacheAction::kAbsent);
+    if (const auto is_there = presence_by(entry)) return Value::boolean(*is_there);
   }
   const PropertyKey key = TRY(key_for(realm, op.payload.elements, raw_key));
   Object* object = base.as_object();
@@ -434,16 +439,15 @@ Result<Value> op_JumpIfStillThere(Realm& realm, op::JumpIfStillThere&, Value bas
   if (!base.is_object() || still_has_keys(base.as_object(), keys)) return Value::boolean(true);
   if (const uint32_t atom = known_name(name)) {
     const CacheEntry* entry = runtime().megamorphic->find_read(base.as_object()->word, atom);
-    if (entry && entry->action != CacheAction::kUncacheable)
-      return Value::boolean(entry->action != CacheAction::kAbsent);
+    if (const auto is_there = presence_by(entry)) return Value::boolean(*is_there);
     if (find_in_table(base, name, kNoAttributes)) return Value::boolean(true);
   }
   const PropertyKey key = PropertyKey::from_string(name.as_string());
   if (key.is_index() && !base.as_object()->dense_element(key.as_index()).is_hole())
     return Value::boolean(true);
   if (!key.is_index()) {
-    const CacheAction action = entry_for_read(realm, {}, base, key.as_name()).action;
-    if (action != CacheAction::kUncacheable) return Value::boolean(action != CacheAction::kAbsent);
+    const CacheEntry entry = entry_for_read(realm, {}, base, key.as_name());
+    if (const auto is_there = presence_by(&entry)) return Value::boolean(*is_there);
   }
   return Value::boolean(TRY(is_still_enumerated(realm, base.as_object(), key)));
 }

@@ -2,9 +2,9 @@
 
 // The steps of a call that the tiers and the runtime share.
 
+#include <concepts>
 #include <cstring>
 
-#include <concepts>
 #include "engine/vm/core/entries.h"
 #include "engine/vm/core/function_code.h"
 #include "engine/vm/core/runtime.h"
