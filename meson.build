@@ -17,6 +17,7 @@ add_project_arguments(
   '-Wno-unused-parameter', '-Wno-invalid-offsetof', '-Wno-missing-field-initializers',
   '-DTERCEL_VERSION="@0@"'.format(meson.project_version()),
   '-DTERCEL_ASSERTIONS=@0@'.format(get_option('assertions').to_int()),
+  '-DTERCEL_INTL=@0@'.format(get_option('intl').to_int()),
   '-DTERCEL_LARGE_HEAP=@0@'.format(get_option('large_heap').to_int()),
   language: 'cpp')
 if get_option('b_sanitize').contains('address')

@@ -55,6 +55,8 @@ RuntimeOptions to_engine_options(const tercel_options& options) {
       .trace_kinds = static_cast<uint8_t>(options.on_trace ? options.trace : 0),
       .dump_kinds = static_cast<uint8_t>(options.on_dump ? options.dump : 0),
       .dump_only = options.dump_only ? options.dump_only : "",
+      .locale = options.locale ? options.locale : "",
+      .time_zone = options.time_zone ? options.time_zone : "",
   };
 }
 

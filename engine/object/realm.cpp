@@ -38,6 +38,7 @@ Object* create_global_object(Realm& realm) {
   global->put("NaN"_key, Value::nan(), kNoAttributes);
   global->put(names().undefined, Value::undefined(), kNoAttributes);
   for (const auto [name, id] : kLazyGlobals) {
+    if (std::string_view(name) == "Intl") continue;  // Scripts that find it expect its classes.
     const PropertyKey key = PropertyKey::from_text(name);
     add_property(global, key, Value::hole(), kMethodAttributes);
     auto* binding =
@@ -93,7 +94,7 @@ void Realm::expect_inspection(Protocol protocol) {
 
 void Realm::trace(Marker& marker) const {
   marker.mark_all(global_object, lexical_bindings, private_bindings, regexp_statics, modules, stack_key,
-                  running_job);
+                  intl_fallback_symbol, running_job);
   for (const Field<Object>& object : intrinsics_) marker.mark(object);
   for (const Field<Shape>& shape : shapes_) marker.mark(shape);
 }

@@ -112,6 +112,7 @@ class Realm : public Cell {
   Slot regexp_statics;
   Slot modules;
   Slot stack_key;
+  Slot intl_fallback_symbol;
   // While a promise's job runs, what it works for: a Promise, an AsyncCall or an AsyncGenerator. See
   // RunningJob.
   Slot running_job;

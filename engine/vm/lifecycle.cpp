@@ -47,7 +47,7 @@ class Runtime::Collector final : public HeapClient {
     self.ValueRuntime::trace_roots(marker);
     marker.mark_all(self.empty_elements, self.unbound, self.native_executable, self.bound_executable,
                     self.proxy_executable, self.symbol_registry, self.kept_objects, self.regexp_cache,
-                    self.join_stack);
+                    self.join_stack, self.intl_cache, self.time_zones);
     self.jobs->trace(marker);
     if (self.tiers) self.tiers->trace_roots(marker);
   }

@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "engine/builtins/common/builtin.h"
-#include "engine/builtins/date/calendar.h"
 #include "engine/builtins/date/date_text.h"
-#include "engine/builtins/date/time_zone.h"
+#include "engine/builtins/time/calendar.h"
+#include "engine/builtins/time/time_zone.h"
 
 namespace tercel {
 namespace {

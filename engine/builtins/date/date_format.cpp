@@ -2,9 +2,9 @@
 
 #include <absl/strings/str_format.h>
 
-#include "engine/builtins/date/calendar.h"
 #include "engine/builtins/date/date_text.h"
-#include "engine/builtins/date/time_zone.h"
+#include "engine/builtins/time/calendar.h"
+#include "engine/builtins/time/time_zone.h"
 
 namespace tercel {
 namespace {

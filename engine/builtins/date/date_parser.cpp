@@ -9,9 +9,9 @@
 #include <optional>
 #include <utility>
 
-#include "engine/builtins/date/calendar.h"
 #include "engine/builtins/date/date_text.h"
-#include "engine/builtins/date/time_zone.h"
+#include "engine/builtins/time/calendar.h"
+#include "engine/builtins/time/time_zone.h"
 #include "engine/value/number_text.h"
 
 namespace tercel {

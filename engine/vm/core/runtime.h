@@ -41,6 +41,9 @@ struct RuntimeOptions {
   uint8_t trace_kinds = 0;  // Of TraceKind.
   uint8_t dump_kinds = 0;   // Of DumpKind.
   std::string dump_only;    // A function's name, or empty for all.
+  // A BCP 47 tag and an IANA name. Empty means that of the process's environment.
+  std::string locale;
+  std::string time_zone;
 };
 
 // One heap with its stack, tables and realms. It lies at the start of its own region, so generated code
@@ -121,6 +124,8 @@ class Runtime : public ObjectRuntime {
   Value kept_objects;  // ECMA-262, [[KeptAlive]]; reset after each job and each call from the host.
   Value regexp_cache;
   Value join_stack;
+  Value intl_cache;
+  Value time_zones;
   // From when the heap has grown, until the job queue or the host's next call has cleared the dead stack.
   bool has_stale_stack = false;
 

@@ -186,6 +186,11 @@ typedef struct tercel_options {
   // slows calls a little.
   void (*on_sample)(void* data, const tercel_sample* sample);
   size_t sample_depth;
+
+  // The default locale, such as "de-CH", and time zone, such as "Europe/Zurich", of Date, Intl and Temporal.
+  // NULL means that of the process's environment.
+  const char* locale;
+  const char* time_zone;
 } tercel_options;
 
 // Sets the defaults: `tercel_options_init(&options, sizeof options)`.
@@ -193,7 +198,8 @@ TERCEL_API void tercel_options_init(tercel_options* options, size_t size);
 
 // ---- Runtimes and contexts
 
-// `options` may be NULL. Returns NULL if no address space can be reserved.
+// `options` may be NULL. Returns NULL if no address space can be reserved, or if the locale or the time zone
+// is not valid.
 TERCEL_API tercel_runtime* tercel_runtime_create(const tercel_options* options);
 // Frees the runtime with all its contexts and values. Not from one of its own callbacks.
 TERCEL_API void tercel_runtime_destroy(tercel_runtime* runtime);

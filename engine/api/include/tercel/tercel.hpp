@@ -311,6 +311,10 @@ struct Options {
   // These two may not use the runtime.
   std::function<void(tercel_log_level, std::string_view)> on_log{};
   std::function<void(const tercel_trace_event&)> on_trace{};
+
+  // Such as "de-CH" and "Europe/Zurich". Empty means that of the process's environment.
+  std::string locale{};
+  std::string time_zone{};
 };
 
 // One heap, with its limits. Destroying it frees all that its scripts hold, and runs the remaining

@@ -27,6 +27,8 @@ inline Runtime::Runtime(Options options) : state_(std::make_shared<detail::State
   raw.allow_eval = options.allow_eval;
   raw.use_threads = options.use_threads;
   raw.trace = options.trace;
+  if (!options.locale.empty()) raw.locale = options.locale.c_str();
+  if (!options.time_zone.empty()) raw.time_zone = options.time_zone.c_str();
   raw.hook_data = state_.get();
   static constexpr auto kHooks = [](void* state) -> Options& {
     return static_cast<detail::State*>(state)->options;
@@ -52,8 +54,8 @@ inline Runtime::Runtime(Options options) : state_(std::make_shared<detail::State
       kHooks(state).on_trace(*event);
     };
   }
-  state_->options = std::move(options);
   state_->runtime = tercel_runtime_create(&raw);
+  state_->options = std::move(options);
   if (!state_->runtime) throw std::bad_alloc();
 }
 

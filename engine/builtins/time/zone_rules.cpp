@@ -1,13 +1,13 @@
 // The rules of the zones that have names.
 
-#include "engine/builtins/date/zone_rules.h"
+#include "engine/builtins/time/zone_rules.h"
 
 #include <absl/time/time.h>
 #include <unicode/timezone.h>
 
 #include <algorithm>
 
-#include "engine/builtins/date/calendar.h"
+#include "engine/builtins/time/calendar.h"
 
 namespace tercel {
 namespace {

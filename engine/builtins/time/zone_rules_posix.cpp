@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "engine/builtins/date/calendar.h"
-#include "engine/builtins/date/zone_rules.h"
+#include "engine/builtins/time/calendar.h"
+#include "engine/builtins/time/zone_rules.h"
 
 namespace tercel {
 namespace {

@@ -1,6 +1,6 @@
 // Both directions count years from 1 March, which puts the leap day last, in eras of 400 years.
 
-#include "engine/builtins/date/calendar.h"
+#include "engine/builtins/time/calendar.h"
 
 #include <algorithm>
 #include <cmath>

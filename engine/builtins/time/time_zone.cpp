@@ -1,6 +1,6 @@
 // Finds the local time zone, and converts between local time and UTC.
 
-#include "engine/builtins/date/time_zone.h"
+#include "engine/builtins/time/time_zone.h"
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/strip.h>
@@ -14,8 +14,8 @@
 
 #include "engine/base/fork_guard.h"
 #include "engine/base/process.h"
-#include "engine/builtins/date/calendar.h"
-#include "engine/builtins/date/zone_rules.h"
+#include "engine/builtins/time/calendar.h"
+#include "engine/builtins/time/zone_rules.h"
 
 namespace tercel {
 namespace {

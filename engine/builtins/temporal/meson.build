@@ -1,0 +1,3 @@
+if get_option('intl')
+  engine_sources += files('temporal.cpp')
+endif

@@ -1,0 +1,1 @@
+engine_sources += files('calendar.cpp', 'time_zone.cpp', 'zone_rules.cpp', 'zone_rules_posix.cpp')
