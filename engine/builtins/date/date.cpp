@@ -7,6 +7,7 @@
 
 #include "engine/builtins/common/builtin.h"
 #include "engine/builtins/date/date_text.h"
+#include "engine/builtins/temporal/objects.h"
 #include "engine/builtins/time/calendar.h"
 #include "engine/builtins/time/time_zone.h"
 
@@ -161,6 +162,14 @@ Result<Value> date_to_primitive(Realm& realm, CallArgs args) {
   return throw_type_error(realm, "Invalid hint: " + describe(args[0]));
 }
 
+#if TERCEL_INTL
+Result<Value> to_temporal_instant(Realm& realm, CallArgs args) {
+  const double time = TRY(receiver_time(realm, args));
+  if (std::isnan(time)) return throw_range_error(realm, "Invalid time value");
+  return temporal::create_instant(realm, static_cast<temporal::Int128>(time) * temporal::kNsPerMillisecond);
+}
+#endif
+
 constexpr Method kFunctions[] = {{"now", 0, now}, {"parse", 1, parse}, {"UTC", 7, utc}};
 
 constexpr Method kMethods[] = {
@@ -173,6 +182,9 @@ constexpr Method kMethods[] = {
     {"toLocaleDateString", 0, to_text<format_locale_date>},
     {"toLocaleTimeString", 0, to_text<format_locale_time>},
     {"toJSON", 1, to_json},
+#if TERCEL_INTL
+    {"toTemporalInstant", 0, to_temporal_instant},
+#endif
     {"valueOf", 0, get_time},
     {"getTime", 0, get_time},
     {"getTimezoneOffset", 0, get_timezone_offset},

@@ -1,3 +1,3 @@
 if get_option('intl')
-  engine_sources += files('temporal.cpp')
+  engine_sources += files('durations.cpp', 'temporal.cpp')
 endif

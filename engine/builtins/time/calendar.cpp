@@ -16,24 +16,11 @@ constexpr int kThursday = 4;
 // Below this, the count of days is exact in a double.
 constexpr double kMaxYearOrMonth = 1e13;
 
-int64_t floor_divide(int64_t dividend, int64_t divisor) {
-  return dividend / divisor - (dividend % divisor < 0);
-}
-int64_t floor_modulo(int64_t dividend, int64_t divisor) {
-  return dividend - floor_divide(dividend, divisor) * divisor;
-}
-
 int64_t days_before_year(int64_t year_of_era) {
   return year_of_era * 365 + year_of_era / 4 - year_of_era / 100;
 }
 // From March on, every five months have 153 days.
 int64_t days_before_month(int64_t months_after_march) { return (153 * months_after_march + 2) / 5; }
-
-int64_t first_day_of_month(int64_t year, int64_t month) {
-  const int64_t march_year = year + floor_divide(month - kMarch, 12);
-  return floor_divide(march_year, 400) * kDaysPerEra + days_before_year(floor_modulo(march_year, 400)) +
-         days_before_month(floor_modulo(month - kMarch, 12)) - kDaysBeforeEpoch;
-}
 
 struct CalendarDay {
   int64_t days = INT64_MIN;  // Since the epoch.
@@ -57,6 +44,12 @@ CalendarDay calendar_day(int64_t days) {
 }
 
 }  // namespace
+
+int64_t first_day_of_month(int64_t year, int64_t month) {
+  const int64_t march_year = year + floor_divide(month - kMarch, 12);
+  return floor_divide(march_year, 400) * kDaysPerEra + days_before_year(floor_modulo(march_year, 400)) +
+         days_before_month(floor_modulo(month - kMarch, 12)) - kDaysBeforeEpoch;
+}
 
 CivilTime::CivilTime(int64_t time) {
   // Scripts ask for the fields of one date in turn. Its local and its UTC day are neighbours, so both fit

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 namespace tercel {
 
@@ -12,6 +13,19 @@ constexpr int64_t kMsPerMinute = 60 * kMsPerSecond;
 constexpr int64_t kMsPerHour = 60 * kMsPerMinute;
 constexpr int64_t kMsPerDay = 24 * kMsPerHour;
 constexpr int64_t kMaxTime = 100'000'000 * kMsPerDay;
+
+// The divisor is positive.
+template <class Integer>
+constexpr Integer floor_divide(Integer dividend, std::type_identity_t<Integer> divisor) {
+  return dividend / divisor - (dividend % divisor < 0);
+}
+template <class Integer>
+constexpr Integer floor_modulo(Integer dividend, std::type_identity_t<Integer> divisor) {
+  return dividend - floor_divide(dividend, divisor) * divisor;
+}
+
+// In days since 1970. Months count from 0, and may lie outside the year.
+int64_t first_day_of_month(int64_t year, int64_t month);
 
 // In the order that the Date constructor and the setters take them. Months count from 0, and days from 1.
 enum DateField : uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond, kMillisecond, kDateFieldCount };
