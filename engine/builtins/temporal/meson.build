@@ -1,3 +1,25 @@
 if get_option('intl')
-  engine_sources += files('durations.cpp', 'temporal.cpp')
+  engine_sources += files(
+    'calendar_astronomy.cpp',
+    'calendar_systems.cpp',
+    'calendars.cpp',
+    'classes.cpp',
+    'conversions.cpp',
+    'differences.cpp',
+    'duration.cpp',
+    'durations.cpp',
+    'fields.cpp',
+    'identifiers.cpp',
+    'instant.cpp',
+    'iso_format.cpp',
+    'iso_parser.cpp',
+    'options.cpp',
+    'plain_date.cpp',
+    'plain_date_time.cpp',
+    'plain_time.cpp',
+    'rounding.cpp',
+    'temporal.cpp',
+    'zoned_date_time.cpp',
+    'zones.cpp',
+  )
 endif
