@@ -16,7 +16,6 @@ constexpr uint16_t kCoarseSizes[] = {288,  336,  384,  448,  528,  624,  736,  8
                                      1360, 1632, 2048, 2336, 2720, 3264, 4096, 5456, 8192};
 static_assert(kFirstCoarseClass + std::size(kCoarseSizes) <= kSizeClassCount);
 
-constexpr size_t kMarkBytesPerBlock = (kBlockSize >> kCellShift) / 8;
 // A heap this small stays in ordinary pages, so that an idle runtime is small.
 constexpr size_t kHugePagesFrom = size_t{2} << 20;
 // This many blocks past the top are open, to serve as the reserve should the system refuse more.
@@ -193,8 +192,26 @@ Cell* BlockSpace::find_cell(uintptr_t address) const {
 }
 
 void BlockSpace::clear_marks() {
-  std::memset(marks_ + index_of(start_ + first_ * kBlockSize) / 64, 0, (top_ - first_) * kMarkBytesPerBlock);
+  std::ranges::fill(marks_in_use(), 0);
   for (uint32_t i = first_; i < top_; ++i) blocks_[i].live_cells = blocks_[i].dirty_cards = 0;
+}
+
+BlockSpace::Marks BlockSpace::copy_marks() const {
+  uint32_t end = top_;
+  while (end > first_ && blocks_[end - 1].use == Block::Use::kFree) --end;
+  const std::span<uint64_t> bits = marks_in_use().first((end - first_) * (kBlockSize >> kCellShift) / 64);
+  Marks marks{{bits.begin(), bits.end()}};
+  for (uint32_t i = first_; i < end; ++i) marks.live_cells.push_back(blocks_[i].live_cells);
+  return marks;
+}
+
+void BlockSpace::restore_marks(const Marks& marks) {
+  clear_marks();
+  std::ranges::copy(marks.bits, marks_in_use().begin());
+  for (size_t i = 0; i < marks.live_cells.size(); ++i) blocks_[first_ + i].live_cells = marks.live_cells[i];
+  // Blocks that have gone back to the system are as good as unused. So one large request does not slow all
+  // later rewinds.
+  while (top_ > first_ && blocks_[top_ - 1].use == Block::Use::kFree && !blocks_[top_ - 1].is_dirty) --top_;
 }
 
 void BlockSpace::offer_if_roomy(Block& block) {

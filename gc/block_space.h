@@ -8,6 +8,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "gc/heap.h"
@@ -75,6 +76,14 @@ class BlockSpace {
     return (marks_[index >> 6] >> (index & 63)) & 1;
   }
   void clear_marks();
+  // The outcome of a marking, from the first block on.
+  struct Marks {
+    std::vector<uint64_t> bits;
+    std::vector<uint16_t> live_cells;
+  };
+  Marks copy_marks() const;
+  // Takes the place of marking. None of those cells has been freed.
+  void restore_marks(const Marks& marks);
 
   // After marking: frees the blocks with no survivors, and offers the gaps in the others again.
   void reclaim_young();
@@ -84,11 +93,11 @@ class BlockSpace {
 
   template <class Visit>
   void for_each_marked_cell(Visit visit) const {
-    const size_t end = index_of(start_ + top_ * kBlockSize) / 64;
-    for (size_t word = index_of(start_ + first_ * kBlockSize) / 64; word < end; ++word) {
-      for (uint64_t bits = marks_[word]; bits != 0; bits &= bits - 1)
-        visit(cell_at(word * 64 + __builtin_ctzll(bits)));
-    }
+    for_each_cell_in(marks_in_use(), visit);
+  }
+  template <class Visit>
+  void for_each_cell_in(const Marks& marks, Visit visit) const {
+    for_each_cell_in(std::span(marks.bits), visit);
   }
 
  private:
@@ -102,6 +111,18 @@ class BlockSpace {
 
   size_t index_of(const void* address) const {
     return (static_cast<const char*>(address) - start_ + kRegionBias) >> kCellShift;
+  }
+  std::span<uint64_t> marks_in_use() const {
+    return {marks_ + index_of(start_ + first_ * kBlockSize) / 64,
+            marks_ + index_of(start_ + top_ * kBlockSize) / 64};
+  }
+  template <class Visit>
+  void for_each_cell_in(std::span<const uint64_t> words, Visit visit) const {
+    size_t index = index_of(start_ + first_ * kBlockSize);
+    for (uint64_t bits : words) {
+      for (; bits != 0; bits &= bits - 1) visit(cell_at(index + __builtin_ctzll(bits)));
+      index += 64;
+    }
   }
   char* next_marked(char* from, char* limit) const;
   Heap::FreeRun walk(Block& block, size_t max_cells);

@@ -171,6 +171,7 @@ void Heap::run_destructors(bool full) {
 }
 
 void Heap::destroy_cells() {
+  drop_savepoint();
   space_->clear_marks();
   run_destructors(true);
 }
@@ -200,6 +201,14 @@ void Heap::plan_next_collection(bool full, size_t survived) {
   young_budget_ = std::min(std::clamp(young_budget_, kMinYoungBudget, kMaxYoungBudget), limit_ / 8);
 }
 
+void Heap::start_new_generation() {
+  std::fill(std::begin(runs_), std::end(runs_), FreeRun{});
+  young_bytes_ = young_external_bytes_ = 0;
+  ++collection_count_;
+}
+
+void Heap::reclaim_all() { space_->reclaim_all(std::max(kMinFullThreshold, old_bytes_) + young_budget_); }
+
 [[gnu::noinline]] void Heap::collect(bool full) {
   if (collection_bans_ > 0) return;
   // Puts the callee-saved registers in this frame, where the scan finds them.
@@ -215,6 +224,7 @@ void Heap::plan_next_collection(bool full, size_t survived) {
   if (full) {
     space_->clear_marks();
     old_bytes_ = 0;
+    mark_savepoint();
   } else {
     for (const uint32_t index : tenured_) marker_.mark_index(index);
     trace_remembered();
@@ -233,20 +243,13 @@ void Heap::plan_next_collection(bool full, size_t survived) {
   marker_.weak_.clear();
   run_destructors(full);
 
-  std::fill(std::begin(runs_), std::end(runs_), FreeRun{});
-  young_bytes_ = young_external_bytes_ = 0;
-  ++collection_count_;
+  start_new_generation();
   // A full collection that leaves half the limit in use may be the last before the script is stopped.
   const bool has_grown = stress_ ? collection_count_ % kGrowthSteps == 0
                          : full  ? used_bytes() > limit_ / 2
                                  : used_bytes() >= growth_threshold_;
   plan_next_collection(full, old_bytes_ - old_before);
-  if (full) {
-    space_->reclaim_all(std::max(kMinFullThreshold, old_bytes_) + young_budget_);
-  } else {
-    space_->reclaim_young();
-  }
-
+  full ? reclaim_all() : space_->reclaim_young();
   const auto pause =
       std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
   client_.on_collection({full, static_cast<uint64_t>(pause.count()), used_bytes()});

@@ -3,6 +3,7 @@
 // A non-moving generational heap. Marks are sticky: a marked cell is old, and a young collection marks
 // only what the roots and the remembered cells reach. doc/heap.md has the rules for code that uses it.
 
+#include <functional>
 #include <new>
 #include <vector>
 
@@ -146,6 +147,14 @@ class Heap {
 
   void collect_young() { collect(false); }
   void collect_all() { collect(true); }
+
+  // Collects, and takes a snapshot, to which `save_others` adds. Its cells live until the next replaces it.
+  void take_savepoint(const std::function<void(Snapshot&)>& save_others);
+  bool has_savepoint() const { return savepoint_ != nullptr; }
+  void rewind();
+  // In a rewind, just the cells of the savepoint are marked.
+  const Marker& marker() const { return marker_; }
+
   // Runs every destructor. The heap cannot be used afterwards.
   void destroy_cells();
 
@@ -174,6 +183,7 @@ class Heap {
   friend struct Cell;
   friend class Root;
   friend class NoCollection;
+  struct Savepoint;
 
   template <class T>
   T* construct(void* memory) {
@@ -205,7 +215,11 @@ class Heap {
   void finish_weak();
   void run_destructors(bool full);
   void plan_next_collection(bool full, size_t survived);
+  void start_new_generation();
+  void reclaim_all();
   void verify_barrier();
+  void mark_savepoint();
+  void drop_savepoint();
 
   FreeRun runs_[kSizeClassCount];
   const KindInfo* kinds_[256] = {};
@@ -213,6 +227,7 @@ class Heap {
   HeapClient& client_;
   Marker marker_;
   Root* roots_ = nullptr;
+  Savepoint* savepoint_ = nullptr;  // Owned.
   const void* stack_origin_ = nullptr;
 
   std::vector<uint32_t> ambiguous_;

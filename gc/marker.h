@@ -10,6 +10,7 @@ namespace tercel {
 
 class Heap;
 class Marker;
+class Snapshot;
 
 // How the collector treats one kind of cell. Every member may be null.
 struct KindInfo {
@@ -21,6 +22,8 @@ struct KindInfo {
   // For cells passed to Marker::add_weak: drops references to unmarked cells.
   void (*sweep_weak)(Cell*, Marker&);
   void (*destroy)(Cell*);
+  // At a savepoint: has the snapshot keep what the cell owns outside the heap. It makes no cell.
+  void (*save)(Cell*, Snapshot&);
   const void* client_data;
   // No code that allocates walks along its fields, so only a pointer into it keeps it alive.
   bool is_record;
@@ -92,7 +95,7 @@ class Marker {
 };
 
 // Builds a KindInfo from the members that T has: trace, trace_part, trace_ephemerons, sweep_weak,
-// a destructor, kClientData and kIsRecord.
+// a destructor, save, kClientData and kIsRecord.
 template <class T>
 constexpr KindInfo describe_kind() {
   KindInfo info{};
@@ -114,6 +117,9 @@ constexpr KindInfo describe_kind() {
   }
   if constexpr (!__is_trivially_destructible(T)) {
     info.destroy = [](Cell* cell) { static_cast<T*>(cell)->~T(); };
+  }
+  if constexpr (requires { &T::save; }) {
+    info.save = [](Cell* cell, Snapshot& snapshot) { static_cast<T*>(cell)->save(snapshot); };
   }
   if constexpr (requires { T::kClientData; }) info.client_data = T::kClientData;
   info.is_record = requires { T::kIsRecord; };

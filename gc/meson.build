@@ -1,1 +1,1 @@
-engine_sources += files('block_space.cpp', 'collector.cpp', 'heap.cpp', 'region.cpp')
+engine_sources += files('block_space.cpp', 'collector.cpp', 'heap.cpp', 'region.cpp', 'snapshot.cpp')

@@ -5,11 +5,33 @@
 
 #include <atomic>
 #include <mutex>
+#include <thread>
 #include "engine/base/process.h"
 
 namespace tercel {
 
-// While one exists, `fork` waits. They do not nest.
+// While one exists, `fork` waits. Threads may hold these side by side, and a ForkGuard inside, but no other
+// lock that `fork` takes. They do not nest.
+class SharedForkGuard {
+ public:
+  SharedForkGuard() {
+    for (++holders_; forks_ != 0; ++holders_) {
+      --holders_;
+      std::this_thread::yield();
+    }
+  }
+  ~SharedForkGuard() { --holders_; }
+  SharedForkGuard(const SharedForkGuard&) = delete;
+  SharedForkGuard& operator=(const SharedForkGuard&) = delete;
+
+ private:
+  friend class ForkGuard;
+
+  static inline std::atomic<int> holders_;
+  static inline std::atomic<int> forks_;
+};
+
+// The same for one thread at a time.
 class ForkGuard {
  public:
   ForkGuard() { mutex_.lock(); }
@@ -18,9 +40,22 @@ class ForkGuard {
   ForkGuard& operator=(const ForkGuard&) = delete;
 
  private:
+  static void before_fork() {
+    ++SharedForkGuard::forks_;
+    while (SharedForkGuard::holders_ != 0) std::this_thread::yield();
+    mutex_.lock();
+  }
+  static void in_parent() {
+    mutex_.unlock();
+    --SharedForkGuard::forks_;
+  }
+  static void in_child() {
+    mutex_.unlock();
+    SharedForkGuard::holders_ = SharedForkGuard::forks_ = 0;
+  }
+
   static inline std::mutex mutex_;
-  static inline const int registered_ =
-      on_fork([] { mutex_.lock(); }, [] { mutex_.unlock(); }, [] { mutex_.unlock(); });
+  static inline const int registered_ = on_fork(before_fork, in_parent, in_child);
 };
 
 // A static local for what is slow to make: calls the lambda once in the process, and never frees its result.

@@ -41,6 +41,11 @@ class Literal {
   int32_t as_int32() const { return number_; }
   Pooled as_pooled() const { return {static_cast<uint32_t>(number_)}; }
 
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(kind_, number_);
+  }
+
  private:
   Literal(Kind kind, int32_t number) : kind_(kind), number_(number) {}
 
@@ -75,9 +80,19 @@ class ConstantPool {
 
   void shrink();
   size_t bytes() const;
+  // Hands its fields to what saves or loads it.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(entries_, bytes_, wide_text_, items_);
+  }
 
  private:
   struct Entry {
+    template <class Archive>
+    void transfer(Archive& archive) {
+      archive(kind, is_wide, begin, size);
+    }
+
     Kind kind;
     bool is_wide;
     // A range of one of the arrays below.

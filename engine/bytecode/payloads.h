@@ -217,7 +217,6 @@ struct EvalOperand {
   EvalCaller caller;
   bool strict;
   bool has_spread;  // The input is an array of all the arguments, rather than the first.
-  FeedbackRoom<4> room;
 };
 
 struct ValuesOperand {

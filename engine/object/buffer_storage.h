@@ -56,6 +56,10 @@ class BufferStorage {
   bool is_shared() const { return is_shared_; }
   bool belongs_to_host() const { return belongs_to_host_; }
 
+  // The host has taken its memory back, which no rewind undoes.
+  void withdraw() { is_withdrawn_ = belongs_to_host_; }
+  bool is_withdrawn() const { return is_withdrawn_; }
+
   // Sets a length within the maximum; new bytes are zero. False if that would shrink shared storage.
   bool resize(size_t new_length);
 
@@ -72,6 +76,7 @@ class BufferStorage {
   bool is_resizable_ = false;
   bool is_shared_ = false;
   bool belongs_to_host_ = false;
+  bool is_withdrawn_ = false;
 };
 
 }  // namespace tercel

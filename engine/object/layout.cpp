@@ -136,7 +136,7 @@ Layout* Layout::for_literal(Realm& realm, ValueArray* keys) {
   Layout* layout = create(prototype, keys, wanted.size() + kSpareSlots);
   // All empty literals share this layout, so their samples would say nothing.
   if (wanted.empty()) layout->settle_boxed(kSpareSlots);
-  literals[hash] = layout;
+  literals.emplace(hash, layout);
   return layout;
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/object/shape_table.h"
 #include "engine/object/watches.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -13,6 +14,15 @@ ObjectRuntime::ObjectRuntime(Region region, HeapClient& client, const HeapOption
 ObjectRuntime::~ObjectRuntime() {
   delete watches;
   delete shapes;
+}
+
+void ObjectRuntime::save(Snapshot& snapshot) {
+  ValueRuntime::save(snapshot);
+  snapshot.keep(broken_invariants);
+  snapshot.before_rewind([this, count = shapes->size()] {
+    if (shapes->size() != count) shapes->sweep(heap.marker());
+  });
+  watches->save(snapshot);
 }
 
 void ObjectRuntime::break_invariant(Invariant invariant) {

@@ -47,6 +47,7 @@ class ObjectRuntime : public ValueRuntime {
  protected:
   ObjectRuntime(Region region, HeapClient& client, const HeapOptions& options);
   ~ObjectRuntime();
+  void save(Snapshot& snapshot);
 };
 
 inline ObjectRuntime& object_runtime() { return static_cast<ObjectRuntime&>(value_runtime()); }

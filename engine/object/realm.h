@@ -100,6 +100,8 @@ class Realm : public Cell {
   void expect_inspection(Protocol protocol);
 
   void trace(Marker& marker) const;
+  // The generator is seeded again on first need, so that no two rewinds give the same numbers.
+  void save(Snapshot&) { random_state[0] = random_state[1] = 0; }
 
   const Builtins* builtins = nullptr;
   Host* host = nullptr;

@@ -22,6 +22,7 @@ class ShapeTable {
     absl::erase_if(transitions, is_dead);
     absl::erase_if(literals, is_dead);
   }
+  size_t size() const { return roots.size() + transitions.size() + literals.size(); }
 
   absl::flat_hash_map<Key, Ref<Shape>> roots;
   absl::flat_hash_map<Key, Ref<Shape>> transitions;

@@ -9,6 +9,7 @@
 #include "engine/object/buffer_storage.h"
 #include "engine/object/element_type.h"
 #include "engine/object/realm.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 namespace {
@@ -81,6 +82,26 @@ ArrayBuffer* ArrayBuffer::create_on(Realm& realm, BufferStorage* storage, size_t
 }
 
 ArrayBuffer::~ArrayBuffer() { release_storage(); }
+
+void ArrayBuffer::save(Snapshot& snapshot) {
+  if (!storage) return;
+  storage->retain();
+  const std::shared_ptr<BufferStorage> saved(storage, [](BufferStorage* held) {
+    const FloatMode::ForHost float_mode;
+    held->release();
+  });
+  snapshot.before_rewind([this, saved, length = saved->length()] {
+    if (!storage) saved->retain();
+    if (!is_shared) saved->resize(length);
+  });
+  if (saved->belongs_to_host()) {
+    snapshot.after_rewind([this] {
+      if (storage->is_withdrawn()) detach();
+    });
+  } else if (!is_shared) {
+    snapshot.keep_bytes(data, saved->length());
+  }
+}
 
 void ArrayBuffer::release_storage() {
   if (!storage) return;

@@ -25,6 +25,7 @@ class ArrayBuffer : public Object {
   // takes a reference of its own.
   static ArrayBuffer* adopt(Realm& realm, BufferStorage* storage, Object* prototype = nullptr);
   ~ArrayBuffer();
+  void save(Snapshot& snapshot);
 
   // Zero once detached.
   size_t byte_length() const { return is_resizable ? resizable_length() : fixed_length; }

@@ -5,6 +5,9 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <optional>
+
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -39,7 +42,19 @@ void notify(Fact fact, const std::vector<Dependent>& dependents, Reason what, Fa
 
 }  // namespace
 
-struct Watches::Table : absl::flat_hash_map<uint32_t, absl::flat_hash_map<Topic, std::vector<Dependent>>> {};
+using Topics = absl::flat_hash_map<Topic, std::vector<Dependent>>;
+
+struct Watches::Table : absl::flat_hash_map<uint32_t, Topics> {
+  // Call before any change to a subject's watches but a sweep, which drops nothing of a savepoint.
+  void will_change(uint32_t subject) {
+    if (!saved || saved->contains(subject)) return;
+    const auto found = find(subject);
+    saved->emplace(subject, found == end() ? Topics() : found->second);
+  }
+
+  // After a savepoint: the subjects that have changed since, as they were.
+  std::optional<absl::flat_hash_map<uint32_t, Topics>> saved;
+};
 
 Watches::Watches() : table_(std::make_unique<Table>()) {}
 Watches::~Watches() = default;
@@ -49,6 +64,7 @@ void Watches::add(Fact fact, Dependent dependent) {
   for (const uint32_t index : {fact.subject, fact.name(), dependent.cell}) {
     if (index != 0) Heap::current().tenure(cell_at(index));
   }
+  table_->will_change(fact.subject);
   const auto [subject, is_new_subject] = table_->try_emplace(fact.subject);
   std::vector<Dependent>& dependents = subject->second[topic_of(fact)];
   if (!dependents.empty() && dependents.back() == dependent) return;
@@ -66,17 +82,18 @@ void Watches::add(Fact fact, Dependent dependent) {
 
 bool Watches::fire(Fact fact, Reason what, Fact cause) {
   const auto subject = table_->find(fact.subject);
-  if (subject == table_->end()) return false;
+  if (subject == table_->end() || !subject->second.contains(topic_of(fact))) return false;
+  table_->will_change(fact.subject);
   const auto watch = subject->second.extract(topic_of(fact));
-  if (!watch) return false;
   const NoCollection no_collection;
   notify(fact, watch.mapped(), what, cause);
   return true;
 }
 
 void Watches::fire_all(const Cell* subject, Reason what) {
+  if (!table_->contains(subject->index())) return;
+  table_->will_change(subject->index());
   const auto watches = table_->extract(subject->index());
-  if (!watches) return;
   const NoCollection no_collection;
   for (const auto& [topic, dependents] : watches.mapped()) {
     const Fact fact = fact_of(subject->index(), topic);
@@ -103,7 +120,24 @@ void Watches::sweep(const Marker& marker) {
     return false;
   });
   shrink(*table_);
+  if (table_->saved)
+    absl::erase_if(*table_->saved, [&](const auto& entry) { return marker.is_dead(entry.first); });
   Heap::current().refund(std::exchange(charged_bytes_, bytes) - bytes);
+}
+
+void Watches::save(Snapshot& snapshot) {
+  table_->saved.emplace();
+  snapshot.keep(charged_bytes_);
+  snapshot.before_rewind([&table = *table_, &saved = *table_->saved] {
+    for (auto& [subject, topics] : saved) {
+      if (topics.empty()) {
+        table.erase(subject);
+      } else {
+        table[subject] = std::move(topics);
+      }
+    }
+    saved.clear();
+  });
 }
 
 }  // namespace tercel

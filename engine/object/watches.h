@@ -57,6 +57,7 @@ class Watches {
   bool fire(Fact fact, Reason what, Fact cause);
   void fire_all(const Cell* subject, Reason what);
   void sweep(const Marker& marker);
+  void save(Snapshot& snapshot);
 
  private:
   struct Table;

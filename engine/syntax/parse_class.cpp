@@ -207,16 +207,18 @@ void Parser::finish_class(ClassState& state) {
     node->constructor->is_default_constructor = true;
     scopes_.leave_function(*node->constructor, scopes_.mark());
   }
-  node->constructor->start = node->start;
-  node->constructor->end = previous_end_;
-  node->constructor->has_initializer = node->instance_initializer != nullptr;
+  if (!reparsed_) {
+    node->constructor->start = node->start;
+    node->constructor->end = previous_end_;
+    node->constructor->has_initializer = node->instance_initializer != nullptr;
+  }
 
   // No member can be called before the class's own name is bound, so none of them checks it.
   const uint32_t closing_brace = previous_end_ - 1;
   if (node->binding) node->binding->initialized_at = closing_brace;
   const auto adopt = [&](FunctionSummary* function) {
     if (!function) return;
-    function->created_at = closing_brace;
+    if (!reparsed_) function->created_at = closing_brace;
     if (function->uses_home_object)
       scopes_.declare_hidden(names_[function->is_static ? Word::StaticHome : Word::Home]);
   };

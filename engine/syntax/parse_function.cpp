@@ -88,7 +88,7 @@ Node* Parser::parse_function_declaration(bool is_default_export) {
   declare_name(name, kind, NameUse::Declare, 0);
   if (failed_) return node;
   if (is_default_export) add_local_export(names_[Word::Default], name->name, node->start);
-  function->created_at = scope->start;
+  if (!reparsed_) function->created_at = scope->start;
   node->variable = name->variable;
   scopes_.hoist(node);
   return node;

@@ -107,6 +107,7 @@ class Program {
   // Checks the whole source and returns the tree of its top level. Call it once.
   std::unique_ptr<Tree> parse(const ParseOptions& options);
   // Returns the tree of one of this program's functions. The only possible errors are TooDeep and Stopped.
+  // One thread at a time may do this. It writes to no summary, so others may read those meanwhile.
   std::unique_ptr<Tree> reparse(const FunctionSummary& function, uintptr_t stack_limit,
                                 ProgressCheck may_go_on = nullptr);
 
@@ -121,6 +122,14 @@ class Program {
   const ModuleSummary* module() const { return module_.get(); }
   // The bytes that the summaries and names take.
   size_t size() const { return sizeof(Program) + arena_.size() + names_.size(); }
+
+  // For filling a program from saved bytes, in place of `parse`.
+  Arena& arena() { return arena_; }
+  NameTable& names() { return names_; }
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(source_url_, may_ask_arguments_, may_ask_identities_, module_);
+  }
 
  private:
   friend class Parser;

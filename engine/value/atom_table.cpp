@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
+
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -41,6 +44,15 @@ void AtomTable::sweep(const Marker& marker) {
     return bucket.atom && marker.is_marked(bucket.atom.index());
   });
   rebuild(&marker);
+}
+
+void AtomTable::save(Snapshot& snapshot) {
+  // No saved atom dies, so the table is as it was unless it has more.
+  snapshot.before_rewind([this, count = count_, buckets = buckets_] {
+    if (std::exchange(count_, count) == count && buckets_.size() == buckets.size()) return;
+    buckets_ = buckets;
+    buckets_.shrink_to_fit();
+  });
 }
 
 void AtomTable::rebuild(const Marker* marker) {

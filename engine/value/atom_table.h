@@ -17,6 +17,7 @@ class AtomTable {
   // `string` is flat, and its text is not in the table.
   void add(String* string, uint32_t hash);
   void sweep(const Marker& marker);
+  void save(Snapshot& snapshot);
 
  private:
   struct Bucket {

@@ -5,6 +5,7 @@
 #include <utility>
 #include "engine/value/atom_table.h"
 #include "engine/value/upcalls.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -34,6 +35,11 @@ void ValueRuntime::trace_roots(Marker& marker) const {
     marker.mark(key);
   marker.mark_all(empty_string, number_strings, exception_, overdrawn_rope.rope, overdrawn_rope.left,
                   overdrawn_rope.right);
+}
+
+void ValueRuntime::save(Snapshot& snapshot) {
+  snapshot.keep(single_characters, number_strings, overdrawn_rope, exception_);
+  atoms->save(snapshot);
 }
 
 Result<Value> ValueRuntime::catch_exception() {

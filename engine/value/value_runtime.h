@@ -90,6 +90,7 @@ class ValueRuntime {
   ~ValueRuntime();
   void create_roots();
   void trace_roots(Marker& marker) const;
+  void save(Snapshot& snapshot);
 
   Value exception_;
   bool stopping_ = false;

@@ -9,6 +9,7 @@
 #include "engine/vm/core/tiers.h"
 #include "engine/vm/feedback/caches.h"
 #include "engine/vm/operations/calls.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -43,11 +44,12 @@ class Runtime::Collector final : public HeapClient {
   }
 
   void trace_roots(Marker& marker) override {
-    const Runtime& self = runtime();
+    Runtime& self = runtime();
+    if (marker.is_full()) self.eval_cache = {};
     self.ValueRuntime::trace_roots(marker);
     marker.mark_all(self.empty_elements, self.unbound, self.native_executable, self.bound_executable,
                     self.proxy_executable, self.symbol_registry, self.kept_objects, self.regexp_cache,
-                    self.join_stack, self.intl_cache, self.time_zones);
+                    self.join_stack, self.eval_cache, self.intl_cache, self.time_zones);
     self.jobs->trace(marker);
     if (self.tiers) self.tiers->trace_roots(marker);
   }
@@ -119,6 +121,26 @@ void Runtime::create_roots() {
   native_executable = create_executable(enter_native);
   bound_executable = create_executable(enter_bound);
   proxy_executable = create_executable(enter_proxy);
+}
+
+void Runtime::take_savepoint(const std::function<void(Snapshot&)>& save_host) {
+  tiers->settle(true);
+  // The code of evals is warm too, so it is kept from the collection.
+  const RootedValue evaluated(eval_cache);
+  heap.take_savepoint([&](Snapshot& snapshot) {
+    eval_cache = evaluated.value;
+    ObjectRuntime::save(snapshot);
+    snapshot.keep(symbol_registry, kept_objects, regexp_cache, join_stack, eval_cache, intl_cache, time_zones,
+                  *megamorphic);
+    jobs->save(snapshot);
+    tiers->save(snapshot);
+    save_host(snapshot);
+  });
+}
+
+void Runtime::rewind() {
+  tiers->settle(false);
+  heap.rewind();
 }
 
 void Runtime::destroy(Runtime* runtime) {

@@ -320,7 +320,7 @@ void Controller::trace_code(FunctionCode& code, Marker& marker) {
 }
 
 void Controller::release_code(FunctionCode& code) {
-  memoizer_.forget(code);
+  Memoizer::forget(code);
   const std::unique_ptr<CodeTiers> tiers(code.tiers);
   if (!tiers) return;
   if (tiers->template_code) Heap::current().refund(tiers->template_code->size());

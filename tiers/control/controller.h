@@ -30,6 +30,11 @@ class Controller final : public Tiers {
   void trace_code(FunctionCode& code, Marker& marker) override;
   void release_code(FunctionCode& code) override;
 
+  // savepoints.cpp
+  void settle(bool finishes_compiles) override;
+  void save(Snapshot& snapshot) override;
+  void save_code(FunctionCode& code, Snapshot& snapshot) override;
+
   Memoizer& memoizer() { return memoizer_; }
   LoopRestarts& restarts() { return restarts_; }
   // The code that holds this address.
@@ -44,6 +49,8 @@ class Controller final : public Tiers {
   uint32_t forced_exit_count() const { return stress_exit_count_; }
 
   // heat.cpp
+  // What a function may run in the interpreter.
+  static int32_t first_budget(const FunctionCode& code);
   void on_hot_call(Frame* frame);
   Continuation on_hot_loop(Frame* frame, const Instruction* loop, Tier tier);
 
@@ -84,6 +91,9 @@ class Controller final : public Tiers {
   bool may_enter(OptimizedCode& optimized, Frame* frame);
   static bool has_failed_enough(OptimizedCode& optimized);
   void blame(const OptimizedCode& optimized, const InlineSite& site, int failures);
+
+  // savepoints.cpp
+  void cool(FunctionCode& code);
 
   // controller.cpp
   static CodeTiers& tiers_for(FunctionCode& code);

@@ -16,6 +16,9 @@ namespace {
 // interpreter.
 constexpr int32_t kTemplateBaseHeat = 600;
 constexpr int32_t kTemplateHeatPerOp = 30;
+// That bets on a long life. A script that has run before, as in a context for each request, waits until it
+// has lost the whole cost of making and freeing the code.
+constexpr int32_t kPatienceWhenRepeated = 16;
 // The same for the optimizer, though most of its time is spent on another thread.
 struct Price {
   int64_t base;
@@ -89,8 +92,7 @@ TERCEL_ENTRY_ABI Value enter_first(Frame* frame, char* base, uintptr_t available
   code->set_body(enter_interpreter);
   runtime().observers.note_pure_call(frame->callee, frame);
   if (runtime().options.memoize) Controller::current().memoizer().consider(frame, true);
-  code->heat_budget =
-      runtime().options.eager ? 0 : kTemplateBaseHeat + kTemplateHeatPerOp * code->shared().instruction_count;
+  code->heat_budget = Controller::first_budget(*code);
   [[clang::musttail]] return code->entry(frame, base, available);
 }
 
@@ -103,6 +105,12 @@ void trace_osr(FunctionCode& code, const Instruction* loop, Tier from, Tier to) 
 }  // namespace
 
 Entry Controller::first_entry() const { return enter_first; }
+
+int32_t Controller::first_budget(const FunctionCode& code) {
+  if (runtime().options.eager) return 0;
+  const int64_t heat = kTemplateBaseHeat + int64_t{kTemplateHeatPerOp} * code.shared().instruction_count;
+  return std::min<int64_t>(code.script->is_repeated ? kPatienceWhenRepeated * heat : heat, kIdleBudget);
+}
 
 CodeTiers* Controller::take_heat(FunctionCode& code, Reason reason) {
   if (!pending_.empty()) install_finished_jobs();

@@ -1,2 +1,2 @@
 engine_sources += files('compiler_thread.cpp', 'controller.cpp', 'exit_reasons.cpp', 'exits.cpp',
-  'false_feedback.cpp', 'frame_roots.cpp', 'heat.cpp', 'progress.cpp', 'restart.cpp')
+  'false_feedback.cpp', 'frame_roots.cpp', 'heat.cpp', 'progress.cpp', 'restart.cpp', 'savepoints.cpp')

@@ -98,7 +98,10 @@ void MemoTable::clear() {
   values_.clear();
   std::ranges::fill(buckets_, 0);
   // Many small outer calls share the smallest table.
-  if (buckets_.size() <= 2 * kFirstEntries) return;
+  if (buckets_.size() > 2 * kFirstEntries) release();
+}
+
+void MemoTable::release() {
   entries_.shrink_to_fit();
   values_.shrink_to_fit();
   buckets_ = std::vector<uint32_t>();

@@ -39,6 +39,8 @@ class MemoTable {
   void record(uint32_t number, Value result, uint32_t height, uint32_t cost);
 
   void clear();
+  // For a table that is clear.
+  void release();
   void trace(Marker& marker);
 
  private:

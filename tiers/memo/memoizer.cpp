@@ -79,6 +79,16 @@ void Memoizer::consider(Frame* frame, bool is_first_call) {
 
 void Memoizer::forget(FunctionCode& code) { delete code.memo; }
 
+void Memoizer::release_table() {
+  if (owner_) finish();
+  table_.release();
+}
+
+void Memoizer::cool(MemoRecord& record) {
+  record.credit = std::max(record.credit, kTrialCredit);
+  record.heat_to_trial = record.wait;
+}
+
 void Memoizer::switch_on(FunctionCode& code, Reason reason) {
   code.memo->credit = kTrialCredit;
   code.has_wrapper = true;

@@ -37,7 +37,11 @@ class Memoizer final : public CallObserver {
   void consider(Frame* frame, bool is_first_call);
   // A function that is switched off has run for this long.
   void add_heat(FunctionCode& code, int64_t heat);
-  void forget(FunctionCode& code);
+  static void forget(FunctionCode& code);
+  // Between the host's calls: ends a table that has outlived its recursion, and frees its memory.
+  void release_table();
+  // Puts off the next switch, on or off.
+  static void cool(MemoRecord& record);
 
   void on_pure_call(Value callee, const Frame* frame) override;
   // Drops the table.

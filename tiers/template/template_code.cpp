@@ -6,6 +6,7 @@
 
 #include "engine/bytecode/liveness.h"
 #include "engine/vm/core/function_code.h"
+#include "gc/snapshot.h"
 #include "tiers/template/compiler.h"
 
 namespace tercel {
@@ -36,6 +37,19 @@ TemplateCode::~TemplateCode() {
   for (size_t i = 1; i < versions_.size(); ++i) Heap::current().refund(versions_[i].memory.size());
 }
 
+int32_t TemplateCode::miss_budget() const {
+  int64_t budget = kMissesPerInstruction * (kStartCost + code_.shared().instruction_count);
+  for (size_t i = 1; i < versions_.size(); ++i) budget *= kBackOff;
+  return static_cast<int32_t>(std::min<int64_t>(budget, INT32_MAX));
+}
+
+void TemplateCode::cool() { code_.miss_budget = std::max(code_.miss_budget, miss_budget()); }
+
+void TemplateCode::save(Snapshot& snapshot) {
+  snapshot.keep_copy(wrong_guesses_);
+  snapshot.before_rewind([this, count = versions_.size()] { versions_.resize(count); });
+}
+
 bool TemplateCode::add_version(Reason reason) {
   code_.miss_budget = INT32_MAX;
   if (versions_.size() == kMaxVersions) return false;
@@ -49,10 +63,8 @@ bool TemplateCode::add_version(Reason reason) {
     counts_.blocks.resize(code_.liveness().blocks().size());
   templates::Version version = templates::compile_version(code_, this);
   if (!version.memory) return false;
-  int64_t budget = kMissesPerInstruction * (kStartCost + code_.shared().instruction_count);
-  for (size_t i = 0; i < versions_.size(); ++i) budget *= kBackOff;
-  code_.miss_budget = static_cast<int32_t>(std::min<int64_t>(budget, INT32_MAX));
   versions_.push_back(std::move(version));
+  code_.miss_budget = miss_budget();
   if (runtime().is_tracing(kTraceTier)) {
     trace_event("compile", &code_, nullptr, reason,
                 {{"tier", "template"},

@@ -54,7 +54,12 @@ class TemplateCode {
   // Whether the next version may guess at this instruction.
   bool may_guess(const Instruction* instruction) const;
 
+  // Gives the newest version its whole budget of misses again.
+  void cool();
+  void save(Snapshot& snapshot);
+
  private:
+  int32_t miss_budget() const;
   bool add_version(Reason reason);
   uint8_t* start() const { return const_cast<uint8_t*>(versions_.back().memory.executable()); }
 

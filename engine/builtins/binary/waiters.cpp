@@ -116,6 +116,8 @@ class AsyncWait : public Cell {
 
   bool is_queued() const { return waiter_.is_queued; }
   bool is_ours() const { return owner_ == &runtime(); }
+  // None is pending at a savepoint.
+  void save(Snapshot&) const { TERCEL_CHECK(!root_); }
   void trace(Marker& marker) const { marker.mark_all(realm, promise, buffer, next_woken); }
 
   Field<Realm> realm;

@@ -85,7 +85,7 @@ Result<Value> function_to_string(Realm& realm, CallArgs args) {
   if (const auto* function = receiver.try_as<Function>()) {
     const FunctionCode* code = function->code();
     if (!code->script->is_builtin)
-      return code->script->source->substring(code->source_begin, code->source_end);
+      return String::try_create(code->script->text().substring(code->source_begin, code->source_end));
     name = code->name;
   } else if (const auto* native = receiver.try_as<NativeFunction>()) {
     name = native->name;

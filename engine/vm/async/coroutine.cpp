@@ -11,7 +11,7 @@
 
 namespace tercel {
 
-void Coroutine::save(Frame* frame, Instruction* save_frame) {
+void Coroutine::suspend(Frame* frame, Instruction* save_frame) {
   const std::span<const Register> live =
       frame->callee.as<Function>()->code()->saved_slots(save_frame->payload_as<SavePayload>().list);
   const size_t size = kFirstSavedRegister + live.size();
@@ -61,7 +61,7 @@ Result<Value> op_SaveFrame(Realm&, op::SaveFrame& op, Value coroutine) {
     if (!code.can_afford_liveness()) TRY(runtime().make_room_for(Liveness::bytes_for(code.shared())));
     op.payload.list = code.list_saved_slots(op.jump_target());
   }
-  coroutine.as<Coroutine>()->save(runtime().top_frame, &op);
+  coroutine.as<Coroutine>()->suspend(runtime().top_frame, &op);
   return Value::boolean(false);
 }
 

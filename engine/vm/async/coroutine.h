@@ -22,7 +22,7 @@ class Coroutine : public Object {
   Value receiver() const { return saved_frame->get(1); }
   // Abandons the saved frame.
   void finish();
-  void save(Frame* frame, Instruction* save_frame);
+  void suspend(Frame* frame, Instruction* save_frame);
 
   void trace(Marker& marker) const {
     Object::trace(marker);

@@ -4,6 +4,7 @@
 
 #include "engine/base/native_stack.h"
 #include "engine/vm/core/host.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -68,6 +69,10 @@ void JobQueue::trace(Marker& marker) const {
     marker.mark_all(entry.realm, entry.arguments[0], entry.arguments[1], entry.arguments[2]);
   for (const Rejection& rejection : rejections_)
     marker.mark_all(rejection.realm, rejection.promise, rejection.reason);
+}
+
+void JobQueue::save(Snapshot& snapshot) {
+  snapshot.before_rewind([this, copy = *this] { *this = copy; });
 }
 
 }  // namespace tercel

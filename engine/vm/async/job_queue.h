@@ -29,6 +29,7 @@ class JobQueue {
   void track_rejection(Realm& realm, Object* promise, Value reason, bool (*is_handled)(Object*));
 
   void trace(Marker& marker) const;
+  void save(Snapshot& snapshot);
 
  private:
   struct Entry {

@@ -8,6 +8,7 @@
 #include "engine/vm/core/runtime.h"
 #include "engine/vm/core/tiers.h"
 #include "engine/vm/core/upcalls.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -88,6 +89,18 @@ void FunctionCode::sweep_weak(Marker& marker) {
   for (Instruction* instruction = bytecode->begin(); instruction != bytecode->end();
        instruction = instruction->next())
     sweep_feedback(instruction, marker);
+}
+
+void FunctionCode::save(Snapshot& snapshot) {
+  if (!bytecode) {
+    return snapshot.before_rewind([this] {
+      if (tiers || memo) runtime().tiers->release_code(*this);
+      bytecode.reset();
+    });
+  }
+  runtime().tiers->save_code(*this, snapshot);
+  snapshot.keep_bytes(bytecode->words.data(), bytecode->size());
+  if (is_generator || is_async || form == FunctionForm::kTopLevel) snapshot.keep_copy(bytecode->saved_slots);
 }
 
 }  // namespace tercel

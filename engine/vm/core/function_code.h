@@ -67,6 +67,7 @@ class FunctionCode : public FunctionInfo {
 
   void trace(Marker& marker);
   void sweep_weak(Marker& marker);
+  void save(Snapshot& snapshot);
 
   // Counts down with calls and iterations; below zero, the tiers are asked what to do.
   int32_t heat_budget = 0;

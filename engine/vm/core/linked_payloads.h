@@ -145,13 +145,6 @@ struct InitializePayload {
   Ref<Object> bindings;  // Script::bindings or Realm::lexical_bindings.
 };
 
-struct EvalPayload {
-  EvalCaller caller;
-  Ref<Script> script;
-  bool strict;
-  bool has_spread;
-};
-
 struct ValuesPayload {
   Ref<ValueArray> values;
 };
@@ -194,7 +187,6 @@ TERCEL_LINKS_TO(BindingTestOperand, BindingTestPayload)
 TERCEL_LINKS_TO(BindingOperand, BindingPayload)
 TERCEL_LINKS_TO(DeclarationsOperand, DeclarationsPayload)
 TERCEL_LINKS_TO(InitializeOperand, InitializePayload)
-TERCEL_LINKS_TO(EvalOperand, EvalPayload)
 TERCEL_LINKS_TO(ValuesOperand, ValuesPayload)
 TERCEL_LINKS_TO(ScriptOperand, ScriptPayload)
 #undef TERCEL_LINKS_TO

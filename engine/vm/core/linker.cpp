@@ -90,7 +90,6 @@ class Linker final : Root {
   BindingTestPayload link(BindingTestOperand from) { return {from, from.is_with, string(from.name)}; }
   BindingPayload link(BindingOperand from) { return {string(from.name), from.strict}; }
   DeclarationsPayload link(DeclarationsOperand from) { return {list(from.declarations), from.is_eval}; }
-  EvalPayload link(EvalOperand from) const { return {from.caller, script_, from.strict, from.has_spread}; }
   ValuesPayload link(ValuesOperand from) { return {list(from.list)}; }
   ScriptPayload link(ScriptOperand) const { return {script_}; }
   FailurePayload link(FailureOperand from) {

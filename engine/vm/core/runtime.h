@@ -5,7 +5,9 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/base/float_mode.h"
@@ -94,6 +96,11 @@ class Runtime : public ObjectRuntime {
   // again.
   StopReason clear_stop();
 
+  // These two are for the host, between calls. The first collects, and then remembers the state of the whole
+  // runtime, with what `save_host` adds. The second returns to that state, and may be called many times.
+  void take_savepoint(const std::function<void(Snapshot&)>& save_host);
+  void rewind();
+
   bool is_tracing(uint8_t kind) const { return options.trace_kinds & kind; }
   // Stamps the event with the time, and hands it to the host.
   void trace(TraceEvent& event) const;
@@ -124,10 +131,14 @@ class Runtime : public ObjectRuntime {
   Value kept_objects;  // ECMA-262, [[KeptAlive]]; reset after each job and each call from the host.
   Value regexp_cache;
   Value join_stack;
+  Value eval_cache;
   Value intl_cache;
   Value time_zones;
   // From when the heap has grown, until the job queue or the host's next call has cleared the dead stack.
   bool has_stale_stack = false;
+
+  // How many scripts use each source.
+  std::unordered_map<const compile::Source*, uint32_t> source_uses;
 
   Host* host = nullptr;
   Tiers* tiers = nullptr;

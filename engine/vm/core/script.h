@@ -2,12 +2,15 @@
 
 // A source text as one realm sees it.
 
+#include <memory>
+
 #include "engine/object/function.h"
 
 namespace tercel {
 
-// What the parser keeps of a source text, so that its functions can be compiled later.
-struct ParsedSource;
+namespace compile {
+class Source;
+}
 
 // One source text: a script, a module, an `eval`, or a builtin written in JavaScript.
 class Script : public Cell {
@@ -20,16 +23,24 @@ class Script : public Cell {
   };
 
   ~Script();
+
+  // A runtime pays for a source once, however many of its scripts share it. This one has been checked, or
+  // has a syntax error.
+  Result<void> adopt(std::shared_ptr<compile::Source> source);
+  compile::Source& source() const { return *source_; }
+  // Empty for a builtin that has not been called.
+  StringView text() const;
   // Both count from 1.
-  LineAndColumn locate(uint32_t position);
+  LineAndColumn locate(uint32_t position) const;
+
   void trace(Marker& marker) const {
-    marker.mark_all(realm, name, source_url, source, bindings, module, outer, maker);
+    marker.mark_all(realm, name, source_url, bindings, module, outer, maker);
   }
+  void save(Snapshot& snapshot);
 
   Field<Realm> realm;
   Field<String> name;
   Field<String> source_url;  // From a `//# sourceURL=` comment, or null.
-  Field<String> source;
   // Names that LoadGlobal and StoreGlobal try before the realm's: an object without a prototype that maps
   // them to Binding cells. It is set for a module, and for a direct eval in one.
   Field<Object> bindings;
@@ -39,10 +50,18 @@ class Script : public Cell {
   // For a dynamic script, the code that asked for it, if any did, and the place in its source.
   Field<FunctionCode> maker;
   uint32_t maker_position = 0;
-  ParsedSource* parsed = nullptr;
   bool is_dynamic = false;  // It comes from `eval` or a function constructor.
   // Its functions look native, and their free names are Realm::Builtins::private_value's.
   bool is_builtin = false;
+  // Its source has run before as another script, so this one may well be one of many that live briefly.
+  bool is_repeated = false;
+  // The text of a builtin, which gets its source at its first call.
+  const char* builtin_text = nullptr;
+
+ private:
+  void drop_source();
+
+  std::shared_ptr<compile::Source> source_;
 };
 
 }  // namespace tercel

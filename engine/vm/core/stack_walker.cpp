@@ -93,8 +93,7 @@ FunctionCode* running_code() {
 std::string culprit_of(FunctionCode* code, const Instruction* instruction) {
   const Code::Position* position = code->bytecode->position_of(instruction);
   if (!position || position->culprit_begin >= position->culprit_end || code->script->is_builtin) return "";
-  const StringView source =
-      code->script->source->view().substring(position->culprit_begin, position->culprit_end);
+  const StringView source = code->script->text().substring(position->culprit_begin, position->culprit_end);
   const bool is_long = source.length() > kMaxCulpritLength;
   std::string text = is_long ? "..." : "";
   // A chain of calls is often spread over lines.

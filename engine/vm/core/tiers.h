@@ -9,6 +9,7 @@
 namespace tercel {
 
 class Marker;
+class Snapshot;
 
 // All that the core knows of the tiers, apart from each function's entry pointer.
 class Tiers {
@@ -38,6 +39,12 @@ class Tiers {
   // For a function that has `tiers`; the second also for one that has `memo`.
   virtual void trace_code(FunctionCode& code, Marker& marker) = 0;
   virtual void release_code(FunctionCode& code) = 0;
+
+  // Before a savepoint, waits for the compiles that have begun; before a rewind, gives them up.
+  virtual void settle(bool finishes_compiles) = 0;
+  // At a savepoint. The second is for each function that has bytecode.
+  virtual void save(Snapshot& snapshot) = 0;
+  virtual void save_code(FunctionCode& code, Snapshot& snapshot) = 0;
 };
 
 }  // namespace tercel

@@ -30,7 +30,7 @@ struct Surroundings {
 
 Surroundings surroundings_of(FunctionCode& code, const Instruction& instruction, uint32_t reach) {
   const Code::Position* position = code.bytecode->position_of(&instruction);
-  const StringView source = code.script->source->view();
+  const StringView source = code.script->text();
   const uint32_t middle = position ? position->source : code.source_begin;
   const auto is_break = [&](uint32_t index) { return source[index] == '\n' || source[index] == '\r'; };
   uint32_t begin = middle;

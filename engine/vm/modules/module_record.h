@@ -10,6 +10,7 @@
 #include "engine/vm/core/function_code.h"
 #include "engine/vm/modules/module.h"
 #include "engine/vm/modules/module_entries.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -68,6 +69,10 @@ class Module : public Cell {
   // Charges the heap for the tables below, once they are filled.
   void charge_for_tables();
   void trace(Marker& marker) const;
+  void save(Snapshot& snapshot) {
+    for (Dependency& dependency : dependencies) snapshot.keep(dependency.module);
+    snapshot.keep_member(async_parents);
+  }
 
   Field<Realm> realm;
   Field<String> name;

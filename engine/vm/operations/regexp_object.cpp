@@ -8,6 +8,7 @@
 #include "engine/object/shape.h"
 #include "engine/vm/core/tiers.h"
 #include "engine/vm/diagnostics/errors.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 namespace {
@@ -90,6 +91,8 @@ class RegExpCache : public Cell {
     }
   }
 
+  void save(Snapshot& snapshot) { snapshot.spare(matcher); }
+
   regexp::Matcher matcher{matcher_options()};
 
  private:
@@ -145,6 +148,11 @@ Result<RegExpProgram*> RegExpProgram::get(Realm& realm, String* source, regexp::
 }
 
 RegExpProgram::~RegExpProgram() { Heap::current().refund(charged_); }
+
+// A pattern keeps the machine code that it gets later, which names no cell.
+void RegExpProgram::save(Snapshot& snapshot) {
+  if (!pattern_) snapshot.before_rewind([this] { pattern_ = {}; });
+}
 
 Result<void> RegExpProgram::compile(Realm& realm) {
   std::string error;

@@ -29,6 +29,7 @@ class RegExpProgram : public Cell {
   const regexp::PatternInfo& info() const { return pattern_.info(); }
 
   void trace(Marker& marker) const { marker.mark_all(source, group_keys, groups_shape, escaped_source); }
+  void save(Snapshot& snapshot);
 
   Field<String> source;
   // The packed keys of info().named_groups, or null if there are none.

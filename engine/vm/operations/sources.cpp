@@ -1,10 +1,7 @@
 // From source text to FunctionCode: scripts, modules, evals, dynamic functions and builtins.
 
 #include "engine/vm/operations/sources.h"
-#include "engine/compiler/compiler.h"
-#include "engine/regexp/regexp.h"
-#include "engine/syntax/line_table.h"
-#include "engine/syntax/program.h"
+#include "engine/compiler/source_cache.h"
 #include "engine/vm/core/host.h"
 #include "engine/vm/core/linked_instruction.h"
 #include "engine/vm/core/linker.h"
@@ -12,136 +9,130 @@
 #include "engine/vm/diagnostics/call_sites.h"
 #include "engine/vm/diagnostics/dumps.h"
 #include "engine/vm/diagnostics/errors.h"
+#include "engine/vm/operations/eval_cache.h"
 #include "engine/vm/operations/operations.h"
 
 namespace tercel {
 
+using compile::Source;
+using compile::SourceCache;
+using compile::SourceError;
 using syntax::Goal;
-using syntax::Tree;
-
-struct ParsedSource {
-  // The text of a builtin, which is not parsed until it is called.
-  const char* builtin_text = nullptr;
-  // It borrows the characters of Script::source.
-  std::unique_ptr<syntax::Program> program;
-  std::unique_ptr<syntax::LineTable> lines;
-  size_t charged_bytes = 0;
-};
 
 namespace {
 
-syntax::Text text_of(String* string) {
-  const StringView view = string->view();
+syntax::Text text_of(StringView view) {
   return view.is_wide() ? syntax::Text(view.utf16()) : syntax::Text(view.latin1());
 }
 
-Script* create_script(Realm& realm, String* source, String* name) {
+// The text is copied. One token may be most of it, and is copied again before the parser next asks for room.
+Result<void> make_room_to_parse(StringView text) {
+  return runtime().make_room_for(size_t{text.length()} << text.is_wide());
+}
+
+Script* create_script(Realm& realm, String* name) {
   auto* script = Heap::current().make<Script>();
   script->realm.set(script, &realm);
-  script->source.set(script, source);
   script->name.set(script, name);
-  script->parsed = new ParsedSource;
   return script;
 }
 
+// The working memory that this thread's parse last asked for, and what it may have without asking the heap.
+constinit thread_local size_t wanted_bytes = 0;
+constinit thread_local size_t granted_bytes = 0;
+
 bool may_go_on_parsing(size_t bytes) {
-  return !runtime().poll().threw() && !runtime().make_room_for(bytes).threw();
+  runtime().count_poll();
+  wanted_bytes = bytes;
+  return runtime().stop_request == StopReason::kNone &&
+         (bytes <= granted_bytes || Heap::current().has_room_for(bytes));
 }
 
-Result<void> report(Script* script, const Tree& tree) {
-  if (!tree.error) return {};
-  if (tree.error->kind == syntax::ParseError::Kind::TooDeep) return runtime().throw_stack_overflow();
-  if (tree.error->kind == syntax::ParseError::Kind::Stopped) return Thrown{};
-  ErrorObject* error = create_error(*script->realm, Intrinsic::kSyntaxErrorPrototype, tree.error->message);
-  error->frames.set(error, frames_at(script, tree.error->position));
-  return runtime().throw_value(error);
-}
-
-Result<void> parse(Script* script, syntax::ParseOptions options, std::unique_ptr<Tree>& tree) {
-  TRY(script->source->try_flatten());
-  // One token may be most of the source, and is copied before the parser next asks.
-  TRY(runtime().make_room_for(size_t{script->source->length()} << script->source->is_wide()));
-  options.stack_limit = runtime().native_stack_limit;
-  options.may_go_on = may_go_on_parsing;
-  options.check_regexp = regexp::check_syntax;
-  ParsedSource& parsed = *script->parsed;
-  parsed.program = std::make_unique<syntax::Program>(text_of(script->source));
-  tree = parsed.program->parse(options);
-  Heap::current().refund(parsed.charged_bytes);
-  parsed.charged_bytes = parsed.program->size();
-  Heap::current().charge(parsed.charged_bytes);
-  if (const syntax::Text url = parsed.program->source_url(); url.length() > 0)
-    script->source_url.set(script, String::intern(view_of(url)));
-  if (parsed.program->may_ask_arguments()) script->realm->expect_inspection(Protocol::kUnaskedArguments);
-  if (parsed.program->may_ask_identities()) script->realm->expect_inspection(Protocol::kUnaskedIdentities);
-  return report(script, *tree);
-}
-
-// The one function in a source of Goal::Function.
-Result<const syntax::FunctionSummary*> parse_function(Script* script, syntax::ParseOptions options) {
-  options.goal = Goal::Function;
-  std::unique_ptr<Tree> tree;
-  TRY(parse(script, options, tree));
-  return tree->function.summary->functions[0];
-}
-
-Result<void> compile_and_link(FunctionCode& function, const Tree& tree) {
-  compile::Outcome outcome =
-      compile::compile_function(tree.function, function.script->parsed->program->source(),
-                                {.stack_limit = runtime().native_stack_limit,
-                                 .may_go_on = may_go_on_parsing,
-                                 .is_builtin = function.script->is_builtin});
-  switch (outcome.status) {
-    case compile::Status::kTooDeep: return runtime().throw_stack_overflow();
-    case compile::Status::kStopped: return Thrown{};
-    case compile::Status::kPastLimit: return throw_range_error(function.realm(), outcome.message);
-    case compile::Status::kDone: break;
+// Runs `step(bounds)`, which checks or compiles. That holds a lock which other threads may want, so it does
+// not collect: it gives up instead, and runs again once there is room. `source` is null if the script has it.
+template <class Step>
+Result<void> run_compiler(Script* script, const std::shared_ptr<Source>& source, Step step) {
+  for (size_t granted = 0;;) {
+    granted_bytes = granted;
+    const std::optional<SourceError> failure = step({runtime().native_stack_limit, may_go_on_parsing});
+    if (!failure) return {};
+    switch (failure->kind) {
+      case SourceError::Kind::kTooDeep: return runtime().throw_stack_overflow();
+      case SourceError::Kind::kPastLimit: return throw_range_error(*script->realm, failure->message);
+      case SourceError::Kind::kSyntax: {
+        if (source) TRY(script->adopt(source));
+        ErrorObject* error = create_error(*script->realm, Intrinsic::kSyntaxErrorPrototype, failure->message);
+        error->frames.set(error, frames_at(script, failure->position));
+        return runtime().throw_value(error);
+      }
+      case SourceError::Kind::kStopped: break;
+    }
+    granted = wanted_bytes + wanted_bytes / 4;
+    TRY(runtime().poll());
+    TRY(runtime().make_room_for(wanted_bytes));
   }
-  TRY(link(function, std::move(outcome.code)));
-  if (wants_dump(function, kDumpBytecode)) runtime().host->on_dump(print_bytecode(function));
-  return {};
 }
 
-Result<FunctionCode*> compile_top_level(Script* script, const Tree& tree) {
-  FunctionCode* code = create_function_code(script, *tree.function.summary, nullptr);
-  TRY(compile_and_link(*code, tree));
+Result<void> check(Script* script, std::shared_ptr<Source> source) {
+  TRY(run_compiler(script, source, [&](const compile::Bounds& bounds) { return source->check(bounds); }));
+  return script->adopt(std::move(source));
+}
+
+// For a script whose source has been checked.
+Result<FunctionCode*> link_top_level(Script* script) {
+  FunctionCode* code = create_function_code(script, script->source().root(), nullptr);
+  TRY(compile_function(code));
   return code;
 }
 
-Result<Function*> compile_program(Script* script, const syntax::ParseOptions& options,
-                                  Ref<Environment> environment = {}) {
-  std::unique_ptr<Tree> tree;
-  TRY(parse(script, options, tree));
-  return Function::create(TRY(compile_top_level(script, *tree)), environment);
-}
-
-// The maker is the innermost code that is no builtin: ECMA-262, GetActiveScriptOrModule.
-void note_maker(Script* script) {
+void note_maker(Script* script, const EvalRequest& request) {
   // Code that keeps making its own successor must not keep all its predecessors.
   constexpr int kMaxMakers = 8;
-  StackWalker walker;
-  Activation call{};
-  do {
-    if (!walker.next(call)) return;
-  } while (!call.code || call.code->script->is_builtin);
-  const Script* parent = call.code->script;
+  if (!request.caller) return;
+  const Script* parent = request.caller->script;
   int count = 1;
   for (const Script* link = parent; link->maker; link = link->maker->script) ++count;
-  script->maker.set(script, count > kMaxMakers ? parent->maker.get() : call.code);
+  script->maker.set(script, count > kMaxMakers ? parent->maker.get() : request.caller);
   script->maker_position =
-      count > kMaxMakers ? parent->maker_position : source_position(call.code, call.instruction);
+      count > kMaxMakers ? parent->maker_position : source_position(request.caller, request.site);
 }
 
-// ECMA-262, HostEnsureCanCompileStrings
-Result<Script*> create_dynamic_script(Realm& realm, String* source) {
+EvalRequest request_from_stack(Realm& realm, String* text, const compile::SourceForm& form) {
+  StackWalker walker;
+  for (Activation call{}; walker.next(call);) {
+    if (call.code && !call.code->script->is_builtin) return {realm, text, form, call.code, call.instruction};
+  }
+  return {realm, text, form};
+}
+
+// The code of an `eval`, or the function of a function constructor.
+Result<FunctionCode*> compile_dynamic(const EvalRequest& request) {
+  // ECMA-262, HostEnsureCanCompileStrings
   if (!runtime().options.allow_eval) {
-    return throw_error(realm, Intrinsic::kEvalErrorPrototype,
+    return throw_error(request.realm, Intrinsic::kEvalErrorPrototype,
                        "Code generation from strings is not allowed here");
   }
-  Script* script = create_script(realm, source, String::intern("<anonymous>"));
+  TRY(request.text->try_flatten());
+  if (FunctionCode* known = find_evaluated(request)) return known;
+
+  TRY(make_room_to_parse(request.text->view()));
+  Script* script = create_script(request.realm, String::intern("<anonymous>"));
   script->is_dynamic = true;
-  note_maker(script);
-  return script;
+  note_maker(script, request);
+  const syntax::Text text = text_of(request.text->view());
+  if (request.form.caller) {
+    script->outer.set(script, request.caller->script);
+    script->bindings.set(script, script->outer->bindings);
+  }
+  // A direct eval's code refers to its caller's source, so it must not outlive its script.
+  TRY(check(script, request.form.caller ? std::make_shared<Source>(text, request.form)
+                                        : SourceCache::of_scripts().find(text, request.form)));
+  FunctionCode* code =
+      request.form.goal == Goal::Function
+          ? create_function_code(script, script->source().root(), String::intern("anonymous"))
+          : TRY(link_top_level(script));
+  remember_evaluated(request, code);
+  return code;
 }
 
 Object* create_module_bindings(const syntax::ScopeInfo* scope) {
@@ -159,42 +150,54 @@ Object* create_module_bindings(const syntax::ScopeInfo* scope) {
 
 }  // namespace
 
-Script::~Script() {
-  if (parsed) Heap::current().refund(parsed->charged_bytes);
-  delete parsed;
-}
-
-Script::LineAndColumn Script::locate(uint32_t position) {
-  if (!parsed || !source) return {1, position + 1};
-  if (!parsed->lines) parsed->lines = std::make_unique<syntax::LineTable>(text_of(source));
-  const auto [line, column] = parsed->lines->locate(position);
-  return {line, column};
+Result<void> find_source(StringView text, bool is_module, std::shared_ptr<Source>& source) {
+  TRY(make_room_to_parse(text));
+  source = SourceCache::of_hosts().find(text_of(text), {.goal = is_module ? Goal::Module : Goal::Script});
+  return {};
 }
 
 Result<Function*> compile_script(Realm& realm, String* source, String* name) {
-  return compile_program(create_script(realm, source, name), {});
+  std::shared_ptr<Source> found;
+  TRY(find_source(TRY(source->try_flatten())->view(), false, found));
+  return compile_script(realm, std::move(found), name);
+}
+
+Result<Function*> compile_script(Realm& realm, std::shared_ptr<Source> source, String* name) {
+  Script* script = create_script(realm, name);
+  TRY(check(script, std::move(source)));
+  return Function::create(TRY(link_top_level(script)), nullptr);
 }
 
 Result<FunctionCode*> compile_module(Realm& realm, String* source, String* name,
                                      const syntax::ModuleSummary*& summary) {
-  Script* script = create_script(realm, source, name);
-  std::unique_ptr<Tree> tree;
-  TRY(parse(script, {.goal = Goal::Module}, tree));
-  summary = script->parsed->program->module();
+  std::shared_ptr<Source> found;
+  TRY(find_source(TRY(source->try_flatten())->view(), true, found));
+  return compile_module(realm, std::move(found), name, summary);
+}
+
+Result<FunctionCode*> compile_module(Realm& realm, std::shared_ptr<Source> source, String* name,
+                                     const syntax::ModuleSummary*& summary) {
+  Script* script = create_script(realm, name);
+  TRY(check(script, std::move(source)));
+  summary = script->source().program().module();
   script->bindings.set(script, create_module_bindings(summary->environment));
-  return compile_top_level(script, *tree);
+  return link_top_level(script);
 }
 
 Result<void> compile_function(FunctionCode* code) {
   Script* script = code->script;
   if (!code->parsed) {
-    script->source.set(script, String::create(script->parsed->builtin_text));
-    code->parsed = TRY(parse_function(script, {.is_strict = true}));
+    const compile::SourceForm form{.goal = Goal::Function, .is_strict = true, .is_builtin = true};
+    TRY(check(script, SourceCache::of_hosts().find(std::string_view(script->builtin_text), form)));
+    code->parsed = &script->source().root();
   }
-  const std::unique_ptr<Tree> tree =
-      script->parsed->program->reparse(*code->parsed, runtime().native_stack_limit, may_go_on_parsing);
-  TRY(report(script, *tree));
-  return compile_and_link(*code, *tree);
+  std::shared_ptr<const Code> compiled;
+  TRY(run_compiler(script, nullptr, [&](const compile::Bounds& bounds) {
+    return script->source().find_code(*code->parsed, bounds, compiled);
+  }));
+  TRY(link(*code, std::move(compiled)));
+  if (wants_dump(*code, kDumpBytecode)) runtime().host->on_dump(print_bytecode(*code));
+  return {};
 }
 
 Result<Value> create_dynamic_function(Realm& realm, CallArgs args, bool is_async, bool is_generator) {
@@ -211,10 +214,9 @@ Result<Value> create_dynamic_function(Realm& realm, CallArgs args, bool is_async
   if (args.size() != 0) text.append(TRY(to_string(realm, args[args.size() - 1])));
   text.append("\n}");
 
-  Script* script = TRY(create_dynamic_script(realm, TRY(text.finish())));
-  const syntax::FunctionSummary* summary = TRY(parse_function(script, {.parameters_end = parameters_end}));
+  const compile::SourceForm form{.goal = Goal::Function, .parameters_end = parameters_end};
   Function* function =
-      Function::create(create_function_code(script, *summary, String::intern("anonymous")), nullptr);
+      Function::create(TRY(compile_dynamic(request_from_stack(realm, TRY(text.finish()), form))), nullptr);
   const Intrinsic fallback =
       is_generator
           ? (is_async ? Intrinsic::kAsyncGeneratorFunctionPrototype : Intrinsic::kGeneratorFunctionPrototype)
@@ -226,30 +228,28 @@ Result<Value> create_dynamic_function(Realm& realm, CallArgs args, bool is_async
 
 Result<Value> indirect_eval(Realm& realm, Value source) {
   if (!source.is_string()) return source;
-  Script* script = TRY(create_dynamic_script(realm, source.as_string()));
-  return call(realm, TRY(compile_program(script, {.goal = Goal::Eval})), realm.global_object.get());
+  FunctionCode* code =
+      TRY(compile_dynamic(request_from_stack(realm, source.as_string(), {.goal = Goal::Eval})));
+  return call(realm, Function::create(code, nullptr), realm.global_object.get());
 }
 
 // ECMA-262, PerformEval
 Result<Value> op_DirectEval(Realm& realm, op::DirectEval& instruction, Value environment, Value source) {
-  const EvalPayload& site = instruction.payload;
+  const EvalOperand& site = instruction.payload;
   if (site.has_spread) source = source.as_object()->dense_element(0);
   if (!source.is_string()) return source.is_hole() ? Value() : source;
-  Script* script = TRY(create_dynamic_script(realm, source.as_string()));
-  const Ref<Script> outer = site.script;
-  script->outer.set(script, outer);
-  script->bindings.set(script, outer->bindings);
-  const syntax::ParseOptions options{.goal = Goal::Eval,
-                                     .is_strict = site.strict,
-                                     .caller = site.caller.function,
-                                     .caller_scope = site.caller.scope};
-  return call(realm, TRY(compile_program(script, options, Environment::from_value(environment))), Value());
+  const compile::SourceForm form{.goal = Goal::Eval,
+                                 .is_strict = site.strict,
+                                 .caller = site.caller.function,
+                                 .caller_scope = site.caller.scope};
+  FunctionCode* code = TRY(compile_dynamic({realm, source.as_string(), form, running_code(), &instruction}));
+  return call(realm, Function::create(code, Environment::from_value(environment)), Value());
 }
 
 Function* create_builtin_function(Realm& realm, String* name, uint16_t length, const char* source) {
-  Script* script = create_script(realm, String::empty(), String::empty());
+  Script* script = create_script(realm, String::empty());
   script->is_builtin = true;
-  script->parsed->builtin_text = source;
+  script->builtin_text = source;
   FunctionCode* code = FunctionCode::create(script);
   code->name.set(code, name);
   code->length = length;

@@ -14,8 +14,15 @@ struct ModuleSummary;
 // A function that runs the script when it is called with the global object as its receiver, and returns
 // the script's completion value.
 Result<Function*> compile_script(Realm& realm, String* source, String* name);
+Result<Function*> compile_script(Realm& realm, std::shared_ptr<compile::Source> source, String* name);
+
+// The source of a host's script or module, which is shared if the process has lately been given the same
+// text.
+Result<void> find_source(StringView text, bool is_module, std::shared_ptr<compile::Source>& source);
 
 // The code of a module's body. The summary lives as long as that does.
+Result<FunctionCode*> compile_module(Realm& realm, std::shared_ptr<compile::Source> source, String* name,
+                                     const syntax::ModuleSummary*& summary);
 Result<FunctionCode*> compile_module(Realm& realm, String* source, String* name,
                                      const syntax::ModuleSummary*& summary);
 

@@ -19,6 +19,7 @@ class Counted : public Cell {
   Counted() { ++alive; }
   ~Counted() { --alive; }
   void trace(Marker& marker) const { marker.mark(next); }
+  void save(Snapshot&) {}
 
   Field<Counted> next;
 };

@@ -1,0 +1,96 @@
+// Takes a snapshot of a heap, and rewinds the heap to it.
+
+#include "gc/snapshot.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "gc/block_space.h"
+
+namespace tercel {
+
+namespace {
+
+// Copying a gap of dead cells up to this size is quicker than starting again after it.
+constexpr size_t kMaxCopiedGap = 256;
+
+}  // namespace
+
+void Snapshot::keep_bytes(void* address, size_t size) {
+  auto* start = static_cast<std::byte*>(address);
+  if (!ranges_.empty() && ranges_.back().data() + ranges_.back().size() == start) {
+    ranges_.back() = {ranges_.back().data(), ranges_.back().size() + size};
+  } else if (size > 0) {
+    ranges_.emplace_back(start, size);
+  }
+}
+
+void Snapshot::complete() {
+  size_t size = 0;
+  for (const std::span<std::byte> range : ranges_) size += range.size();
+  bytes_ = std::make_unique_for_overwrite<std::byte[]>(size);
+  std::byte* next = bytes_.get();
+  for (const std::span<std::byte> range : ranges_) next = std::copy_n(range.data(), range.size(), next);
+}
+
+void Snapshot::restore() const {
+  for (const Action& action : before_) action();
+  const std::byte* next = bytes_.get();
+  for (const std::span<std::byte> range : ranges_) {
+    std::memcpy(range.data(), next, range.size());
+    next += range.size();
+  }
+  for (const Action& action : after_) action();
+}
+
+struct Heap::Savepoint {
+  Snapshot snapshot;
+  BlockSpace::Marks marks;
+  size_t destructible_count;
+};
+
+void Heap::take_savepoint(const std::function<void(Snapshot&)>& save_others) {
+  drop_savepoint();
+  collect(true);
+  savepoint_ = new Savepoint{.marks = space_->copy_marks(), .destructible_count = old_destructibles_.size()};
+  Snapshot& snapshot = savepoint_->snapshot;
+  save_others(snapshot);
+  snapshot.keep(old_bytes_, external_bytes_, young_budget_, full_threshold_, growth_threshold_);
+  space_->for_each_marked_cell([&](Cell* cell) {
+    if (const auto save = kind_info(cell).save) save(cell, snapshot);
+  });
+  char* end = nullptr;
+  space_->for_each_marked_cell([&](Cell* cell) {
+    char* start = cell->at<char>(0);
+    if (end && start <= end + kMaxCopiedGap) start = end;
+    end = cell->at<char>(size_of(cell));
+    snapshot.keep_bytes(start, end - start);
+  });
+  snapshot.complete();
+}
+
+void Heap::drop_savepoint() { delete std::exchange(savepoint_, nullptr); }
+
+void Heap::mark_savepoint() {
+  if (savepoint_)
+    space_->for_each_cell_in(savepoint_->marks, [this](const Cell* cell) { marker_.mark(cell); });
+}
+
+// It is a full collection in which just the cells of the savepoint survive.
+void Heap::rewind() {
+  space_->restore_marks(savepoint_->marks);
+  // The list keeps its order, so the saved cells are still the first.
+  young_destructibles_.insert(
+      young_destructibles_.end(),
+      old_destructibles_.begin() + static_cast<ptrdiff_t>(savepoint_->destructible_count),
+      old_destructibles_.end());
+  old_destructibles_.resize(savepoint_->destructible_count);
+  run_destructors(false);
+  tenured_.clear();
+  remembered_.clear();
+  start_new_generation();
+  savepoint_->snapshot.restore();
+  reclaim_all();
+}
+
+}  // namespace tercel
