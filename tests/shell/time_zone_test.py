@@ -75,3 +75,20 @@ class TimeZones(ShellCase):
             ("GMT+3:30AAA", "-0330 (GMT-03:30),-0230 (GMT-02:30)"),
         ]:
             self.assertEqual(self.value_in(zone, code), names)
+
+    def test_temporal_names_the_zone(self) -> None:
+        for zone, name in [("Asia/Calcutta", "Asia/Kolkata"), ("/usr/share/zoneinfo/Asia/Tokyo", "Asia/Tokyo"),
+                           ("Etc/GMT", "UTC"), ("Mars/Olympus", "UTC"), ("<+0545>-5:45", "+05:45")]:
+            self.assertEqual(self.value_in(zone, "Temporal.Now.timeZoneId()"), name)
+
+    def test_temporal_agrees_with_date(self) -> None:
+        code = """[1900, 1950, 1975, 2025].every((year) => +new Date(year, 6) ===
+            new Temporal.PlainDateTime(year, 7, 1).toZonedDateTime(Temporal.Now.timeZoneId()).epochMilliseconds)"""
+        for zone in ["CET", "EST5EDT", "Iceland", "Africa/Asmera", "Europe/Amsterdam", "America/Ciudad_Juarez"]:
+            for environment in ({}, NO_DATABASE):
+                self.assertEqual(self.value_in(zone, code, **environment), "true", zone)
+
+    def test_transitions_without_a_database(self) -> None:
+        code = """['next', 'previous'].map((direction) => Temporal.ZonedDateTime.from('1968-03-01[Europe/London]')
+            .getTimeZoneTransition(direction).toPlainDate()).join()"""
+        self.assertEqual(self.value_in("UTC", code, **NO_DATABASE), "1971-10-31,1968-02-18")

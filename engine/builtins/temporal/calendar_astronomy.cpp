@@ -36,8 +36,8 @@ double rotation_lag(double centuries) {
   };
   static constexpr Knot kKnots[] = {{0, 10580},  {500, 5710}, {1000, 1570}, {1300, 490}, {1600, 120},
                                     {1700, 9},   {1800, 14},  {1900, -3},   {1920, 21},  {1940, 24},
-                                    {1960, 33},  {1980, 51},  {2000, 64},   {2020, 69},  {2050, 80},
-                                    {2100, 115}, {3000, 4400}};
+                                    {1960, 33},  {1980, 51},  {2000, 64},   {2020, 69},  {2050, 93},
+                                    {2100, 203}, {3000, 4400}};
   const double year = 2000 + 100 * centuries;
   const Knot* knot = kKnots;
   while (knot[1].year < year) ++knot;
@@ -74,10 +74,14 @@ constexpr Wave kLunarWaves[] = {
     {0.000062, 141.74, 53.303771},   {0.000060, 207.14, 2.453732},  {0.000056, 154.84, 7.306860},
     {0.000047, 34.52, 27.261239},    {0.000042, 207.19, 0.121824},  {0.000040, 291.34, 1.844379},
     {0.000037, 161.72, 24.198154},   {0.000035, 239.56, 25.513099}, {0.000023, 331.55, 3.592518}};
-// Nutation, Venus, Jupiter and the moon: in degrees, by century.
-constexpr Wave kSolarWaves[] = {{-0.00478, 125.04, -1934.136},  {0.00134, 81.98, 22518.7541},
-                                {0.00154, 344.08, 45037.5082},  {0.00200, 247.05, 32964.3577},
-                                {0.00179, 297.85, 445267.1142}, {0.00178, 251.39, 20.20}};
+// Nutation, the planets and the moon: in degrees, by century.
+constexpr Wave kSolarWaves[] = {
+    {-0.00478, 125.04, -1934.136}, {-0.00037, 200.93, 72001.540}, {0.00200, 247.23, 32964.467},
+    {0.00196, 252.08, 20.186},     {0.00180, 297.85, 445267.112}, {0.00153, 343.14, 45036.886},
+    {0.00134, 81.52, 22518.443},   {0.00076, 132.54, 65928.935},  {0.00073, 206.72, 3034.906},
+    {0.00069, 153.58, 9037.513},   {0.00057, 29.83, 33718.148},   {0.00052, 207.17, 150.676},
+    {0.00049, 290.99, 2281.226},   {0.00045, 157.55, 29929.562},  {0.00043, 235.13, 31555.954},
+    {0.00028, 330.93, 4443.419},   {0.00020, 257.30, 0.384}};
 
 // Lunations count from the first of 2000.
 double new_moon(int64_t lunation) {
@@ -134,7 +138,9 @@ class Astronomical final : public CalendarSystem {
       : CalendarSystem(kGregorianYearDays, kMeanYearMonths), hours_ahead_(hours_ahead) {}
 
   int64_t first_day(int64_t lunation) const override {
-    const double time = new_moon(lunation);
+    // The almanac of 1906 followed an older theory, which put one new moon after midnight.
+    constexpr int64_t kFourthMonthOf1906 = -1159;
+    const double time = new_moon(lunation) + (lunation == kFourthMonthOf1906 ? 0.5 : 0);
     return static_cast<int64_t>(std::floor(time + hours_ahead_(time) / 24));
   }
 

@@ -69,11 +69,13 @@ Result<Window> find_window(Realm& realm, const Origin& origin, Int128 destinatio
   Window window = {.count = whole - whole % step};
   for (;; window.count += step, window.is_shifted = true) {
     window.start = with_count(duration, unit, window.count);
-    window.end = with_count(duration, unit, window.count + step);
-    window.start_ns = TRY(epoch_ns_after(realm, origin, window.start));
-    window.end_ns = TRY(epoch_ns_after(realm, origin, window.end));
-    // It is empty where a zone skips a whole day.
-    if (sign_of(destination - window.end_ns) != sign && window.start_ns != window.end_ns) return window;
+    window.start_ns = window.end_ns = TRY(epoch_ns_after(realm, origin, window.start));
+    // One step leads nowhere if the zone skips that whole day.
+    for (int64_t count = window.count + step; window.end_ns == window.start_ns; count += step) {
+      window.end = with_count(duration, unit, count);
+      window.end_ns = TRY(epoch_ns_after(realm, origin, window.end));
+    }
+    if (sign_of(destination - window.end_ns) != sign) return window;
   }
 }
 
@@ -150,7 +152,9 @@ Result<InternalDuration> zoned_difference(Realm& realm, const Origin& origin, Ti
 
   const bool is_day_unfinished = sign_of(end.time.since_midnight - start.time.since_midnight) == -sign;
   for (IsoDate date = end.date.plus_days(is_day_unfinished ? -sign : 0);; date = date.plus_days(-sign)) {
-    const Int128 time = destination - TRY(epoch_ns_on(realm, origin, date));
+    // The origin may be the second of two times that the clocks show alike.
+    const Int128 time =
+        destination - (date == start.date ? origin.epoch_ns : TRY(epoch_ns_on(realm, origin, date)));
     if (sign_of(time) != -sign)
       return InternalDuration{calendar_date_until(origin.calendar, start.date, date, largest), time};
   }
