@@ -1,11 +1,14 @@
 // The API's runtimes and contexts.
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 
 #include "engine/api/embedding.h"
 #include "engine/builtins/common/builtin.h"
+#include "engine/builtins/intl/locale_methods.h"
 #include "engine/builtins/realms.h"
+#include "engine/builtins/time/zone_identifiers.h"
 #include "engine/vm/core/trace_event.h"
 #include "tiers/control/create_tiers.h"
 
@@ -60,6 +63,11 @@ RuntimeOptions to_engine_options(const tercel_options& options) {
   };
 }
 
+bool has_usable_defaults(const RuntimeOptions& options) {
+  return (options.locale.empty() || intl::is_usable_locale(options.locale)) &&
+         (options.time_zone.empty() || is_valid_time_zone(options.time_zone));
+}
+
 }  // namespace
 
 const char* tercel_version() { return TERCEL_VERSION; }
@@ -74,8 +82,16 @@ void tercel_options_init(tercel_options* options, size_t size) {
 tercel_runtime* tercel_runtime_create(const tercel_options* host_options) {
   tercel_options options = default_options();
   if (host_options) std::memcpy(&options, host_options, std::min(host_options->size, sizeof options));
-  Runtime* engine = Runtime::create(to_engine_options(options));
-  if (!engine) return nullptr;
+  const RuntimeOptions engine_options = to_engine_options(options);
+  if (!has_usable_defaults(engine_options)) {
+    errno = EINVAL;
+    return nullptr;
+  }
+  Runtime* engine = Runtime::create(engine_options);
+  if (!engine) {
+    errno = ENOMEM;
+    return nullptr;
+  }
   const Runtime::Entered scope(*engine);
   auto* embedding = new Embedding(*engine, options);
   engine->host = embedding;

@@ -38,7 +38,6 @@ Object* create_global_object(Realm& realm) {
   global->put("NaN"_key, Value::nan(), kNoAttributes);
   global->put(names().undefined, Value::undefined(), kNoAttributes);
   for (const auto [name, id] : kLazyGlobals) {
-    if (std::string_view(name) == "Intl") continue;  // Scripts that find it expect its classes.
     const PropertyKey key = PropertyKey::from_text(name);
     add_property(global, key, Value::hole(), kMethodAttributes);
     auto* binding =

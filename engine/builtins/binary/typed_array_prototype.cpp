@@ -125,11 +125,11 @@ Result<Value> join(Realm& realm, CallArgs args) {
 
 Result<Value> to_locale_string(Realm& realm, CallArgs args) {
   const PropertyKey method = "toLocaleString"_key;
-  return join_with(TRY(validate_receiver(realm, args)), ",",
-                   [&](StringBuilder& builder, Value element) -> Result<void> {
-                     builder.append(TRY(to_string(realm, TRY(invoke(realm, element, method)))));
-                     return {};
-                   });
+  return join_with(
+      TRY(validate_receiver(realm, args)), ",", [&](StringBuilder& builder, Value element) -> Result<void> {
+        builder.append(TRY(to_string(realm, TRY(invoke(realm, element, method, {args[0], args[1]})))));
+        return {};
+      });
 }
 
 Result<Value> reverse(Realm& realm, CallArgs args) {

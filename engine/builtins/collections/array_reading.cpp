@@ -364,12 +364,13 @@ Result<Value> join(Realm& realm, CallArgs args) {
   return join_items(realm, object, length, separator, [](Value item) -> Result<Value> { return item; });
 }
 
-// ECMA-262, Array.prototype.toLocaleString
+// ECMA-402, Array.prototype.toLocaleString
 Result<Value> to_locale_string(Realm& realm, CallArgs args) {
   Object* object = TRY(array_receiver(realm, args));
   const int64_t length = TRY(length_of(realm, object));
   const PropertyKey key = "toLocaleString"_key;
-  return join_items(realm, object, length, ",", [&](Value item) { return invoke(realm, item, key); });
+  return join_items(realm, object, length, ",",
+                    [&](Value item) { return invoke(realm, item, key, {args[0], args[1]}); });
 }
 
 constexpr Method kMethods[] = {

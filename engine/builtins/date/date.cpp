@@ -7,12 +7,15 @@
 
 #include "engine/builtins/common/builtin.h"
 #include "engine/builtins/date/date_text.h"
+#include "engine/builtins/intl/locale_methods.h"
 #include "engine/builtins/temporal/objects.h"
 #include "engine/builtins/time/calendar.h"
 #include "engine/builtins/time/time_zone.h"
 
 namespace tercel {
 namespace {
+
+constexpr const char* kInvalidDate = "Invalid Date";
 
 enum Zone : uint8_t { kLocal, kUtc };
 
@@ -137,7 +140,20 @@ Result<Value> set_year(Realm& realm, CallArgs args) {
 template <std::string (*kFormat)(int64_t)>
 Result<Value> to_text(Realm& realm, CallArgs args) {
   const double time = TRY(receiver_time(realm, args));
-  return String::from_utf8(std::isnan(time) ? "Invalid Date" : kFormat(static_cast<int64_t>(time)));
+  return String::from_utf8(std::isnan(time) ? kInvalidDate : kFormat(static_cast<int64_t>(time)));
+}
+
+// A build without Intl writes American English, by `kEnglish`.
+template <intl::DateParts kParts, std::string (*kEnglish)(int64_t)>
+Result<Value> to_locale_text(Realm& realm, CallArgs args) {
+  const double time = TRY(receiver_time(realm, args));
+  if (std::isnan(time)) return String::create(kInvalidDate);
+#if TERCEL_INTL
+  return intl::format_date_for_locale(realm, time, kParts, args[0], args[1]);
+#else
+  TRY(intl::require_default_locale(realm, args[0], args[1]));
+  return to_text<kEnglish>(realm, args);
+#endif
 }
 
 Result<Value> to_iso_string(Realm& realm, CallArgs args) {
@@ -178,9 +194,9 @@ constexpr Method kMethods[] = {
     {"toTimeString", 0, to_text<format_time>},
     {"toISOString", 0, to_iso_string},
     {"toUTCString", 0, to_text<format_utc>},
-    {"toLocaleString", 0, to_text<format_locale_date_and_time>},
-    {"toLocaleDateString", 0, to_text<format_locale_date>},
-    {"toLocaleTimeString", 0, to_text<format_locale_time>},
+    {"toLocaleString", 0, to_locale_text<intl::DateParts::kDateAndTime, format_locale_date_and_time>},
+    {"toLocaleDateString", 0, to_locale_text<intl::DateParts::kDate, format_locale_date>},
+    {"toLocaleTimeString", 0, to_locale_text<intl::DateParts::kTime, format_locale_time>},
     {"toJSON", 1, to_json},
 #if TERCEL_INTL
     {"toTemporalInstant", 0, to_temporal_instant},

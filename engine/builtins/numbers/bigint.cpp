@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/builtins/common/builtin.h"
+#include "engine/builtins/intl/locale_methods.h"
 #include "engine/builtins/numbers/number_format.h"
 
 namespace tercel {
@@ -40,10 +41,15 @@ Result<Value> to_string_in_radix(Realm& realm, CallArgs args) {
 }
 
 Result<Value> to_locale_string(Realm& realm, CallArgs args) {
-  String* digits = TRY(TRY(value_of(realm, args)).as_bigint()->to_string());
+  const Value number = TRY(value_of(realm, args));
+#if TERCEL_INTL
+  return intl::format_number_for_locale(realm, number, args[0], args[1]);
+#else
+  TRY(intl::require_default_locale(realm, args[0], args[1]));
   StringBuilder builder;
-  append_grouped(builder, digits->view());
+  append_grouped(builder, TRY(number.as_bigint()->to_string())->view());
   return builder.finish();
+#endif
 }
 
 constexpr Method kFunctions[] = {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "engine/builtins/common/builtin.h"
+#include "engine/builtins/intl/locale_methods.h"
 #include "engine/builtins/numbers/number_format.h"
 #include "engine/value/bigint.h"
 #include "engine/value/number_text.h"
@@ -116,7 +117,13 @@ Result<Value> to_string_in_radix(Realm& realm, CallArgs args) {
 }
 
 Result<Value> to_locale_string(Realm& realm, CallArgs args) {
-  return format_for_locale(TRY(value_of(realm, args)).as_number());
+  const Value number = TRY(value_of(realm, args));
+#if TERCEL_INTL
+  return intl::format_number_for_locale(realm, number, args[0], args[1]);
+#else
+  TRY(intl::require_default_locale(realm, args[0], args[1]));
+  return format_for_locale(number.as_number());
+#endif
 }
 
 constexpr std::pair<const char*, double> kConstants[] = {

@@ -1,26 +1,17 @@
 // ECMA-262, the methods of String.prototype that know Unicode: case, normalization and collation.
 
 #include <unicode/uchar.h>
-#include <unicode/ucol.h>
 #include <unicode/unorm2.h>
 #include <unicode/ustring.h>
 
 #include <algorithm>
-#include <array>
 
-#include "engine/base/fork_guard.h"
+#include "engine/builtins/intl/locale_methods.h"
+#include "engine/builtins/intl/unicode_text.h"
 #include "engine/builtins/text/strings.h"
 
 namespace tercel {
 namespace {
-
-// The code units of a string as ICU takes them.
-Result<std::span<const char16_t>> to_wide(String* string) {
-  if (string->is_wide()) return string->view().utf16();
-  String* wide = TRY(String::allocate(string->length(), true));
-  string->view().copy_to(wide->chars<char16_t>(), true);
-  return wide->view().utf16();
-}
 
 // ICU cannot be interrupted, and takes working memory from malloc, so it gets long text in pieces.
 constexpr size_t kPieceLength = size_t{1} << 16;
@@ -79,10 +70,10 @@ uint8_t has_irregular_upper_case(uint8_t unit) {
 // The lower case of Σ depends on the nearest character on each side that is not case-ignorable.
 bool ends_sigma_context(char32_t c) { return c != u'Σ' && !u_hasBinaryProperty(c, UCHAR_CASE_IGNORABLE); }
 
+// `language` is empty for Unicode's default rules.
 template <Case kCase>
-Result<Value> convert_case(Realm& realm, CallArgs args) {
-  String* string = TRY(receiver_string(realm, args));
-  if (!string->is_wide()) {
+Result<Value> convert_case(Realm& realm, String* string, const char* language) {
+  if (!string->is_wide() && !*language) {
     const std::span<const uint8_t> units = string->view().latin1();
     uint8_t changes = 0;
     uint8_t irregular = 0;
@@ -99,81 +90,30 @@ Result<Value> convert_case(Realm& realm, CallArgs args) {
       return result;
     }
   }
-  const auto may_cut = [](char32_t before, char32_t after) {
+  const auto may_cut = [&](char32_t before, char32_t after) {
+    // A language's own rules look along a word.
+    if (*language) return after == ' ';
     return kCase == Case::kUpper || (ends_sigma_context(before) && ends_sigma_context(after));
   };
-  return convert_with_icu(realm, TRY(to_wide(string)), may_cut,
-                          [](auto units, char16_t* output, int32_t capacity, UErrorCode* status) {
+  return convert_with_icu(realm, TRY(intl::to_wide(string))->view().utf16(), may_cut,
+                          [&](auto units, char16_t* output, int32_t capacity, UErrorCode* status) {
                             constexpr auto kConvert = kCase == Case::kLower ? u_strToLower : u_strToUpper;
-                            return kConvert(output, capacity, units.data(), units.size(), "", status);
+                            return kConvert(output, capacity, units.data(), units.size(), language, status);
                           });
 }
 
+template <Case kCase>
+Result<Value> to_case(Realm& realm, CallArgs args) {
+  return convert_case<kCase>(realm, TRY(receiver_string(realm, args)), "");
+}
+
+template <Case kCase>
+Result<Value> to_locale_case(Realm& realm, CallArgs args) {
+  String* string = TRY(receiver_string(realm, args));
+  return convert_case<kCase>(realm, string, TRY(intl::case_mapping_language(realm, args[0])));
+}
+
 bool is_narrow_ascii(StringView text) { return !text.is_wide() && text.is_ascii(); }
-
-const UNormalizer2* get_normalizer(const UNormalizer2* (*instance)(UErrorCode*)) {
-  UErrorCode status = U_ZERO_ERROR;
-  const UNormalizer2* normalizer = instance(&status);
-  TERCEL_CHECK(U_SUCCESS(status));
-  return normalizer;
-}
-
-// Appends the decomposition of a run of combining marks, sorted by combining class.
-Result<void> append_ordered(StringBuilder& out, StringView run, const UNormalizer2* decomposer) {
-  const auto for_each_mark = [&](auto visit) -> Result<void> {
-    for (uint32_t i = 0; i < run.length(); i += code_unit_count(code_point_at(run, i))) {
-      TRY(runtime().poll());
-      char16_t parts[8];
-      UErrorCode status = U_ZERO_ERROR;
-      const int32_t count =
-          unorm2_getDecomposition(decomposer, code_point_at(run, i), parts, std::size(parts), &status);
-      TERCEL_CHECK(U_SUCCESS(status));
-      const StringView marks = count < 0 ? run.substring(i, i + code_unit_count(code_point_at(run, i)))
-                                         : std::u16string_view(parts, count);
-      for (uint32_t j = 0; j < marks.length(); j += code_unit_count(code_point_at(marks, j))) {
-        const char32_t mark = code_point_at(marks, j);
-        visit(mark, unorm2_getCombiningClass(decomposer, mark));
-      }
-    }
-    return {};
-  };
-  std::array<bool, 256> present{};
-  TRY(for_each_mark([&](char32_t, uint8_t combining_class) { present[combining_class] = true; }));
-  for (size_t wanted = 0; wanted < present.size(); ++wanted) {
-    if (!present[wanted]) continue;
-    TRY(for_each_mark([&](char32_t mark, uint8_t combining_class) {
-      if (combining_class == wanted) out.append_code_point(mark);
-    }));
-  }
-  return {};
-}
-
-// The code units of an equivalent string whose long runs of combining marks are in canonical order already.
-// ICU sorts them by insertion, which takes quadratic time and cannot be interrupted.
-Result<std::span<const char16_t>> with_ordered_marks(String* string, const UNormalizer2* decomposer) {
-  constexpr uint32_t kMaxUnorderedRun = 256;
-  const StringView text = string->view();
-  if (!text.is_wide() || text.length() <= kMaxUnorderedRun) return to_wide(string);
-  StringBuilder ordered;
-  uint32_t copied = 0;
-  for (uint32_t start = 0; start < text.length();) {
-    TRY(runtime().poll());
-    uint32_t end = start;
-    while (end < text.length() && !unorm2_hasBoundaryBefore(decomposer, code_point_at(text, end))) {
-      TRY(runtime().poll());
-      end += code_unit_count(code_point_at(text, end));
-    }
-    if (end - start > kMaxUnorderedRun) {
-      ordered.append(text.substring(copied, start));
-      TRY(append_ordered(ordered, text.substring(start, end), decomposer));
-      copied = end;
-    }
-    start = advance_string_index(text, end, true);
-  }
-  if (copied == 0) return text.utf16();
-  ordered.append(text.substring(copied, text.length()));
-  return to_wide(TRY(ordered.finish()));
-}
 
 Result<Value> normalize(Realm& realm, CallArgs args) {
   String* string = TRY(receiver_string(realm, args));
@@ -183,47 +123,23 @@ Result<Value> normalize(Realm& realm, CallArgs args) {
     return throw_range_error(realm, "The normalization form should be one of NFC, NFD, NFKC, NFKD.");
   if (is_narrow_ascii(string->view())) return string;
   const UNormalizer2* decomposer =
-      get_normalizer(is_canonical ? unorm2_getNFDInstance : unorm2_getNFKDInstance);
+      intl::get_normalizer(is_canonical ? unorm2_getNFDInstance : unorm2_getNFKDInstance);
   const bool composes = form[form.length() - 1] == 'C';
   const UNormalizer2* normalizer =
-      composes ? get_normalizer(is_canonical ? unorm2_getNFCInstance : unorm2_getNFKCInstance) : decomposer;
+      composes ? intl::get_normalizer(is_canonical ? unorm2_getNFCInstance : unorm2_getNFKCInstance)
+               : decomposer;
   const auto may_cut = [&](char32_t, char32_t after) { return unorm2_hasBoundaryBefore(normalizer, after); };
-  return convert_with_icu(realm, TRY(with_ordered_marks(string, decomposer)), may_cut,
+  return convert_with_icu(realm, TRY(intl::with_ordered_marks(string, decomposer)), may_cut,
                           [&](auto units, char16_t* output, int32_t capacity, UErrorCode* status) {
                             return unorm2_normalize(normalizer, units.data(), units.size(), output, capacity,
                                                     status);
                           });
 }
 
-// Unicode's default order, which is also that of English. All threads share it, and none changes it.
-const UCollator* root_collator() {
-  return made_once([] {
-    UErrorCode status = U_ZERO_ERROR;
-    UCollator* opened = ucol_open("", &status);
-    // The standard wants canonically equivalent strings to compare equal.
-    ucol_setAttribute(opened, UCOL_NORMALIZATION_MODE, UCOL_ON, &status);
-    TERCEL_CHECK(U_SUCCESS(status));
-    return opened;
-  });
-}
-
 Result<Value> locale_compare(Realm& realm, CallArgs args) {
   String* left = TRY(receiver_string(realm, args));
   String* right = TRY(to_string(realm, args[0]));
-  // ICU keeps 8 bytes for each collation element, in a buffer that doubles.
-  TRY(runtime().make_room_for((size_t{left->length()} + right->length()) * 16));
-  if (is_narrow_ascii(left->view()) && is_narrow_ascii(right->view())) {
-    const auto bytes = [](String* string) {
-      return reinterpret_cast<const char*>(string->view().latin1().data());
-    };
-    UErrorCode status = U_ZERO_ERROR;
-    return Value::int32(ucol_strcollUTF8(root_collator(), bytes(left), left->length(), bytes(right),
-                                         right->length(), &status));
-  }
-  const UNormalizer2* decomposer = get_normalizer(unorm2_getNFDInstance);
-  const std::span<const char16_t> a = TRY(with_ordered_marks(left, decomposer));
-  const std::span<const char16_t> b = TRY(with_ordered_marks(right, decomposer));
-  return Value::int32(ucol_strcoll(root_collator(), a.data(), a.size(), b.data(), b.size()));
+  return intl::compare_for_locale(realm, left, right, args[1], args[2]);
 }
 
 // The text's length if there is none.
@@ -258,10 +174,10 @@ constexpr Method kMethods[] = {
     {"isWellFormed", 0, is_well_formed},
     {"localeCompare", 1, locale_compare},
     {"normalize", 0, normalize},
-    {"toLocaleLowerCase", 0, convert_case<Case::kLower>},
-    {"toLocaleUpperCase", 0, convert_case<Case::kUpper>},
-    {"toLowerCase", 0, convert_case<Case::kLower>},
-    {"toUpperCase", 0, convert_case<Case::kUpper>},
+    {"toLocaleLowerCase", 0, to_locale_case<Case::kLower>},
+    {"toLocaleUpperCase", 0, to_locale_case<Case::kUpper>},
+    {"toLowerCase", 0, to_case<Case::kLower>},
+    {"toUpperCase", 0, to_case<Case::kUpper>},
     {"toWellFormed", 0, to_well_formed},
 };
 

@@ -1,4 +1,5 @@
 // env: TZ=America/New_York
+// env: LC_ALL=C
 
 const iso = (...values) => new Date(...values).toJSON();
 

@@ -1,3 +1,5 @@
+// env: LC_ALL=C
+
 // A seeded stream of doubles of every magnitude.
 function* randomDoubles(count) {
   const words = new Uint32Array(2);

@@ -1,3 +1,5 @@
+// env: LC_ALL=C
+
 test("a result past the limit throws at once", () => {
   assertThrows(RangeError, () => "ab".repeat(2 ** 29), "Invalid string length");
   assertThrows(RangeError, () => "a".repeat(2 ** 60), "Invalid string length");

@@ -1,7 +1,8 @@
 # These use the shared library, as a host would.
 test('api',
-  executable('api_test', 'c_test.cpp', 'convert_test.cpp', 'limits_test.cpp', 'module_test.cpp', 'process_test.cpp',
-    'progress_test.cpp', 'surroundings_test.cpp', include_directories: root, dependencies: [tercel_dep, gtest_dep, threads_dep]),
+  executable('api_test', 'c_test.cpp', 'convert_test.cpp', 'limits_test.cpp', 'locale_test.cpp', 'module_test.cpp',
+    'process_test.cpp', 'progress_test.cpp', 'surroundings_test.cpp',
+    include_directories: root, dependencies: [tercel_dep, gtest_dep, threads_dep]),
   timeout: 60)
 
 # tests/install runs the examples. They are built here so that the lint sees them.

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <cerrno>
+
 #include "tercel/detail/convert.hpp"
 
 namespace tercel {
@@ -55,8 +57,13 @@ inline Runtime::Runtime(Options options) : state_(std::make_shared<detail::State
     };
   }
   state_->runtime = tercel_runtime_create(&raw);
-  state_->options = std::move(options);
+  if (!state_->runtime && errno == EINVAL) {
+    std::string names = raw.locale ? "locale \"" + options.locale + '"' : "";
+    if (raw.time_zone) names += (raw.locale ? " or time zone \"" : "time zone \"") + options.time_zone + '"';
+    throw std::invalid_argument("tercel: unknown " + names);
+  }
   if (!state_->runtime) throw std::bad_alloc();
+  state_->options = std::move(options);
 }
 
 inline Runtime::~Runtime() {
