@@ -47,17 +47,16 @@ Result<void> Embedding::read_all(Realm& realm, const tercel_value* items, size_t
   return {};
 }
 
-Value Embedding::context_value(Realm& realm, const void* purpose) const {
+Value Embedding::hidden_value(Object* object, const void* purpose) const {
   const auto key = context_keys.find(purpose);
-  const auto property =
-      key == context_keys.end() ? std::nullopt : realm.global_object->find_own(key->second.get());
-  return property ? realm.global_object->load(*property) : Value();
+  const auto property = key == context_keys.end() ? std::nullopt : object->find_own(key->second.get());
+  return property ? object->load(*property) : Value();
 }
 
-void Embedding::set_context_value(Realm& realm, const void* purpose, Value value) {
+void Embedding::set_hidden_value(Object* object, const void* purpose, Value value) {
   Ref<Symbol>& key = context_keys[purpose];
   if (!key) key = Symbol::create(nullptr, Symbol::kPrivate);
-  realm.global_object->put(key.get(), value);
+  object->put(key.get(), value);
 }
 
 tercel_status Embedding::catch_failure() {

@@ -68,8 +68,8 @@ class Embedding final : public LibraryHost {
   }
 
   void log(LogLevel level, const std::string& text) override;
-  Value context_value(Realm& realm, const void* purpose) const override;
-  void set_context_value(Realm& realm, const void* purpose, Value value) override;
+  Value hidden_value(Object* object, const void* purpose) const override;
+  void set_hidden_value(Object* object, const void* purpose, Value value) override;
   void on_trace(const TraceEvent& event) override;
   void on_sample(Tier tier) override;
   void on_dump(std::string_view text) override;
@@ -84,7 +84,7 @@ class Embedding final : public LibraryHost {
   // The contexts that the host holds, each with its count.
   std::unordered_map<Realm*, size_t> contexts;
   Timeout timeout;
-  // The private names behind context_value.
+  // The private names behind hidden_value.
   std::unordered_map<const void*, Ref<Symbol>> context_keys;
   // How many API calls are in progress.
   uint32_t call_depth = 0;

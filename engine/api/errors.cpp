@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/api/embedding.h"
+#include "engine/library/dom_exception.h"
 #include "engine/vm/diagnostics/call_sites.h"
 
 using namespace tercel;
@@ -58,6 +59,10 @@ const tercel_error* tercel_describe_error(tercel_context* context, tercel_value 
     if (auto* object = value.try_as<ErrorObject>()) {
       error.name = peek_text(object, names().name, "Error");
       error.message = peek_text(object, names().message, "");
+      if (const auto fields = library::dom_exception_fields(object)) {
+        error.name = fields->name->to_utf8();
+        error.message = fields->message->to_utf8();
+      }
       if (!object->frames.is_undefined()) error.locations = locate_frames(object->frames.get());
     } else if (!value.is_hole() && value.tag() != kCellTag) {
       error.message = describe(value);

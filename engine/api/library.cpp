@@ -13,12 +13,20 @@ tercel_status tercel_install_library(tercel_context* context, uint32_t parts) {
     if (parts & TERCEL_LIBRARY_TIMERS) library::define_timers(realm, globals);
     if (parts & TERCEL_LIBRARY_TEXT) library::define_text(realm, globals);
     if (parts & TERCEL_LIBRARY_CLONE) library::define_clone(realm, globals);
+    if (parts & TERCEL_LIBRARY_URL) library::define_url(realm, globals);
+    if (parts & TERCEL_LIBRARY_CRYPTO) library::define_crypto(realm, globals);
+    if (parts & TERCEL_LIBRARY_EVENTS) library::define_events(realm, globals);
+    if (parts & TERCEL_LIBRARY_MESSAGES) library::define_messages(realm, globals);
+    if (parts & TERCEL_LIBRARY_IMMEDIATE) library::define_immediates(realm, globals);
+    if (parts & TERCEL_LIBRARY_SELF) globals->put("self"_key, realm.global_object.get());
     // A script may have frozen the global object, or declared one of the names.
     ValueVector keys;
     TRY(globals->own_keys(realm, keys));
     for (const Value packed : keys) {
       const PropertyKey key = PropertyKey::unpack(packed);
-      const auto descriptor = PropertyDescriptor::data(TRY(globals->get(realm, key)), kMethodAttributes);
+      PropertyDescriptor descriptor;
+      globals->ordinary_get_own_property(key, descriptor);
+      descriptor.set(kEnumerable, false);
       TRY(realm.global_object->define_property_or_throw(realm, key, descriptor));
     }
     return {};

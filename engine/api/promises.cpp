@@ -22,7 +22,7 @@ Result<Promise*> read_promise(Embedding& embedding, Realm& realm, tercel_value h
 std::optional<WaitClock::time_point> next_task_time(const Embedding& embedding) {
   const WaitClock::time_point timer = embedding.timers.next_time();
   if (has_async_waits()) return std::min(timer, next_async_wait_deadline());
-  return timer == kNoDeadline ? std::nullopt : std::optional(timer);
+  return embedding.timers.has_foreground() ? std::optional(timer) : std::nullopt;
 }
 
 Result<void> sleep_until(Embedding& embedding, WaitClock::time_point time) {

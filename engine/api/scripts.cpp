@@ -1,7 +1,9 @@
 // The API's scripts and modules.
 
 #include "engine/api/embedding.h"
-#include "engine/vm/modules/module_record.h"
+#include "engine/syntax/summary.h"
+#include "engine/vm/diagnostics/call_sites.h"
+#include "engine/vm/modules/foreign_modules.h"
 #include "engine/vm/operations/operations.h"
 #include "engine/vm/operations/sources.h"
 
@@ -41,6 +43,44 @@ Result<Value> run_script(Function* script) {
 
 String* name_from_host(const char* name) { return String::from_utf8(name ? name : "<anonymous>"); }
 
+// A script whose value is a function with this body.
+Result<Function*> compile_wrapped(Realm& realm, String* body, String* name, const std::string& parameters) {
+  const StringView text = TRY(body->try_flatten())->view();
+  const bool has_hashbang = text.length() >= 2 && text.substring(0, 2) == "#!";
+  StringBuilder wrapped;
+  wrapped.append(String::from_utf8("(function(" + parameters + "){"));
+  if (has_hashbang) wrapped.append("//");
+  wrapped.append(text.substring(has_hashbang ? 2 : 0, text.length()));
+  const size_t body_end = wrapped.length();
+  wrapped.append("\n})");
+  String* source = TRY(wrapped.finish());
+
+  const Result<Function*> script = compile_script(realm, source, name);
+  if (script.threw()) {
+    const Value thrown = TRY(runtime().catch_exception());
+    const auto* error = thrown.try_as<ErrorObject>();
+    const auto sites = error ? CallSite::unpack(error->frames.get()) : std::span<const CallSite>();
+    if (sites.empty() || sites[0].position() < body_end) return runtime().throw_value(thrown);
+  } else if (script.value()->code()->parsed->functions.front()->end == source->length() - 1) {
+    return script;
+  }
+  // Its braces do not match. Alone, it gets the message that says so.
+  TRY(compile_script(realm, body, name));
+  return throw_syntax_error(realm, "Unexpected token '}'");
+}
+
+// Variables with the names and values of an object's properties.
+Result<Object*> create_bindings(Realm& realm, Object* scope) {
+  Object* bindings = Object::create(static_cast<Object*>(nullptr));
+  ValueVector keys;
+  TRY(list_enumerable_keys(realm, scope, keys));
+  for (const Value packed : keys) {
+    const PropertyKey key = PropertyKey::unpack(packed);
+    if (!key.is_index()) bindings->put(key, Value::cell(Binding::create(key, TRY(scope->get(realm, key)), false)));
+  }
+  return bindings;
+}
+
 }  // namespace
 
 tercel_status tercel_eval(tercel_context* context, const char* source, size_t size, const char* name,
@@ -67,6 +107,19 @@ tercel_status tercel_run_script(tercel_context* context, tercel_value script, te
   });
 }
 
+tercel_status tercel_compile_function(tercel_context* context, tercel_value body, const char* name,
+                                      const char* parameters, tercel_value scope, tercel_value* function) {
+  return produce(context, function, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    String* text = TRY(read_source(embedding, realm, body));
+    Function* maker = TRY(compile_wrapped(realm, text, name_from_host(name), parameters));
+    if (const Value object = TRY(embedding.read(realm, scope)); object.is_object()) {
+      Script* script = maker->code()->script;
+      script->bindings.set(script, TRY(create_bindings(realm, object.as_object())));
+    }
+    return run_script(maker);
+  });
+}
+
 tercel_status tercel_compile_module(tercel_context* context, tercel_value source, const char* name,
                                     tercel_module_type type, tercel_value* module) {
   return produce(context, module, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
@@ -81,6 +134,14 @@ tercel_status tercel_new_module(tercel_context* context, const char* name, terce
   return produce(context, module, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     Object* object = TRY(embedding.read_object(realm, exports));
     return module_to_value(TRY(create_synthetic_module(realm, object, name_from_host(name))));
+  });
+}
+
+tercel_status tercel_new_open_module(tercel_context* context, const char* name, tercel_value run, bool is_lenient,
+                                     tercel_value* module) {
+  return produce(context, module, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    Object* function = TRY(require_callable(realm, TRY(embedding.read(realm, run))));
+    return module_to_value(create_open_module(realm, function, name_from_host(name), is_lenient));
   });
 }
 
@@ -99,6 +160,12 @@ tercel_status tercel_run_module(tercel_context* context, tercel_value module, te
     Promise* outcome = TRY(run_module(realm, TRY(read_module(embedding, realm, module))));
     outcome->mark_handled();
     return outcome;
+  });
+}
+
+tercel_status tercel_require_module(tercel_context* context, tercel_value module, tercel_value* exports) {
+  return produce(context, exports, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
+    return require_module(realm, TRY(read_module(embedding, realm, module)));
   });
 }
 

@@ -3,8 +3,10 @@
 #include "engine/builtins/binary/bulk.h"
 #include "engine/builtins/collections/hash_table.h"
 #include "engine/library/conversions.h"
+#include "engine/library/dom_exception.h"
 #include "engine/library/library.h"
 #include "engine/library/library_host.h"
+#include "engine/library/web.h"
 #include "engine/object/element_type.h"
 #include "engine/object/typed_array.h"
 #include "engine/vm/operations/regexp_object.h"
@@ -21,6 +23,11 @@ class Cloner {
  public:
   explicit Cloner(Realm& realm)
       : realm_(realm), copies_(Object::create_as<MapObject>(static_cast<Object*>(nullptr))) {}
+
+  Result<void> substitute(Value original, Value stand_in) {
+    TRY(copies_->put(original, stand_in));
+    return {};
+  }
 
   Result<Value> clone(Value value) {
     if (value.is_symbol()) return refuse_value(value);
@@ -50,6 +57,8 @@ class Cloner {
 
   // A copy that lacks only the values inside it.
   Result<Object*> create_like(Object* source) {
+    if (interface_of(source).is_string()) return refuse_value(source);
+    if (const auto fields = dom_exception_fields(source)) return create_dom_exception(realm_, *fields);
     switch (source->kind()) {
       case CellKind::kObject:
       case CellKind::kImmutablePrototype: return Object::create(realm_);
@@ -154,14 +163,9 @@ class Cloner {
   MapObject* copies_;
 };
 
-Result<void> read_transfer_list(Realm& realm, Value options, ValueVector& buffers) {
-  if (options.is_nullish()) return {};
-  if (!options.is_object()) return throw_type_error(realm, "The options must be an object");
-  const Value list = TRY(options.as_object()->get(realm, "transfer"_key));
-  if (list.is_undefined()) return {};
-  TRY(iterable_to_list(realm, list, buffers));
+Result<void> check_transfers(Realm& realm, Values transferred) {
   auto* seen = Object::create_as<SetObject>(static_cast<Object*>(nullptr));
-  for (const Value item : buffers) {
+  for (const Value item : transferred) {
     const auto* buffer = item.try_as<ArrayBuffer>();
     if (!buffer || buffer->is_shared || buffer->is_detached || seen->find(item)) {
       return refuse(realm, describe(item) + " could not be transferred");
@@ -173,14 +177,22 @@ Result<void> read_transfer_list(Realm& realm, Value options, ValueVector& buffer
 
 Result<Value> structured_clone(Realm& realm, CallArgs args) {
   if (args.size() == 0) return throw_type_error(realm, "An argument is required");
+  const Value list = TRY(read_option(realm, args[1], "transfer"_key));
   ValueVector transferred;
-  TRY(read_transfer_list(realm, args[1], transferred));
-  const Value copy = TRY(Cloner(realm).clone(args[0]));
-  for (const Value buffer : transferred) buffer.as<ArrayBuffer>()->detach();
-  return copy;
+  if (!list.is_undefined()) TRY(iterable_to_list(realm, list, transferred));
+  return clone_value(realm, args[0], transferred);
 }
 
 }  // namespace
+
+Result<Value> clone_value(Realm& realm, Value value, Values transferred, Values stand_ins) {
+  TRY(check_transfers(realm, transferred));
+  Cloner cloner(realm);
+  for (size_t i = 0; i + 1 < stand_ins.size(); i += 2) TRY(cloner.substitute(stand_ins[i], stand_ins[i + 1]));
+  const Value copy = TRY(cloner.clone(value));
+  for (const Value buffer : transferred) buffer.as<ArrayBuffer>()->detach();
+  return copy;
+}
 
 void define_clone(Realm& realm, Object* globals) {
   static constexpr Method kFunctions[] = {{"structuredClone", 1, structured_clone}};

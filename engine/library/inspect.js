@@ -27,6 +27,21 @@
   const STYLE_CODE = new RegExp(ESCAPE + "\\[\\d+m", "g");
   const TWO_COLUMNS = /[\p{Script=Han}\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60\p{Emoji_Presentation}]/gu;
 
+  // What is shown of the library's objects, by interface.
+  const EVENT_FIELDS = ["type", "defaultPrevented", "cancelable", "timeStamp"];
+  const INTERFACE_FIELDS = {
+    URL: [
+      "href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search",
+      "searchParams", "hash",
+    ],
+    Event: EVENT_FIELDS,
+    CustomEvent: [...EVENT_FIELDS, "detail"],
+    MessageEvent: [...EVENT_FIELDS, "data"],
+    AbortController: ["signal"],
+    AbortSignal: ["aborted"],
+    MessageChannel: ["port1", "port2"],
+  };
+
   // Whether the call in progress wants colour.
   let color = false;
   const paint = (text, style) => (color ? `${ESCAPE}[${STYLES[style][0]}m${text}${ESCAPE}[${STYLES[style][1]}m` : text);
@@ -91,7 +106,8 @@
   // "Map(2)", "Point", "Object [Generator]" or "[Object: null prototype]".
   function prefixOf(object, fallback, size = "") {
     const name = constructorName(object);
-    const tag = object[Symbol.toStringTag];
+    // A subclass of one of the library's classes inherits a tag that would only repeat what it is.
+    const tag = lookInside(object)[0] === "Interface" ? "" : object[Symbol.toStringTag];
     const prefix = name === null ? `[${fallback}${size}: null prototype]` : name + size;
     return typeof tag === "string" && tag !== "" && tag !== (name ?? fallback) ? `${prefix} [${tag}]` : prefix;
   }
@@ -286,6 +302,26 @@
       const braces = (items) => ({ open: prefix === "Object" ? "{" : prefix + " {", close: "}", items });
       const [kind, first, second] = lookInside(value);
       switch (kind) {
+        case "Interface": {
+          if (first === "URLSearchParams") {
+            const pairs = Array.from(value);
+            const formatPair = (pair) => `${this.format(pair[0])} => ${this.format(pair[1])}`;
+            return this.#entriesForm(prefix, pairs.values(), pairs.length, formatPair);
+          }
+          const fields = INTERFACE_FIELDS[first];
+          return braces(fields && (() => fields.map((key) => `${key}: ${this.format(value[key])}`)));
+        }
+        case "Formatter": {
+          const options = Object.entries(Intl[first].prototype.resolvedOptions.call(value));
+          const items = () => options.map(([key, option]) => `${key}: ${this.format(option)}`);
+          return { open: `Intl.${first} {`, close: "}", items };
+        }
+        case "Locale":
+          return { base: `Intl.Locale ${Intl.Locale.prototype.toString.call(value)}`, style: "special" };
+        case "Temporal": {
+          const text = globalThis["Temporal"][first].prototype.toString.call(value);
+          return { base: `Temporal.${first} ${text}`, style: "date" };
+        }
         case "Arguments":
           return { open: "[Arguments] {", close: "}" };
         case "Map":

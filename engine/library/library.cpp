@@ -1,4 +1,4 @@
-// Installs the parts of the library that a host has asked for.
+// The library's private realm, and the inspector that runs there.
 
 #include "engine/library/library.h"
 
@@ -6,6 +6,7 @@
 #include "engine/builtins/realms.h"
 #include "engine/library/conversions.h"
 #include "engine/library/library_host.h"
+#include "engine/library/web.h"
 #include "engine/object/typed_array.h"
 #include "engine/vm/async/promise.h"
 #include "engine/vm/operations/sources.h"
@@ -24,6 +25,7 @@ Result<Value> look_inside(Realm& realm, CallArgs args) {
   };
   if (!args[0].is_object()) return answer("Object");
   Object* object = args[0].as_object();
+  if (const Value name = interface_of(object); name.is_string()) return answer("Interface", name);
   switch (object->kind()) {
     case CellKind::kPromise: {
       const auto* promise = static_cast<Promise*>(object);
@@ -57,6 +59,30 @@ Result<Value> look_inside(Realm& realm, CallArgs args) {
     case CellKind::kRegExp: return answer("RegExp");
     case CellKind::kArrayBuffer: return answer("Buffer");
     case CellKind::kDataView: return answer("DataView");
+#define FORMATTER(Name) \
+  case CellKind::kIntl##Name: return answer("Formatter", String::create(#Name))
+      FORMATTER(Collator);
+      FORMATTER(DateTimeFormat);
+      FORMATTER(DisplayNames);
+      FORMATTER(DurationFormat);
+      FORMATTER(ListFormat);
+      FORMATTER(NumberFormat);
+      FORMATTER(PluralRules);
+      FORMATTER(RelativeTimeFormat);
+      FORMATTER(Segmenter);
+#undef FORMATTER
+    case CellKind::kIntlLocale: return answer("Locale");
+#define TEMPORAL(Name) \
+  case CellKind::kTemporal##Name: return answer("Temporal", String::create(#Name))
+      TEMPORAL(Duration);
+      TEMPORAL(Instant);
+      TEMPORAL(PlainDate);
+      TEMPORAL(PlainDateTime);
+      TEMPORAL(PlainMonthDay);
+      TEMPORAL(PlainTime);
+      TEMPORAL(PlainYearMonth);
+      TEMPORAL(ZonedDateTime);
+#undef TEMPORAL
     default: return answer("Object");
   }
 }
@@ -66,8 +92,7 @@ Result<Value> find_inspector(Realm& realm) {
   LibraryHost& host = LibraryHost::current();
   if (const Value known = host.context_value(realm, kInspectSource); known.is_object()) return known;
 
-  Realm& own = *create_realm();
-  own.host = &host;
+  Realm& own = private_realm(realm);
   Function* script =
       TRY(compile_script(own, String::from_utf8(kInspectSource), String::create("tercel:inspect")));
   const Value factory = TRY(call(own, script, own.global_object.get()));
@@ -78,17 +103,21 @@ Result<Value> find_inspector(Realm& realm) {
 
 }  // namespace
 
+Realm& private_realm(Realm& realm) {
+  static constexpr char kPurpose = 0;
+  LibraryHost& host = LibraryHost::current();
+  if (const Value known = host.context_value(realm, &kPurpose); known.is_cell()) return *known.as<Realm>();
+  Realm* own = create_realm();
+  own->host = &host;
+  host.set_context_value(realm, &kPurpose, Value::cell(own));
+  return *own;
+}
+
 Result<std::string> call_inspector(Realm& realm, const char* function, bool color, Values values) {
   const Value inspector = TRY(find_inspector(realm));
   const Value text = TRY(invoke(realm, inspector, PropertyKey::from_text(function),
                                 {Value::boolean(color), Array::create(realm, values)}));
   return string_to_host(TRY(to_string(realm, text)));
-}
-
-Thrown throw_named_error(Realm& realm, const char* name, std::string_view message) {
-  Object* prototype = Object::create(realm.intrinsic(Intrinsic::kErrorPrototype));
-  prototype->put(names().name, String::create(name), kMethodAttributes);
-  return runtime().throw_value(create_error(realm, prototype, String::from_utf8(message)));
 }
 
 }  // namespace tercel::library

@@ -9,9 +9,11 @@
 #include <cstring>
 
 #include "engine/library/conversions.h"
+#include "engine/library/dom_exception.h"
 #include "engine/library/host_object.h"
 #include "engine/library/library.h"
 #include "engine/library/library_host.h"
+#include "engine/library/web.h"
 #include "engine/object/typed_array.h"
 
 namespace tercel::library {
@@ -24,12 +26,6 @@ constexpr char kDecoderType = 0;
 Result<Object*> prototype_for(Realm& realm, CallArgs args) {
   TRY(require_new(realm, args));
   return get_prototype_from_constructor(realm, args.new_target(), Intrinsic::kObjectPrototype);
-}
-
-Result<bool> read_option(Realm& realm, Value options, PropertyKey name) {
-  if (options.is_nullish()) return false;
-  if (!options.is_object()) return throw_type_error(realm, "The options must be an object");
-  return to_boolean(TRY(options.as_object()->get(realm, name)));
 }
 
 // ---- TextEncoder
@@ -129,8 +125,8 @@ Result<const char*> find_encoding(Realm& realm, Value label) {
 Result<Value> construct_decoder(Realm& realm, CallArgs args) {
   Object* prototype = TRY(prototype_for(realm, args));
   const char* encoding = TRY(find_encoding(realm, args[0]));
-  const bool is_fatal = TRY(read_option(realm, args[1], "fatal"_key));
-  const bool ignores_bom = TRY(read_option(realm, args[1], "ignoreBOM"_key));
+  const bool is_fatal = to_boolean(TRY(read_option(realm, args[1], "fatal"_key)));
+  const bool ignores_bom = to_boolean(TRY(read_option(realm, args[1], "ignoreBOM"_key)));
   UErrorCode status = U_ZERO_ERROR;
   icu::LocalUConverterPointer converter(ucnv_open(encoding, &status));
   if (is_fatal)
@@ -158,7 +154,7 @@ Result<Value> decoder_flag(Realm& realm, CallArgs args) {
 
 Result<Value> decode(Realm& realm, CallArgs args) {
   Decoder* decoder = TRY(decoder_of(realm, args));
-  const bool streams = TRY(read_option(realm, args[1], "stream"_key));
+  const bool streams = to_boolean(TRY(read_option(realm, args[1], "stream"_key)));
   const std::optional<BytesView> bytes = args[0].is_undefined() ? BytesView{} : bytes_of(args[0]);
   if (!bytes)
     return throw_type_error(realm, describe(args[0]) + " is not a buffer, a typed array or a DataView");
@@ -232,16 +228,6 @@ Result<Value> atob(Realm& realm, CallArgs args) {
     return throw_named_error(realm, "InvalidCharacterError", "The string is not valid Base64");
   }
   return String::try_create(std::string_view(bytes));
-}
-
-void define_class(Realm& realm, Object* globals, const Method& constructor, std::span<const Getter> getters,
-                  std::span<const Method> methods) {
-  NativeFunction* function = create_method(realm, constructor);
-  Object* prototype = make_class(realm, function);
-  define_getters(realm, prototype, getters);
-  define_methods(realm, prototype, methods);
-  define_to_string_tag(prototype, constructor.name);
-  globals->put(PropertyKey::from_text(constructor.name), function);
 }
 
 }  // namespace

@@ -14,15 +14,26 @@ namespace {
 constexpr double kShortestDelay = 1;
 constexpr double kLongestDelay = INT32_MAX;
 
-template <bool kRepeats>
+Result<void> list_call(Realm& realm, Value function, Values arguments, ValueVector& call) {
+  call.push_back(TRY(require_callable(realm, function)));
+  for (const Value argument : arguments) call.push_back(argument);
+  return {};
+}
+
+template <Timers::Kind kKind>
 Result<Value> set_timer(Realm& realm, CallArgs args) {
   ValueVector call;
-  call.push_back(TRY(require_callable(realm, args[0])));
-  for (const Value argument : args.from(2)) call.push_back(argument);
+  TRY(list_call(realm, args[0], args.from(2), call));
   double delay = TRY(to_number(realm, args[1]));
   if (!(delay >= kShortestDelay && delay <= kLongestDelay)) delay = kShortestDelay;
   const std::chrono::milliseconds whole(static_cast<int64_t>(delay));
-  return Value::integer(LibraryHost::current().timers.add(realm, call, whole, kRepeats));
+  return Value::integer(LibraryHost::current().timers.add(realm, call, whole, kKind));
+}
+
+Result<Value> set_immediate(Realm& realm, CallArgs args) {
+  ValueVector call;
+  TRY(list_call(realm, args[0], args.from(1), call));
+  return Value::integer(LibraryHost::current().timers.add(realm, call, {}, Timers::Kind::kOnce));
 }
 
 Result<Value> clear_timer(Realm& realm, CallArgs args) {
@@ -49,7 +60,7 @@ Result<Value> now(Realm&, CallArgs) { return Value::number(runtime().microsecond
 
 void library::define_timers(Realm& realm, Object* globals) {
   static constexpr Method kGlobals[] = {
-      {"setTimeout", 2, set_timer<false>},    {"setInterval", 2, set_timer<true>},
+      {"setTimeout", 2, set_timer<Timers::Kind::kOnce>},    {"setInterval", 2, set_timer<Timers::Kind::kRepeating>},
       {"clearTimeout", 1, clear_timer},       {"clearInterval", 1, clear_timer},
       {"queueMicrotask", 1, queue_microtask},
   };
@@ -60,13 +71,20 @@ void library::define_timers(Realm& realm, Object* globals) {
   globals->put("performance"_key, performance);
 }
 
-uint64_t Timers::add(Realm& realm, Values call, WaitClock::duration delay, bool repeats) {
+void library::define_immediates(Realm& realm, Object* globals) {
+  static constexpr Method kGlobals[] = {{"setImmediate", 1, set_immediate}, {"clearImmediate", 1, clear_timer}};
+  define_methods(realm, globals, kGlobals);
+}
+
+uint64_t Timers::add(Realm& realm, Values call, WaitClock::duration delay, Kind kind) {
   Heap::current().charge(kTimerBytes);
   const ValueArray* values = ValueArray::create(call, call.size());
   const WaitClock::time_point time = WaitClock::now();
   const WaitClock::time_point start = queue_.empty() ? time : turn_start_.value_or(time);
   turn_start_ = start;
-  const Timer timer{++last_id_, &realm, values, repeats ? delay : WaitClock::duration(), time + delay};
+  const WaitClock::duration interval = kind == Kind::kRepeating ? delay : WaitClock::duration();
+  const Timer timer{++last_id_, &realm, values, interval, time + delay, kind == Kind::kBackground};
+  background_count_ += timer.is_background;
   by_id_[timer.id] = queue_.emplace(start + delay, timer);
   return timer.id;
 }
@@ -74,6 +92,7 @@ uint64_t Timers::add(Realm& realm, Values call, WaitClock::duration delay, bool 
 void Timers::remove(Realm& realm, uint64_t id) {
   const auto found = by_id_.find(id);
   if (found == by_id_.end() || found->second->second.realm.get() != &realm) return;
+  background_count_ -= found->second->second.is_background;
   queue_.erase(found->second);
   by_id_.erase(found);
   Heap::current().refund(kTimerBytes);
@@ -83,6 +102,7 @@ void Timers::clear() {
   Heap::current().refund(queue_.size() * kTimerBytes);
   queue_.clear();
   by_id_.clear();
+  background_count_ = 0;
 }
 
 WaitClock::time_point Timers::next_time() const {

@@ -13,12 +13,16 @@ namespace tercel {
 // The pending timers of a runtime.
 class Timers {
  public:
+  // A background timer runs once, and only if other tasks keep the event loop going until then.
+  enum class Kind : uint8_t { kOnce, kRepeating, kBackground };
+
   // `call` is the function and then its arguments. Gives the timer's id.
-  uint64_t add(Realm& realm, Values call, WaitClock::duration delay, bool repeats);
+  uint64_t add(Realm& realm, Values call, WaitClock::duration delay, Kind kind);
   // A context can remove only its own timers.
   void remove(Realm& realm, uint64_t id);
   void clear();
 
+  bool has_foreground() const { return queue_.size() > background_count_; }
   // kNoDeadline if there are none.
   WaitClock::time_point next_time() const;
   // Runs the next timer, if its time has come.
@@ -33,6 +37,7 @@ class Timers {
     Ref<ValueArray> call;
     WaitClock::duration interval;    // Zero if it runs once.
     WaitClock::time_point earliest;  // It never runs sooner than its delay after it was set.
+    bool is_background;
   };
   // By the time at which they are due, and then in the order in which they were set.
   using Queue = std::multimap<WaitClock::time_point, Timer>;
@@ -43,6 +48,7 @@ class Timers {
   Queue queue_;
   std::unordered_map<uint64_t, Queue::iterator> by_id_;
   uint64_t last_id_ = 0;
+  size_t background_count_ = 0;
   // The time from which this turn's delays count, so that their order does not depend on how long it runs.
   // A turn ends when the host asks for the next time.
   mutable std::optional<WaitClock::time_point> turn_start_;

@@ -2,10 +2,12 @@
 
 // Shorthands over the C API.
 
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "engine/shell/descriptors.h"
 #include "tercel/tercel.h"
 
 // Returns a status other than TERCEL_OK from the enclosing function.
@@ -28,6 +30,33 @@ template <class T, tercel_status (T::*Member)(tercel_context*, const tercel_call
 tercel_status call_member(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
   return (static_cast<T*>(call->data)->*Member)(context, *call, result);
 }
+
+// A finalizer for data that was made with `new`.
+template <class T>
+void delete_data(void* data) {
+  delete static_cast<T*>(data);
+}
+
+// These make enumerable properties, and run no setter.
+tercel_status put(tercel_context* context, tercel_value object, std::string_view name, tercel_value value);
+tercel_status put(tercel_context* context, tercel_value object, std::string_view name, std::string_view text);
+tercel_status put_functions(tercel_context* context, tercel_value object, std::span<const HostFunction> functions,
+                            void* data);
+
+tercel_status call_method(tercel_context* context, tercel_value object, const char* name,
+                          std::initializer_list<tercel_value> arguments, tercel_value* result);
+// Runs a script of the shell's own in a new context, whose builtins the user cannot change.
+tercel_status evaluate_apart(tercel_context* context, std::string_view source, const char* name, tercel_value* result);
+
+// Throws an error that has a `code`.
+tercel_status throw_coded(tercel_context* context, tercel_error_type type, const char* code, const std::string& message);
+// Gives the problem's stop, or throws an error such as "Cannot read a.txt: ...", or does nothing if there is none.
+tercel_status raise_problem(tercel_context* context, const std::string& verb, const std::string& path,
+                            const Problem& problem);
+// Takes the exception, and gives its message.
+std::string take_message(tercel_context* context);
+// Passes on the status of parsing JSON, whose errors give a line but no file.
+tercel_status name_file_in_error(tercel_context* context, const std::string& file, tercel_status status);
 
 tercel_status define_functions(tercel_context* context, tercel_value object,
                                std::span<const HostFunction> functions, void* data);

@@ -59,6 +59,11 @@ Problem Problem::from_stop(tercel_status stop) {
           .stop = stop};
 }
 
+const char* Problem::code() const {
+  const char* name = error == 0 ? nullptr : strerrorname_np(error);
+  return name ? name : "EIO";
+}
+
 Problem Descriptor::close() {
   return !is_open() || ::close(std::exchange(number_, -1)) == 0 ? Problem{} : Problem::from_errno();
 }

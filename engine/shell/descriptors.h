@@ -18,10 +18,12 @@ struct Problem {
   static Problem from_errno();
   static Problem from_error(int error);
   static Problem from_stop(tercel_status stop);
+  // The name of `error`, such as "ENOENT".
+  const char* code() const;
   explicit operator bool() const { return !text.empty(); }
 
   std::string text;
-  int error = 0;  // The value of errno, if that is the cause.
+  int error = 0;  // The value of errno that fits, unless a stop is the cause.
   // If a limit or Ctrl-C is the cause, the stop that must end the script.
   tercel_status stop = TERCEL_OK;
 };

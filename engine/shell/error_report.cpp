@@ -27,10 +27,9 @@ std::string quote_place(const tercel_location& place, std::span<const Source> so
 std::string describe_stack(const tercel_error& error) {
   std::string text;
   for (const tercel_location& frame : std::span(error.frames, error.frame_count)) {
-    text += "    at ";
+    text += "\n    at ";
     text += *frame.function ? std::string(frame.function) + " (" + describe_place(frame) + ")"
                             : describe_place(frame);
-    text += '\n';
   }
   return text;
 }
@@ -50,12 +49,45 @@ std::string describe_other(tercel_context* context, tercel_value value) {
   return tercel_describe_error(context, value)->message.data;
 }
 
+// What an error has been given besides its message and cause, as in ` { code: 'ENOENT' }`.
+tercel_status append_properties(tercel_context* context, tercel_value error, std::string& text) {
+  const tercel_value shown = tercel_new_object(context);
+  bool is_empty = true;
+  const auto copy = [&](tercel_value key) {
+    std::string name;
+    TRY_STATUS(append_text(context, key, name));
+    if (name == "name" || name == "message" || name == "stack" || name == "cause") return TERCEL_OK;
+    tercel_value value;
+    TRY_STATUS(tercel_get_at(context, error, key, &value));
+    is_empty = false;
+    return tercel_put_at(context, shown, key, value);
+  };
+  tercel_value keys;
+  TRY_STATUS(tercel_keys(context, error, &keys));
+  TRY_STATUS(for_each_element(context, keys, copy));
+  // That of an AggregateError is not enumerable.
+  tercel_value errors;
+  TRY_STATUS(tercel_get(context, error, "errors", &errors));
+  if (tercel_kind_of(context, errors) == TERCEL_KIND_ARRAY) {
+    TRY_STATUS(put(context, shown, "errors", errors));
+    is_empty = false;
+  }
+  std::string properties = " ";
+  if (!is_empty) TRY_STATUS(append_shown(context, shown, false, properties));
+  if (!is_empty) text += properties;
+  tercel_release(context, shown);
+  return TERCEL_OK;
+}
+
 std::string describe_value(tercel_context* context, tercel_value value) {
   if (tercel_kind_of(context, value) != TERCEL_KIND_ERROR) return describe_other(context, value) + "\n";
   const tercel_error& error = *tercel_describe_error(context, value);
   std::string text = error.name;
   if (!text.empty() && error.message.size > 0) text += ": ";
-  return text.append(error.message.data, error.message.size) + "\n" + describe_stack(error);
+  text.append(error.message.data, error.message.size).append(describe_stack(error));
+  // A getter that throws leaves them out.
+  append_properties(context, value, text);
+  return text + "\n";
 }
 
 }  // namespace
@@ -64,7 +96,8 @@ std::string report_error(tercel_context* context, tercel_value thrown, std::span
   std::string text;
   const tercel_error& error = *tercel_describe_error(context, thrown);
   for (const tercel_location& frame : std::span(error.frames, error.frame_count)) {
-    if (frame.line == 0) continue;
+    // Builtins and the shell's own scripts have no line to show.
+    if (frame.line == 0 || std::string_view(frame.file).starts_with("tercel:")) continue;
     text = describe_place(frame) + "\n" + quote_place(frame, sources);
     break;
   }

@@ -2,10 +2,11 @@
 spdlog_dep = declare_dependency(compile_args: ['-DFMT_HEADER_ONLY'],
   dependencies: dependency('spdlog').partial_dependency(includes: true))
 
-shell_sources = report_sources + files('bindings.cpp', 'command_line.cpp', 'descriptors.cpp', 'diagnosis.cpp',
-  'error_report.cpp', 'file_writer.cpp', 'history_file.cpp', 'main.cpp', 'modules.cpp', 'output.cpp',
-  'output_paths.cpp', 'packages.cpp', 'repl.cpp', 'shell.cpp', 'source_file.cpp', 'system_module.cpp', 'test262.cpp',
-  'trace_log.cpp')
+shell_sources = report_sources + files('bindings.cpp', 'command_line.cpp', 'commonjs.cpp', 'descriptors.cpp',
+  'diagnosis.cpp', 'error_report.cpp', 'file_functions.cpp', 'file_writer.cpp', 'history_file.cpp', 'main.cpp',
+  'manifests.cpp', 'modules.cpp', 'output.cpp', 'output_paths.cpp', 'package_maps.cpp', 'packages.cpp',
+  'process_object.cpp', 'repl.cpp', 'shell.cpp', 'source_file.cpp', 'source_hints.cpp', 'specifiers.cpp',
+  'stream_reader.cpp', 'system_arguments.cpp', 'system_module.cpp', 'test262.cpp', 'trace_log.cpp')
 shell_deps = [api_dep, spdlog_dep, dependency('CLI11', include_type: 'system'),
   # libedit needs libmd, by way of libbsd, and does not say so.
   dependency('libedit', static: true, include_type: 'system'), dependency('libmd', static: true)]

@@ -1,108 +1,117 @@
-// Turns specifiers into files, and loads those.
+// Answers imports with ES modules, JSON or CommonJS, and fills `import.meta`.
 
 #include "engine/shell/modules.h"
 
-#include <charconv>
-#include <filesystem>
-
-#include "engine/shell/packages.h"
 #include "engine/shell/source_file.h"
+#include "engine/shell/source_hints.h"
+#include "engine/shell/specifiers.h"
 
 namespace tercel::shell {
 namespace {
 
-namespace fs = std::filesystem;
+using Format = FileTraits::Format;
+using Kind = Resolution::Kind;
 
-constexpr std::string_view kFileScheme = "file://";
-
-tercel_status refuse_import(tercel_context* context, const tercel_import& import, const std::string& why) {
-  const std::string asker = *import.referrer ? std::string(" from ") + import.referrer : "";
-  const std::string message =
-      std::string("Cannot import '") + import.specifier.data + "'" + asker + ": " + why;
-  return tercel_throw_error(context, TERCEL_PLAIN_ERROR, message.c_str());
-}
-
-std::string to_file_url(std::string_view path) {
-  constexpr std::string_view kReserved = "\"#%<>?`{}\\";
-  constexpr const char* kDigits = "0123456789ABCDEF";
-  std::string url(kFileScheme);
-  for (const unsigned char c : path) {
-    if (c > ' ' && c < 0x7F && kReserved.find(c) == std::string_view::npos) {
-      url += c;
-    } else {
-      url += {'%', kDigits[c >> 4], kDigits[c & 15]};
-    }
-  }
-  return url;
-}
-
-std::string from_file_url(std::string_view url) {
-  std::string path;
-  for (size_t i = kFileScheme.size(); i < url.size(); ++i) {
-    uint8_t byte = url[i];
-    const char* digits = url.data() + i + 1;
-    if (byte == '%' && i + 2 < url.size()) i += std::from_chars(digits, digits + 2, byte, 16).ptr - digits;
-    path += byte;
-  }
-  return path;
+// A module that Node would not take for one, in a package, was written for a bundler.
+Interop interop_for(const FileTraits& importer) {
+  return importer.is_in_dependency && importer.format != Format::kModule ? Interop::kBundler : Interop::kNode;
 }
 
 }  // namespace
 
-std::string module_name_of(const std::string& path) {
-  std::error_code error;
-  const fs::path name = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : name.string();
+Resolution ModuleLoader::place_of(const std::string& name) const {
+  const auto known = places_.find(name);
+  return known != places_.end() ? known->second : Resolution{.file = module_name_of(name.empty() ? "-" : name)};
 }
 
-tercel_status import_file(tercel_context* context, const tercel_import* import) {
-  std::string path(import->specifier.data, import->specifier.size);
-  if (path.starts_with(kFileScheme)) path = from_file_url(path);
-  if (path.find('\0') != std::string::npos) return refuse_import(context, *import, "a path cannot hold NUL");
-  // Code that is in no file imports from the working folder.
-  const fs::path folder = fs::path(module_name_of(*import->referrer ? import->referrer : "-")).parent_path();
-  Resolution resolution;
-  if (path.starts_with("/") || path.starts_with("./") || path.starts_with("../")) {
-    resolution.file = folder / path;
-  } else if (path.find(':') != std::string::npos) {
-    resolution.problem = "Tercel loads files, packages, and its own JavaScript module tercel:sys";
-  } else {
-    TRY_STATUS(resolve_package(context, path, folder, resolution));
-  }
-  if (!resolution.problem.empty()) return refuse_import(context, *import, resolution.problem);
-  const std::string name = module_name_of(resolution.file);
+tercel_status ModuleLoader::import(tercel_context* context, const tercel_import& import) {
+  const std::string specifier(import.specifier.data, import.specifier.size);
+  const fs::path importer = place_of(import.referrer).file;
+  const auto refuse = [&](const Refusal& refusal) {
+    return refuse_module(context, specifier, importer, Via::kImport, refusal);
+  };
+  Resolution found;
+  TRY_STATUS(resolver_.resolve(context, specifier, importer, Via::kImport, found));
+  const bool wants_json = import.type == TERCEL_MODULE_JSON;
+  if (wants_json && found.kind != Kind::kFile) return refuse({"ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE", "it is not JSON"});
 
   tercel_value module;
-  if (!tercel_find_module(context, name.c_str(), import->type, &module)) {
-    std::string text;
-    const Problem problem = read_file(name, text);
-    TRY_STATUS(problem.stop);
-    if (problem) return refuse_import(context, *import, "cannot read " + name + ": " + problem.text);
-    if (import->type != TERCEL_MODULE_JSON && name.ends_with(".json")) {
-      return refuse_import(context, *import, "a JSON file needs `with { type: \"json\" }`");
-    }
-    tercel_value source;
-    TRY_STATUS(new_string(context, text, &source));
-    const tercel_status status = tercel_compile_module(context, source, name.c_str(), import->type, &module);
-    if (status == TERCEL_EXCEPTION && import->type == TERCEL_MODULE_JSON) {
-      // JSON's errors give a line, but no file.
-      const std::string message =
-          name + ": " + tercel_describe_error(context, tercel_take_exception(context))->message.data;
-      return tercel_throw_error(context, TERCEL_SYNTAX_ERROR, message.c_str());
-    }
-    TRY_STATUS(status);
+  Problem reading;
+  if (found.kind == Kind::kSystem) {
+    TRY_STATUS(system_.load(context, &module));
+  } else if (found.kind == Kind::kEmpty) {
+    TRY_STATUS(commonjs_.wrap(context, "", Interop::kBundler, &module));
+  } else if (wants_json) {
+    TRY_STATUS(load_json(context, found, reading, &module));
+  } else {
+    FileTraits traits;
+    TRY_STATUS(resolver_.traits_of(context, importer, traits));
+    if (found.file.extension() == ".json" && !traits.is_in_dependency)
+      return refuse({"ERR_IMPORT_ATTRIBUTE_MISSING", "a JSON file needs `with { type: \"json\" }`"});
+    TRY_STATUS(load_code(context, found, traits, reading, &module));
   }
-  return tercel_resolve_import(context, import->request, module);
+  return reading ? refuse(refusal_for(found.file, reading)) : tercel_resolve_import(context, import.request, module);
 }
 
-void fill_import_meta(void*, tercel_context* context, tercel_value meta, const char* module_name) {
-  const fs::path path = module_name_of(module_name);
-  const std::pair<const char*, std::string> properties[] = {
-      {"dirname", path.parent_path()}, {"filename", path}, {"url", to_file_url(path.native())}};
-  for (const auto& [name, text] : properties) {
-    tercel_value value;
-    if (new_string(context, text, &value) == TERCEL_OK) tercel_set(context, meta, name, value);
-  }
+tercel_status ModuleLoader::load_json(tercel_context* context, const Resolution& found, Problem& reading,
+                                      tercel_value* module) {
+  const std::string name = found.file.native() + found.suffix;
+  if (tercel_find_module(context, name.c_str(), TERCEL_MODULE_JSON, module)) return TERCEL_OK;
+  std::string text;
+  if ((reading = read_file(found.file, text))) return reading.stop;
+  tercel_value source;
+  TRY_STATUS(new_string(context, text, &source));
+  return name_file_in_error(context, found.file,
+                            tercel_compile_module(context, source, name.c_str(), TERCEL_MODULE_JSON, module));
+}
+
+tercel_status ModuleLoader::load_code(tercel_context* context, const Resolution& found, const FileTraits& importer,
+                                      Problem& reading, tercel_value* module) {
+  FileTraits traits;
+  TRY_STATUS(resolver_.traits_of(context, found.file, traits));
+  if (!detects_commonjs_ && traits.format == Format::kEither) traits.format = Format::kModule;
+  const std::string name = found.file.native() + found.suffix;
+  places_.emplace(name, found);
+  std::optional<tercel_value> es_module;
+  TRY_STATUS(commonjs_.compile(context, found.file, name, traits.format, es_module, reading));
+  if (reading) return TERCEL_OK;
+  if (!es_module) return commonjs_.wrap(context, found.file, interop_for(importer), module);
+  *module = *es_module;
+  return found.replaces_commonjs && interop_for(importer) == Interop::kNode
+             ? add_default_export(context, found.file, module)
+             : TERCEL_OK;
+}
+
+// Under Node such a package has a default export, with all its names. If its `module` build has none, the
+// namespace serves.
+tercel_status ModuleLoader::add_default_export(tercel_context* context, const std::string& file, tercel_value* module) {
+  const std::string name = file + " (with a default export)";
+  if (tercel_find_module(context, name.c_str(), TERCEL_MODULE_JAVASCRIPT, module)) return TERCEL_OK;
+  if (may_export_default(find_source(file, {}))) return TERCEL_OK;
+  // Quotes, backslashes and line breaks are escaped in the URL.
+  const std::string from = " from \"" + to_file_url(file) + "\";";
+  tercel_value source;
+  TRY_STATUS(new_string(context, "export *" + from + "export * as default" + from, &source));
+  return tercel_compile_module(context, source, name.c_str(), TERCEL_MODULE_JAVASCRIPT, module);
+}
+
+tercel_status ModuleLoader::resolve(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
+  const Owner& owner = *static_cast<const Owner*>(call->data);
+  std::string specifier;
+  TRY_STATUS(append_text(context, call->arguments[0], specifier));
+  std::string url;
+  TRY_STATUS(owner.resolver->resolve_url(context, specifier, owner.file, url));
+  return new_string(context, url, result);
+}
+
+tercel_status ModuleLoader::fill_import_meta(tercel_context* context, tercel_value meta, const std::string& module_name) {
+  const Resolution place = place_of(module_name);
+  TRY_STATUS(put(context, meta, "dirname", place.file.parent_path().native()));
+  TRY_STATUS(put(context, meta, "filename", place.file.native()));
+  TRY_STATUS(put(context, meta, "resolve",
+                 tercel_new_function(context, "resolve", 1, resolve, new Owner{&resolver_, place.file},
+                                     delete_data<Owner>)));
+  return put(context, meta, "url", to_file_url(place.file.native()) + place.suffix);
 }
 
 }  // namespace tercel::shell

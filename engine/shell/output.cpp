@@ -52,10 +52,14 @@ bool has_lost_errors() { return are_errors_lost; }
 
 size_t write_count() { return writes; }
 
+bool is_output_smart_terminal() {
+  const char* terminal = std::getenv("TERM");
+  return terminal && std::strcmp(terminal, "dumb") != 0 && isatty(STDOUT_FILENO);
+}
+
 bool output_has_color() {
   const char* no_color = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return !(no_color && *no_color) && terminal && std::strcmp(terminal, "dumb") != 0 && isatty(STDOUT_FILENO);
+  return !(no_color && *no_color) && is_output_smart_terminal();
 }
 
 }  // namespace tercel::shell

@@ -36,7 +36,9 @@ bool has_lost_errors();
 // How many times the shell has written to either stream.
 size_t write_count();
 
-// Whether standard output is a terminal that takes colour, and NO_COLOR is not set.
+// Whether standard output is a terminal that takes escape codes.
+bool is_output_smart_terminal();
+// The same, and NO_COLOR is not set.
 bool output_has_color();
 
 }  // namespace tercel::shell

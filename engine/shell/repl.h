@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "engine/shell/source_file.h"
 #include "tercel/tercel.h"
 
 namespace tercel::shell {
@@ -14,6 +15,8 @@ struct ReplHost {
   tercel_context* context;
   // The limit for each input; 0 for none.
   double timeout_ms;
+  // Is told of each input before it runs, under the name that errors will give it.
+  std::function<tercel_status(const Source&)> note_input;
   // Runs the jobs. An unhandled rejection counts as an exception.
   std::function<tercel_status()> run_jobs;
   // Tells the user of a failure. False if the prompt should end.

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "engine/shell/error_report.h"
-#include "engine/shell/modules.h"
 #include "engine/shell/repl.h"
+#include "engine/shell/source_hints.h"
 #include "engine/shell/test262.h"
 
 namespace tercel::shell {
@@ -16,13 +16,6 @@ namespace {
 constexpr double kLeastFinishMs = 1000;
 
 ExitStatus status_of_failed_write() { return has_wait_timed_out() ? kExitTimeout : kExitError; }
-
-// The line and column of a syntax error.
-std::pair<uint32_t, uint32_t> position_of(tercel_context* context, tercel_value error) {
-  const tercel_error& details = *tercel_describe_error(context, error);
-  if (details.frame_count == 0) return {};
-  return {details.frames[0].line, details.frames[0].column};
-}
 
 }  // namespace
 
@@ -76,8 +69,12 @@ Problem Shell::read_inputs() {
     kept_sources_.push_back(source);
   }
   if (!command_.file) return {};
-  return add_file(*command_.file,
-                  command_.file->ends_with(".mjs") && !command_.test262 ? Goal::kModule : chosen);
+  Goal goal = chosen;
+  if (goal == Goal::kScriptOrModule && command_.file->ends_with(".mjs")) goal = Goal::kModule;
+  if (goal == Goal::kScriptOrModule && command_.file->ends_with(".cjs")) goal = Goal::kCommonJs;
+  if (Problem problem = add_file(*command_.file, goal)) return problem;
+  inputs_.back().is_main = true;
+  return {};
 }
 
 Problem Shell::add_file(const std::string& path, Goal goal) {
@@ -108,9 +105,11 @@ bool Shell::create_runtime() {
   options.on_dump = [](void*, const char* text, size_t size) { write_output({text, size}); };
   options.on_log = write_log;
   options.on_import = [](void* shell, tercel_context* context, const tercel_import* import) {
-    return static_cast<Shell*>(shell)->import(context, import);
+    return static_cast<Shell*>(shell)->modules_.import(context, *import);
   };
-  options.on_import_meta = fill_import_meta;
+  options.on_import_meta = [](void* shell, tercel_context* context, tercel_value meta, const char* name) {
+    static_cast<Shell*>(shell)->modules_.fill_import_meta(context, meta, name);
+  };
   if (command_.test262) {
     test262_ = std::make_unique<Test262>(options);
   } else {
@@ -132,18 +131,10 @@ bool Shell::create_runtime() {
   return false;
 }
 
-tercel_status Shell::import(tercel_context* context, const tercel_import* import) {
-  const std::string_view specifier(import->specifier.data, import->specifier.size);
-  if (specifier != SystemModule::kName || import->type != TERCEL_MODULE_JAVASCRIPT)
-    return import_file(context, import);
-  tercel_value module;
-  TRY_STATUS(system_.load(context, &module));
-  return tercel_resolve_import(context, import->request, module);
-}
-
 tercel_status Shell::install_globals() {
   TRY_STATUS(install_common_globals(context_));
   if (test262_) return test262_->install(context_);
+  TRY_STATUS(process_.install(context_));
   tercel_value arguments;
   TRY_STATUS(new_strings(context_, command_.arguments, &arguments));
   return tercel_define(context_, tercel_global(context_), "scriptArgs", arguments);
@@ -165,19 +156,31 @@ tercel_status Shell::compile_either(const Input& input, tercel_value source, ter
   *is_module = true;
   status = compile_module(input, source, code);
   if (status != TERCEL_EXCEPTION) return status;
-  // It is neither. The reading that got further is the one that the author meant.
-  const tercel_value module_error = tercel_take_exception(context_);
-  const bool is_further = position_of(context_, module_error) > position_of(context_, script_error);
-  return tercel_throw(context_, is_further ? module_error : script_error);
+  return throw_further(context_, script_error, tercel_take_exception(context_));
+}
+
+// A script gets `require` if it seems to count on it. One that asks whether there is one has another way to
+// run, and would take the shell for Node.
+tercel_status Shell::offer_require(const Input& input) {
+  const std::string& text = input.source.text;
+  if (command_.test262 || !assumes_require(text)) return TERCEL_OK;
+  return modules_.commonjs().define_globals(context_, module_name_of(input.source.name), [&](const char* name) {
+    return input.is_main && !tests_for_global(text, name);
+  });
 }
 
 tercel_status Shell::run_input(Input& input) {
   tercel_value source;
   TRY_STATUS(new_string(context_, input.source.text, &source));
-  std::string().swap(input.source.text);
+  if (input.goal == Goal::kCommonJs) {
+    std::string().swap(input.source.text);
+    return modules_.commonjs().run_main(context_, module_name_of(input.source.name), source);
+  }
   tercel_value code;
   bool is_module = false;
   TRY_STATUS(compile_either(input, source, &code, &is_module));
+  if (!is_module) TRY_STATUS(offer_require(input));
+  std::string().swap(input.source.text);
   if (is_module) return tercel_run_module(context_, code, &module_outcomes_.emplace_back());
   if (!input.prints) return tercel_run_script(context_, code, nullptr);
 
@@ -190,6 +193,7 @@ tercel_status Shell::run_input(Input& input) {
 
 // A module that has failed, or an unhandled rejection, counts as an exception.
 tercel_status Shell::run_jobs() {
+  TRY_STATUS(process_.run_ticks(context_));
   TRY_STATUS(tercel_run_jobs(context_));
   for (size_t i = 0; i < module_outcomes_.size();) {
     tercel_promise_state state = TERCEL_PENDING;
@@ -218,9 +222,14 @@ tercel_status Shell::run_all() {
   if (!command_.opens_repl) return run_tasks(context_, [&] { return run_jobs(); });
   const auto goes_on = [&](tercel_status status) {
     report(status);
+    if (status != TERCEL_EXCEPTION) process_.drop_ticks(context_);
     return !system_.exit_status() && !output_failure();
   };
-  run_repl({context_, command_.timeout_ms, [&] { return run_jobs(); }, goes_on});
+  const auto note_input = [&](const Source& source) {
+    kept_sources_.push_back(source);
+    return offer_require({source, Goal::kScript, false});
+  };
+  run_repl({context_, command_.timeout_ms, note_input, [&] { return run_jobs(); }, goes_on});
   return TERCEL_OK;
 }
 
@@ -229,7 +238,7 @@ int Shell::report(tercel_status status) {
   if (const std::optional<int> chosen = system_.exit_status()) return *chosen;
   switch (status) {
     case TERCEL_OK:
-      if (module_outcomes_.empty()) return kExitSuccess;
+      if (module_outcomes_.empty()) return process_.exit_code().value_or(kExitSuccess);
       complain("a top-level await never finished, and nothing is left that could finish it");
       return kExitError;
     case TERCEL_EXCEPTION: {

@@ -7,6 +7,8 @@
 
 #include "engine/shell/command_line.h"
 #include "engine/shell/diagnosis.h"
+#include "engine/shell/modules.h"
+#include "engine/shell/process_object.h"
 #include "engine/shell/source_file.h"
 #include "engine/shell/system_module.h"
 
@@ -25,7 +27,7 @@ class Shell {
 
  private:
   // How a source is compiled.
-  enum class Goal : uint8_t { kScript, kModule, kScriptOrModule };
+  enum class Goal : uint8_t { kScript, kModule, kScriptOrModule, kCommonJs };
 
   // Something to run. A file's text is dropped once it is compiled, and read again to quote an error.
   struct Input {
@@ -33,6 +35,7 @@ class Shell {
     Goal goal;
     bool is_file;
     bool prints = false;
+    bool is_main = false;  // It is FILE.
   };
 
   // These complain on failure.
@@ -43,9 +46,9 @@ class Shell {
   // Whether this many more bytes would fit the memory limit.
   bool has_room(size_t bytes) const;
 
-  tercel_status import(tercel_context* context, const tercel_import* import);
   tercel_status install_globals();
   tercel_status run_input(Input& input);
+  tercel_status offer_require(const Input& input);
   tercel_status compile_module(const Input& input, tercel_value source, tercel_value* module);
   tercel_status compile_either(const Input& input, tercel_value source, tercel_value* code, bool* is_module);
   tercel_status run_jobs();
@@ -59,6 +62,8 @@ class Shell {
   std::vector<Source> kept_sources_;
   Diagnosis diagnosis_{command_};
   SystemModule system_{command_.arguments};
+  ProcessObject process_{command_, system_};
+  ModuleLoader modules_{system_, !command_.test262};
   std::unique_ptr<Test262> test262_;
   tercel_runtime* runtime_ = nullptr;
   tercel_context* context_ = nullptr;

@@ -1,139 +1,189 @@
-// The functions of the system module.
+// Puts the system module together, and has its functions for streams and the process.
 
 #include "engine/shell/system_module.h"
 
-#include <unistd.h>
+#include <fcntl.h>
 
 #include <cmath>
+#include <memory>
 
-#include "engine/shell/file_writer.h"
+#include "engine/shell/file_functions.h"
 #include "engine/shell/output.h"
-#include "engine/shell/source_file.h"
+#include "engine/shell/system_arguments.h"
 
 namespace tercel::shell {
 namespace {
 
-tercel_status read_path(tercel_context* context, tercel_value value, std::string& path) {
-  if (tercel_kind_of(context, value) == TERCEL_KIND_STRING) {
-    TRY_STATUS(append_text(context, value, path));
-    if (path.find('\0') == std::string::npos) return TERCEL_OK;
+constexpr const char* kInputName = "standard input";
+// As a generator, an iteration has the iterator helpers, and closes its file however the loop ends.
+constexpr std::string_view kGenerator = R"js((function* read(iteration, next, close) {
+  try {
+    for (let item; (item = next(iteration)) !== undefined; ) yield item;
+  } finally {
+    close(iteration);
   }
-  return tercel_throw_error(context, TERCEL_TYPE_ERROR, "A path must be a string without NUL characters");
+}))js";
+
+// One pass over a file or standard input. A host object owns it.
+struct Iteration {
+  // Its address is that object's type.
+  static constexpr char kType = 0;
+
+  static Iteration& of(tercel_context* context, const tercel_call_info* call) {
+    return *static_cast<Iteration*>(tercel_host_data(context, call->arguments[0], &kType));
+  }
+
+  std::string name = kInputName;
+  Descriptor file;
+  std::unique_ptr<StreamReader> file_reader;
+  StreamReader* reader = nullptr;
+  bool is_lossy = false;
+  size_t chunk_size = StreamReader::kBlockBytes;
+};
+
+// Each line is a string of its own, so that keeping a part of it does not keep a whole block.
+template <Content kContent>
+tercel_status next_item(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
+  const Iteration& iteration = Iteration::of(context, call);
+  std::optional<std::string_view> item;
+  const Problem problem = kContent == Content::kText ? iteration.reader->next_line(iteration.is_lossy, item)
+                                                     : iteration.reader->next_chunk(iteration.chunk_size, item);
+  if (problem) return raise_problem(context, "read", iteration.name, problem);
+  return item ? new_content(context, kContent, *item, result) : TERCEL_OK;
 }
 
-// The view lasts until the next call of the API.
-tercel_status read_data(tercel_context* context, tercel_value value, std::string_view& data) {
-  const tercel_kind kind = tercel_kind_of(context, value);
-  if (kind == TERCEL_KIND_STRING) {
-    tercel_text text;
-    TRY_STATUS(tercel_to_text(context, value, &text));
-    data = {text.data, text.size};
-  } else if (kind == TERCEL_KIND_BYTES) {
-    tercel_bytes bytes;
-    TRY_STATUS(tercel_get_bytes(context, value, &bytes));
-    data = {reinterpret_cast<const char*>(bytes.data), bytes.size};
-  } else {
-    return tercel_throw_error(context, TERCEL_TYPE_ERROR, "The data to write must be a string or bytes");
-  }
+tercel_status close_iteration(tercel_context* context, const tercel_call_info* call, tercel_value*) {
+  Iteration& iteration = Iteration::of(context, call);
+  iteration.file.close();
+  iteration.file_reader.reset();
   return TERCEL_OK;
 }
 
-// `what` is such as "read a.txt".
-tercel_status raise(tercel_context* context, const std::string& what, const Problem& problem) {
-  if (!problem || problem.stop != TERCEL_OK) return problem.stop;
-  return tercel_throw_error(context, TERCEL_PLAIN_ERROR, ("Cannot " + what + ": " + problem.text).c_str());
-}
-
-tercel_status deliver(tercel_context* context, Content content, const std::string& data,
-                      tercel_value* result) {
-  if (content == Content::kText) return new_string(context, data, result);
-  return tercel_new_bytes(context, data.data(), data.size(), result);
-}
-
-template <Content kContent>
-tercel_status read_from_file(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
-  std::string path;
-  TRY_STATUS(read_path(context, call->arguments[0], path));
-  std::string data;
-  TRY_STATUS(raise(context, "read " + path, read_file(path, data, kContent)));
-  return deliver(context, kContent, data, result);
-}
-
-template <Content kContent>
-tercel_status read_from_input(tercel_context* context, const tercel_call_info*, tercel_value* result) {
-  std::string data;
-  TRY_STATUS(raise(context, "read standard input", read_descriptor(STDIN_FILENO, data, kContent)));
-  return deliver(context, kContent, data, result);
-}
-
-tercel_status write_to_file(tercel_context* context, const tercel_call_info* call, tercel_value*) {
-  std::string path;
-  TRY_STATUS(read_path(context, call->arguments[0], path));
-  std::string_view data;
-  TRY_STATUS(read_data(context, call->arguments[1], data));
-  return raise(context, "write " + path, write_file(path, data));
-}
-
-tercel_status write_to_output(tercel_context* context, const tercel_call_info* call, tercel_value*) {
-  std::string_view data;
-  TRY_STATUS(read_data(context, call->arguments[0], data));
-  return write_output(data);
-}
-
-tercel_status copy_environment(tercel_context* context, tercel_value object) {
-  for (char** entry = environ; *entry; ++entry) {
-    const std::string_view text = *entry;
-    const size_t equals = text.find('=');
-    if (equals == std::string_view::npos) continue;
-    tercel_value name;
-    tercel_value value;
-    TRY_STATUS(new_string(context, text.substr(0, equals), &name));
-    TRY_STATUS(new_string(context, text.substr(equals + 1), &value));
-    TRY_STATUS(tercel_put_at(context, object, name, value));
+tercel_status open_iteration(tercel_context* context, Iteration& iteration) {
+  Problem problem = open_file(iteration.name, O_RDONLY, iteration.file);
+  if (problem.error == EMFILE) {
+    // Iterators that were dropped unfinished hold their files until they are collected.
+    tercel_collect_garbage(tercel_context_runtime(context));
+    problem = open_file(iteration.name, O_RDONLY, iteration.file);
   }
+  TRY_STATUS(raise_problem(context, "read", iteration.name, problem));
+  note_reading(iteration.file.get());
+  iteration.file_reader = std::make_unique<StreamReader>(iteration.file.get());
+  iteration.reader = iteration.file_reader.get();
   return TERCEL_OK;
+}
+
+template <int kDescriptor>
+tercel_status write_stream(tercel_context* context, const tercel_call_info* call, tercel_value*) {
+  TRY_STATUS(read_options(context, *call, 1));
+  return SystemModule::write_to_stream(context, kDescriptor, call->arguments[0]);
 }
 
 }  // namespace
 
 tercel_status SystemModule::load(tercel_context* context, tercel_value* module) {
   if (tercel_find_module(context, kName, TERCEL_MODULE_JAVASCRIPT, module)) return TERCEL_OK;
+  using enum Origin;
+  using enum Content;
   static constexpr HostFunction kFunctions[] = {
       {"exit", 1, call_member<SystemModule, &SystemModule::exit>},
-      {"readText", 1, read_from_file<Content::kText>},
-      {"readBytes", 1, read_from_file<Content::kBytes>},
-      {"readStdinText", 0, read_from_input<Content::kText>},
-      {"readStdinBytes", 0, read_from_input<Content::kBytes>},
-      {"writeFile", 2, write_to_file},
-      {"writeStdout", 1, write_to_output},
+      {"readLines", 1, call_member<SystemModule, &SystemModule::iterate<kFile, kText>>},
+      {"readChunks", 1, call_member<SystemModule, &SystemModule::iterate<kFile, kBytes>>},
+      {"readStdinLines", 0, call_member<SystemModule, &SystemModule::iterate<kInput, kText>>},
+      {"readStdinChunks", 0, call_member<SystemModule, &SystemModule::iterate<kInput, kBytes>>},
+      {"readStdinText", 0, call_member<SystemModule, &SystemModule::read_input<kText>>},
+      {"readStdinBytes", 0, call_member<SystemModule, &SystemModule::read_input<kBytes>>},
+      {"writeStdout", 1, write_stream<STDOUT_FILENO>},
+      {"writeStderr", 1, write_stream<STDERR_FILENO>},
   };
   const tercel_value exports = tercel_new_object(context);
-  const auto add = [&](const char* name, tercel_value value) {
-    tercel_value key;
-    TRY_STATUS(new_string(context, name, &key));
-    return tercel_put_at(context, exports, key, value);
-  };
-  for (const auto& [name, length, function] : kFunctions) {
-    TRY_STATUS(add(name, tercel_new_function(context, name, length, function, this, nullptr)));
-  }
-  tercel_value arguments;
-  TRY_STATUS(new_strings(context, arguments_, &arguments));
-  TRY_STATUS(add("args", arguments));
-  const tercel_value environment = tercel_new_object(context);
-  TRY_STATUS(copy_environment(context, environment));
-  TRY_STATUS(add("env", environment));
+  TRY_STATUS(put_functions(context, exports, kFunctions, this));
+  TRY_STATUS(put_functions(context, exports, file_functions(), nullptr));
+  tercel_value value;
+  TRY_STATUS(new_strings(context, arguments_, &value));
+  TRY_STATUS(put(context, exports, "args", value));
+  TRY_STATUS(get_environment(context, &value));
+  TRY_STATUS(put(context, exports, "env", value));
   return tercel_new_module(context, kName, exports, module);
 }
 
-tercel_status SystemModule::exit(tercel_context* context, const tercel_call_info& call, tercel_value*) {
-  const tercel_kind kind = tercel_kind_of(context, call.arguments[0]);
-  double status = kind == TERCEL_KIND_UNDEFINED ? 0 : NAN;
-  if (kind == TERCEL_KIND_NUMBER) TRY_STATUS(tercel_to_number(context, call.arguments[0], &status));
-  if (!(status >= 0 && status <= 255) || status != std::floor(status)) {
-    return tercel_throw_error(context, TERCEL_RANGE_ERROR, "An exit status must be an integer from 0 to 255");
+template <Content kContent>
+tercel_status SystemModule::read_input(tercel_context* context, const tercel_call_info& call, tercel_value* result) {
+  TRY_STATUS(read_options(context, call, 0));
+  std::string data = input_.take_buffered();
+  TRY_STATUS(raise_problem(context, "read", kInputName, read_descriptor(STDIN_FILENO, data, kContent)));
+  return new_content(context, kContent, data, result);
+}
+
+template <SystemModule::Origin kOrigin, Content kContent>
+tercel_status SystemModule::iterate(tercel_context* context, const tercel_call_info& call, tercel_value* result) {
+  auto iteration = std::make_unique<Iteration>();
+  const Option option = kContent == Content::kText ? Option{.name = "lossy", .flag = &iteration->is_lossy}
+                                                   : Option{.name = "size", .size = &iteration->chunk_size};
+  if (kOrigin == Origin::kFile) {
+    iteration->name.clear();
+    TRY_STATUS(read_path_and_options(context, call, iteration->name, {option}));
+    TRY_STATUS(open_iteration(context, *iteration));
+  } else {
+    TRY_STATUS(read_options(context, call, 0, {option}));
+    note_reading(STDIN_FILENO);
+    iteration->reader = &input_;
   }
-  exit_status_ = static_cast<int>(status);
+  if (!generator_) {
+    tercel_value generator;
+    TRY_STATUS(tercel_eval(context, kGenerator.data(), kGenerator.size(), kName, &generator));
+    generator_ = tercel_retain(context, generator);
+  }
+  const size_t size = iteration->file_reader ? std::max(iteration->chunk_size, StreamReader::kBlockBytes) : 0;
+  const tercel_value arguments[] = {
+      tercel_new_host_object(context, tercel_undefined(), &Iteration::kType, iteration.release(), size,
+                             delete_data<Iteration>),
+      tercel_new_function(context, "next", 1, next_item<kContent>, nullptr, nullptr),
+      tercel_new_function(context, "close", 1, close_iteration, nullptr, nullptr)};
+  return tercel_call(context, *generator_, tercel_undefined(), arguments, std::size(arguments), result);
+}
+
+tercel_status SystemModule::get_environment(tercel_context* context, tercel_value* result) {
+  if (!environment_) {
+    const tercel_value object = tercel_new_object(context);
+    for (char** entry = environ; *entry; ++entry) {
+      const std::string_view text = *entry;
+      if (const size_t equals = text.find('='); equals != std::string_view::npos)
+        TRY_STATUS(put(context, object, text.substr(0, equals), text.substr(equals + 1)));
+    }
+    environment_ = tercel_retain(context, object);
+  }
+  *result = *environment_;
+  return TERCEL_OK;
+}
+
+tercel_status SystemModule::write_to_stream(tercel_context* context, int descriptor, tercel_value data) {
+  std::string_view bytes;
+  TRY_STATUS(read_data(context, data, bytes));
+  if (descriptor == STDOUT_FILENO) return write_output(bytes);
+  write_error(bytes);
+  return TERCEL_OK;
+}
+
+tercel_status SystemModule::read_exit_status(tercel_context* context, tercel_value value, int& status) {
+  const tercel_kind kind = tercel_kind_of(context, value);
+  double number = kind == TERCEL_KIND_UNDEFINED ? 0 : NAN;
+  if (kind == TERCEL_KIND_NUMBER) TRY_STATUS(tercel_to_number(context, value, &number));
+  if (!(number >= 0 && number <= 255) || number != std::floor(number))
+    return throw_coded(context, TERCEL_RANGE_ERROR, "ERR_OUT_OF_RANGE", "An exit status must be an integer from 0 to 255");
+  status = static_cast<int>(number);
+  return TERCEL_OK;
+}
+
+tercel_status SystemModule::exit_with(int status) {
+  exit_status_ = status;
   return TERCEL_INTERRUPTED;
+}
+
+tercel_status SystemModule::exit(tercel_context* context, const tercel_call_info& call, tercel_value*) {
+  int status = 0;
+  TRY_STATUS(read_exit_status(context, call.arguments[0], status));
+  return exit_with(status);
 }
 
 }  // namespace tercel::shell

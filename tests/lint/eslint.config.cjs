@@ -2,6 +2,7 @@ const { recommended } = require("@eslint/js").configs;
 
 const readonly = (names) => Object.fromEntries(names.split(" ").map((name) => [name, "readonly"]));
 const off = (rules) => Object.fromEntries(rules.split(/\s+/).map((rule) => [rule, "off"]));
+const globalNames = Object.getOwnPropertyNames(globalThis);
 
 module.exports = [
   recommended,
@@ -11,12 +12,18 @@ module.exports = [
       sourceType: "script",
       globals: readonly(
         "print console performance scriptArgs setTimeout setInterval clearTimeout clearInterval queueMicrotask " +
-          "structuredClone TextEncoder TextDecoder atob btoa",
+          "structuredClone TextEncoder TextDecoder atob btoa URL",
       ),
     },
   },
   { files: ["**/*.mjs"], languageOptions: { sourceType: "module" } },
   { files: ["**/*.cjs", "perf/as-script.js"], languageOptions: { sourceType: "commonjs", globals: readonly("process") } },
+  {
+    // These run as builtins, which have no globals.
+    files: ["engine/library/*.js"],
+    ignores: ["**/inspect.js"],
+    languageOptions: { globals: off(globalNames.filter((name) => name !== "undefined").join(" ")) },
+  },
   { files: ["perf/cliffs/*.js"], ignores: ["**/support.js"], languageOptions: { globals: readonly("hold fastest") } },
   { files: ["engine/shell/report/*.js"], languageOptions: { globals: readonly("document") } },
   {

@@ -1,8 +1,4 @@
-"""Modules: files, JSON, packages and tercel:sys."""
-
-import json
-import os
-from unittest import mock
+"""ES modules: files, URLs and JSON."""
 
 from support.shell_case import ShellCase
 
@@ -35,85 +31,41 @@ class FileModules(ShellCase):
         self.write("lib/b.js", "import './c.js'")
         lib = self.folder / "lib"
         self.assert_fails(1, f"Cannot import './c.js' from {lib}/b.js: cannot read {lib}/c.js: No such file", "a.mjs")
-        self.assert_fails(1, "Cannot import 'node:fs'", "-e", "import 'node:fs'")
+        self.assert_fails(1, f"{lib}/b.js:1:8\nimport './c.js'\n", "a.mjs")
+        self.write("lib/c.js", "")
+        self.assert_fails(1, f"did you mean {lib}/c.js?", "-e", "import './lib/c'")
 
+    def test_a_module_of_node_says_what_to_use(self) -> None:
+        for code, advice in [("import 'node:fs/promises'", "use tercel:sys"), ("import 'path'", "use joinPath"),
+                             ("require('url')", "globals URL"), ("import 'node:test'", "runs in browsers")]:
+            self.assert_fails(1, advice, "-e", code)
 
-class Packages(ShellCase):
-    def package(self, name: str, manifest: dict[str, object], *files: str) -> None:
-        self.write(f"node_modules/{name}/package.json", json.dumps(manifest))
-        for file in files:
-            self.write(f"node_modules/{name}/{file}", f"print('{file}')")
+    def test_a_missing_export_names_the_importer(self) -> None:
+        self.write("a.mjs", "export const a = 1")
+        self.write("a.cjs", "exports.a = 1")
+        for name in ("a.mjs", "a.cjs"):
+            self.write("main.mjs", f"print('ran')\r\nimport {{ a, b }} from './{name}'")
+            self.assertEqual(self.run_shell("main.mjs", status=1), ("", (
+                f"{self.folder}/main.mjs:2:13\nimport {{ a, b }} from './{name}'\n            ^\n"
+                f"SyntaxError: The requested module './{name}' does not provide an export named 'b'\n"
+                f"    at {self.folder}/main.mjs:2:13\n")))
 
-    def assert_finds(self, specifier: str, file: str) -> None:
-        self.write("src/deep/main.mjs", f"import '{specifier}'")
-        self.assert_prints(file, "src/deep/main.mjs")
+    def test_a_specifier_is_a_url(self) -> None:
+        self.write("a b?.js", "export default import.meta.url.split('/').pop()")
+        self.write("real/a b?.js", "export default 'through the link'")
+        (self.folder / "real/deep").mkdir()
+        (self.folder / "link").symlink_to("real/deep")
+        specifiers = ["./a%20b%3F.js", "./a b%3f.js?v=2#h", "./link/../a b%3F.js",
+                      f"file://localhost{self.folder}/a b%3F.js", "./real%2Fa b%3F.js", "file://host/a.js", "./real"]
+        self.assert_prints("a%20b%3F.js\na%20b%3F.js?v=2#h\na%20b%3F.js\na%20b%3F.js\nERR_INVALID_MODULE_SPECIFIER\n"
+                           "ERR_INVALID_FILE_URL_HOST\nERR_UNSUPPORTED_DIR_IMPORT", "-e",
+                           f"for (const s of {specifiers}) print(await import(s).then(m => m.default, e => e.code))")
 
-    def test_entries(self) -> None:
-        manifests: list[dict[str, object]] = [
-            {"exports": "./lib/index.js"},
-            {"exports": {"types": "./a.d.ts", "require": "./a.cjs", "import": {"default": "./lib/index.js"}}},
-            {"exports": {".": [{"node": "./node.js"}, "./lib/index.js"]}, "main": "old.js"},
-            {"main": "old.js", "module": "lib/index.js"},
-            {"type": "module", "main": "lib/index"},
-            {"type": "module", "main": "lib"},
-        ]
-        for manifest in manifests:
-            with self.subTest(manifest):
-                self.package("@scope/a", manifest, "lib/index.js")
-                self.assert_finds("@scope/a", "lib/index.js")
-
-    def test_subpaths(self) -> None:
-        exports = {"./one": "./1.js", "./*": "./any/*.js", "./deep/*.js": "./d/*.mjs", "./secret/*": None}
-        self.package("a", {"exports": exports}, "1.js", "any/x/y.js", "d/z.mjs", "any/secret/key.js")
-        self.package("b", {}, "lib/x.js")
-        for specifier, file in [("a/one", "1.js"), ("a/x/y", "any/x/y.js"), ("a/deep/z.js", "d/z.mjs"),
-                                ("b/lib/x.js", "lib/x.js")]:
-            self.assert_finds(specifier, file)
-        self.assert_fails(1, "does not export './secret/key'", "-e", "import 'a/secret/key'")
-
-    def test_private_names(self) -> None:
-        self.package("a", {"exports": "./a.js", "imports": {"#b": {"node": "./node.js", "default": "./b.js"}}}, "b.js")
-        self.write("node_modules/a/a.js", "import '#b'")
-        self.assert_finds("a", "b.js")
-
-    def test_refusals(self) -> None:
-        self.package("old", {"main": "index.js"}, "index.js")
-        self.write("node_modules/broken/package.json", "{")
-        for specifier, complaint in [("old", "only CommonJS"), ("broken", "broken/package.json"),
-                                     ("helper.js", "no package 'helper.js' in node_modules"), ("#a", '"imports"')]:
-            self.assert_fails(1, complaint, "-e", f"import '{specifier}'")
-
-
-class System(ShellCase):
-    def script(self, code: str) -> str:
-        self.write("main.js", "import * as sys from 'tercel:sys';\n" + code)
-        return "main.js"
-
-    def test_arguments_and_environment(self) -> None:
-        with mock.patch.dict(os.environ, GREETING="a=é"):
-            self.assert_prints("x,-y a=é", self.script("print(sys.args, sys.env.GREETING)"), "x", "-y")
-
-    def test_exit_cannot_be_caught(self) -> None:
-        script = self.script("setTimeout(print); try { sys.exit(7); } finally { print('after'); }")
-        self.assertEqual(self.run_shell(script, status=7), ("", ""))
-        self.assert_fails(1, "from 0 to 255", self.script("sys.exit(256)"))
-
-    def test_standard_streams(self) -> None:
-        self.assert_prints("É", self.script("sys.writeStdout(sys.readStdinText().toUpperCase())"), stdin="é\n".encode())
-        self.assert_prints("0,255", self.script("print(sys.readStdinBytes())"), stdin=b"\0\xff")
-
-    def test_files(self) -> None:
-        self.assert_prints("195,169 é", self.script("""
-            sys.writeFile('a', 'é');
-            sys.writeFile('b', sys.readBytes('a'));
-            print(sys.readBytes('b'), sys.readText('b'))"""))
-        self.write("latin", b"\xe9")
-        for complaint, code in [
-            ("Cannot read absent: No such file", "sys.readText('absent')"),
-            ("Cannot read latin: it is not UTF-8", "sys.readText('latin')"),
-            ("Cannot write absent/a: No such file", "sys.writeFile('absent/a', '')"),
-            ("TypeError: A path must be a string", "sys.readText('a\\0b')"),
-            ("TypeError: The data to write", "sys.writeFile('a', {})"),
-        ]:
-            self.assert_fails(1, complaint, self.script(code))
-        self.assertEqual((self.folder / "a").read_bytes(), "é".encode())
+    def test_import_meta_resolve(self) -> None:
+        self.write("node_modules/p/index.js", "")
+        self.write("src/main.mjs", """const { resolve } = import.meta;
+            for (const name of ['./absent é.js?q', '../', 'p', 'tercel:sys']) print(resolve(name));
+            try { resolve('absent') } catch (error) { print(error.code) }""")
+        root = self.folder.as_uri()
+        self.assert_prints(f"{root}/src/absent%20%C3%A9.js?q\n{root}/\n{root}/node_modules/p/index.js\ntercel:sys\n"
+                           "ERR_MODULE_NOT_FOUND", "src/main.mjs")

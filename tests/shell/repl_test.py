@@ -80,6 +80,46 @@ class Prompt(ShellCase):
         self.assertEqual(self.enter("1"), "1")
         self.assertEqual(self.leave(".exit\r"), 0)
 
+    def test_an_error_shows_its_line_and_no_wrapper(self) -> None:
+        self.start()
+        self.assertEqual(self.enter("let q = nope"),
+                         "[input 1]:1:9\nlet q = nope\n        ^\nReferenceError: nope is not defined\n    at [input 1]:1:9")
+        self.enter("const fail = () => null.x")
+        self.assertRegex(self.enter("  fail()"),
+                         r"(?s)^\[input 2\]:1:25\nconst fail =.*at fail \(\[input 2\]:1:25\)\n    at \[input 3\]:1:3$")
+        self.assertIn("[input 4]:1:9\nawait 1 2\n        ^\nSyntaxError", self.enter("await 1 2"))
+
+    def test_imports_and_require(self) -> None:
+        self.write("counter.mjs", "export let count = 0; export default () => ++count")
+        self.write("data.json", "[1]")
+        self.start()
+        for line, answer in [
+            ("import bump, {", ""),
+            ("count } from './counter.mjs'", "undefined"),
+            ("bump(), count", "1"),
+            ("import data from './data.json' with { type: 'json' }; sloppy = data", "[ 1 ]"),
+            ("require('./data.json')", "[ 1 ]"),
+        ]:
+            self.assertEqual(self.enter(line), answer)
+        self.assertRegex(self.enter("import { absent } from './counter.mjs'"), r"^\[input 5\]:1:10\nimport { absent }")
+
+    def test_a_pasted_block_is_one_input(self) -> None:
+        self.start()
+        block = "if (false) 1\relse [1, 2]\r\t.map(double)\r\rfunction double(n) { return 2 * n }\r"
+        for keys in (block, f"\x1b[200~{block}\x1b[201~\r"):
+            self.press(keys)
+            self.assertNotRegex(self.expect(r"\n\[ 2, 4 \]\n> $"), "Error|undefined")
+        self.press("\x1b[200~'a\tb'\x1b[201~\r")
+        self.expect(r"'a\\tb'\n> $")
+        self.assertEqual(self.leave("process.exitCode = 3\r.exit\r"), 3)
+
+    def test_completion_after_a_literal(self) -> None:
+        self.start()
+        for line, answer in [("'a.b'.toUpp\t()", "'A.B'"), ("[[1], 2].findLastI\t(Array.isArray)", "0"),
+                             ("/a/g.sour\t", "'a'"), ("1.5.toFi\t(2)", "'1.50'"), ("(7).toFi\t(1)", "'7.0'"),
+                             ("`a`.length.toFi\t()", "'1'"), ("Math?.SQRT1\t < 1", "true"), ("[[]][0].fla\t", "undefined")]:
+            self.assertEqual(self.enter(line), answer)
+
     def test_control_c_keeps_the_state(self) -> None:
         self.start()
         for code in ("for (;;);", "await new Promise((done) => setTimeout(done, 1e9))"):

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "engine/vm/diagnostics/errors.h"
-#include "engine/vm/modules/module_record.h"
+#include "engine/vm/modules/foreign_modules.h"
 
 namespace tercel {
 
@@ -19,6 +19,7 @@ Result<void> on_async_body_settled(Realm& realm, Value module, Value result, Val
 
 // ECMA-262, ExecuteModule, for a module with no top-level await
 Result<void> execute(Module* module) {
+  if (is_open(*module)) return run_open_module(module);
   if (module->body) TRY(module->body->resume(ResumeMode::kNext, Value()));
   return {};
 }
@@ -162,6 +163,7 @@ class Evaluation {
   }
 
   Result<void> leave(Module* module, uint32_t index) {
+    TRY(check_promised_imports(module));
     if (module->pending_dependencies > 0 || module->has_top_level_await) {
       module->async_order = ++async_evaluation_count;
       if (module->pending_dependencies == 0) TRY(execute_async(module));

@@ -4,8 +4,9 @@
 
 #include "engine/vm/async/protocol.h"
 #include "engine/vm/core/host.h"
+#include "engine/vm/diagnostics/call_sites.h"
 #include "engine/vm/diagnostics/errors.h"
-#include "engine/vm/modules/module_record.h"
+#include "engine/vm/modules/foreign_modules.h"
 #include "engine/vm/operations/operations.h"
 
 namespace tercel {
@@ -80,6 +81,16 @@ class GraphLoad : public Cell {
     return {};
   }
 
+  // Loads the whole graph at once, in place of proceed.
+  Result<void> finish_now(Realm& realm) {
+    // Once the promise has settled, late answers lead to nothing.
+    promise_->mark_handled();
+    promise_->reject(realm, Value());
+    TRY(ask_for_dependencies());
+    if (unanswered_ == 0) return {};
+    return throw_type_error(realm, "A module cannot be required, since the host answers its imports late");
+  }
+
   void trace(Marker& marker) const {
     marker.mark(promise_);
     for (const Ref<Module>& module : modules_) marker.mark(module);
@@ -92,12 +103,20 @@ class GraphLoad : public Cell {
   // ECMA-262, FinishLoadingImportedModule
   Result<void> accept(const ModuleRequest* request) {
     --unanswered_;
-    if (request->has_failed) return runtime().throw_value(request->answer.get());
     const auto* waiter = request->waiter.as<ValueArray>();
+    auto* importer = waiter->get(kImporter).try_as<Module>();
+    Module::Dependency* asked = importer ? &importer->dependencies[waiter->get(kDependency).as_int32()] : nullptr;
+    if (request->has_failed) {
+      // An error that was made with no script running belongs to the `import` declaration.
+      auto* error = request->answer.get().try_as<ErrorObject>();
+      if (asked && error && error->frames.get().is_list() && CallSite::unpack(error->frames.get()).empty())
+        error->frames.set(error, frames_at(importer->code->script, asked->request.position));
+      return runtime().throw_value(request->answer.get());
+    }
     auto* module = request->answer.as<Module>();
-    if (auto* importer = waiter->get(kImporter).try_as<Module>()) {
+    if (asked) {
       // Another load may have asked too. The first answer stands.
-      Ref<Module>& dependency = importer->dependencies[waiter->get(kDependency).as_int32()].module;
+      Ref<Module>& dependency = asked->module;
       if (!dependency) dependency = module;
       importer->barrier();
       module = dependency;
@@ -207,7 +226,53 @@ Result<void> ask_for_import(Realm& realm, GraphLoad* load, String* referrer, Val
   return load->ask(realm, text, type, referrer);
 }
 
+// With the code that Node gives it, by which tools know to try `import()` instead.
+Thrown refuse_to_require(Realm& realm, const Module* root, const std::string& why, const char* code) {
+  ErrorObject* error =
+      create_error(realm, Intrinsic::kErrorPrototype, "Cannot require " + root->name->to_utf8() + ": " + why);
+  error->put("code"_key, String::create(code));
+  return runtime().throw_value(error);
+}
+
+// Throws unless evaluating a linked module would finish before it returns.
+Result<void> check_evaluates_at_once(Realm& realm, Module* root) {
+  std::vector<Module*> pending = {root};
+  std::unordered_set<Module*> seen = {root};
+  while (!pending.empty()) {
+    const Module* module = pending.back();
+    pending.pop_back();
+    if (module->status == Module::Status::kEvaluated) {
+      // The rest of its cycle may be waiting still.
+      if (module->cycle_root && seen.insert(module->cycle_root).second) pending.push_back(module->cycle_root);
+      continue;
+    }
+    if (module->status == Module::Status::kEvaluating) {
+      return refuse_to_require(realm, root, "that makes a cycle, since " + module->name->to_utf8() + " is running",
+                               "ERR_REQUIRE_CYCLE_MODULE");
+    }
+    if (module->has_top_level_await) {
+      return refuse_to_require(realm, root, module->name->to_utf8() + " has a top-level await; use import()",
+                               "ERR_REQUIRE_ASYNC_MODULE");
+    }
+    for (const Module::Dependency& dependency : module->dependencies) {
+      if (seen.insert(dependency.module).second) pending.push_back(dependency.module);
+    }
+  }
+  return {};
+}
+
 }  // namespace
+
+Result<Object*> require_module(Realm& realm, Module* module) {
+  GraphLoad* load = GraphLoad::create(realm, false);
+  load->add(module);
+  TRY(load->finish_now(realm));
+  TRY(module->link());
+  TRY(check_evaluates_at_once(realm, module));
+  const Promise* outcome = TRY(module->evaluate());
+  if (outcome->state() == Promise::State::kRejected) return runtime().throw_value(outcome->result());
+  return module_namespace(module);
+}
 
 void ModuleRequest::complete(Module* module) { give_answer(this, Value::cell(module), false); }
 

@@ -2,9 +2,9 @@
 
 #include "engine/vm/async/protocol.h"
 #include "engine/vm/core/host.h"
-#include "engine/vm/core/stack_walker.h"
+#include "engine/vm/diagnostics/call_sites.h"
 #include "engine/vm/diagnostics/errors.h"
-#include "engine/vm/modules/module_record.h"
+#include "engine/vm/modules/foreign_modules.h"
 #include "engine/vm/operations/operations.h"
 
 namespace tercel {
@@ -36,6 +36,23 @@ void add_export(Module* module, const Module::Export& entry) {
 void add_constant_export(Module* module, PropertyKey name, Value value) {
   // A Binding's name cannot be an array index, and no message ever shows this one's.
   add_export(module, {.name = name, .binding = Binding::create(names().default_, value, true)});
+}
+
+// An open module has no code, and so no `import.meta`. In that field it keeps an array of these.
+enum OpenField : uint8_t { kRun, kIsLenient };
+
+PropertyKey name_of_promises() { return "*promised*"_key; }
+
+// Calls `visit(key, value)` for the properties of an object that no script has seen, but for symbols.
+template <class Visit>
+Result<void> for_each_export(Realm& realm, Object* snapshot, Visit visit) {
+  ValueVector keys;
+  snapshot->ordinary_own_keys(keys);
+  for (const Value packed : keys) {
+    const PropertyKey key = PropertyKey::unpack(packed);
+    if (!key.is_symbol()) visit(key, TRY(snapshot->get(realm, key)));
+  }
+  return {};
 }
 
 void add_entries(Module* module, ModuleEntries& entries) {
@@ -76,6 +93,7 @@ void add_entries(Module* module, ModuleEntries& entries) {
 Module::~Module() { Heap::current().refund(charged_bytes_); }
 
 void Module::charge_for_tables() {
+  Heap::current().refund(charged_bytes_);
   charged_bytes_ = dependencies.size() * sizeof(Dependency) + imports.size() * sizeof(Import) +
                    exports.size() * sizeof(Export);
   Heap::current().charge(charged_bytes_);
@@ -91,11 +109,9 @@ void Module::trace(Marker& marker) const {
 }
 
 Thrown Module::throw_at(uint32_t position, Intrinsic prototype, std::string_view message) {
-  Script* script = code->script;
-  const auto [line, column] = script->locate(position);
-  return throw_error_at(
-      *realm, prototype, message,
-      {.file = script->name ? script->name->to_utf8() : "", .line = line, .column = column});
+  ErrorObject* error = create_error(*realm, prototype, message);
+  error->frames.set(error, frames_at(code->script, position));
+  return runtime().throw_value(error);
 }
 
 Result<Module*> create_source_module(Realm& realm, String* source, String* name) {
@@ -117,17 +133,47 @@ Result<Module*> create_json_module(Realm& realm, String* source, String* name) {
 }
 
 Result<Module*> create_synthetic_module(Realm& realm, Object* exports, String* name) {
-  Object* snapshot = Object::create(static_cast<Object*>(nullptr));
-  TRY(copy_data_properties(realm, snapshot, exports));
-  ValueVector keys;
-  snapshot->ordinary_own_keys(keys);
+  // A getter that throws must leave no module behind.
+  Object* values = Object::create(static_cast<Object*>(nullptr));
+  TRY(copy_data_properties(realm, values, exports));
   Module* module = create_module(realm, name, ModuleType::kJavaScript);
-  for (const Value packed : keys) {
-    const PropertyKey key = PropertyKey::unpack(packed);
-    if (!key.is_symbol()) add_constant_export(module, key, TRY(snapshot->get(realm, key)));
-  }
+  TRY(for_each_export(realm, values, [&](PropertyKey key, Value value) { add_constant_export(module, key, value); }));
   module->charge_for_tables();
   return module;
+}
+
+Module* create_open_module(Realm& realm, Object* run, String* name, bool is_lenient) {
+  Module* module = create_module(realm, name, ModuleType::kJavaScript);
+  module->meta.set(module, Array::create(realm, std::initializer_list<Value>{run, Value::boolean(is_lenient)}));
+  return module;
+}
+
+bool is_open(const Module& module) { return !module.code && module.meta; }
+
+bool is_lenient(const Module& module) { return module.meta->dense_element(kIsLenient).is_true(); }
+
+void promise_export(Module* module, PropertyKey name, Binding*& binding) {
+  if (!binding) binding = Binding::create(name_of_promises(), Value::undefined(), true);
+  add_export(module, {.name = name, .binding = binding});
+}
+
+bool is_promised(const Binding& binding) { return PropertyKey::from_name(binding.name) == name_of_promises(); }
+
+Result<void> run_open_module(Module* module) {
+  Realm& realm = *module->realm;
+  Object* values = Object::create(static_cast<Object*>(nullptr));
+  TRY(copy_data_properties(realm, values, TRY(call(realm, module->meta->dense_element(kRun), Value()))));
+  // Promises that are not kept stay in `exports`, which keeps their bindings alive, but can no longer be found.
+  const auto promises = std::exchange(module->export_indexes, {});
+  TRY(for_each_export(realm, values, [&](PropertyKey key, Value value) {
+    const auto promise = promises.find(key);
+    Binding* binding = promise == promises.end() ? nullptr : module->exports[promise->second].binding.get();
+    if (!binding || !binding->value.is_undefined()) return add_constant_export(module, key, value);
+    binding->write(value);
+    module->export_indexes.insert(*promise);
+  }));
+  module->charge_for_tables();
+  return {};
 }
 
 Module* find_module(Realm& realm, String* name, ModuleType type) {

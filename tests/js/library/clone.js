@@ -56,3 +56,10 @@ test("what cannot be cloned", () => {
   }
   assertThrows(TypeError, () => structuredClone());
 });
+
+test("objects with a state of their own are refused", () => {
+  const values = [new URL("a:b"), new URLSearchParams(), new EventTarget(), new Event("a"), new AbortController(), crypto];
+  for (const value of [...values, new Temporal.PlainDate(2020, 1, 2), new Temporal.Duration(1)]) {
+    assertEqual(assertThrows(DOMException, () => structuredClone({ value })).name, "DataCloneError");
+  }
+});

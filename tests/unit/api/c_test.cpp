@@ -234,6 +234,61 @@ TEST_F(CApi, AnOlderHostsOptionsStillWork) {
   tercel_runtime_destroy(runtime);
 }
 
+TEST_F(CApi, CompilesTheBodyOfAFunction) {
+  const auto run = [&](const std::string& body) {
+    tercel_value value;
+    const tercel_value argument = tercel_number(2);
+    tercel_status status = tercel_new_string(context_, body.data(), body.size(), &value);
+    if (status == TERCEL_OK)
+      status = tercel_compile_function(context_, value, "body.js", "a, b", eval("({ outer: 40 })"), &value);
+    if (status == TERCEL_OK) status = tercel_call(context_, value, tercel_undefined(), &argument, 1, &value);
+    return status == TERCEL_OK ? text(value) : thrown(status);
+  };
+  EXPECT_EQ(run("#!/bin/tercel\nreturn outer + a // the end"), "42");
+  EXPECT_EQ(run("const outer = 1; return outer"), "1");
+  EXPECT_EQ(run("if (a) {"), "SyntaxError: Unexpected end of input");
+  EXPECT_EQ(run("}); globalThis.escaped = true; (function () {"), "SyntaxError: Unexpected token '}'");
+  EXPECT_EQ(text(eval("typeof outer + typeof escaped")), "undefinedundefined");
+}
+
+TEST_F(CApi, AnOpenModuleRunsInItsTurn) {
+  const auto require = [&](const char* name, const std::string& source) {
+    tercel_value value;
+    EXPECT_EQ(tercel_new_string(context_, source.data(), source.size(), &value), TERCEL_OK);
+    EXPECT_EQ(tercel_compile_module(context_, value, name, TERCEL_MODULE_JAVASCRIPT, &value), TERCEL_OK);
+    tercel_status status = tercel_require_module(context_, value, &value);
+    if (status == TERCEL_OK) status = tercel_get(context_, value, "default", &value);
+    return status == TERCEL_OK ? text(value) : thrown(status);
+  };
+  const tercel_value run = eval("var log = []; () => ({ count: log.push('open') })");
+  ASSERT_EQ(tercel_new_open_module(context_, "strict", run, false, nullptr), TERCEL_OK);
+  ASSERT_EQ(tercel_new_open_module(context_, "lenient", run, true, nullptr), TERCEL_OK);
+  EXPECT_EQ(require("a", "import { absent } from 'strict'; log.push('a')"),
+            "SyntaxError: The requested module 'strict' does not provide an export named 'absent'");
+  EXPECT_EQ(require("b", "import { count, absent } from 'lenient'; export default [count, absent, ...log]"),
+            "2,,open,open");
+  EXPECT_EQ(require("c", "await 1"), "Error: Cannot require c: c has a top-level await; use import()");
+}
+
+TEST_F(CApi, EachPartOfTheLibraryAddsOnlyItsOwnNames) {
+  eval("var known = new Set(Reflect.ownKeys(globalThis))");
+  const auto install = [&](uint32_t parts) {
+    EXPECT_EQ(tercel_install_library(context_, parts), TERCEL_OK);
+    return text(eval("Reflect.ownKeys(globalThis).filter((name) => !known.has(name) && known.add(name)).join(' ')"));
+  };
+  EXPECT_EQ(install(TERCEL_LIBRARY_ALL),
+            "console setTimeout setInterval clearTimeout clearInterval queueMicrotask performance TextEncoder "
+            "TextDecoder atob btoa structuredClone");
+  const std::string failure = "try { atob('?') } catch (error) { [error.name, error.constructor.name, error.code] }";
+  EXPECT_EQ(text(eval(failure)), "InvalidCharacterError,Error,");
+  EXPECT_EQ(install(TERCEL_LIBRARY_URL), "URL URLSearchParams");
+  EXPECT_EQ(install(TERCEL_LIBRARY_MESSAGES), "DOMException MessageChannel MessagePort MessageEvent");
+  EXPECT_EQ(text(eval("typeof new MessageChannel().port1.addEventListener")), "function");
+  EXPECT_EQ(text(eval(failure)), "InvalidCharacterError,DOMException,5");
+  EXPECT_EQ(install(TERCEL_LIBRARY_WEB),
+            "crypto Event CustomEvent EventTarget AbortController AbortSignal setImmediate clearImmediate self");
+}
+
 TEST_F(CApi, InputKeepsItsDeclarations) {
   const auto type = [&](const std::string& input) {
     tercel_value value;
@@ -252,7 +307,18 @@ TEST_F(CApi, InputKeepsItsDeclarations) {
       {"await Promise.reject(new RangeError('no'))", "RangeError: no"},
       {"await 1 }; { 2", "SyntaxError: Unexpected token ';'"},
       {"let broken = missing", "ReferenceError: missing is not defined"},
-      {"let broken = 4; broken", "4"}};
+      {"let broken = 4; broken", "4"},
+      {"let w = 5; var a = 6; w + sum()", "16"},
+      {"var a; a", "6"},
+      {"let a = await 7; a++; sum()", "13"},
+      {"b = 3", "TypeError: Assignment to constant variable."},
+      {"var b = 1; sum()", "9"},
+      {"import { n } from 'numbers'; import * as all from 'numbers'\nn + all.n", "42"},
+      {"n = 1", "TypeError: Assignment to constant variable."},
+      {"let n = 1; n + all.n", "22"},
+      {"  missing", "ReferenceError: missing is not defined"},
+      {"new Error().stack", "Error\n    at [input 22]:1:1"}};
+  ASSERT_EQ(tercel_new_module(context_, "numbers", eval("({ n: 21 })"), nullptr), TERCEL_OK);
   for (const auto& [input, expected] : session) EXPECT_EQ(type(input), expected) << input;
 }
 
@@ -261,11 +327,11 @@ TEST_F(CApi, KnowsWhenInputGoesOn) {
     return tercel_is_input_incomplete(context_, (input + "\n").c_str(), input.size() + 1);
   };
   for (const char* input : {"1 +", "f(1", "f(1,", "f(1 // one", "[1", "`a", "`${", "/* a", "if (a) {",
-                            "{ a: 1, b: 2,", "await f(", "class A {", "const a =", "try {} "}) {
+                            "{ a: 1, b: 2,", "await f(", "class A {", "const a =", "try {} ", "import {", "import a from"}) {
     EXPECT_TRUE(is_incomplete(input)) << input;
   }
   for (const char* input :
-       {"1", "await 1", "{ a: 1, b: 2 }", "'a", "1 1", "}", "// {", "'{'", "/{/", "f(1))"}) {
+       {"1", "await 1", "{ a: 1, b: 2 }", "'a", "1 1", "}", "// {", "'{'", "/{/", "f(1))", "import a from 'a'", "import a b", "import.meta"}) {
     EXPECT_FALSE(is_incomplete(input)) << input;
   }
 }

@@ -426,13 +426,23 @@ TERCEL_API tercel_status tercel_compile_script(tercel_context* context, tercel_v
                                                tercel_value* script);
 TERCEL_API tercel_status tercel_run_script(tercel_context* context, tercel_value script,
                                            tercel_value* result);
+// A function with this body, as for a CommonJS module. `parameters` is such as "exports, require". If `scope` is
+// an object, the function also sees its present properties as variables.
+TERCEL_API tercel_status tercel_compile_function(tercel_context* context, tercel_value body, const char* name,
+                                                 const char* parameters, tercel_value scope,
+                                                 tercel_value* function);
 
-// The same for a module, which the context then knows by its name and type.
+// Checks a module's syntax and runs nothing. The context then knows it by its name and type.
 TERCEL_API tercel_status tercel_compile_module(tercel_context* context, tercel_value source, const char* name,
                                                tercel_module_type type, tercel_value* module);
 // The same for a module whose exports are the present properties of an object.
 TERCEL_API tercel_status tercel_new_module(tercel_context* context, const char* name, tercel_value exports,
                                            tercel_value* module);
+// The same for a module whose exports are not known until it runs. In its turn among the imports it calls `run`, and
+// exports the properties of the result. An import that it then lacks is undefined if it is lenient, and otherwise a
+// SyntaxError.
+TERCEL_API tercel_status tercel_new_open_module(tercel_context* context, const char* name, tercel_value run,
+                                                bool is_lenient, tercel_value* module);
 // False if the context knows no such module.
 TERCEL_API bool tercel_find_module(tercel_context* context, const char* name, tercel_module_type type,
                                    tercel_value* module);
@@ -440,6 +450,9 @@ TERCEL_API bool tercel_find_module(tercel_context* context, const char* name, te
 // never reported as an unhandled rejection.
 TERCEL_API tercel_status tercel_run_module(tercel_context* context, tercel_value module,
                                            tercel_value* promise);
+// Runs a module to its end with no jobs, also inside a callback, and gives its namespace. It throws if an import is
+// answered late, or if a module that is needed has a top-level `await` or is running.
+TERCEL_API tercel_status tercel_require_module(tercel_context* context, tercel_value module, tercel_value* exports);
 // The namespace of a module that has been run.
 TERCEL_API tercel_status tercel_module_exports(tercel_context* context, tercel_value module,
                                                tercel_value* result);
@@ -471,7 +484,8 @@ TERCEL_API tercel_status tercel_await(tercel_context* context, tercel_value valu
 TERCEL_API tercel_status tercel_run_jobs(tercel_context* context);
 
 // A task is a timer, or the end of an `Atomics.waitAsync`. This gives the milliseconds until the next is due:
-// infinity if only another thread can bring one, and a negative number if none is pending.
+// infinity if only another thread can bring one, and a negative number if none is pending, or only those of
+// `AbortSignal.timeout`.
 TERCEL_API double tercel_time_to_next_task(tercel_runtime* runtime);
 // Runs the next task if it is due, and then the jobs.
 TERCEL_API tercel_status tercel_run_task(tercel_context* context);
@@ -491,7 +505,22 @@ enum {
   TERCEL_LIBRARY_TEXT = 4,
   // structuredClone.
   TERCEL_LIBRARY_CLONE = 8,
+  // The four above.
   TERCEL_LIBRARY_ALL = 15,
+  // URL and URLSearchParams.
+  TERCEL_LIBRARY_URL = 16,
+  // crypto.getRandomValues and crypto.randomUUID, with DOMException.
+  TERCEL_LIBRARY_CRYPTO = 32,
+  // Event, CustomEvent, EventTarget, AbortController and AbortSignal, with DOMException.
+  TERCEL_LIBRARY_EVENTS = 64,
+  // MessageChannel, MessagePort and MessageEvent, with DOMException.
+  TERCEL_LIBRARY_MESSAGES = 128,
+  // setImmediate and clearImmediate.
+  TERCEL_LIBRARY_IMMEDIATE = 256,
+  // `self`, which is the global object.
+  TERCEL_LIBRARY_SELF = 512,
+  // The six above.
+  TERCEL_LIBRARY_WEB = 1008,
   // Not a part: makes `console` colour values for a terminal, at the levels below a warning.
   TERCEL_LIBRARY_COLOR = 0x10000,
 };
@@ -501,12 +530,15 @@ TERCEL_API tercel_status tercel_install_library(tercel_context* context, uint32_
 TERCEL_API tercel_status tercel_inspect(tercel_context* context, tercel_value value, bool color,
                                         tercel_text* result);
 
-// Runs what was typed at a prompt, as an indirect `eval` whose declarations stay, and may be made again. The
-// input may use `await`; then this waits as tercel_await does.
+// Runs what was typed at a prompt, as a script whose declarations may be made again. A context's first input is
+// named "[input 1]", and so on. It may have `import` declarations and use `await`; then this waits as
+// tercel_await does.
 TERCEL_API tercel_status tercel_eval_input(tercel_context* context, const char* source, size_t size,
                                            tercel_value* result);
 // Whether such input fails to parse only because it ends too early.
 TERCEL_API bool tercel_is_input_incomplete(tercel_context* context, const char* source, size_t size);
+// An array of the names that top-level `let`, `const` and `class` have declared, which the global object lacks.
+TERCEL_API tercel_status tercel_lexical_names(tercel_context* context, tercel_value* result);
 
 #ifdef __cplusplus
 }
