@@ -85,8 +85,8 @@ class TimeZones(ShellCase):
         code = """[1900, 1950, 1975, 2025].every((year) => +new Date(year, 6) ===
             new Temporal.PlainDateTime(year, 7, 1).toZonedDateTime(Temporal.Now.timeZoneId()).epochMilliseconds)"""
         for zone in ["CET", "EST5EDT", "Iceland", "Africa/Asmera", "Europe/Amsterdam", "America/Ciudad_Juarez"]:
-            for environment in ({}, NO_DATABASE):
-                self.assertEqual(self.value_in(zone, code, **environment), "true", zone)
+            self.assertEqual(self.value_in(zone, code), "true", zone)
+            self.assertEqual(self.value_in(zone, code, **NO_DATABASE), "true", zone)
 
     def test_transitions_without_a_database(self) -> None:
         code = """['next', 'previous'].map((direction) => Temporal.ZonedDateTime.from('1968-03-01[Europe/London]')

@@ -145,7 +145,8 @@ Result<Duration> duration_from_internal(Realm& realm, const InternalDuration& in
   const auto& [years, months, weeks, days] = internal.date;
   Duration duration = {{double(years), double(months), double(weeks), double(days)}};
   const Unit top = is_date_unit(largest_unit) ? Unit::kDay : largest_unit;
-  duration[top] += static_cast<double>(internal.time / kUnitLengths[top]);
+  const Int128 whole = internal.time / kUnitLengths[top];
+  duration[top] += static_cast<double>(whole);
   const Time rest = {static_cast<int64_t>(internal.time % kUnitLengths[top])};
   for (const Unit unit : kTimeUnits) {
     if (unit > top) duration[unit] = rest[unit];

@@ -24,13 +24,13 @@ class Scanner {
   char16_t peek() const { return at_end() ? u'\0' : text_[position_]; }
   char16_t next() { return text_[position_++]; }
 
-  bool take(char expected) {
+  bool take(char16_t expected) {
     if (peek() != expected) return false;
     ++position_;
     return true;
   }
   // In either case.
-  bool take_letter(char upper_case) { return take(upper_case) || take(upper_case - 'A' + 'a'); }
+  bool take_letter(char16_t upper_case) { return take(upper_case) || take(upper_case - 'A' + 'a'); }
 
   // A separator and up to nine digits, in billionths.
   std::optional<int64_t> read_fraction() {
