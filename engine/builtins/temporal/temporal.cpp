@@ -80,9 +80,4 @@ void install_temporal(Realm& realm) {
     define_class(realm, object, *definition);
 }
 
-[[gnu::weak]] Result<Value> temporal_to_locale_string(Realm& realm, Object* value, Value locales,
-                                                      Value options) {
-  return throw_type_error(realm, "toLocaleString needs Intl");
-}
-
 }  // namespace tercel
