@@ -1,8 +1,8 @@
 // Input typed at a prompt.
 //
-// It runs as a script, once earlier declarations of its names are out of the way. Its `import` declarations are
-// taken out and run first, as a module. If it uses `await` it runs inside an async arrow. The variables of that
-// module and that arrow are not global, so the global object gets an accessor for each.
+// It runs as a script, once earlier declarations of its names are out of the way. Its `import` declarations
+// are taken out and run first, as a module. If it uses `await` it runs inside an async arrow. The variables
+// of that module and that arrow are not global, so the global object gets an accessor for each.
 
 #include "engine/api/embedding.h"
 #include "engine/syntax/lexer.h"
@@ -84,7 +84,8 @@ std::optional<size_t> end_of_import(std::u16string_view text, size_t start) {
   if (next() != Token::Import || next() == Token::Dot || token.type == Token::LeftParen) return std::nullopt;
   if (token.type == Token::Identifier && next() == Token::Comma) next();
   // A name in braces may be a string too.
-  if ((token.type == Token::LeftBrace && !skip_to(Token::RightBrace)) || !skip_to(Token::String)) return text.size();
+  if ((token.type == Token::LeftBrace && !skip_to(Token::RightBrace)) || !skip_to(Token::String))
+    return text.size();
   size_t end = token.end;
   if (next() == Token::With && next() == Token::LeftBrace) {
     if (!skip_to(Token::RightBrace)) return text.size();
@@ -93,8 +94,8 @@ std::optional<size_t> end_of_import(std::u16string_view text, size_t start) {
   return end;
 }
 
-// Moves the `import` declarations out of the input. Blanks fill the gaps in both, so that all keeps its place.
-// The result is empty if there are none.
+// Moves the `import` declarations out of the input. Blanks fill the gaps in both, so that all keeps its
+// place. The result is empty if there are none.
 std::u16string take_imports(std::u16string& input) {
   std::u16string imports;
   while (input.find(u"import") != std::u16string::npos) {
@@ -105,7 +106,8 @@ std::u16string take_imports(std::u16string& input) {
     if (!imports.empty()) imports += u';';
     while (imports.size() < start) imports += input[imports.size()] == u'\n' ? u'\n' : u' ';
     imports.append(input, start, *end - start);
-    std::replace_if(input.begin() + start, input.begin() + *end, [](char16_t unit) { return unit != u'\n'; }, u' ');
+    std::replace_if(
+        input.begin() + start, input.begin() + *end, [](char16_t unit) { return unit != u'\n'; }, u' ');
     input[start] = u';';
   }
   return imports;
@@ -165,7 +167,8 @@ std::u16string export_variables(const syntax::FunctionBody& body) {
   for (const syntax::Variable* variable : variables_of(body)) {
     const std::u16string name = variable->name->text.to_utf16();
     code.append(u"$tercel$declare('").append(name).append(u"',()=>").append(name);
-    if (variable->kind != syntax::BindingKind::Const) code.append(u",$tercel$new=>").append(name).append(u"=$tercel$new");
+    if (variable->kind != syntax::BindingKind::Const)
+      code.append(u",$tercel$new=>").append(name).append(u"=$tercel$new");
     code.append(u");");
   }
   return code;
@@ -219,7 +222,8 @@ class Evaluation {
   }
 
   Result<void> run_imports(const std::u16string& imports) {
-    Module* module = TRY(create_source_module(realm_, TRY(String::try_create(std::u16string_view(imports))), name_));
+    Module* module =
+        TRY(create_source_module(realm_, TRY(String::try_create(std::u16string_view(imports))), name_));
     TRY(await_value(embedding_, realm_, TRY(run_module(realm_, module))));
     for (size_t i = 0; i < module->imports.size(); ++i) {
       const PropertyKey name = module->imports[i].local_name;
@@ -240,8 +244,9 @@ class Evaluation {
       input.insert(statements.back()->start - kAsyncHead.size(), u";return ");
     Function* script = TRY(compile(as_async(export_variables(arrow->function) + input)));
     const Value function = TRY(call(realm_, script, realm_.global_object.get()));
-    return await_value(embedding_, realm_,
-                       TRY(call(realm_, function, Value(), {NativeFunction::create(realm_, declare_variable, 3)})));
+    return await_value(
+        embedding_, realm_,
+        TRY(call(realm_, function, Value(), {NativeFunction::create(realm_, declare_variable, 3)})));
   }
 
   Embedding& embedding_;

@@ -76,7 +76,8 @@ Result<Object*> create_bindings(Realm& realm, Object* scope) {
   TRY(list_enumerable_keys(realm, scope, keys));
   for (const Value packed : keys) {
     const PropertyKey key = PropertyKey::unpack(packed);
-    if (!key.is_index()) bindings->put(key, Value::cell(Binding::create(key, TRY(scope->get(realm, key)), false)));
+    if (!key.is_index())
+      bindings->put(key, Value::cell(Binding::create(key, TRY(scope->get(realm, key)), false)));
   }
   return bindings;
 }
@@ -137,8 +138,8 @@ tercel_status tercel_new_module(tercel_context* context, const char* name, terce
   });
 }
 
-tercel_status tercel_new_open_module(tercel_context* context, const char* name, tercel_value run, bool is_lenient,
-                                     tercel_value* module) {
+tercel_status tercel_new_open_module(tercel_context* context, const char* name, tercel_value run,
+                                     bool is_lenient, tercel_value* module) {
   return produce(context, module, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     Object* function = TRY(require_callable(realm, TRY(embedding.read(realm, run))));
     return module_to_value(create_open_module(realm, function, name_from_host(name), is_lenient));

@@ -52,7 +52,8 @@ Result<Value> refuse_construction(Realm& realm, CallArgs) {
 }
 
 Result<Object*> create_crypto(Realm& realm) {
-  static constexpr Method kMethods[] = {{"getRandomValues", 1, get_random_values}, {"randomUUID", 0, random_uuid}};
+  static constexpr Method kMethods[] = {{"getRandomValues", 1, get_random_values},
+                                        {"randomUUID", 0, random_uuid}};
   Object* exports = Object::create(realm);
   Object* prototype = define_class(realm, exports, {"Crypto", 0, refuse_construction}, {}, kMethods);
   exports->put("crypto"_key, HostObject::create(prototype, nullptr, nullptr, 0, nullptr));

@@ -56,7 +56,8 @@ Result<Value> construct_exception(Realm& realm, CallArgs args) {
   Object* options = args[1].is_object() ? args[1].as_object() : nullptr;
   const Value given_name = options ? TRY(options->get(realm, names().name)) : args[1];
   String* name = given_name.is_undefined() ? String::intern("Error") : TRY(to_string(realm, given_name));
-  Object* prototype = TRY(get_prototype_from_constructor(realm, args.new_target(), Intrinsic::kErrorPrototype));
+  Object* prototype =
+      TRY(get_prototype_from_constructor(realm, args.new_target(), Intrinsic::kErrorPrototype));
   Object* error = create_with(realm, prototype, {name, message}, args.callee());
   if (options && TRY(options->has_property(realm, names().cause)))
     error->put(names().cause, TRY(options->get(realm, names().cause)), kMethodAttributes);
@@ -64,7 +65,8 @@ Result<Value> construct_exception(Realm& realm, CallArgs args) {
 }
 
 Result<DomExceptionFields> receiver_fields(Realm& realm, CallArgs args) {
-  const auto fields = args.receiver().is_object() ? dom_exception_fields(args.receiver().as_object()) : std::nullopt;
+  const auto fields =
+      args.receiver().is_object() ? dom_exception_fields(args.receiver().as_object()) : std::nullopt;
   if (!fields) return throw_incompatible_receiver(realm, args);
   return *fields;
 }
@@ -107,7 +109,8 @@ void define_dom_exception(Realm& realm, Object* globals) {
 }
 
 Result<Object*> create_dom_exception(Realm& realm, DomExceptionFields fields) {
-  return create_with(realm, TRY(load_part(realm, kDomException))->peek(names().prototype).as_object(), fields);
+  return create_with(realm, TRY(load_part(realm, kDomException))->peek(names().prototype).as_object(),
+                     fields);
 }
 
 std::optional<DomExceptionFields> dom_exception_fields(Object* object) {

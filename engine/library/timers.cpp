@@ -60,8 +60,10 @@ Result<Value> now(Realm&, CallArgs) { return Value::number(runtime().microsecond
 
 void library::define_timers(Realm& realm, Object* globals) {
   static constexpr Method kGlobals[] = {
-      {"setTimeout", 2, set_timer<Timers::Kind::kOnce>},    {"setInterval", 2, set_timer<Timers::Kind::kRepeating>},
-      {"clearTimeout", 1, clear_timer},       {"clearInterval", 1, clear_timer},
+      {"setTimeout", 2, set_timer<Timers::Kind::kOnce>},
+      {"setInterval", 2, set_timer<Timers::Kind::kRepeating>},
+      {"clearTimeout", 1, clear_timer},
+      {"clearInterval", 1, clear_timer},
       {"queueMicrotask", 1, queue_microtask},
   };
   static constexpr Method kPerformance[] = {{"now", 0, now}};
@@ -72,7 +74,8 @@ void library::define_timers(Realm& realm, Object* globals) {
 }
 
 void library::define_immediates(Realm& realm, Object* globals) {
-  static constexpr Method kGlobals[] = {{"setImmediate", 1, set_immediate}, {"clearImmediate", 1, clear_timer}};
+  static constexpr Method kGlobals[] = {{"setImmediate", 1, set_immediate},
+                                        {"clearImmediate", 1, clear_timer}};
   define_methods(realm, globals, kGlobals);
 }
 

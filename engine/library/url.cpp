@@ -1,6 +1,6 @@
-// Parses and serializes URLs. The standard gives a state machine that reads one code point at a time. This reads
-// the same language from the outside in: the fragment and the query are cut off first, since `#` and `?` end
-// every earlier state, and then the scheme, the authority and the path are taken from what is left.
+// Parses and serializes URLs. The standard gives a state machine that reads one code point at a time. This
+// reads the same language from the outside in: the fragment and the query are cut off first, since `#` and
+// `?` end every earlier state, and then the scheme, the authority and the path are taken from what is left.
 
 #include "engine/library/url.h"
 
@@ -36,8 +36,8 @@ constexpr auto kEncodeSets = [] {
   const ByteSet path = with(query, "?^`{}");
   const ByteSet userinfo = with(path, "/:;=@[\\]|");
   // In the order of EncodeSet.
-  return std::array{controls, with(controls, " \"<>`"), query, with(query, "'"), path, userinfo,
-                    with(userinfo, "$%&+,!'()~")};
+  return std::array{controls, with(controls, " \"<>`"),    query, with(query, "'"), path,
+                    userinfo, with(userinfo, "$%&+,!'()~")};
 }();
 
 // 0 if the scheme has none.
@@ -80,7 +80,9 @@ bool starts_with_drive_letter(Text text) {
 }
 
 // Whether a serialized path's first segment is such as `C:`.
-bool has_drive(Text path) { return !path.empty() && starts_with_drive_letter(path.substr(1)) && path[2] == ':'; }
+bool has_drive(Text path) {
+  return !path.empty() && starts_with_drive_letter(path.substr(1)) && path[2] == ':';
+}
 
 // How many dots a segment is made of, each perhaps escaped. 0 if it has anything else, or more than two.
 int count_dots(Text segment) {
@@ -188,7 +190,9 @@ class Writer {
   size_t find_slash(Text text) const {
     return std::ranges::find_if(text, [&](char c) { return is_slash(c); }) - text.begin();
   }
-  bool has_credentials_or_port() const { return !url_.username.empty() || !url_.password.empty() || url_.port; }
+  bool has_credentials_or_port() const {
+    return !url_.username.empty() || !url_.password.empty() || url_.port;
+  }
 
   void drop_default_port() {
     if (url_.port != 0 && url_.port == default_port(url_.scheme)) url_.port.reset();
@@ -224,7 +228,8 @@ class Writer {
     }
     text.remove_prefix(1);
     if (!starts_with_slash(text)) {
-      if (base && has_drive(base->path) && !starts_with_drive_letter(text)) url_.path = base->path.substr(0, 3);
+      if (base && has_drive(base->path) && !starts_with_drive_letter(text))
+        url_.path = base->path.substr(0, 3);
       TRY(append_segments(text));
       return true;
     }
@@ -422,7 +427,8 @@ Result<void> Url::set(UrlPart part, std::string value) {
 bool Url::is_special() const { return is_special_scheme(scheme); }
 
 size_t Url::size() const {
-  size_t bytes = sizeof(Url) + scheme.capacity() + username.capacity() + password.capacity() + path.capacity();
+  size_t bytes =
+      sizeof(Url) + scheme.capacity() + username.capacity() + password.capacity() + path.capacity();
   for (const auto* part : {&host, &query, &fragment}) bytes += *part ? (*part)->capacity() : 0;
   return bytes;
 }

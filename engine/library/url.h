@@ -1,7 +1,7 @@
 #pragma once
 
-// URL records, after the WHATWG URL standard. All text is UTF-8. Whatever fails here does so because the script
-// is being stopped; bad input is an ordinary result.
+// URL records, after the WHATWG URL standard. All text is UTF-8. Whatever fails here does so because the
+// script is being stopped; bad input is an ordinary result.
 
 #include <optional>
 #include <string>
@@ -33,7 +33,8 @@ struct Url {
   // Nothing if the input is no URL. `base` may be null.
   static Result<std::optional<Url>> parse(std::string input, const Url* base);
 
-  // The getter and the setter of an attribute. Neither `href` nor `origin` is set here. A bad value changes nothing.
+  // The getter and the setter of an attribute. Neither `href` nor `origin` is set here. A bad value changes
+  // nothing.
   Result<std::string> get(UrlPart part) const;
   Result<void> set(UrlPart part, std::string value);
 

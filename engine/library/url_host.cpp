@@ -22,7 +22,8 @@ using Ipv6Address = std::array<uint16_t, 8>;
 using namespace std::string_view_literals;
 
 constexpr Text kForbiddenInHosts = "\0\t\n\r #/:<>?@[\\]^|"sv;
-// ICU's time grows with the square of a run of combining marks, and it cannot be stopped. DNS takes 253 bytes.
+// ICU's time grows with the square of a run of combining marks, and it cannot be stopped. DNS takes 253
+// bytes.
 constexpr size_t kMaxUnicodeDomainBytes = 1 << 14;
 
 // Takes the text up to the next separator, and that too.
@@ -90,7 +91,8 @@ bool append_pieces(Text text, bool ends_address, std::vector<uint16_t>& pieces) 
   if (text.ends_with(':')) return false;
   while (!text.empty() && pieces.size() < 8) {
     const Text digits = take_until(text, ':');
-    if (digits.find('.') != Text::npos) return ends_address && text.empty() && append_dotted_pieces(digits, pieces);
+    if (digits.find('.') != Text::npos)
+      return ends_address && text.empty() && append_dotted_pieces(digits, pieces);
     const std::optional<uint64_t> piece = parse_digits(digits, 16);
     if (!piece || digits.size() > 4) return false;
     pieces.push_back(*piece);
@@ -160,7 +162,8 @@ bool is_forbidden_in_domains(char c) {
 }  // namespace
 
 Result<Host> parse_host(Text text, bool is_special) {
-  if (text.starts_with('[')) return text.ends_with(']') ? parse_ipv6(text.substr(1, text.size() - 2)) : Host();
+  if (text.starts_with('['))
+    return text.ends_with(']') ? parse_ipv6(text.substr(1, text.size() - 2)) : Host();
   if (!is_special) {
     if (text.find_first_of(kForbiddenInHosts) != Text::npos) return Host();
     std::string opaque;

@@ -90,6 +90,8 @@ constexpr Part kUrl{create_url};
 
 }  // namespace
 
-void define_url(Realm& realm, Object* globals) { define_lazily(realm, globals, kUrl, {"URL", "URLSearchParams"}); }
+void define_url(Realm& realm, Object* globals) {
+  define_lazily(realm, globals, kUrl, {"URL", "URLSearchParams"});
+}
 
 }  // namespace tercel::library

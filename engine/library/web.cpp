@@ -31,7 +31,8 @@ Result<Value> get_lazy_global(Realm& realm, CallArgs args) {
   // A script may have put something else there since. If it has frozen the global object, the accessor stays.
   PropertyDescriptor present;
   if (realm.global_object->ordinary_get_own_property(key, present) && present.getter == Value(args.callee()))
-    TRY(realm.global_object->define_own_property(realm, key, PropertyDescriptor::data(value, kMethodAttributes)));
+    TRY(realm.global_object->define_own_property(realm, key,
+                                                 PropertyDescriptor::data(value, kMethodAttributes)));
   return value;
 }
 
@@ -102,7 +103,9 @@ Result<Value> new_exception(Realm& realm, CallArgs args) {
 
 // HTML, "report an exception": a job throws it, so that it reaches the host and not the caller.
 Result<Value> report_exception(Realm& realm, CallArgs args) {
-  const auto job = [](Realm&, Value error, Value, Value) -> Result<void> { return runtime().throw_value(error); };
+  const auto job = [](Realm&, Value error, Value, Value) -> Result<void> {
+    return runtime().throw_value(error);
+  };
   runtime().jobs->enqueue(realm, job, args[0]);
   return Value::undefined();
 }
@@ -156,7 +159,8 @@ Result<Object*> load_part(Realm& realm, const Part& part) {
   return made;
 }
 
-void define_lazily(Realm& realm, Object* globals, const Part& part, std::initializer_list<const char*> names) {
+void define_lazily(Realm& realm, Object* globals, const Part& part,
+                   std::initializer_list<const char*> names) {
   auto* address = Heap::current().make<Bytes>(sizeof(Cell) + sizeof(void*));
   *address->at<const Part*>(sizeof(Cell)) = &part;
   for (const char* text : names) {
@@ -167,7 +171,8 @@ void define_lazily(Realm& realm, Object* globals, const Part& part, std::initial
   }
 }
 
-Result<Object*> run_part(Realm& realm, const char* source, std::span<const Method> natives, Value dependency) {
+Result<Object*> run_part(Realm& realm, const char* source, std::span<const Method> natives,
+                         Value dependency) {
   Object* given = Object::create(static_cast<Object*>(nullptr));
   define_methods(realm, given, kCommonNatives);
   define_methods(realm, given, natives);
@@ -178,8 +183,8 @@ Result<Object*> run_part(Realm& realm, const char* source, std::span<const Metho
       .as_object();
 }
 
-Object* define_class(Realm& realm, Object* globals, const Method& constructor, std::span<const Getter> getters,
-                     std::span<const Method> methods) {
+Object* define_class(Realm& realm, Object* globals, const Method& constructor,
+                     std::span<const Getter> getters, std::span<const Method> methods) {
   NativeFunction* function = create_method(realm, constructor);
   Object* prototype = make_class(realm, function);
   define_getters(realm, prototype, getters);
@@ -199,7 +204,8 @@ Result<Value> read_option(Realm& realm, Value options, PropertyKey name) {
 
 void define_events(Realm& realm, Object* globals) {
   define_dom_exception(realm, globals);
-  define_lazily(realm, globals, kEvents, {"Event", "CustomEvent", "EventTarget", "AbortController", "AbortSignal"});
+  define_lazily(realm, globals, kEvents,
+                {"Event", "CustomEvent", "EventTarget", "AbortController", "AbortSignal"});
 }
 
 void define_messages(Realm& realm, Object* globals) {

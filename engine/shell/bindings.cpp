@@ -27,16 +27,18 @@ tercel_status put(tercel_context* context, tercel_value object, std::string_view
   return tercel_put_at(context, object, key, value);
 }
 
-tercel_status put(tercel_context* context, tercel_value object, std::string_view name, std::string_view text) {
+tercel_status put(tercel_context* context, tercel_value object, std::string_view name,
+                  std::string_view text) {
   tercel_value value;
   TRY_STATUS(new_string(context, text, &value));
   return put(context, object, name, value);
 }
 
-tercel_status put_functions(tercel_context* context, tercel_value object, std::span<const HostFunction> functions,
-                            void* data) {
+tercel_status put_functions(tercel_context* context, tercel_value object,
+                            std::span<const HostFunction> functions, void* data) {
   for (const auto& [name, length, function] : functions)
-    TRY_STATUS(put(context, object, name, tercel_new_function(context, name, length, function, data, nullptr)));
+    TRY_STATUS(
+        put(context, object, name, tercel_new_function(context, name, length, function, data, nullptr)));
   return TERCEL_OK;
 }
 
@@ -44,19 +46,22 @@ tercel_status call_method(tercel_context* context, tercel_value object, const ch
                           std::initializer_list<tercel_value> arguments, tercel_value* result) {
   tercel_value method;
   TRY_STATUS(tercel_get(context, object, name, &method));
-  const tercel_status status = tercel_call(context, method, object, arguments.begin(), arguments.size(), result);
+  const tercel_status status =
+      tercel_call(context, method, object, arguments.begin(), arguments.size(), result);
   tercel_release(context, method);
   return status;
 }
 
-tercel_status evaluate_apart(tercel_context* context, std::string_view source, const char* name, tercel_value* result) {
+tercel_status evaluate_apart(tercel_context* context, std::string_view source, const char* name,
+                             tercel_value* result) {
   tercel_context* own = tercel_context_create(tercel_context_runtime(context));
   const tercel_status status = tercel_eval(own, source.data(), source.size(), name, result);
   tercel_context_release(own);
   return status;
 }
 
-tercel_status throw_coded(tercel_context* context, tercel_error_type type, const char* code, const std::string& message) {
+tercel_status throw_coded(tercel_context* context, tercel_error_type type, const char* code,
+                          const std::string& message) {
   const tercel_value error = tercel_new_error(context, type, message.c_str());
   TRY_STATUS(put(context, error, "code", code));
   return tercel_throw(context, error);
@@ -65,7 +70,8 @@ tercel_status throw_coded(tercel_context* context, tercel_error_type type, const
 tercel_status raise_problem(tercel_context* context, const std::string& verb, const std::string& path,
                             const Problem& problem) {
   if (!problem || problem.stop != TERCEL_OK) return problem.stop;
-  return throw_coded(context, TERCEL_PLAIN_ERROR, problem.code(), "Cannot " + verb + " " + path + ": " + problem.text);
+  return throw_coded(context, TERCEL_PLAIN_ERROR, problem.code(),
+                     "Cannot " + verb + " " + path + ": " + problem.text);
 }
 
 std::string take_message(tercel_context* context) {
@@ -122,8 +128,8 @@ tercel_status append_shown(tercel_context* context, tercel_value value, bool col
 tercel_status install_common_globals(tercel_context* context) {
   static constexpr HostFunction kGlobals[] = {{"print", 0, print}};
   TRY_STATUS(define_functions(context, tercel_global(context), kGlobals, nullptr));
-  return tercel_install_library(context,
-                                TERCEL_LIBRARY_ALL | TERCEL_LIBRARY_WEB | (output_has_color() ? TERCEL_LIBRARY_COLOR : 0));
+  return tercel_install_library(
+      context, TERCEL_LIBRARY_ALL | TERCEL_LIBRARY_WEB | (output_has_color() ? TERCEL_LIBRARY_COLOR : 0));
 }
 
 void write_log(void*, tercel_log_level level, const char* text, size_t size) {

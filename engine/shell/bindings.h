@@ -40,17 +40,20 @@ void delete_data(void* data) {
 // These make enumerable properties, and run no setter.
 tercel_status put(tercel_context* context, tercel_value object, std::string_view name, tercel_value value);
 tercel_status put(tercel_context* context, tercel_value object, std::string_view name, std::string_view text);
-tercel_status put_functions(tercel_context* context, tercel_value object, std::span<const HostFunction> functions,
-                            void* data);
+tercel_status put_functions(tercel_context* context, tercel_value object,
+                            std::span<const HostFunction> functions, void* data);
 
 tercel_status call_method(tercel_context* context, tercel_value object, const char* name,
                           std::initializer_list<tercel_value> arguments, tercel_value* result);
 // Runs a script of the shell's own in a new context, whose builtins the user cannot change.
-tercel_status evaluate_apart(tercel_context* context, std::string_view source, const char* name, tercel_value* result);
+tercel_status evaluate_apart(tercel_context* context, std::string_view source, const char* name,
+                             tercel_value* result);
 
 // Throws an error that has a `code`.
-tercel_status throw_coded(tercel_context* context, tercel_error_type type, const char* code, const std::string& message);
-// Gives the problem's stop, or throws an error such as "Cannot read a.txt: ...", or does nothing if there is none.
+tercel_status throw_coded(tercel_context* context, tercel_error_type type, const char* code,
+                          const std::string& message);
+// Gives the problem's stop, or throws an error such as "Cannot read a.txt: ...", or does nothing if there is
+// none.
 tercel_status raise_problem(tercel_context* context, const std::string& verb, const std::string& path,
                             const Problem& problem);
 // Takes the exception, and gives its message.

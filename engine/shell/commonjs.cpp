@@ -76,11 +76,13 @@ tercel_status CommonJs::prepare(tercel_context* context) {
   return TERCEL_OK;
 }
 
-tercel_value CommonJs::bind(tercel_context* context, const char* name, tercel_function function, Owner owner) {
+tercel_value CommonJs::bind(tercel_context* context, const char* name, tercel_function function,
+                            Owner owner) {
   return tercel_new_function(context, name, 1, function, new Owner(std::move(owner)), delete_data<Owner>);
 }
 
-// As under a bundler, the body also sees `global`. It is no real global, which would make others think of Node.
+// As under a bundler, the body also sees `global`. It is no real global, which would make others think of
+// Node.
 tercel_status CommonJs::compile_body(tercel_context* context, const std::string& file, tercel_value source,
                                      tercel_value* body) {
   const tercel_value scope = tercel_new_object(context);
@@ -104,12 +106,14 @@ tercel_status CommonJs::compile(tercel_context* context, const std::string& file
   tercel_value source{};
   tercel_status status = TERCEL_OK;
   if (format == Format::kJson) {
-    TRY_STATUS(name_file_in_error(context, file, tercel_from_json(context, text.data(), text.size(), &value)));
+    TRY_STATUS(
+        name_file_in_error(context, file, tercel_from_json(context, text.data(), text.size(), &value)));
   } else {
     TRY_STATUS(new_string(context, text, &source));
     std::string().swap(text);
     if (format == Format::kModule)
-      return tercel_compile_module(context, source, name.c_str(), TERCEL_MODULE_JAVASCRIPT, &module.emplace());
+      return tercel_compile_module(context, source, name.c_str(), TERCEL_MODULE_JAVASCRIPT,
+                                   &module.emplace());
     status = compile_body(context, file, source, &value);
   }
   if (status == TERCEL_OK) waiting_[file] = tercel_retain(context, value);
@@ -117,26 +121,30 @@ tercel_status CommonJs::compile(tercel_context* context, const std::string& file
 
   const tercel_value first_error = tercel_take_exception(context);
   status = tercel_compile_module(context, source, name.c_str(), TERCEL_MODULE_JAVASCRIPT, &module.emplace());
-  return status == TERCEL_EXCEPTION ? throw_further(context, first_error, tercel_take_exception(context)) : status;
+  return status == TERCEL_EXCEPTION ? throw_further(context, first_error, tercel_take_exception(context))
+                                    : status;
 }
 
-tercel_status CommonJs::wrap(tercel_context* context, const std::string& file, Interop interop, tercel_value* module) {
+tercel_status CommonJs::wrap(tercel_context* context, const std::string& file, Interop interop,
+                             tercel_value* module) {
   const bool is_lenient = interop == Interop::kBundler;
   const std::string name = file + (is_lenient ? " (CommonJS, for bundlers)" : " (CommonJS)");
   if (tercel_find_module(context, name.c_str(), TERCEL_MODULE_JAVASCRIPT, module)) return TERCEL_OK;
-  return tercel_new_open_module(context, name.c_str(), bind(context, "import", run_imported, {this, file, interop}),
-                                is_lenient, module);
+  return tercel_new_open_module(context, name.c_str(),
+                                bind(context, "import", run_imported, {this, file, interop}), is_lenient,
+                                module);
 }
 
-tercel_status CommonJs::run_imported(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
+tercel_status CommonJs::run_imported(tercel_context* context, const tercel_call_info* call,
+                                     tercel_value* result) {
   const auto& [self, file, interop] = *static_cast<const Owner*>(call->data);
   TRY_STATUS(self->prepare(context));
   tercel_value exports = tercel_new_object(context);
   Problem reading;
   if (!file.empty()) TRY_STATUS(self->load(context, file, "", reading, &exports));
   TRY_STATUS(raise_problem(context, "read", file, reading));
-  return call_method(context, *self->helpers_, "toImported", {exports, tercel_boolean(interop == Interop::kBundler)},
-                     result);
+  return call_method(context, *self->helpers_, "toImported",
+                     {exports, tercel_boolean(interop == Interop::kBundler)}, result);
 }
 
 tercel_status CommonJs::require(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
@@ -157,8 +165,9 @@ tercel_status CommonJs::require(tercel_context* context, const tercel_call_info*
   }
   Problem reading;
   TRY_STATUS(self.load(context, found.file, owner.file, reading, result));
-  return reading ? refuse_module(context, specifier, owner.file, Via::kRequire, refusal_for(found.file, reading))
-                 : TERCEL_OK;
+  return reading
+             ? refuse_module(context, specifier, owner.file, Via::kRequire, refusal_for(found.file, reading))
+             : TERCEL_OK;
 }
 
 tercel_status CommonJs::resolve(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
@@ -170,14 +179,20 @@ tercel_status CommonJs::resolve(tercel_context* context, const tercel_call_info*
   return new_string(context, found.kind == Resolution::Kind::kFile ? found.file.native() : specifier, result);
 }
 
-tercel_status CommonJs::require_es_module(tercel_context* context, tercel_value module, tercel_value* exports) {
+tercel_status CommonJs::require_es_module(tercel_context* context, tercel_value module,
+                                          tercel_value* exports) {
   tercel_value names;
   TRY_STATUS(tercel_require_module(context, module, &names));
   return call_method(context, *helpers_, "toRequired", {names}, exports);
 }
 
-// Undefined if the file has not been run, or a script has taken it out of the cache.
+// Undefined if the file has not been run or has failed, or a script has taken it out of the cache.
 tercel_status CommonJs::find_cached(tercel_context* context, const std::string& file, tercel_value* module) {
+  for (; !failed_.empty(); failed_.pop_back()) {
+    tercel_value key;
+    TRY_STATUS(new_string(context, failed_.back(), &key));
+    TRY_STATUS(call_method(context, *helpers_, "remove", {cache_, key}, nullptr));
+  }
   *module = tercel_undefined();
   return helpers_ ? tercel_get(context, cache_, file.c_str(), module) : TERCEL_OK;
 }
@@ -224,8 +239,8 @@ tercel_status CommonJs::create_variables(tercel_context* context, const std::str
 }
 
 // The parent of FILE is null, and that of an imported module undefined.
-tercel_status CommonJs::run(tercel_context* context, const std::string& file, tercel_value body, tercel_value parent,
-                            tercel_value* exports) {
+tercel_status CommonJs::run(tercel_context* context, const std::string& file, tercel_value body,
+                            tercel_value parent, tercel_value* exports) {
   Variables variables;
   TRY_STATUS(create_variables(context, file, tercel_kind_of(context, parent) == TERCEL_KIND_NULL, variables));
   const tercel_value module = variables[kModule];
@@ -236,11 +251,7 @@ tercel_status CommonJs::run(tercel_context* context, const std::string& file, te
       tercel_kind_of(context, body) == TERCEL_KIND_FUNCTION
           ? tercel_call(context, body, variables[kExports], variables.data(), variables.size(), nullptr)
           : put(context, module, "exports", body);
-  if (status == TERCEL_EXCEPTION) {
-    const tercel_value error = tercel_take_exception(context);
-    TRY_STATUS(call_method(context, *helpers_, "remove", {cache_, variables[kFilename]}, nullptr));
-    return tercel_throw(context, error);
-  }
+  if (status != TERCEL_OK) failed_.push_back(file);
   TRY_STATUS(status);
   TRY_STATUS(put(context, module, "loaded", tercel_boolean(true)));
   return tercel_get(context, module, "exports", exports);

@@ -10,7 +10,8 @@
 namespace tercel::shell {
 
 // The text for an uncaught value: its place, the source line with a caret, its message, its stack, its own
-// properties and its causes. The line comes from `sources` if one has the file's name, and else from the file.
+// properties and its causes. The line comes from `sources` if one has the file's name, and else from the
+// file.
 std::string report_error(tercel_context* context, tercel_value thrown, std::span<const Source> sources);
 
 }  // namespace tercel::shell

@@ -47,12 +47,14 @@ tercel_status write_with(tercel_context* context, const tercel_call_info* call, 
   return raise_problem(context, "write", path, kWrite(path, data));
 }
 
-// The paths from the folder, sorted, so that each comes after its own folder. Links inside it are not followed.
+// The paths from the folder, sorted, so that each comes after its own folder. Links inside it are not
+// followed.
 Problem list_folder(const fs::path& folder, bool is_recursive, std::vector<std::string>& names) {
   const size_t prefix = (folder / "").native().size();
   size_t bytes = 0;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
     if (!is_recursive) entry.disable_recursion_pending();
     bytes += sizeof(std::string) + names.emplace_back(entry->path().native().substr(prefix)).size();
     if (const tercel_status stop = wait_stop(); stop != TERCEL_OK) return Problem::from_stop(stop);
@@ -80,10 +82,14 @@ tercel_status stat_file(tercel_context* context, const tercel_call_info* call, t
   const mode_t mode = status.st_mode;
   *result = tercel_new_object(context);
   TRY_STATUS(put(context, *result, "type",
-                 S_ISREG(mode) ? "file" : S_ISDIR(mode) ? "directory" : S_ISLNK(mode) ? "link" : "other"));
+                 S_ISREG(mode)   ? "file"
+                 : S_ISDIR(mode) ? "directory"
+                 : S_ISLNK(mode) ? "link"
+                                 : "other"));
   TRY_STATUS(put(context, *result, "size", tercel_number(status.st_size)));
   TRY_STATUS(put(context, *result, "mode", tercel_number(mode & ALLPERMS)));
-  return put(context, *result, "modified", tercel_number(status.st_mtim.tv_sec * 1e3 + status.st_mtim.tv_nsec / 1e6));
+  return put(context, *result, "modified",
+             tercel_number(status.st_mtim.tv_sec * 1e3 + status.st_mtim.tv_nsec / 1e6));
 }
 
 tercel_status make_dir(tercel_context* context, const tercel_call_info* call, tercel_value*) {
@@ -126,7 +132,8 @@ tercel_status remove_file(tercel_context* context, const tercel_call_info* call,
   std::string path;
   bool is_recursive = false;
   TRY_STATUS(read_path_and_options(context, *call, path, {{"recursive", &is_recursive}}));
-  return raise_problem(context, "remove", path, is_recursive ? remove_tree(path) : check(std::remove(path.c_str())));
+  return raise_problem(context, "remove", path,
+                       is_recursive ? remove_tree(path) : check(std::remove(path.c_str())));
 }
 
 tercel_status join_path(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
@@ -160,7 +167,8 @@ constexpr HostFunction kFunctions[] = {
 
 std::span<const HostFunction> file_functions() { return kFunctions; }
 
-tercel_status new_content(tercel_context* context, Content content, std::string_view data, tercel_value* result) {
+tercel_status new_content(tercel_context* context, Content content, std::string_view data,
+                          tercel_value* result) {
   if (content == Content::kText) return new_string(context, data, result);
   return tercel_new_bytes(context, data.data(), data.size(), result);
 }

@@ -10,6 +10,7 @@ namespace tercel::shell {
 std::span<const HostFunction> file_functions();
 
 // A string or a Uint8Array.
-tercel_status new_content(tercel_context* context, Content content, std::string_view data, tercel_value* result);
+tercel_status new_content(tercel_context* context, Content content, std::string_view data,
+                          tercel_value* result);
 
 }  // namespace tercel::shell

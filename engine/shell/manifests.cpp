@@ -40,7 +40,8 @@ Json read_manifest(tercel_context* context, const fs::path& path) {
     if (status == TERCEL_OK) return json;
     problem = status == TERCEL_EXCEPTION ? Problem{take_message(context)} : Problem::from_stop(status);
   }
-  throw Refusal{"ERR_INVALID_PACKAGE_CONFIG", "cannot read " + path.string() + ": " + problem.text, problem.stop};
+  throw Refusal{"ERR_INVALID_PACKAGE_CONFIG", "cannot read " + path.string() + ": " + problem.text,
+                problem.stop};
 }
 
 }  // namespace

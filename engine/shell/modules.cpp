@@ -21,7 +21,8 @@ Interop interop_for(const FileTraits& importer) {
 
 Resolution ModuleLoader::place_of(const std::string& name) const {
   const auto known = places_.find(name);
-  return known != places_.end() ? known->second : Resolution{.file = module_name_of(name.empty() ? "-" : name)};
+  return known != places_.end() ? known->second
+                                : Resolution{.file = module_name_of(name.empty() ? "-" : name)};
 }
 
 tercel_status ModuleLoader::import(tercel_context* context, const tercel_import& import) {
@@ -33,7 +34,8 @@ tercel_status ModuleLoader::import(tercel_context* context, const tercel_import&
   Resolution found;
   TRY_STATUS(resolver_.resolve(context, specifier, importer, Via::kImport, found));
   const bool wants_json = import.type == TERCEL_MODULE_JSON;
-  if (wants_json && found.kind != Kind::kFile) return refuse({"ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE", "it is not JSON"});
+  if (wants_json && found.kind != Kind::kFile)
+    return refuse({"ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE", "it is not JSON"});
 
   tercel_value module;
   Problem reading;
@@ -50,7 +52,8 @@ tercel_status ModuleLoader::import(tercel_context* context, const tercel_import&
       return refuse({"ERR_IMPORT_ATTRIBUTE_MISSING", "a JSON file needs `with { type: \"json\" }`"});
     TRY_STATUS(load_code(context, found, traits, reading, &module));
   }
-  return reading ? refuse(refusal_for(found.file, reading)) : tercel_resolve_import(context, import.request, module);
+  return reading ? refuse(refusal_for(found.file, reading))
+                 : tercel_resolve_import(context, import.request, module);
 }
 
 tercel_status ModuleLoader::load_json(tercel_context* context, const Resolution& found, Problem& reading,
@@ -65,8 +68,8 @@ tercel_status ModuleLoader::load_json(tercel_context* context, const Resolution&
                             tercel_compile_module(context, source, name.c_str(), TERCEL_MODULE_JSON, module));
 }
 
-tercel_status ModuleLoader::load_code(tercel_context* context, const Resolution& found, const FileTraits& importer,
-                                      Problem& reading, tercel_value* module) {
+tercel_status ModuleLoader::load_code(tercel_context* context, const Resolution& found,
+                                      const FileTraits& importer, Problem& reading, tercel_value* module) {
   FileTraits traits;
   TRY_STATUS(resolver_.traits_of(context, found.file, traits));
   if (!detects_commonjs_ && traits.format == Format::kEither) traits.format = Format::kModule;
@@ -84,7 +87,8 @@ tercel_status ModuleLoader::load_code(tercel_context* context, const Resolution&
 
 // Under Node such a package has a default export, with all its names. If its `module` build has none, the
 // namespace serves.
-tercel_status ModuleLoader::add_default_export(tercel_context* context, const std::string& file, tercel_value* module) {
+tercel_status ModuleLoader::add_default_export(tercel_context* context, const std::string& file,
+                                               tercel_value* module) {
   const std::string name = file + " (with a default export)";
   if (tercel_find_module(context, name.c_str(), TERCEL_MODULE_JAVASCRIPT, module)) return TERCEL_OK;
   if (may_export_default(find_source(file, {}))) return TERCEL_OK;
@@ -95,7 +99,8 @@ tercel_status ModuleLoader::add_default_export(tercel_context* context, const st
   return tercel_compile_module(context, source, name.c_str(), TERCEL_MODULE_JAVASCRIPT, module);
 }
 
-tercel_status ModuleLoader::resolve(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
+tercel_status ModuleLoader::resolve(tercel_context* context, const tercel_call_info* call,
+                                    tercel_value* result) {
   const Owner& owner = *static_cast<const Owner*>(call->data);
   std::string specifier;
   TRY_STATUS(append_text(context, call->arguments[0], specifier));
@@ -104,7 +109,8 @@ tercel_status ModuleLoader::resolve(tercel_context* context, const tercel_call_i
   return new_string(context, url, result);
 }
 
-tercel_status ModuleLoader::fill_import_meta(tercel_context* context, tercel_value meta, const std::string& module_name) {
+tercel_status ModuleLoader::fill_import_meta(tercel_context* context, tercel_value meta,
+                                             const std::string& module_name) {
   const Resolution place = place_of(module_name);
   TRY_STATUS(put(context, meta, "dirname", place.file.parent_path().native()));
   TRY_STATUS(put(context, meta, "filename", place.file.native()));

@@ -10,7 +10,8 @@ namespace tercel::shell {
 class ModuleLoader {
  public:
   // Unless it `detects_commonjs`, a `.js` file is always an ES module.
-  ModuleLoader(SystemModule& system, bool detects_commonjs) : system_(system), detects_commonjs_(detects_commonjs) {}
+  ModuleLoader(SystemModule& system, bool detects_commonjs)
+      : system_(system), detects_commonjs_(detects_commonjs) {}
 
   // The engine's hooks.
   tercel_status import(tercel_context* context, const tercel_import& import);
@@ -29,9 +30,10 @@ class ModuleLoader {
 
   // Where the module or script of this name is. Code that is in no file lies in the working folder.
   Resolution place_of(const std::string& name) const;
-  tercel_status load_json(tercel_context* context, const Resolution& found, Problem& reading, tercel_value* module);
-  tercel_status load_code(tercel_context* context, const Resolution& found, const FileTraits& importer, Problem& reading,
+  tercel_status load_json(tercel_context* context, const Resolution& found, Problem& reading,
                           tercel_value* module);
+  tercel_status load_code(tercel_context* context, const Resolution& found, const FileTraits& importer,
+                          Problem& reading, tercel_value* module);
   tercel_status add_default_export(tercel_context* context, const std::string& file, tercel_value* module);
 
   SystemModule& system_;

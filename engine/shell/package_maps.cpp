@@ -27,7 +27,8 @@ bool has_forbidden_segment(const std::string& path) {
 MapEntry MapEntry::of_export(const Package& package, const std::string& subpath) {
   MapEntry entry(&package, subpath);
   const Json& exports = *package.field("exports");
-  const auto subpaths = std::ranges::count_if(exports.members, [](const Json& item) { return item.key.starts_with('.'); });
+  const auto subpaths =
+      std::ranges::count_if(exports.members, [](const Json& item) { return item.key.starts_with('.'); });
   if (subpaths == 0) {
     if (subpath == ".") entry.value_ = &exports;
   } else if (subpaths == std::ssize(exports.members)) {
@@ -73,7 +74,8 @@ const Json* MapEntry::choose_in(const Json& value, std::initializer_list<std::st
   // An array gives its first valid target, or else the last that is not.
   const Json* last = nullptr;
   for (const Json& member : value.members) {
-    const bool applies = is_array || member.key == "default" || std::ranges::count(conditions, member.key) > 0;
+    const bool applies =
+        is_array || member.key == "default" || std::ranges::count(conditions, member.key) > 0;
     const Json* target = applies ? choose_in(member, conditions) : nullptr;
     if (target && (!is_array || is_valid(*target))) return target;
     if (target) last = target;
@@ -91,10 +93,11 @@ bool MapEntry::is_valid(const Json& target) const {
 std::string MapEntry::expand(const Json* target) const {
   if (!target || target->kind == TERCEL_KIND_NULL) {
     if (is_import())
-      throw Refusal{"ERR_PACKAGE_IMPORT_NOT_DEFINED", "it is not among the \"imports\" of the nearest package.json"};
+      throw Refusal{"ERR_PACKAGE_IMPORT_NOT_DEFINED",
+                    "it is not among the \"imports\" of the nearest package.json"};
     const bool is_for_node = choose({"node", "import", "require"}) && !choose({"import", "require"});
-    throw Refusal{"ERR_PACKAGE_PATH_NOT_EXPORTED",
-                  package_->folder.string() + " does not export '" + name_ + (is_for_node ? "', except to Node" : "'")};
+    throw Refusal{"ERR_PACKAGE_PATH_NOT_EXPORTED", package_->folder.string() + " does not export '" + name_ +
+                                                       (is_for_node ? "', except to Node" : "'")};
   }
   if (!is_valid(*target)) {
     throw Refusal{"ERR_INVALID_PACKAGE_TARGET",
@@ -102,7 +105,8 @@ std::string MapEntry::expand(const Json* target) const {
   }
   if (!starred_) return target->text;
   if (target->text.starts_with("./") && has_forbidden_segment(*starred_))
-    throw Refusal{"ERR_INVALID_MODULE_SPECIFIER", "a package's subpath cannot hold '.', '..' or 'node_modules'"};
+    throw Refusal{"ERR_INVALID_MODULE_SPECIFIER",
+                  "a package's subpath cannot hold '.', '..' or 'node_modules'"};
   return absl::StrReplaceAll(target->text, {{"*", *starred_}});
 }
 

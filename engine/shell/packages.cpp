@@ -1,8 +1,8 @@
 // Node's resolution algorithms for `import` and `require`, with what a bundler adds to them: the `module` and
 // `browser` fields, the conditions `module`, `worker` and `browser`, and guessing extensions inside packages.
 //
-// The shell is neither Node nor a browser, so where a package has a build for each it *surveys* them: it reads
-// their files for signs that they need a DOM or Node's modules.
+// The shell is neither Node nor a browser, so where a package has a build for each it *surveys* them: it
+// reads their files for signs that they need a DOM or Node's modules.
 
 #include "engine/shell/packages.h"
 
@@ -87,8 +87,8 @@ bool is_file_url(const std::string& specifier) { return absl::StartsWithIgnoreCa
 
 FileTraits find_traits(tercel_context* context, Manifests& manifests, const fs::path& file) {
   const Package* scope = manifests.scope_of(context, file.parent_path());
-  FileTraits traits{.is_in_dependency =
-                        (scope && scope->is_dependency) || absl::StrContains(file.native(), "/node_modules/")};
+  FileTraits traits{.is_in_dependency = (scope && scope->is_dependency) ||
+                                        absl::StrContains(file.native(), "/node_modules/")};
   const fs::path extension = file.extension();
   if (extension == ".json") {
     traits.format = Format::kJson;
@@ -116,7 +116,8 @@ class Search {
       throw Refusal{"ERR_INVALID_MODULE_SPECIFIER", "a path cannot hold NUL"};
     const fs::path folder = importer_.parent_path();
     if (is_path(specifier) || (via_ == Via::kImport && is_file_url(specifier)))
-      return for_browsers(find_file(specifier, folder, find_traits(context_, manifests_, importer_).is_in_dependency));
+      return for_browsers(
+          find_file(specifier, folder, find_traits(context_, manifests_, importer_).is_in_dependency));
     const Package* scope = manifests_.scope_of(context_, folder);
     if (specifier.starts_with('#')) return for_browsers(find_private(specifier, scope));
     if (std::optional<Resolution> replacement = replace_package(specifier, scope)) return *replacement;
@@ -129,7 +130,8 @@ class Search {
   // ---- Files
 
   Resolution find_file(const std::string& name, const fs::path& folder, bool guesses) {
-    Resolution found = via_ == Via::kImport ? locate(name, folder) : Resolution{.file = (folder / name).lexically_normal()};
+    Resolution found =
+        via_ == Via::kImport ? locate(name, folder) : Resolution{.file = (folder / name).lexically_normal()};
     if (!is_file(found.file)) {
       const Resolution guess = guess_file(found.file);
       if (guess.file.empty() || !(guesses || via_ == Via::kRequire)) refuse_missing(found.file, guess.file);
@@ -151,10 +153,13 @@ class Search {
     const bool is_a_folder = via_ == Via::kImport && is_folder(path);
     const std::string hint = guess.empty() ? "" : "; did you mean " + guess.string() + "?";
     throw Refusal{is_a_folder ? "ERR_UNSUPPORTED_DIR_IMPORT" : not_found_code(),
-                  "cannot read " + path.string() + ": " + Problem::from_error(is_a_folder ? EISDIR : ENOENT).text + hint};
+                  "cannot read " + path.string() + ": " +
+                      Problem::from_error(is_a_folder ? EISDIR : ENOENT).text + hint};
   }
 
-  const char* not_found_code() const { return via_ == Via::kImport ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND"; }
+  const char* not_found_code() const {
+    return via_ == Via::kImport ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND";
+  }
 
   // ---- Packages
 
@@ -162,13 +167,15 @@ class Search {
     if (specifier == SystemModule::kName) return {.kind = Kind::kSystem};
     if (is_url(specifier)) {
       if (const auto advice = advice_on_node_module(specifier)) throw Refusal{kNodeModuleCode, *advice};
-      throw Refusal{"ERR_UNSUPPORTED_ESM_URL_SCHEME", "Tercel loads files, packages, and its own module tercel:sys"};
+      throw Refusal{"ERR_UNSUPPORTED_ESM_URL_SCHEME",
+                    "Tercel loads files, packages, and its own module tercel:sys"};
     }
     const size_t name_end = specifier.find('/', specifier.starts_with('@') ? specifier.find('/') + 1 : 0);
     const std::string name = specifier.substr(0, name_end);
     const std::string subpath = "." + specifier.substr(name.size());
     if (name.empty() || name.starts_with('.') || name.find_first_of("%\\") != std::string::npos)
-      throw Refusal{"ERR_INVALID_MODULE_SPECIFIER", "that is no package's name; a file's path starts with ./, ../ or /"};
+      throw Refusal{"ERR_INVALID_MODULE_SPECIFIER",
+                    "that is no package's name; a file's path starts with ./, ../ or /"};
 
     const Package* scope = manifests_.scope_of(context_, folder);
     if (scope && scope->field("exports") && scope->manifest.text_of("name") == name)
@@ -182,14 +189,15 @@ class Search {
     }
     if (const auto advice = advice_on_node_module(specifier))
       throw Refusal{is_in_survey_ ? kNodeModuleCode : not_found_code(), *advice};
-    throw Refusal{not_found_code(),
-                  "there is no package '" + name + "' in node_modules; a file's path starts with ./, ../ or /"};
+    throw Refusal{not_found_code(), "there is no package '" + name +
+                                        "' in node_modules; a file's path starts with ./, ../ or /"};
   }
 
   Resolution find_inside(const fs::path& folder, const std::string& subpath) {
     Package* package = manifests_.package_at(context_, folder);
     if (package) package->is_dependency = true;
-    if (package && package->field("exports")) return find_target(MapEntry::of_export(*package, subpath), *package);
+    if (package && package->field("exports"))
+      return find_target(MapEntry::of_export(*package, subpath), *package);
     if (subpath != ".") return find_file(subpath, folder, true);
     const Resolution entry = guess_file(folder / "");
     if (entry.file.empty()) refuse_missing(folder / "index.js", {});
@@ -206,7 +214,8 @@ class Search {
   Resolution find_entry(const Package& package) {
     fs::path main = file_in(package, package.manifest.text_of("main"));
     if (main.empty()) main = file_in(package, "index");
-    const bool is_main_module = !main.empty() && find_traits(context_, manifests_, main).format == Format::kModule;
+    const bool is_main_module =
+        !main.empty() && find_traits(context_, manifests_, main).format == Format::kModule;
     // What `require` gets must have the shape that the CommonJS build has.
     const bool takes_module = via_ == Via::kImport || main.empty();
     const fs::path module = takes_module ? file_in(package, package.manifest.text_of("module")) : fs::path();
@@ -214,7 +223,8 @@ class Search {
       return {.file = module, .replaces_commonjs = !is_main_module && main != module};
     const fs::path browser = file_in(package, package.manifest.text_of("browser"));
     if (browser.empty() || main.empty()) return {.file = browser.empty() ? main : browser};
-    return {.file = (is_main_module ? needs(Need::kNode, main) : suits_better(browser, main)) ? browser : main};
+    return {.file =
+                (is_main_module ? needs(Need::kNode, main) : suits_better(browser, main)) ? browser : main};
   }
 
   // ---- Choosing a build
@@ -229,12 +239,14 @@ class Search {
 
   Resolution find_target(const MapEntry& entry, const Package& package) {
     const auto choose = [&](std::string_view first = "", std::string_view second = "") {
-      return entry.choose({via_ == Via::kImport ? "import" : "require", "module", "module-sync", first, second});
+      return entry.choose(
+          {via_ == Via::kImport ? "import" : "require", "module", "module-sync", first, second});
     };
     const auto follow = [&](const Json* target) {
       const std::string name = entry.expand(target);
       if (!name.starts_with("./")) return find_package(name, package.folder);
-      return Search(context_, manifests_, importer_, Via::kImport, is_in_survey_).find_file(name, package.folder, true);
+      return Search(context_, manifests_, importer_, Via::kImport, is_in_survey_)
+          .find_file(name, package.folder, true);
     };
     const Json* plain = choose();
     const bool has_plain = plain && plain->is_string();
@@ -253,7 +265,8 @@ class Search {
 
   // What the `browser` object of a file's package puts in its place.
   Resolution for_browsers(Resolution found) {
-    Package* package = found.kind == Kind::kFile ? manifests_.scope_of(context_, found.file.parent_path()) : nullptr;
+    Package* package =
+        found.kind == Kind::kFile ? manifests_.scope_of(context_, found.file.parent_path()) : nullptr;
     const Json* map = package ? package->field("browser") : nullptr;
     if (!map) return found;
     if (!package->replaced_files) {
@@ -276,7 +289,8 @@ class Search {
   std::optional<Resolution> replace_package(const std::string& specifier, const Package* scope) {
     const Json* map = scope ? scope->field("browser") : nullptr;
     const Json* entry = map ? map->find(specifier) : nullptr;
-    if (!entry && map && specifier.starts_with("node:")) entry = map->find(specifier.substr(specifier.find(':') + 1));
+    if (!entry && map && specifier.starts_with("node:"))
+      entry = map->find(specifier.substr(specifier.find(':') + 1));
     if (!entry) return std::nullopt;
     // Browsers do without some packages because they have a DOM, or to save bytes. Neither is a reason here.
     if (!entry->is_string() && !is_in_survey_ && !advice_on_node_module(specifier)) {
@@ -289,7 +303,8 @@ class Search {
   Resolution find_replacement(const Json& entry, const Package& package) {
     if (!entry.is_string()) return {.kind = Kind::kEmpty};
     if (const fs::path file = file_in(package, entry.text); !file.empty()) return {.file = file};
-    return is_path(entry.text) ? find_file(entry.text, package.folder, true) : find_package(entry.text, package.folder);
+    return is_path(entry.text) ? find_file(entry.text, package.folder, true)
+                               : find_package(entry.text, package.folder);
   }
 
   bool suits_better(const fs::path& for_browser, const fs::path& other) {
@@ -348,8 +363,8 @@ std::string module_name_of(const std::string& path) {
   return error ? path : name.string();
 }
 
-tercel_status Resolver::resolve(tercel_context* context, const std::string& specifier, const fs::path& importer,
-                                Via via, Resolution& resolution) {
+tercel_status Resolver::resolve(tercel_context* context, const std::string& specifier,
+                                const fs::path& importer, Via via, Resolution& resolution) {
   try {
     resolution = Search(context, manifests_, importer, via).resolve(specifier);
     return TERCEL_OK;
@@ -358,8 +373,8 @@ tercel_status Resolver::resolve(tercel_context* context, const std::string& spec
   }
 }
 
-tercel_status Resolver::resolve_url(tercel_context* context, const std::string& specifier, const fs::path& importer,
-                                    std::string& url) {
+tercel_status Resolver::resolve_url(tercel_context* context, const std::string& specifier,
+                                    const fs::path& importer, std::string& url) {
   url = specifier;
   if (is_url(specifier) && !is_file_url(specifier)) return TERCEL_OK;
   try {
@@ -380,7 +395,8 @@ tercel_status Resolver::traits_of(tercel_context* context, const fs::path& file,
     return TERCEL_OK;
   } catch (const Refusal& refusal) {
     TRY_STATUS(refusal.stop);
-    return throw_coded(context, TERCEL_PLAIN_ERROR, refusal.code, "Cannot load " + file.string() + ": " + refusal.why);
+    return throw_coded(context, TERCEL_PLAIN_ERROR, refusal.code,
+                       "Cannot load " + file.string() + ": " + refusal.why);
   }
 }
 
@@ -388,14 +404,14 @@ Refusal refusal_for(const fs::path& unreadable, const Problem& problem) {
   return {problem.code(), "cannot read " + unreadable.string() + ": " + problem.text, problem.stop};
 }
 
-tercel_status refuse_module(tercel_context* context, const std::string& specifier, const fs::path& importer, Via via,
-                            const Refusal& refusal) {
+tercel_status refuse_module(tercel_context* context, const std::string& specifier, const fs::path& importer,
+                            Via via, const Refusal& refusal) {
   TRY_STATUS(refusal.stop);
   const std::string asker = is_file(importer) ? importer.native() : importer.filename().native();
   const std::string shown = specifier.substr(0, specifier.find('\0'));
   return throw_coded(context, TERCEL_PLAIN_ERROR, refusal.code,
-                     (via == Via::kImport ? "Cannot import '" : "Cannot require '") + shown + "' from " + asker + ": " +
-                         refusal.why);
+                     (via == Via::kImport ? "Cannot import '" : "Cannot require '") + shown + "' from " +
+                         asker + ": " + refusal.why);
 }
 
 }  // namespace tercel::shell

@@ -40,8 +40,8 @@ std::string module_name_of(const std::string& path);
 class Resolver {
  public:
   // `importer` is an absolute path, where no file need be. The script's error names both.
-  tercel_status resolve(tercel_context* context, const std::string& specifier, const fs::path& importer, Via via,
-                        Resolution& resolution);
+  tercel_status resolve(tercel_context* context, const std::string& specifier, const fs::path& importer,
+                        Via via, Resolution& resolution);
   // The same for `import.meta.resolve`, for which a path or URL need not name a file that exists.
   tercel_status resolve_url(tercel_context* context, const std::string& specifier, const fs::path& importer,
                             std::string& url);
@@ -53,7 +53,7 @@ class Resolver {
 
 Refusal refusal_for(const fs::path& unreadable, const Problem& problem);
 // Throws the script's error for a module that cannot be had.
-tercel_status refuse_module(tercel_context* context, const std::string& specifier, const fs::path& importer, Via via,
-                            const Refusal& refusal);
+tercel_status refuse_module(tercel_context* context, const std::string& specifier, const fs::path& importer,
+                            Via via, const Refusal& refusal);
 
 }  // namespace tercel::shell

@@ -48,7 +48,8 @@ tercel_status write_stream(tercel_context* context, const tercel_call_info* call
 }
 
 template <int kDescriptor>
-tercel_status put_stream(tercel_context* context, tercel_value process, const char* name, tercel_value* queue_microtask) {
+tercel_status put_stream(tercel_context* context, tercel_value process, const char* name,
+                         tercel_value* queue_microtask) {
   static constexpr HostFunction kFunctions[] = {{"write", 1, write_stream<kDescriptor>}};
   const tercel_value stream = tercel_new_object(context);
   TRY_STATUS(put_functions(context, stream, kFunctions, queue_microtask));
@@ -63,11 +64,13 @@ tercel_status ProcessObject::install(tercel_context* context) {
   TRY_STATUS(tercel_get(context, global, "queueMicrotask", &queue_microtask_));
   return tercel_define_accessor(
       context, global, kName,
-      tercel_new_function(context, "get", 0, call_member<ProcessObject, &ProcessObject::get_global>, this, nullptr),
+      tercel_new_function(context, "get", 0, call_member<ProcessObject, &ProcessObject::get_global>, this,
+                          nullptr),
       tercel_new_function(context, "set", 1, set_global, nullptr, nullptr));
 }
 
-tercel_status ProcessObject::get_global(tercel_context* context, const tercel_call_info&, tercel_value* result) {
+tercel_status ProcessObject::get_global(tercel_context* context, const tercel_call_info&,
+                                        tercel_value* result) {
   if (!object_) {
     TRY_STATUS(create(context, result));
     object_ = tercel_retain(context, *result);
@@ -105,8 +108,10 @@ tercel_status ProcessObject::create(tercel_context* context, tercel_value* resul
   TRY_STATUS(put_stream<STDERR_FILENO>(context, process, "stderr", &queue_microtask_));
   return tercel_define_accessor(
       context, process, "exitCode",
-      tercel_new_function(context, "get", 0, call_member<ProcessObject, &ProcessObject::get_exit_code>, this, nullptr),
-      tercel_new_function(context, "set", 1, call_member<ProcessObject, &ProcessObject::set_exit_code>, this, nullptr));
+      tercel_new_function(context, "get", 0, call_member<ProcessObject, &ProcessObject::get_exit_code>, this,
+                          nullptr),
+      tercel_new_function(context, "set", 1, call_member<ProcessObject, &ProcessObject::set_exit_code>, this,
+                          nullptr));
 }
 
 tercel_status ProcessObject::get_exit_code(tercel_context*, const tercel_call_info&, tercel_value* result) {
@@ -115,7 +120,8 @@ tercel_status ProcessObject::get_exit_code(tercel_context*, const tercel_call_in
 }
 
 // As in Node, only the low byte of a number counts, so -1 is 255.
-tercel_status ProcessObject::set_exit_code(tercel_context* context, const tercel_call_info& call, tercel_value*) {
+tercel_status ProcessObject::set_exit_code(tercel_context* context, const tercel_call_info& call,
+                                           tercel_value*) {
   if (tercel_kind_of(context, call.arguments[0]) <= TERCEL_KIND_NULL) {
     exit_code_.reset();
     return TERCEL_OK;
@@ -123,12 +129,14 @@ tercel_status ProcessObject::set_exit_code(tercel_context* context, const tercel
   double number = 0;
   TRY_STATUS(tercel_to_number(context, call.arguments[0], &number));
   int status = 0;
-  TRY_STATUS(SystemModule::read_exit_status(context, tercel_number(number - 256 * std::floor(number / 256)), status));
+  TRY_STATUS(SystemModule::read_exit_status(context, tercel_number(number - 256 * std::floor(number / 256)),
+                                            status));
   exit_code_ = status;
   return TERCEL_OK;
 }
 
-tercel_status ProcessObject::exit(tercel_context* context, const tercel_call_info& call, tercel_value* result) {
+tercel_status ProcessObject::exit(tercel_context* context, const tercel_call_info& call,
+                                  tercel_value* result) {
   if (tercel_kind_of(context, call.arguments[0]) != TERCEL_KIND_UNDEFINED)
     TRY_STATUS(set_exit_code(context, call, result));
   return system_.exit_with(exit_code_.value_or(0));
@@ -146,7 +154,8 @@ tercel_status ProcessObject::next_tick(tercel_context* context, const tercel_cal
   return tercel_call(context, queue_microtask_, tercel_undefined(), &job, 1, nullptr);
 }
 
-tercel_status ProcessObject::run_ticks_in_job(tercel_context* context, const tercel_call_info&, tercel_value*) {
+tercel_status ProcessObject::run_ticks_in_job(tercel_context* context, const tercel_call_info&,
+                                              tercel_value*) {
   const tercel_status status = run_ticks(context);
   is_job_queued_ = false;
   return status;

@@ -164,9 +164,9 @@ tercel_status Shell::compile_either(const Input& input, tercel_value source, ter
 tercel_status Shell::offer_require(const Input& input) {
   const std::string& text = input.source.text;
   if (command_.test262 || !assumes_require(text)) return TERCEL_OK;
-  return modules_.commonjs().define_globals(context_, module_name_of(input.source.name), [&](const char* name) {
-    return input.is_main && !tests_for_global(text, name);
-  });
+  return modules_.commonjs().define_globals(
+      context_, module_name_of(input.source.name),
+      [&](const char* name) { return input.is_main && !tests_for_global(text, name); });
 }
 
 tercel_status Shell::run_input(Input& input) {

@@ -51,7 +51,8 @@ bool is_regular_file(const std::string& path) {
 }  // namespace
 
 Problem check_byte_order_mark(std::string_view start) {
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return {"it is UTF-16, not UTF-8", EILSEQ};
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+    return {"it is UTF-16, not UTF-8", EILSEQ};
   return {};
 }
 

@@ -15,7 +15,9 @@ constexpr Text kBlanks = " \t\r\n";
 constexpr Text kQuotes = "\"'";
 
 bool is_in_name(char c) { return absl::ascii_isalnum(c) || c == '_' || c == '$'; }
-bool starts_with_any(Text text, Text characters) { return !text.empty() && characters.find(text[0]) != Text::npos; }
+bool starts_with_any(Text text, Text characters) {
+  return !text.empty() && characters.find(text[0]) != Text::npos;
+}
 Text trim_start(Text text) { return text.substr(std::min(text.find_first_not_of(kBlanks), text.size())); }
 Text trim_end(Text text) { return text.substr(0, text.find_last_not_of(kBlanks) + 1); }
 
@@ -26,7 +28,8 @@ bool ends_in_comment(Text before) {
   const size_t newline = line.rfind('\n');
   if (newline == Text::npos && line.size() < before.size()) return false;
   line = trim_start(line.substr(newline + 1));
-  return line.starts_with("//") || ((line.starts_with("/*") || line.starts_with("* ")) && line.find("*/") == Text::npos);
+  return line.starts_with("//") ||
+         ((line.starts_with("/*") || line.starts_with("* ")) && line.find("*/") == Text::npos);
 }
 
 // Whether `test(before, after)` holds for some use of the word other than as a property. Blanks are trimmed.
@@ -35,7 +38,8 @@ bool any_use(Text source, Text word, Test test) {
   for (size_t at = source.find(word); at != Text::npos; at = source.find(word, at + word.size())) {
     const Text before = source.substr(0, at);
     const Text after = source.substr(at + word.size());
-    const bool is_whole = (before.empty() || !is_in_name(before.back())) && (after.empty() || !is_in_name(after[0]));
+    const bool is_whole =
+        (before.empty() || !is_in_name(before.back())) && (after.empty() || !is_in_name(after[0]));
     if (!is_whole || before.ends_with('.') || ends_in_comment(before)) continue;
     if (test(trim_end(before), trim_start(after))) return true;
   }
@@ -59,7 +63,9 @@ std::vector<Text> mentioned_specifiers(Text source) {
 }
 
 bool assumes_global(Text source, Text name) {
-  const auto reads_property = [](Text, Text after) { return after.size() > 1 && after[0] == '.' && is_in_name(after[1]); };
+  const auto reads_property = [](Text, Text after) {
+    return after.size() > 1 && after[0] == '.' && is_in_name(after[1]);
+  };
   return any_use(source, name, reads_property) && !tests_for_global(source, name);
 }
 
@@ -78,8 +84,9 @@ bool assumes_require(Text source) {
 
 bool may_export_default(Text source) {
   return any_use(source, "default", [](Text before, Text after) {
-    return before.ends_with("export") || ((before.ends_with("as") || before.ends_with('{') || before.ends_with(',')) &&
-                                          starts_with_any(after, ",}/"));
+    return before.ends_with("export") ||
+           ((before.ends_with("as") || before.ends_with('{') || before.ends_with(',')) &&
+            starts_with_any(after, ",}/"));
   });
 }
 

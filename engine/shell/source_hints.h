@@ -1,7 +1,7 @@
 #pragma once
 
-// Guesses about a source, from its words alone. Comments and strings can mislead them, so they only choose between
-// ways to load it, and never refuse it.
+// Guesses about a source, from its words alone. Comments and strings can mislead them, so they only choose
+// between ways to load it, and never refuse it.
 
 #include <string_view>
 #include <vector>

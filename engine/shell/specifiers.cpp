@@ -20,7 +20,8 @@ constexpr std::pair<const char*, const char*> kNodeModules[] = {
     {" url querystring punycode ", "use the globals URL and URLSearchParams"},
     {" crypto ", "use the global crypto for random values, or a package such as @noble/hashes"},
     {" events ", "use the global EventTarget, or install the package `events` and import that"},
-    {" buffer string_decoder ", "use Uint8Array, TextEncoder and TextDecoder, or install the package `buffer`"},
+    {" buffer string_decoder ",
+     "use Uint8Array, TextEncoder and TextDecoder, or install the package `buffer`"},
     {" timers ", "use the globals setTimeout, setInterval and setImmediate"},
     {" perf_hooks ", "use the global performance"},
     {" console ", "use the global console"},
@@ -28,11 +29,13 @@ constexpr std::pair<const char*, const char*> kNodeModules[] = {
     {" assert ", "install the package `assert`, or another such as `chai`"},
     {" module ", "import CommonJS directly, or use require in a .cjs file"},
     {" worker_threads ", "there are no workers, but MessageChannel is a global"},
-    {" async_hooks child_process cluster constants dgram diagnostics_channel dns domain http http2 https inspector"
+    {" async_hooks child_process cluster constants dgram diagnostics_channel dns domain http http2 https "
+     "inspector"
      " net repl stream sys tls trace_events v8 vm wasi zlib ",
      nullptr},
 };
-constexpr const char* kUsualAdvice = "use tercel:sys for files and streams, or a package that runs in browsers";
+constexpr const char* kUsualAdvice =
+    "use tercel:sys for files and streams, or a package that runs in browsers";
 
 }  // namespace
 
@@ -52,11 +55,12 @@ std::optional<std::string> advice_on_node_module(std::string_view specifier) {
   const bool has_scheme = specifier.starts_with(kScheme);
   if (has_scheme) specifier.remove_prefix(kScheme.size());
   const std::string word = " " + std::string(specifier.substr(0, specifier.find('/'))) + " ";
-  const auto* row =
-      std::ranges::find_if(kNodeModules, [&](const auto& entry) { return absl::StrContains(entry.first, word); });
+  const auto* row = std::ranges::find_if(
+      kNodeModules, [&](const auto& entry) { return absl::StrContains(entry.first, word); });
   const bool is_listed = row != std::end(kNodeModules);
   if (!is_listed && !has_scheme) return std::nullopt;
-  return std::string("Tercel does not have Node's modules; ") + (is_listed && row->second ? row->second : kUsualAdvice);
+  return std::string("Tercel does not have Node's modules; ") +
+         (is_listed && row->second ? row->second : kUsualAdvice);
 }
 
 std::string to_file_url(std::string_view path) {
@@ -74,8 +78,8 @@ std::string percent_decode(std::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) {
     uint8_t byte = 0;
     const char* digits = text.data() + i + 1;
-    const bool is_escape =
-        text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    const bool is_escape = text[i] == '%' && i + 2 < text.size() &&
+                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
     bytes += is_escape ? static_cast<char>(byte) : text[i];
     if (is_escape) i += 2;
   }

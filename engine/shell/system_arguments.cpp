@@ -34,10 +34,12 @@ tercel_status read_option(tercel_context* context, tercel_value value, const Opt
   return TERCEL_OK;
 }
 
-tercel_status refuse_unknown(tercel_context* context, const std::string& name, std::initializer_list<Option> options) {
+tercel_status refuse_unknown(tercel_context* context, const std::string& name,
+                             std::initializer_list<Option> options) {
   std::string known;
   for (const Option& option : options) known.append(known.empty() ? "'" : ", '").append(option.name) += '\'';
-  return refuse_value(context, "There is no option '" + name + "'; this function takes " + (known.empty() ? "none" : known));
+  return refuse_value(
+      context, "There is no option '" + name + "'; this function takes " + (known.empty() ? "none" : known));
 }
 
 }  // namespace
@@ -71,15 +73,18 @@ tercel_status read_options(tercel_context* context, const tercel_call_info& call
   const tercel_value given = index < call.count ? call.arguments[index] : tercel_undefined();
   const tercel_kind kind = tercel_kind_of(context, given);
   // In `paths.map(readText)` an index and an array follow the path.
-  if (kind == TERCEL_KIND_UNDEFINED || (kind == TERCEL_KIND_NUMBER && call.count == index + 2)) return TERCEL_OK;
+  if (kind == TERCEL_KIND_UNDEFINED || (kind == TERCEL_KIND_NUMBER && call.count == index + 2))
+    return TERCEL_OK;
   if (kind != TERCEL_KIND_OBJECT)
-    return refuse_type(context, options.size() == 0 ? "This function takes no options" : "The options must be an object");
+    return refuse_type(
+        context, options.size() == 0 ? "This function takes no options" : "The options must be an object");
   tercel_value keys;
   TRY_STATUS(tercel_keys(context, given, &keys));
   return for_each_element(context, keys, [&](tercel_value key) {
     std::string name;
     TRY_STATUS(append_text(context, key, name));
-    const auto* option = std::ranges::find_if(options, [&](const Option& known) { return name == known.name; });
+    const auto* option =
+        std::ranges::find_if(options, [&](const Option& known) { return name == known.name; });
     if (option == options.end()) return refuse_unknown(context, name, options);
     tercel_value value;
     TRY_STATUS(tercel_get_at(context, given, key, &value));

@@ -46,8 +46,9 @@ template <Content kContent>
 tercel_status next_item(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
   const Iteration& iteration = Iteration::of(context, call);
   std::optional<std::string_view> item;
-  const Problem problem = kContent == Content::kText ? iteration.reader->next_line(iteration.is_lossy, item)
-                                                     : iteration.reader->next_chunk(iteration.chunk_size, item);
+  const Problem problem = kContent == Content::kText
+                              ? iteration.reader->next_line(iteration.is_lossy, item)
+                              : iteration.reader->next_chunk(iteration.chunk_size, item);
   if (problem) return raise_problem(context, "read", iteration.name, problem);
   return item ? new_content(context, kContent, *item, result) : TERCEL_OK;
 }
@@ -108,7 +109,8 @@ tercel_status SystemModule::load(tercel_context* context, tercel_value* module) 
 }
 
 template <Content kContent>
-tercel_status SystemModule::read_input(tercel_context* context, const tercel_call_info& call, tercel_value* result) {
+tercel_status SystemModule::read_input(tercel_context* context, const tercel_call_info& call,
+                                       tercel_value* result) {
   TRY_STATUS(read_options(context, call, 0));
   std::string data = input_.take_buffered();
   TRY_STATUS(raise_problem(context, "read", kInputName, read_descriptor(STDIN_FILENO, data, kContent)));
@@ -116,7 +118,8 @@ tercel_status SystemModule::read_input(tercel_context* context, const tercel_cal
 }
 
 template <SystemModule::Origin kOrigin, Content kContent>
-tercel_status SystemModule::iterate(tercel_context* context, const tercel_call_info& call, tercel_value* result) {
+tercel_status SystemModule::iterate(tercel_context* context, const tercel_call_info& call,
+                                    tercel_value* result) {
   auto iteration = std::make_unique<Iteration>();
   const Option option = kContent == Content::kText ? Option{.name = "lossy", .flag = &iteration->is_lossy}
                                                    : Option{.name = "size", .size = &iteration->chunk_size};
@@ -170,7 +173,8 @@ tercel_status SystemModule::read_exit_status(tercel_context* context, tercel_val
   double number = kind == TERCEL_KIND_UNDEFINED ? 0 : NAN;
   if (kind == TERCEL_KIND_NUMBER) TRY_STATUS(tercel_to_number(context, value, &number));
   if (!(number >= 0 && number <= 255) || number != std::floor(number))
-    return throw_coded(context, TERCEL_RANGE_ERROR, "ERR_OUT_OF_RANGE", "An exit status must be an integer from 0 to 255");
+    return throw_coded(context, TERCEL_RANGE_ERROR, "ERR_OUT_OF_RANGE",
+                       "An exit status must be an integer from 0 to 255");
   status = static_cast<int>(number);
   return TERCEL_OK;
 }

@@ -235,7 +235,8 @@ tercel_status tercel_install_library(tercel_context*, uint32_t);
 tercel_status tercel_inspect(tercel_context*, tercel_value, bool, tercel_text*);
 tercel_status tercel_eval_input(tercel_context*, const char*, size_t, tercel_value*);
 bool tercel_is_input_incomplete(tercel_context*, const char*, size_t);
-tercel_status tercel_compile_function(tercel_context*, tercel_value, const char*, const char*, tercel_value, tercel_value*);
+tercel_status tercel_compile_function(tercel_context*, tercel_value, const char*, const char*, tercel_value,
+                                      tercel_value*);
 tercel_status tercel_new_open_module(tercel_context*, const char*, tercel_value, bool, tercel_value*);
 tercel_status tercel_require_module(tercel_context*, tercel_value, tercel_value*);
 tercel_status tercel_lexical_names(tercel_context*, tercel_value*);

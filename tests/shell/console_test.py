@@ -38,6 +38,13 @@ class Console(ShellCase):
                            ("ZonedDateTime", "2020-01-02T00:00:00+01:00[Europe/Paris]")]:
             self.assert_prints(f"[ Temporal.{name} {text} ]", "-p", f"[Temporal.{name}.from('{text}')]")
 
+    def test_intl_objects(self) -> None:
+        self.assert_prints("Intl.ListFormat { locale: 'de', type: 'conjunction', style: 'short' }", "-p",
+                           "new Intl.ListFormat('de', { style: 'short' })")
+        self.assert_prints("[ Intl.Locale de-CH ]", "-p", "[new Intl.Locale('de-ch')]")
+        for name in ("Collator", "DateTimeFormat", "DurationFormat", "NumberFormat", "PluralRules", "Segmenter"):
+            self.assertRegex(self.run_shell("-p", f"new Intl.{name}('fr')")[0], rf"^Intl\.{name} {{\s+locale: 'fr',")
+
     def test_an_uncaught_error_shows_its_own_properties(self) -> None:
         for code, ending in [
             ("throw Object.assign(new Error('a'), { code: 'E', at: [1] })", ":1:21 { code: 'E', at: [ 1 ] }\n"),

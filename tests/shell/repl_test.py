@@ -138,6 +138,12 @@ class Prompt(ShellCase):
         self.assertIn("timeout", self.enter("for (;;);"))
         self.assertEqual(self.enter("1"), "1")
 
+    def test_a_module_that_was_stopped_runs_again(self) -> None:
+        self.write("slow.js", "while (!globalThis.ready); exports.done = true")
+        self.start("--timeout=500ms")
+        self.assertIn("timeout", self.enter("require('./slow')"))
+        self.assertEqual(self.enter("ready = true; require('./slow')"), "{ done: true }")
+
     def test_timers_run_at_the_prompt(self) -> None:
         self.start()
         self.press("void setTimeout(() => print(6 * 7), 20)\r")

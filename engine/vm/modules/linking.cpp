@@ -79,7 +79,8 @@ Binding* stand_in_for(const Questions& open_misses) {
   Binding* binding = nullptr;
   for (const auto& [module, name] : open_misses) {
     // The importers of one that has failed get its error.
-    if (module->status != Module::Status::kEvaluated || module->has_failed) promise_export(module, name, binding);
+    if (module->status != Module::Status::kEvaluated || module->has_failed)
+      promise_export(module, name, binding);
   }
   if (binding || std::ranges::none_of(open_misses, [](const auto& miss) { return is_lenient(*miss.first); }))
     return binding;
@@ -124,7 +125,9 @@ Result<void> instantiate(Module* module) {
 
 }  // namespace
 
-Module::Resolution Module::resolve_export(PropertyKey export_name) { return search_export(this, export_name); }
+Module::Resolution Module::resolve_export(PropertyKey export_name) {
+  return search_export(this, export_name);
+}
 
 Result<void> check_promised_imports(Module* module) {
   for (const Module::Export& entry : module->exports) {

@@ -105,7 +105,8 @@ class GraphLoad : public Cell {
     --unanswered_;
     const auto* waiter = request->waiter.as<ValueArray>();
     auto* importer = waiter->get(kImporter).try_as<Module>();
-    Module::Dependency* asked = importer ? &importer->dependencies[waiter->get(kDependency).as_int32()] : nullptr;
+    Module::Dependency* asked =
+        importer ? &importer->dependencies[waiter->get(kDependency).as_int32()] : nullptr;
     if (request->has_failed) {
       // An error that was made with no script running belongs to the `import` declaration.
       auto* error = request->answer.get().try_as<ErrorObject>();
@@ -247,7 +248,8 @@ Result<void> check_evaluates_at_once(Realm& realm, Module* root) {
       continue;
     }
     if (module->status == Module::Status::kEvaluating) {
-      return refuse_to_require(realm, root, "that makes a cycle, since " + module->name->to_utf8() + " is running",
+      return refuse_to_require(realm, root,
+                               "that makes a cycle, since " + module->name->to_utf8() + " is running",
                                "ERR_REQUIRE_CYCLE_MODULE");
     }
     if (module->has_top_level_await) {

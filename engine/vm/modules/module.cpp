@@ -137,14 +137,16 @@ Result<Module*> create_synthetic_module(Realm& realm, Object* exports, String* n
   Object* values = Object::create(static_cast<Object*>(nullptr));
   TRY(copy_data_properties(realm, values, exports));
   Module* module = create_module(realm, name, ModuleType::kJavaScript);
-  TRY(for_each_export(realm, values, [&](PropertyKey key, Value value) { add_constant_export(module, key, value); }));
+  TRY(for_each_export(realm, values,
+                      [&](PropertyKey key, Value value) { add_constant_export(module, key, value); }));
   module->charge_for_tables();
   return module;
 }
 
 Module* create_open_module(Realm& realm, Object* run, String* name, bool is_lenient) {
   Module* module = create_module(realm, name, ModuleType::kJavaScript);
-  module->meta.set(module, Array::create(realm, std::initializer_list<Value>{run, Value::boolean(is_lenient)}));
+  module->meta.set(module,
+                   Array::create(realm, std::initializer_list<Value>{run, Value::boolean(is_lenient)}));
   return module;
 }
 
@@ -157,13 +159,16 @@ void promise_export(Module* module, PropertyKey name, Binding*& binding) {
   add_export(module, {.name = name, .binding = binding});
 }
 
-bool is_promised(const Binding& binding) { return PropertyKey::from_name(binding.name) == name_of_promises(); }
+bool is_promised(const Binding& binding) {
+  return PropertyKey::from_name(binding.name) == name_of_promises();
+}
 
 Result<void> run_open_module(Module* module) {
   Realm& realm = *module->realm;
   Object* values = Object::create(static_cast<Object*>(nullptr));
   TRY(copy_data_properties(realm, values, TRY(call(realm, module->meta->dense_element(kRun), Value()))));
-  // Promises that are not kept stay in `exports`, which keeps their bindings alive, but can no longer be found.
+  // Promises that are not kept stay in `exports`, which keeps their bindings alive, but can no longer be
+  // found.
   const auto promises = std::exchange(module->export_indexes, {});
   TRY(for_each_export(realm, values, [&](PropertyKey key, Value value) {
     const auto promise = promises.find(key);

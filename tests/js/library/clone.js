@@ -59,7 +59,9 @@ test("what cannot be cloned", () => {
 
 test("objects with a state of their own are refused", () => {
   const values = [new URL("a:b"), new URLSearchParams(), new EventTarget(), new Event("a"), new AbortController(), crypto];
-  for (const value of [...values, new Temporal.PlainDate(2020, 1, 2), new Temporal.Duration(1)]) {
+  // A build may leave these out.
+  if (globalThis.Intl) values.push(new Intl.NumberFormat(), new Intl.Locale("de"), new Temporal.PlainDate(2020, 1, 2));
+  for (const value of values) {
     assertEqual(assertThrows(DOMException, () => structuredClone({ value })).name, "DataCloneError");
   }
 });

@@ -274,19 +274,23 @@ TEST_F(CApi, EachPartOfTheLibraryAddsOnlyItsOwnNames) {
   eval("var known = new Set(Reflect.ownKeys(globalThis))");
   const auto install = [&](uint32_t parts) {
     EXPECT_EQ(tercel_install_library(context_, parts), TERCEL_OK);
-    return text(eval("Reflect.ownKeys(globalThis).filter((name) => !known.has(name) && known.add(name)).join(' ')"));
+    return text(
+        eval("Reflect.ownKeys(globalThis).filter((name) => !known.has(name) && known.add(name)).join(' ')"));
   };
-  EXPECT_EQ(install(TERCEL_LIBRARY_ALL),
-            "console setTimeout setInterval clearTimeout clearInterval queueMicrotask performance TextEncoder "
-            "TextDecoder atob btoa structuredClone");
-  const std::string failure = "try { atob('?') } catch (error) { [error.name, error.constructor.name, error.code] }";
+  EXPECT_EQ(
+      install(TERCEL_LIBRARY_ALL),
+      "console setTimeout setInterval clearTimeout clearInterval queueMicrotask performance TextEncoder "
+      "TextDecoder atob btoa structuredClone");
+  const std::string failure =
+      "try { atob('?') } catch (error) { [error.name, error.constructor.name, error.code] }";
   EXPECT_EQ(text(eval(failure)), "InvalidCharacterError,Error,");
   EXPECT_EQ(install(TERCEL_LIBRARY_URL), "URL URLSearchParams");
   EXPECT_EQ(install(TERCEL_LIBRARY_MESSAGES), "DOMException MessageChannel MessagePort MessageEvent");
   EXPECT_EQ(text(eval("typeof new MessageChannel().port1.addEventListener")), "function");
   EXPECT_EQ(text(eval(failure)), "InvalidCharacterError,DOMException,5");
-  EXPECT_EQ(install(TERCEL_LIBRARY_WEB),
-            "crypto Event CustomEvent EventTarget AbortController AbortSignal setImmediate clearImmediate self");
+  EXPECT_EQ(
+      install(TERCEL_LIBRARY_WEB),
+      "crypto Event CustomEvent EventTarget AbortController AbortSignal setImmediate clearImmediate self");
 }
 
 TEST_F(CApi, InputKeepsItsDeclarations) {
@@ -326,12 +330,13 @@ TEST_F(CApi, KnowsWhenInputGoesOn) {
   const auto is_incomplete = [&](const std::string& input) {
     return tercel_is_input_incomplete(context_, (input + "\n").c_str(), input.size() + 1);
   };
-  for (const char* input : {"1 +", "f(1", "f(1,", "f(1 // one", "[1", "`a", "`${", "/* a", "if (a) {",
-                            "{ a: 1, b: 2,", "await f(", "class A {", "const a =", "try {} ", "import {", "import a from"}) {
+  for (const char* input :
+       {"1 +", "f(1", "f(1,", "f(1 // one", "[1", "`a", "`${", "/* a", "if (a) {", "{ a: 1, b: 2,",
+        "await f(", "class A {", "const a =", "try {} ", "import {", "import a from"}) {
     EXPECT_TRUE(is_incomplete(input)) << input;
   }
-  for (const char* input :
-       {"1", "await 1", "{ a: 1, b: 2 }", "'a", "1 1", "}", "// {", "'{'", "/{/", "f(1))", "import a from 'a'", "import a b", "import.meta"}) {
+  for (const char* input : {"1", "await 1", "{ a: 1, b: 2 }", "'a", "1 1", "}", "// {", "'{'", "/{/", "f(1))",
+                            "import a from 'a'", "import a b", "import.meta"}) {
     EXPECT_FALSE(is_incomplete(input)) << input;
   }
 }

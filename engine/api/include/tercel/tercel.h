@@ -426,8 +426,8 @@ TERCEL_API tercel_status tercel_compile_script(tercel_context* context, tercel_v
                                                tercel_value* script);
 TERCEL_API tercel_status tercel_run_script(tercel_context* context, tercel_value script,
                                            tercel_value* result);
-// A function with this body, as for a CommonJS module. `parameters` is such as "exports, require". If `scope` is
-// an object, the function also sees its present properties as variables.
+// A function with this body, as for a CommonJS module. `parameters` is such as "exports, require". If `scope`
+// is an object, the function also sees its present properties as variables.
 TERCEL_API tercel_status tercel_compile_function(tercel_context* context, tercel_value body, const char* name,
                                                  const char* parameters, tercel_value scope,
                                                  tercel_value* function);
@@ -438,9 +438,9 @@ TERCEL_API tercel_status tercel_compile_module(tercel_context* context, tercel_v
 // The same for a module whose exports are the present properties of an object.
 TERCEL_API tercel_status tercel_new_module(tercel_context* context, const char* name, tercel_value exports,
                                            tercel_value* module);
-// The same for a module whose exports are not known until it runs. In its turn among the imports it calls `run`, and
-// exports the properties of the result. An import that it then lacks is undefined if it is lenient, and otherwise a
-// SyntaxError.
+// The same for a module whose exports are not known until it runs. In its turn among the imports it calls
+// `run`, and exports the properties of the result. An import that it then lacks is undefined if it is
+// lenient, and otherwise a SyntaxError.
 TERCEL_API tercel_status tercel_new_open_module(tercel_context* context, const char* name, tercel_value run,
                                                 bool is_lenient, tercel_value* module);
 // False if the context knows no such module.
@@ -450,9 +450,10 @@ TERCEL_API bool tercel_find_module(tercel_context* context, const char* name, te
 // never reported as an unhandled rejection.
 TERCEL_API tercel_status tercel_run_module(tercel_context* context, tercel_value module,
                                            tercel_value* promise);
-// Runs a module to its end with no jobs, also inside a callback, and gives its namespace. It throws if an import is
-// answered late, or if a module that is needed has a top-level `await` or is running.
-TERCEL_API tercel_status tercel_require_module(tercel_context* context, tercel_value module, tercel_value* exports);
+// Runs a module to its end with no jobs, also inside a callback, and gives its namespace. It throws if an
+// import is answered late, or if a module that is needed has a top-level `await` or is running.
+TERCEL_API tercel_status tercel_require_module(tercel_context* context, tercel_value module,
+                                               tercel_value* exports);
 // The namespace of a module that has been run.
 TERCEL_API tercel_status tercel_module_exports(tercel_context* context, tercel_value module,
                                                tercel_value* result);
@@ -530,14 +531,15 @@ TERCEL_API tercel_status tercel_install_library(tercel_context* context, uint32_
 TERCEL_API tercel_status tercel_inspect(tercel_context* context, tercel_value value, bool color,
                                         tercel_text* result);
 
-// Runs what was typed at a prompt, as a script whose declarations may be made again. A context's first input is
-// named "[input 1]", and so on. It may have `import` declarations and use `await`; then this waits as
+// Runs what was typed at a prompt, as a script whose declarations may be made again. A context's first input
+// is named "[input 1]", and so on. It may have `import` declarations and use `await`; then this waits as
 // tercel_await does.
 TERCEL_API tercel_status tercel_eval_input(tercel_context* context, const char* source, size_t size,
                                            tercel_value* result);
 // Whether such input fails to parse only because it ends too early.
 TERCEL_API bool tercel_is_input_incomplete(tercel_context* context, const char* source, size_t size);
-// An array of the names that top-level `let`, `const` and `class` have declared, which the global object lacks.
+// An array of the names that top-level `let`, `const` and `class` have declared, which the global object
+// lacks.
 TERCEL_API tercel_status tercel_lexical_names(tercel_context* context, tercel_value* result);
 
 #ifdef __cplusplus
