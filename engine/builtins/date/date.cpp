@@ -8,9 +8,12 @@
 #include "engine/builtins/common/builtin.h"
 #include "engine/builtins/date/date_text.h"
 #include "engine/builtins/intl/locale_methods.h"
-#include "engine/builtins/temporal/objects.h"
 #include "engine/builtins/time/calendar.h"
 #include "engine/builtins/time/time_zone.h"
+
+#if TERCEL_INTL
+#include "engine/builtins/temporal/objects.h"
+#endif
 
 namespace tercel {
 namespace {

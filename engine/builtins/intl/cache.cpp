@@ -10,11 +10,11 @@ Cache& Cache::create() {
   return *cache;
 }
 
-void Cache::add(const std::string& key, std::shared_ptr<State> state) {
+void Cache::add(const std::string& key, const std::shared_ptr<State>& state) {
   // Enough for a server that formats in a few dozen locales.
   constexpr size_t kMaxStates = 512;
   if (contents_->states.size() == kMaxStates) contents_->states.clear();
-  contents_->states.emplace(key, std::move(state));
+  contents_->states.emplace(key, state);
 }
 
 void Cache::trace(Marker& marker) {

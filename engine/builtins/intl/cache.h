@@ -15,6 +15,15 @@ struct State {
   Charge charge;
 };
 
+// ICU takes locks when it frees its objects too.
+template <class T>
+std::shared_ptr<T> make_state() {
+  return {new T, [](const T* state) {
+            const IcuScope scope;
+            delete state;
+          }};
+}
+
 // The methods that may be called very often without options.
 enum class Shortcut : uint8_t { kCompare, kNumber, kDate, kCase, kCount };
 
@@ -33,7 +42,7 @@ class Cache : public Cell {
   Result<std::shared_ptr<T>> find_or_make(Realm& realm, const std::string& key, Initialize initialize) {
     if (const auto found = contents_->states.find(key); found != contents_->states.end())
       return std::static_pointer_cast<T>(found->second);
-    auto state = std::make_shared<T>();
+    auto state = make_state<T>();
     TRY(state->charge.add(sizeof(T) + T::kBytes + key.size()));
     TRY(with_icu(realm, [&](UErrorCode& status) { initialize(*state, status); }));
     add(key, state);
@@ -77,7 +86,7 @@ class Cache : public Cell {
     return left == right ||
            (left.is_string() && right.is_string() && left.as_string()->equals(right.as_string()));
   }
-  void add(const std::string& key, std::shared_ptr<State> state);
+  void add(const std::string& key, const std::shared_ptr<State>& state);
 
   const std::unique_ptr<Contents> contents_ = std::make_unique<Contents>();
   Slot recent_locales_[kShortcutCount];

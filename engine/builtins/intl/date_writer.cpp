@@ -127,7 +127,7 @@ Parts DateWriter::format_range(Moment start, Moment end, UErrorCode& status) {
 }
 
 Result<Parts> DateWriter::to_parts(Realm& realm, Moment start, Moment end, Charge& charge) {
-  constexpr size_t kRangeBytes = 64 << 10;
+  constexpr size_t kRangeBytes = 96 << 10;
   if (!range_format_) TRY(charge.add(kRangeBytes));
   Parts parts = TRY(with_icu(realm, [&](UErrorCode& status) { return format_range(start, end, status); }));
   if (!parts.empty()) return parts;

@@ -30,7 +30,7 @@ struct DateSettings {
 
 class DateWriter {
  public:
-  static constexpr size_t kBytes = 48 << 10;
+  static constexpr size_t kBytes = 64 << 10;
 
   // Call it under an IcuScope. The settings must outlive it.
   DateWriter(const DateSettings& settings, std::unique_ptr<icu::SimpleDateFormat> format, UErrorCode& status);

@@ -131,12 +131,9 @@ icu::UnicodeString DisplayNames::name_of(const std::string& code, UErrorCode& st
 
 icu::UnicodeString DisplayNames::name_of_currency(const std::string& code, UErrorCode& status) const {
   const std::u16string units(code.begin(), code.end());
-  const auto width = style == "long"    ? UCURR_LONG_NAME
-                     : style == "short" ? UCURR_SYMBOL_NAME
-                                        : UCURR_NARROW_SYMBOL_NAME;
   int32_t length = 0;
   const char16_t* name =
-      ucurr_getName(units.c_str(), names->getLocale().getName(), width, nullptr, &length, &status);
+      ucurr_getName(units.c_str(), names->getLocale().getName(), UCURR_LONG_NAME, nullptr, &length, &status);
   // For want of a name, ICU gives back its argument.
   return U_FAILURE(status) || name == units.c_str() ? icu::UnicodeString() : icu::UnicodeString(name, length);
 }

@@ -70,7 +70,7 @@ Result<UnitOptions> read_unit_options(Options& options, Unit unit, Choice base_s
 struct DurationFormat : Service {
   static constexpr CellKind kKind = CellKind::kIntlDurationFormat;
   static constexpr Intrinsic kPrototype = Intrinsic::kIntlDurationFormatPrototype;
-  static constexpr size_t kBytes = 48 << 10;
+  static constexpr size_t kBytes = 96 << 10;
 
   static Result<std::shared_ptr<DurationFormat>> create(Realm& realm, Value locales, Value options);
   void read_clock_pattern(const icu::Locale& icu_locale);

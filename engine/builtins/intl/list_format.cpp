@@ -10,7 +10,7 @@ namespace {
 struct ListFormat : Service {
   static constexpr CellKind kKind = CellKind::kIntlListFormat;
   static constexpr Intrinsic kPrototype = Intrinsic::kIntlListFormatPrototype;
-  static constexpr size_t kBytes = 256;
+  static constexpr size_t kBytes = 512;
 
   static Result<std::shared_ptr<ListFormat>> create(Realm& realm, Value locales, Value options);
 

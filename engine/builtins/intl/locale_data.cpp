@@ -3,6 +3,7 @@
 #include "engine/builtins/intl/locale_data.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
 #include <unicode/calendar.h>
 #include <unicode/coll.h>
 #include <unicode/numsys.h>
@@ -81,7 +82,7 @@ std::string default_numbering_system(const icu::Locale& locale, UErrorCode& stat
 }
 
 std::string preferred_region(const LanguageTag& tag) {
-  const std::string chosen = region_of_subdivision(tag.keyword("rg"));
+  std::string chosen = region_of_subdivision(tag.keyword("rg"));
   if (!chosen.empty() &&
       !read_resource(nullptr, "supplementalData", "timeData/" + chosen + "/preferred").empty())
     return chosen;
@@ -104,10 +105,10 @@ NameList calendars_of_region(const std::string& region, UErrorCode& status) {
 
 std::vector<std::string_view> hour_cycles_of(const std::string& language, const std::string& region) {
   std::vector<std::string_view> cycles;
-  for (const std::string& place : {language + '_' + region, region}) {
+  for (const std::string& place : {absl::StrCat(language, "_", region), region}) {
     for (const char* list : {"/preferred", "/allowed"}) {
       for (const icu::UnicodeString& letters :
-           read_resource(nullptr, "supplementalData", "timeData/" + place + list)) {
+           read_resource(nullptr, "supplementalData", absl::StrCat("timeData/", place, list))) {
         const size_t index = kHourLetters.find(letters[0]);
         if (index != std::u16string_view::npos) cycles.push_back(kHourCycles[index]);
       }

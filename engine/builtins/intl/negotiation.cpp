@@ -102,7 +102,7 @@ Result<NameList> canonicalize_locale_list(Realm& realm, Value locales) {
     if (!TRY(list->has_property(realm, key))) continue;
     std::string tag = TRY(to_canonical_tag(realm, TRY(list->get(realm, key))));
     if (!seen.insert(tag).second) continue;
-    TRY(charge.add(4 * sizeof tag + 2 * tag.size()));
+    TRY(charge.add(4 * sizeof(std::string) + 2 * tag.size()));
     tags.push_back(std::move(tag));
   }
   return tags;
@@ -191,7 +191,7 @@ Result<const char*> case_mapping_language(Realm& realm, Value locales) {
     const NameList requested = TRY(canonicalize_locale_list(realm, locales));
     const std::string& tag = requested.empty() ? default_locale() : requested[0];
     auto rules = std::make_shared<CaseRules>();
-    for (const char* language : {"az", "el", "hy", "lt", "tr"}) {
+    for (const char* language : {"az", "el", "lt", "tr"}) {
       if (tag.substr(0, tag.find('-')) == language) rules->language = language;
     }
     return rules;

@@ -56,9 +56,10 @@ Result<Value> format_to_parts(Realm& realm, CallArgs args) {
 
 // ECMA-402, PartitionNumberRangePattern
 Result<Parts> partition_range(Realm& realm, CallArgs args) {
-  NumberWriter& writer = *TRY(receiver_state<NumberFormat>(realm, args))->writer;
+  NumberFormat& format = *TRY(receiver_state<NumberFormat>(realm, args));
   const NumberRange range = TRY(to_number_range(realm, args));
-  return with_icu(realm, [&](UErrorCode& status) { return writer.to_parts(range, status); });
+  TRY(format.writer->prepare_for_ranges(realm, format.charge));
+  return with_icu(realm, [&](UErrorCode& status) { return format.writer->to_parts(range, status); });
 }
 
 Result<Value> format_range(Realm& realm, CallArgs args) {

@@ -69,8 +69,7 @@ std::string digit_pattern(DigitRange range, char required) {
 }
 
 std::string precision_stem(const NumberOptions& options) {
-  const std::string significant =
-      options.significant_digits ? digit_pattern(*options.significant_digits, '@') : "";
+  std::string significant = options.significant_digits ? digit_pattern(*options.significant_digits, '@') : "";
   if (!options.fraction_digits) return significant;
   if (options.rounding_increment != 1) {
     const size_t places = options.fraction_digits->maximum;
@@ -79,7 +78,7 @@ std::string precision_stem(const NumberOptions& options) {
     if (places > 0) increment.insert(increment.size() - places, ".");
     return "precision-increment/" + increment;
   }
-  const std::string fraction = '.' + digit_pattern(*options.fraction_digits, '0');
+  std::string fraction = '.' + digit_pattern(*options.fraction_digits, '0');
   if (significant.empty()) return fraction;
   return fraction + '/' + significant + (options.rounding_priority == "morePrecision" ? 'r' : 's');
 }

@@ -109,12 +109,18 @@ icu::number::FormattedNumber NumberWriter::format(const MathematicalValue& value
   return formatter_.formatDouble(value.is_nan() ? NAN : value.number, status);
 }
 
-icu::number::FormattedNumberRange NumberWriter::format(const NumberRange& range, UErrorCode& status) {
-  if (!range_formatter_) {
+Result<void> NumberWriter::prepare_for_ranges(Realm& realm, Charge& charge) {
+  if (range_formatter_) return {};
+  // ICU has a formatter for each end, and one for an approximate value.
+  TRY(charge.add(2 * kBytes));
+  return with_icu(realm, [&](UErrorCode& status) {
     range_formatter_ = std::make_unique<icu::number::LocalizedNumberRangeFormatter>(
         icu::number::NumberRangeFormatter::withLocale(locale_).numberFormatterBoth(
             icu::number::NumberFormatter::forSkeleton(options_.skeleton(), status)));
-  }
+  });
+}
+
+icu::number::FormattedNumberRange NumberWriter::format(const NumberRange& range, UErrorCode& status) const {
   return range_formatter_->formatFormattableRange(to_formattable(range.start, status),
                                                   to_formattable(range.end, status), status);
 }
@@ -126,7 +132,7 @@ Parts NumberWriter::to_parts(const MathematicalValue& value, UErrorCode& status)
                    [&](int32_t field, bool) { return part_type(field, value); });
 }
 
-Parts NumberWriter::to_parts(const NumberRange& range, UErrorCode& status) {
+Parts NumberWriter::to_parts(const NumberRange& range, UErrorCode& status) const {
   const icu::number::FormattedNumberRange formatted = format(range, status);
   Spans ends = spans_of(formatted, UFIELD_CATEGORY_NUMBER_RANGE_SPAN, status);
   if (formatted.getIdentityResult(status) != UNUM_IDENTITY_RESULT_NOT_EQUAL) ends.clear();

@@ -36,21 +36,23 @@ std::string_view number_part_type(int32_t field, const MathematicalValue& value)
 
 class PlainLayout;
 
-// But for to_string, call its methods under an IcuScope.
+// But for those that give a Result, call its methods under an IcuScope.
 class NumberWriter {
  public:
-  // Once it has been used often, and for a range.
-  static constexpr size_t kBytes = 24 << 10;
+  static constexpr size_t kBytes = 28 << 10;
 
   NumberWriter(const icu::Locale& locale, NumberOptions options, UErrorCode& status);
   ~NumberWriter();
 
   const NumberOptions& options() const { return options_; }
 
+  // Call it before each use for a range. The first call adds to `charge`.
+  Result<void> prepare_for_ranges(Realm& realm, Charge& charge);
+
   icu::number::FormattedNumber format(const MathematicalValue& value, UErrorCode& status) const;
-  icu::number::FormattedNumberRange format(const NumberRange& range, UErrorCode& status);
+  icu::number::FormattedNumberRange format(const NumberRange& range, UErrorCode& status) const;
   Parts to_parts(const MathematicalValue& value, UErrorCode& status) const;
-  Parts to_parts(const NumberRange& range, UErrorCode& status);
+  Parts to_parts(const NumberRange& range, UErrorCode& status) const;
 
   // ECMA-402, FormatNumeric
   Result<Value> to_string(Realm& realm, const MathematicalValue& value);

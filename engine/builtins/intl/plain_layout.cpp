@@ -84,8 +84,8 @@ std::unique_ptr<PlainLayout> PlainLayout::learn(const NumberWriter& writer, UErr
   auto layout = std::make_unique<PlainLayout>();
   layout->fraction_digits_ = *options.fraction_digits;
   layout->scale_ = options.style == "percent" ? 2 : 0;
-  if (!layout->learn_from(writer.to_parts({-kSample}, status), layout->negative_) ||
-      !layout->learn_from(writer.to_parts({kSample}, status), layout->positive_))
+  if (!layout->learn_from(writer.to_parts(MathematicalValue{-kSample}, status), layout->negative_) ||
+      !layout->learn_from(writer.to_parts(MathematicalValue{kSample}, status), layout->positive_))
     return nullptr;
   // Spanish has 1000, but 10.000.
   for (size_t length = layout->last_group_size_ + 1; !layout->group_.empty() && U_SUCCESS(status); ++length) {

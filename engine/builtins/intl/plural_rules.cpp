@@ -51,8 +51,9 @@ Result<Value> select(Realm& realm, CallArgs args) {
 
 // ECMA-402, ResolvePluralRange
 Result<Value> select_range(Realm& realm, CallArgs args) {
-  const PluralRules& state = *TRY(receiver_state<PluralRules>(realm, args));
+  PluralRules& state = *TRY(receiver_state<PluralRules>(realm, args));
   const NumberRange range = TRY(to_number_range(realm, args));
+  TRY(state.writer->prepare_for_ranges(realm, state.charge));
   return string_from(TRY(with_icu(realm, [&](UErrorCode& status) {
     const icu::number::FormattedNumberRange formatted = state.writer->format(range, status);
     if (formatted.getIdentityResult(status) == UNUM_IDENTITY_RESULT_NOT_EQUAL)

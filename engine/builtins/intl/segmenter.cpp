@@ -13,7 +13,7 @@
 namespace tercel::intl {
 namespace {
 
-// All of its Segments share one iterator of ICU, so that they cost nothing outside the heap.
+// The Segments of short strings share its iterator of ICU, so that they cost nothing outside the heap.
 struct Segmenter : Service {
   static constexpr CellKind kKind = CellKind::kIntlSegmenter;
   static constexpr Intrinsic kPrototype = Intrinsic::kIntlSegmenterPrototype;
@@ -88,14 +88,31 @@ bool is_plain_boundary(StringView text, uint32_t index) {
   return before < kFirstMark && text[index] < kFirstMark && before != '\r';
 }
 
-Result<void> give_text_to_icu(Realm& realm, Segments* segments, Segmenter& segmenter) {
+// ICU splits a whole run of Chinese or Thai at once, by its dictionary, and would do so again each time that
+// a shared iterator came back to it. So a long text gets a segmenter of its own.
+Result<void> use_private_segmenter(Realm& realm, Segments* segments) {
+  constexpr size_t kDictionaryBytesPerUnit = 24;
+  const Segmenter& shared = *segments->segmenter->state;
+  const bool may_use_dictionary = shared.by_word && segments->string->is_wide();
+  auto own = make_state<Segmenter>();
+  TRY(own->charge.add(Segmenter::kBytes +
+                      (may_use_dictionary ? segments->string->length() * kDictionaryBytesPerUnit : 0)));
+  own->by_grapheme = shared.by_grapheme;
+  own->by_word = shared.by_word;
+  TRY(with_icu(realm, [&](UErrorCode&) { own->breaks.reset(shared.breaks->clone()); }));
+  auto* holder = Object::create_as<Instance<Segmenter>>(realm.intrinsic(Segmenter::kPrototype));
+  holder->state = std::move(own);
+  segments->segmenter.set(segments, holder);
+  return {};
+}
+
+Result<void> give_text_to_icu(Realm& realm, Segments* segments) {
+  constexpr uint32_t kMaxSharedLength = 256;
   if (!segments->wide) {
-    // ICU splits a whole run of Chinese or Thai at once, by its dictionary.
-    constexpr size_t kDictionaryBytesPerUnit = 24;
-    if (segmenter.by_word && segments->string->is_wide())
-      TRY(runtime().make_room_for(segments->string->length() * kDictionaryBytesPerUnit));
+    if (segments->string->length() > kMaxSharedLength) TRY(use_private_segmenter(realm, segments));
     segments->wide.set(segments, TRY(to_wide(segments->string)));
   }
+  Segmenter& segmenter = *segments->segmenter->state;
   const std::span<const char16_t> units = segments->wide->view().utf16();
   segments->text_number = ++segmenter.text_count;
   return with_icu(realm, [&](UErrorCode& status) {
@@ -107,13 +124,13 @@ Result<void> give_text_to_icu(Realm& realm, Segments* segments, Segmenter& segme
 
 // ECMA-402, FindBoundary, on both sides of an index in the string.
 Result<Segment> find_segment(Realm& realm, Segments* segments, uint32_t index, bool is_boundary) {
-  Segmenter& segmenter = *segments->segmenter->state;
   const StringView text = segments->string->view();
-  if (segmenter.by_grapheme && (is_boundary || is_plain_boundary(text, index)) &&
+  if (segments->segmenter->state->by_grapheme && (is_boundary || is_plain_boundary(text, index)) &&
       is_plain_boundary(text, index + 1))
     return Segment{index, index + 1};
-  if (!segments->wide || segments->text_number != segmenter.text_count)
-    TRY(give_text_to_icu(realm, segments, segmenter));
+  if (!segments->wide || segments->text_number != segments->segmenter->state->text_count)
+    TRY(give_text_to_icu(realm, segments));
+  const Segmenter& segmenter = *segments->segmenter->state;
   icu::BreakIterator& breaks = *segmenter.breaks;
   const IcuScope scope;
   const bool goes_on = is_boundary && static_cast<uint32_t>(breaks.current()) == index;

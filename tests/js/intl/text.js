@@ -56,6 +56,13 @@ test("iterators of one segmenter do not disturb each other", () => {
   assertEqual([next(), next(), next()], [["one", "αβ", "one"], [" ", ",", " "], ["two", "γδε", "two"]]);
 });
 
+test("a long text keeps its place while others are segmented", () => {
+  const text = "今日は晴れです".repeat(50);
+  const words = [];
+  for (const { segment } of new Intl.Segmenter("en", { granularity: "word" }).segment(text)) words.push(...segments(segment, "word"));
+  assertEqual(words, Array(50).fill(["今日", "は", "晴れ", "です"]).flat());
+});
+
 test("lists", () => {
   const list = (items, locale = "en", options) => new Intl.ListFormat(locale, options).format(items);
   assertEqual(["", "a", "ab", "abc", "abcd", "abcdef"].map((items) => list(items)),
