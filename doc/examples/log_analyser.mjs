@@ -8,11 +8,9 @@ const SHOWN_PATHS = 5;
 // A scanner asks for a new path each time, so past this many the rest are counted together.
 const MAX_PATHS = 20000;
 
-/** @type {(counts: Map<string, number>, key: string) => void} */
-const count = (counts, key) => void counts.set(key, (counts.get(key) ?? 0) + 1);
-
-const statuses = new Map();
-const paths = new Map();
+/** @type {Map<string, { count: number }>} */
+const paths = new Map([["(other)", { count: 0 }]]);
+const statuses = new Array(1000).fill(0);
 let requests = 0;
 let bytes = 0;
 let skipped = 0;
@@ -24,17 +22,23 @@ for (const line of args.length > 0 ? readLines(args[0], { lossy: true }) : readS
     if (line !== "") skipped++;
     continue;
   }
-  const [, path, status, size] = match;
+  const { 1: path, 2: status, 3: size } = match;
   requests++;
+  statuses[Number(status)]++;
   if (size !== "-") bytes += Number(size);
-  count(statuses, status);
-  count(paths, paths.size < MAX_PATHS || paths.has(path) ? path : "(other)");
+  const tally = paths.get(path);
+  if (tally) tally.count++;
+  else if (paths.size < MAX_PATHS) paths.set(path, { count: 1 });
+  else paths.get("(other)").count++;
 }
 
-/** @type {(entry: [string, number]) => void} */
-const printRow = ([key, total]) => console.log(`${String(total).padStart(10)}  ${key}`);
+/** @type {(count: number, name: string | number) => void} */
+function printRow(count, name) {
+  if (count > 0) console.log(`${String(count).padStart(10)}  ${name}`);
+}
 
 console.log(`${requests} requests, ${bytes} bytes`);
-[...statuses].sort().forEach(printRow);
-[...paths].sort((left, right) => right[1] - left[1]).slice(0, SHOWN_PATHS).forEach(printRow);
+statuses.forEach(printRow);
+const busiest = [...paths].sort((left, right) => right[1].count - left[1].count).slice(0, SHOWN_PATHS);
+for (const [path, { count }] of busiest) printRow(count, path);
 if (skipped > 0) writeStderr(`Lines that were not understood: ${skipped}\n`);

@@ -86,7 +86,7 @@ void check_output(const OutputKind& kind, const std::string& path, std::span<cha
     return first == kind.option && second == path;
   };
   const bool is_separate = std::ranges::adjacent_find(words, is_pair) != words.end();
-  if (!kind.may_be_script(path, is_separate)) return;
+  if (path.empty() || !kind.may_be_script(path, is_separate)) return;
   const std::string option(kind.option);
   throw CLI::ValidationError(option, "will not write over the script " + path + "; name the output as in " +
                                          option + "=run" + std::string(kind.extension));

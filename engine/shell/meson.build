@@ -7,6 +7,8 @@ shell_sources = report_sources + files('bindings.cpp', 'command_line.cpp', 'comm
   'manifests.cpp', 'modules.cpp', 'output.cpp', 'output_paths.cpp', 'package_maps.cpp', 'packages.cpp',
   'process_object.cpp', 'repl.cpp', 'shell.cpp', 'source_file.cpp', 'source_hints.cpp', 'specifiers.cpp',
   'stream_reader.cpp', 'system_arguments.cpp', 'system_module.cpp', 'test262.cpp', 'trace_log.cpp')
-shell_deps = [api_dep, spdlog_dep, dependency('CLI11', include_type: 'system'),
+# Puts the static initializers side by side, so that starting touches fewer pages.
+startup_dep = declare_dependency(link_args: '-Wl,-z,keep-text-section-prefix')
+shell_deps = [api_dep, startup_dep, spdlog_dep, dependency('CLI11', include_type: 'system'),
   # libedit needs libmd, by way of libbsd, and does not say so.
   dependency('libedit', static: true, include_type: 'system'), dependency('libmd', static: true)]

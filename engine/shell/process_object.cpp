@@ -25,6 +25,18 @@ tercel_status set_global(tercel_context* context, const tercel_call_info* call, 
   return replace_global(context, has_receiver ? call->receiver : tercel_global(context), call->arguments[0]);
 }
 
+// From a context of its own, since a script may have replaced the global with something that calls
+// `nextTick`.
+tercel_status find_queue_microtask(tercel_context* context, tercel_value* result) {
+  tercel_context* own = tercel_context_create(tercel_context_runtime(context));
+  tercel_value function{};
+  tercel_status status = tercel_install_library(own, TERCEL_LIBRARY_TIMERS);
+  if (status == TERCEL_OK) status = tercel_get(own, tercel_global(own), "queueMicrotask", &function);
+  *result = tercel_retain(context, function);
+  tercel_context_release(own);
+  return status;
+}
+
 tercel_status cwd(tercel_context* context, const tercel_call_info*, tercel_value* result) {
   std::error_code error;
   const fs::path folder = fs::current_path(error);
@@ -61,7 +73,6 @@ tercel_status put_stream(tercel_context* context, tercel_value process, const ch
 
 tercel_status ProcessObject::install(tercel_context* context) {
   const tercel_value global = tercel_global(context);
-  TRY_STATUS(tercel_get(context, global, "queueMicrotask", &queue_microtask_));
   return tercel_define_accessor(
       context, global, kName,
       tercel_new_function(context, "get", 0, call_member<ProcessObject, &ProcessObject::get_global>, this,
@@ -86,6 +97,7 @@ tercel_status ProcessObject::create(tercel_context* context, tercel_value* resul
       {"cwd", 0, cwd},
       {"nextTick", 1, call_member<ProcessObject, &ProcessObject::next_tick>},
   };
+  TRY_STATUS(find_queue_microtask(context, &queue_microtask_));
   const tercel_value process = *result = tercel_new_object(context);
   // Bundlers' stand-ins have these three, by which packages tell them from Node.
   const tercel_value versions = tercel_new_object(context);

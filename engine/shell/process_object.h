@@ -36,7 +36,6 @@ class ProcessObject {
   SystemModule& system_;
   std::optional<tercel_value> object_;
   std::optional<int> exit_code_;
-  // The library's `queueMicrotask`, as it was before any script ran.
   tercel_value queue_microtask_{};
   // Each is an array of a callback and its arguments.
   std::deque<tercel_value> ticks_;

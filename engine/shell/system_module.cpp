@@ -18,21 +18,15 @@ constexpr const char* kInputName = "standard input";
 // As a generator, an iteration has the iterator helpers, and closes its file however the loop ends.
 constexpr std::string_view kGenerator = R"js((function* read(iteration, next, close) {
   try {
-    for (let item; (item = next(iteration)) !== undefined; ) yield item;
+    for (let item; (item = next()) !== undefined; ) yield item;
   } finally {
     close(iteration);
   }
 }))js";
 
-// One pass over a file or standard input. A host object owns it.
+// One pass over a file or standard input. It is the data of the generator's two functions, and a host object
+// that the generator holds owns it.
 struct Iteration {
-  // Its address is that object's type.
-  static constexpr char kType = 0;
-
-  static Iteration& of(tercel_context* context, const tercel_call_info* call) {
-    return *static_cast<Iteration*>(tercel_host_data(context, call->arguments[0], &kType));
-  }
-
   std::string name = kInputName;
   Descriptor file;
   std::unique_ptr<StreamReader> file_reader;
@@ -44,7 +38,7 @@ struct Iteration {
 // Each line is a string of its own, so that keeping a part of it does not keep a whole block.
 template <Content kContent>
 tercel_status next_item(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
-  const Iteration& iteration = Iteration::of(context, call);
+  const Iteration& iteration = *static_cast<Iteration*>(call->data);
   std::optional<std::string_view> item;
   const Problem problem = kContent == Content::kText
                               ? iteration.reader->next_line(iteration.is_lossy, item)
@@ -53,8 +47,8 @@ tercel_status next_item(tercel_context* context, const tercel_call_info* call, t
   return item ? new_content(context, kContent, *item, result) : TERCEL_OK;
 }
 
-tercel_status close_iteration(tercel_context* context, const tercel_call_info* call, tercel_value*) {
-  Iteration& iteration = Iteration::of(context, call);
+tercel_status close_iteration(tercel_context*, const tercel_call_info* call, tercel_value*) {
+  Iteration& iteration = *static_cast<Iteration*>(call->data);
   iteration.file.close();
   iteration.file_reader.reset();
   return TERCEL_OK;
@@ -138,11 +132,11 @@ tercel_status SystemModule::iterate(tercel_context* context, const tercel_call_i
     generator_ = tercel_retain(context, generator);
   }
   const size_t size = iteration->file_reader ? std::max(iteration->chunk_size, StreamReader::kBlockBytes) : 0;
+  Iteration* data = iteration.release();
   const tercel_value arguments[] = {
-      tercel_new_host_object(context, tercel_undefined(), &Iteration::kType, iteration.release(), size,
-                             delete_data<Iteration>),
-      tercel_new_function(context, "next", 1, next_item<kContent>, nullptr, nullptr),
-      tercel_new_function(context, "close", 1, close_iteration, nullptr, nullptr)};
+      tercel_new_host_object(context, tercel_undefined(), this, data, size, delete_data<Iteration>),
+      tercel_new_function(context, "next", 0, next_item<kContent>, data, nullptr),
+      tercel_new_function(context, "close", 1, close_iteration, data, nullptr)};
   return tercel_call(context, *generator_, tercel_undefined(), arguments, std::size(arguments), result);
 }
 
