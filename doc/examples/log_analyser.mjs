@@ -24,8 +24,8 @@ for (const line of args.length > 0 ? readLines(args[0], { lossy: true }) : readS
   }
   const { 1: path, 2: status, 3: size } = match;
   requests++;
-  statuses[Number(status)]++;
-  if (size !== "-") bytes += Number(size);
+  statuses[+status]++;
+  if (size !== "-") bytes += +size;
   const tally = paths.get(path);
   if (tally) tally.count++;
   else if (paths.size < MAX_PATHS) paths.set(path, { count: 1 });

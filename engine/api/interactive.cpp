@@ -191,8 +191,9 @@ class Evaluation {
     const std::u16string code = prefer_object(input);
     if (may_await(code)) {
       Parse parse(as_async(code));
-      if (!parse.tree->error) return run_async(parse, code);
-      if (Parse(code).tree->error) return throw_parse_error(input, *parse.tree->error);
+      const auto& error = parse.tree->error;
+      if (!error) return run_async(parse, code);
+      if (Parse(code).tree->error) return throw_parse_error(input, *error);
     }
     Function* script = TRY(compile(code));
     const Parse parse(code);

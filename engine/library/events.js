@@ -157,7 +157,10 @@ function createEvents({ Array: List, Map, Math, Object, Reflect, Set, WeakRef },
       return (capture ? this.#capturing : this.#bubbling)?.get(type)?.get(callback);
     }
 
-    /** @type {(type: string, callback: any, capture?: boolean, once?: boolean, passive?: boolean, signal?: AbortSignal) => Listener} */
+    /**
+     * @type {(type: string, callback: any, capture?: boolean, once?: boolean, passive?: boolean,
+     *         signal?: AbortSignal) => Listener}
+     */
     add(type, callback, capture = false, once = false, passive = false, signal = undefined) {
       const byType = capture ? (this.#capturing ??= new Map()) : (this.#bubbling ??= new Map());
       const byCallback = byType.get(type) ?? new Map();
@@ -262,7 +265,7 @@ function createEvents({ Array: List, Map, Math, Object, Reflect, Set, WeakRef },
       const name = `${type}`;
       const isGiven = isListener(callback);
       const capture = wantsCapture(options);
-      const { once, passive, signal } = isObject(options) ? options : { __proto__: null };
+      const { once, passive, signal } = isObject(options) ? options : Object.create(null);
       const isAborted = signal !== undefined && abortingOf(signal).isAborted;
       if (isGiven && !isAborted && !listeners.find(name, callback, capture)) {
         listeners.add(name, callback, capture, !!once, !!passive, signal);
@@ -436,6 +439,7 @@ function createEvents({ Array: List, Map, Math, Object, Reflect, Set, WeakRef },
     }
   }
 
-  List.of(Event, CustomEvent, EventTarget, AbortController, AbortSignal).forEach((each) => exposeClass(each));
-  return { Event, CustomEvent, EventTarget, AbortController, AbortSignal, listenersOf, isObject };
+  const classes = { Event, CustomEvent, EventTarget, AbortController, AbortSignal };
+  for (const each of Object.values(classes)) exposeClass(each);
+  return { ...classes, listenersOf, isObject };
 }

@@ -169,6 +169,7 @@ function createMessages({ Array: List, Object, Set, Symbol }, natives, { Event, 
     get port2() { return this.#port2; }
   }
 
-  List.of(MessageChannel, MessagePort, MessageEvent).forEach((each) => exposeClass(each));
-  return { MessageChannel, MessagePort, MessageEvent };
+  const classes = { MessageChannel, MessagePort, MessageEvent };
+  for (const each of Object.values(classes)) exposeClass(each);
+  return classes;
 }

@@ -36,8 +36,8 @@ Text take_until(Text& text, char separator) {
 // Nothing unless the text is all digits of the radix. A number too large for 64 bits gives the largest.
 std::optional<uint64_t> parse_digits(Text text, int radix) {
   uint64_t number = UINT64_MAX;
-  const char* end = text.data() + text.size();
-  if (text.empty() || std::from_chars(text.data(), end, number, radix).ptr != end) return std::nullopt;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), number, radix).ptr;
+  if (text.empty() || end != text.data() + text.size()) return std::nullopt;
   return number;
 }
 

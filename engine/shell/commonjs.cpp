@@ -67,12 +67,13 @@ tercel_status throw_further(tercel_context* context, tercel_value first, tercel_
 }
 
 tercel_status CommonJs::prepare(tercel_context* context) {
-  if (helpers_) return TERCEL_OK;
+  if (is_prepared_) return TERCEL_OK;
   tercel_value helpers;
   TRY_STATUS(evaluate_apart(context, kHelpers, "tercel:commonjs", &helpers));
   TRY_STATUS(tercel_get(context, helpers, "cache", &cache_));
   cache_ = tercel_retain(context, cache_);
   helpers_ = tercel_retain(context, helpers);
+  is_prepared_ = true;
   return TERCEL_OK;
 }
 
@@ -102,7 +103,8 @@ tercel_status CommonJs::compile(tercel_context* context, const std::string& file
     if (waiting_.contains(file) || tercel_to_boolean(context, value)) return TERCEL_OK;
   }
   std::string text;
-  if ((reading = read_file(file, text))) return reading.stop;
+  reading = read_file(file, text);
+  if (reading) return reading.stop;
   tercel_value source{};
   tercel_status status = TERCEL_OK;
   if (format == Format::kJson) {
@@ -143,7 +145,7 @@ tercel_status CommonJs::run_imported(tercel_context* context, const tercel_call_
   Problem reading;
   if (!file.empty()) TRY_STATUS(self->load(context, file, "", reading, &exports));
   TRY_STATUS(raise_problem(context, "read", file, reading));
-  return call_method(context, *self->helpers_, "toImported",
+  return call_method(context, self->helpers_, "toImported",
                      {exports, tercel_boolean(interop == Interop::kBundler)}, result);
 }
 
@@ -183,7 +185,7 @@ tercel_status CommonJs::require_es_module(tercel_context* context, tercel_value 
                                           tercel_value* exports) {
   tercel_value names;
   TRY_STATUS(tercel_require_module(context, module, &names));
-  return call_method(context, *helpers_, "toRequired", {names}, exports);
+  return call_method(context, helpers_, "toRequired", {names}, exports);
 }
 
 // Undefined if the file has not been run or has failed, or a script has taken it out of the cache.
@@ -191,10 +193,10 @@ tercel_status CommonJs::find_cached(tercel_context* context, const std::string& 
   for (; !failed_.empty(); failed_.pop_back()) {
     tercel_value key;
     TRY_STATUS(new_string(context, failed_.back(), &key));
-    TRY_STATUS(call_method(context, *helpers_, "remove", {cache_, key}, nullptr));
+    TRY_STATUS(call_method(context, helpers_, "remove", {cache_, key}, nullptr));
   }
   *module = tercel_undefined();
-  return helpers_ ? tercel_get(context, cache_, file.c_str(), module) : TERCEL_OK;
+  return is_prepared_ ? tercel_get(context, cache_, file.c_str(), module) : TERCEL_OK;
 }
 
 tercel_status CommonJs::load(tercel_context* context, const std::string& file, const std::string& parent,

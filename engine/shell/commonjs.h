@@ -75,7 +75,8 @@ class CommonJs {
   // call.
   std::vector<std::string> failed_;
   // These are made on first need.
-  std::optional<tercel_value> helpers_;
+  bool is_prepared_ = false;
+  tercel_value helpers_{};
   tercel_value cache_{};
   tercel_value main_{};
   tercel_value global_require_{};

@@ -61,7 +61,8 @@ tercel_status ModuleLoader::load_json(tercel_context* context, const Resolution&
   const std::string name = found.file.native() + found.suffix;
   if (tercel_find_module(context, name.c_str(), TERCEL_MODULE_JSON, module)) return TERCEL_OK;
   std::string text;
-  if ((reading = read_file(found.file, text))) return reading.stop;
+  reading = read_file(found.file, text);
+  if (reading) return reading.stop;
   tercel_value source;
   TRY_STATUS(new_string(context, text, &source));
   return name_file_in_error(context, found.file,

@@ -47,7 +47,8 @@ MapEntry MapEntry::of_import(const Package* package, const std::string& name) {
 }
 
 void MapEntry::look_up(const Json& map) {
-  if (name_.find('*') == std::string::npos && (value_ = map.find(name_))) return;
+  if (name_.find('*') == std::string::npos) value_ = map.find(name_);
+  if (value_) return;
   // The longest prefix wins, and then the longest key.
   std::pair<size_t, size_t> best_rank;
   for (const Json& member : map.members) {

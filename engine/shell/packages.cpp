@@ -279,7 +279,7 @@ class Search {
     }
     const auto entry = package->replaced_files->find(found.file);
     if (entry == package->replaced_files->end()) return found;
-    const Resolution replacement = find_replacement(*entry->second, *package);
+    Resolution replacement = find_replacement(*entry->second, *package);
     if (replacement.kind != Kind::kFile) return replacement;
     // A replacement may itself import what it replaces.
     return replacement.file != importer_ && suits_better(replacement.file, found.file) ? replacement : found;

@@ -7,7 +7,7 @@ class CommonJs(ShellCase):
     def test_what_a_module_is_given(self) -> None:
         self.write("é/part.js", "\ufeff#!/bin/sh\r\nconst global = 1; this.isMain = require.main === module; return; x")
         self.write("main.cjs", """var local = require('./é/part');
-            print(local.isMain, require.main === module, __filename, __dirname, globalThis.local, global === globalThis);
+            print(local.isMain, require.main === module, __filename, __dirname, globalThis.local, global === self);
             print(require.resolve('./é/part'), require('tercel:sys').args)""")
         self.assert_prints(f"false true {self.folder}/main.cjs {self.folder} undefined true\n{self.folder}/é/part.js a",
                            "main.cjs", "a")
@@ -78,7 +78,8 @@ class WithEsModules(ShellCase):
     def test_its_error_reaches_each_importer(self) -> None:
         self.write("a.cjs", "throw 'broken'")
         self.write("b.mjs", "import { x } from './a.cjs'")
-        self.assert_prints("broken\nbroken", "-e", "for (const s of ['./a.cjs', './b.mjs']) await import(s).catch(print)")
+        self.assert_prints("broken\nbroken", "-e",
+                           "for (const s of ['./a.cjs', './b.mjs']) await import(s).catch(print)")
 
     def test_requiring_an_es_module(self) -> None:
         self.write("a.js", "import { one } from './one.cjs'; export let n = one; export default () => n++")

@@ -15,7 +15,8 @@ class Examples(ShellCase):
     def test_the_log_analyser_reads_more_than_its_memory_limit(self) -> None:
         log = (log_line("/é?page=2", 200, "10") * 3 + log_line("/gone", 404, "-")) * 50000 + b"\xff\r\n"
         self.write("access.log", log)
-        report = ("200000 requests, 1500000 bytes\n    150000  200\n     50000  404\n    150000  /é\n     50000  /gone\n",
+        report = ("200000 requests, 1500000 bytes\n    150000  200\n     50000  404\n"
+                  "    150000  /é\n     50000  /gone\n",
                   "Lines that were not understood: 1\n")
         self.assertEqual(self.run_shell("--memory-limit=8M", LOG_ANALYSER, stdin=log), report)
         self.assertEqual(self.run_shell("--memory-limit=8M", LOG_ANALYSER, "access.log"), report)

@@ -87,7 +87,8 @@ class Packages(ShellCase):
     def test_a_module_build_gives_way_only_if_it_cannot_run(self) -> None:
         self.package("a", {"main": "main.js", "module": "module.js", "browser": "browser.js"}, "main.js", "browser.js")
         for source, loaded in [("// require('x')\nexport default print('module.js')", "module.js"),
-                               ("import 'node:fs'", "browser.js"), ("export const f = () => require('x')", "browser.js")]:
+                               ("import 'node:fs'", "browser.js"),
+                               ("export const f = () => require('x')", "browser.js")]:
             self.write("node_modules/a/module.js", source)
             self.assert_finds("a", loaded)
 

@@ -83,7 +83,8 @@ class Prompt(ShellCase):
     def test_an_error_shows_its_line_and_no_wrapper(self) -> None:
         self.start()
         self.assertEqual(self.enter("let q = nope"),
-                         "[input 1]:1:9\nlet q = nope\n        ^\nReferenceError: nope is not defined\n    at [input 1]:1:9")
+                         "[input 1]:1:9\nlet q = nope\n        ^\n"
+                         "ReferenceError: nope is not defined\n    at [input 1]:1:9")
         self.enter("const fail = () => null.x")
         self.assertRegex(self.enter("  fail()"),
                          r"(?s)^\[input 2\]:1:25\nconst fail =.*at fail \(\[input 2\]:1:25\)\n    at \[input 3\]:1:3$")
@@ -117,7 +118,8 @@ class Prompt(ShellCase):
         self.start()
         for line, answer in [("'a.b'.toUpp\t()", "'A.B'"), ("[[1], 2].findLastI\t(Array.isArray)", "0"),
                              ("/a/g.sour\t", "'a'"), ("1.5.toFi\t(2)", "'1.50'"), ("(7).toFi\t(1)", "'7.0'"),
-                             ("`a`.length.toFi\t()", "'1'"), ("Math?.SQRT1\t < 1", "true"), ("[[]][0].fla\t", "undefined")]:
+                             ("`a`.length.toFi\t()", "'1'"), ("Math?.SQRT1\t < 1", "true"),
+                             ("[[]][0].fla\t", "undefined")]:
             self.assertEqual(self.enter(line), answer)
 
     def test_control_c_keeps_the_state(self) -> None:

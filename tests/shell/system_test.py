@@ -51,7 +51,8 @@ class System(ShellCase):
         self.assert_prints("0", self.script("print([...sys.readStdinLines()].length)"))
 
     def test_lines_that_are_not_utf8(self) -> None:
-        self.assert_fails(1, "is on line 2); { lossy: true }", self.script("[...sys.readStdinLines()]"), stdin=b"a\n\xe9")
+        self.assert_fails(1, "is on line 2); { lossy: true }", self.script("[...sys.readStdinLines()]"),
+                          stdin=b"a\n\xe9")
         lossy = self.script("print([...sys.readStdinLines({ lossy: true })])")
         self.assert_prints("a,\ufffd", lossy, stdin=b"a\n\xe9")
         self.assert_fails(1, "it is UTF-16", lossy, stdin="a".encode("utf-16"))
@@ -124,7 +125,8 @@ class System(ShellCase):
             "readChunks('latin', { size: 0 })": "ERR_INVALID_ARG_VALUE",
         }
         calls = "".join(f"try {{ sys.{call} }} catch (error) {{ print(error.code) }}\n" for call in codes)
-        self.assert_prints("\n".join([*codes.values(), "old"]), self.script(calls + "print(['full/a'].map(sys.readText))"))
+        self.assert_prints("\n".join([*codes.values(), "old"]),
+                           self.script(calls + "print(['full/a'].map(sys.readText))"))
         self.assert_fails(1, "no option 'force'; this function takes 'recursive'",
                           self.script("sys.remove('full', { force: true })"))
 
