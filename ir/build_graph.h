@@ -41,6 +41,8 @@ struct BuildRequest {
   enum class Counting : uint8_t { kNone, kInstructions, kEvents } counting = Counting::kNone;
   // Only a run that calls something is counted, which is enough to notice a long recursion.
   bool counts_only_callers = false;
+  // Only what LLVM would speed up is counted: a recursion, and innermost loops that seldom call a function.
+  bool counts_only_kernels = false;
   bool records_lines = false;
   // With --stress=effects, each load is compared with what memory then holds.
   bool checks_loads = false;

@@ -35,6 +35,8 @@ struct GuardSite {
 struct ObjectPlan {
   uint32_t size = 0;
   std::vector<MemoryAccess> fields;
+  // The index of a cell that never changes, whose bytes after the header stand in place of the zeros; or 0.
+  uint32_t model = 0;
 
   bool operator==(const ObjectPlan&) const = default;
 };
@@ -57,7 +59,7 @@ struct FrameState {
     enum class Kind : uint8_t { kMachine, kConstant, kObject };
 
     Kind kind;
-    Rep rep;
+    Rep rep;  // A word is a BigInt of that value.
     Type type;
     uint32_t location;  // For kMachine, an index among the exit's locations.
     uint64_t constant;  // For kConstant, its bits.

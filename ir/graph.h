@@ -45,6 +45,7 @@ enum class Likelihood : uint8_t { kEven, kLikely, kUnlikely };
 enum class Sign : uint8_t { kSigned, kUnsigned };
 enum class MinusZero : uint8_t { kAllowed, kExits };
 enum class Barrier : uint8_t { kNone, kNeeded };
+enum class Integers : uint8_t { kStayDoubles };  // Otherwise a double that is an int32 is boxed as one.
 enum class ConstantBits : uint64_t {};
 enum class ObjectKey : uint64_t {};  // Names a virtual object, alike in each attempt to build the graph.
 enum class FrameSlot : int32_t {};
@@ -59,7 +60,7 @@ Callee callee_of(Function* function) {
 
 // What a node has besides its inputs. nodes.def says which kind has which.
 using Detail = std::variant<std::monostate, ConstantBits, ObjectKey, FrameSlot, Proof, TestedType, Callee,
-                            Condition, Likelihood, Sign, MinusZero, Barrier>;
+                            Condition, Likelihood, Sign, MinusZero, Barrier, Integers>;
 
 struct Block;
 struct Node;
@@ -139,7 +140,7 @@ struct Block {
   }
 
   uint32_t id = 0;
-  std::vector<Node*> nodes;  // Phis first, and last one that ends it.
+  std::pmr::vector<Node*> nodes;  // Phis first, and last one that ends it.
   absl::InlinedVector<Block*, 2> predecessors;
   absl::InlinedVector<Block*, 2> successors;  // For a branch, true and then false.
 
@@ -174,8 +175,10 @@ struct Graph {
   // In the narrowest representation.
   Node* unboxed(Value value);
   Block* add_block() {
-    Block& block = blocks.emplace_back();
-    block.id = blocks.size() - 1;
+    constexpr size_t kUsualSize = 4;
+    Block& block = blocks.emplace_back(
+        Block{.id = static_cast<uint32_t>(blocks.size()), .nodes = std::pmr::vector<Node*>(&arena)});
+    block.nodes.reserve(kUsualSize);
     return &block;
   }
   // Rewrites all uses of replaced nodes, and takes those nodes out of their blocks.
@@ -183,8 +186,8 @@ struct Graph {
 
   std::pmr::monotonic_buffer_resource arena{size_t{32} << 10};
   std::pmr::deque<Node> nodes{&arena};
-  std::deque<Block> blocks;  // Each comes after its predecessors, back-edges apart.
-  std::deque<Loop> loops;    // Outer ones first.
+  std::pmr::deque<Block> blocks{&arena};  // Each comes after its predecessors, back-edges apart.
+  std::deque<Loop> loops;                 // Outer ones first.
   std::deque<ObjectPlan> plans;
   absl::flat_hash_map<std::tuple<Rep, Type, uint64_t>, Node*> constants;
 
@@ -195,12 +198,15 @@ struct Graph {
   // stack's limits.
   bool is_entered_midway = false;
   uint32_t parameter_count = 0;
-  uint32_t register_arguments = 0;  // The parameters that it takes as a DirectEntry; all or none.
+  uint32_t register_arguments = 0;  // The parameters that it takes in registers, as a DirectEntry.
   // With those, the code starts with these bytes: the Entry, which runs on into the DirectEntry.
   std::vector<uint8_t> argument_loader;
   uint32_t stack_slots = 0;
   const void* stack_limit = nullptr;
   const void* native_stack_limit = nullptr;
+  const void* top_frame = nullptr;
+  // It calls no function of a script, so it needs only the little native stack that any code may use.
+  bool is_leaf = true;
   uint32_t bytecode_ops = 0;
   bool explains_exits = false;
   // For dumps: the source lines that nodes come from.

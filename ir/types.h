@@ -16,7 +16,7 @@ enum class Rep : uint8_t {
   kDouble,
   kBool,
   kRef,   // A cell's index, or 0 for null. Its type gives the tag.
-  kWord,  // An address, or a 64-bit integer. It never stands for a script's value.
+  kWord,  // An address, or a 64-bit integer. Only for an exit does it stand for a script's value.
 };
 
 using Type = uint16_t;

@@ -37,6 +37,12 @@ constexpr uint8_t kSawBoolean = 16;
 constexpr uint8_t kSawNullish = 32;
 constexpr uint8_t kSawObject = 64;
 constexpr uint8_t kSawSymbol = 128;
+// Arithmetic on BigInts notes kSawOverflow for an operand or a result that is no unsigned word, and this as
+// well for one of more than kShortBigIntLimbs.
+constexpr uint8_t kSawLongBigInt = kSawSymbol;
+constexpr uint32_t kShortBigIntLimbs = 4;
+// A read of a property or an element notes this when read_plain_data could not have answered it.
+constexpr uint8_t kSawMoreThanData = kSawObject;
 
 // With the realm and the instruction, this many fill the registers of a native call. An opcode with a range
 // has at most three, and its op_ function receives a pointer to the range after them.

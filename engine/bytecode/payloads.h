@@ -168,7 +168,7 @@ struct KeyedOperand : PropertyOperand {
 };
 
 struct IterationOperand {
-  FeedbackRoom<12> room;
+  FeedbackRoom<16> room;
 };
 
 struct IterableOperand {

@@ -28,6 +28,21 @@ bool is_lone_spread(const ast::Call* node) {
   return node->has_spread && node->arguments.size() == 1 && !node->may_be_eval;
 }
 
+// Whether a few arguments come before the only one that is spread, which then needs no array either.
+bool spreads_only_last(const ast::Call* node) {
+  constexpr size_t kMaxLeadingArguments = 8;
+  const NodeList arguments = node->arguments;
+  return arguments.size() > 1 && arguments.size() <= kMaxLeadingArguments + 1 && !node->may_be_eval &&
+         std::ranges::find_if(arguments, [](const Node* each) { return each->is(NodeKind::Spread); }) ==
+             arguments.end() - 1;
+}
+
+void keep_site_if_array(Unit& unit, const ast::Call* node, Register first) {
+  if (node->callee->is(NodeKind::Identifier) && node->arguments.size() <= 1 &&
+      is_spelled(node->callee->as<ast::Identifier>()->name->text, "Array"))
+    unit.out.emit<op::KeepArraySite>() = {{first, 0}};
+}
+
 int register_count(const ast::Call* node) {
   return needs_list(node) ? 0 : static_cast<int>(node->arguments.size());
 }
@@ -85,6 +100,17 @@ void call_if_eval(Unit& unit, const ast::Call* node, Register to, Register calle
   unit.out.bind(done);
 }
 
+// The receiver is in the register after the callee.
+void call_spreading_last(Unit& unit, const ast::Call* node, Register to, Register callee) {
+  const NodeList leading = node->arguments.first(node->arguments.size() - 1);
+  const RangePayload range{unit.registers.allocate(static_cast<int>(leading.size())),
+                           static_cast<uint16_t>(leading.size())};
+  evaluate_each(unit, leading, range.first);
+  const Register iterable = argument_list(unit, node->arguments.last(1), true);
+  set_call_position(unit, node);
+  unit.out.emit<op::CallSpreadLast>(to, callee, nth(callee, 1), iterable) = range;
+}
+
 // `first` holds new.target and the next register the callee.
 void finish_construct(Unit& unit, const ast::Call* node, Register to, Register first) {
   if (needs_list(node)) {
@@ -96,6 +122,7 @@ void finish_construct(Unit& unit, const ast::Call* node, Register to, Register f
   evaluate_each(unit, node->arguments, nth(first, 3));
   set_call_position(unit, node);
   emit_call(unit, Opcode::kConstruct, to, first, 3 + node->arguments.size());
+  if (!node->is(NodeKind::SuperCall)) keep_site_if_array(unit, node, first);
 }
 
 }  // namespace
@@ -155,6 +182,7 @@ void call(Unit& unit, ast::Call* node, Register to) {
   if (node->is_optional) unit.out.branch<op::JumpIfNullish>(true, *unit.chain_end, callee);
   if (needs_list(node)) {
     if (!has_receiver) unit.out.load(receiver, Literal::undefined());
+    if (spreads_only_last(node)) return call_spreading_last(unit, node, to, callee);
     const Register list = argument_list(unit, arguments, is_lone_spread(node));
     set_call_position(unit, node);
     return call_if_eval(unit, node, to, callee, list, [&] {
@@ -166,6 +194,7 @@ void call(Unit& unit, ast::Call* node, Register to) {
   set_call_position(unit, node);
   call_if_eval(unit, node, to, callee, nth(callee, 2),
                [&] { emit_call(unit, Opcode::kCall, to, callee, 2 + arguments.size(), has_receiver); });
+  keep_site_if_array(unit, node, callee);
 }
 
 void construct(Unit& unit, ast::Call* node, Register to) {

@@ -20,6 +20,23 @@ using ast::Property;
 // An array literal is built from this many registers at a time.
 constexpr size_t kElementsPerChunk = 32;
 
+// A literal of constants is copied from the pool if its length lies between these. The optimizer keeps the
+// elements of a shorter one apart, and a longer one might not fit under the memory limit.
+constexpr size_t kMinCopiedElements = 31;
+constexpr size_t kMaxCopiedElements = 8192;
+
+// Nothing, unless the literal is to be copied.
+Pooled constant_elements(Unit& unit, NodeList elements) {
+  if (elements.size() < kMinCopiedElements || elements.size() > kMaxCopiedElements) return {};
+  std::vector<Literal> items;
+  for (const Node* element : elements) {
+    const std::optional<Literal> item = constant_of(unit, element);
+    if (!item) return {};
+    items.push_back(*item);
+  }
+  return unit.constants.list(items);
+}
+
 // How many of the first elements go in one range.
 size_t chunk_size(NodeList elements) {
   const NodeList most = elements.first(std::min(elements.size(), kElementsPerChunk));
@@ -88,6 +105,11 @@ Register evaluate_named(Unit& unit, Node* node, Register to, Pooled name) {
 }
 
 void array_literal(Unit& unit, NodeList elements, Register to) {
+  if (const Pooled list = constant_elements(unit, elements)) {
+    unit.out.set_position(elements[0]->start);
+    unit.out.emit<op::NewConstantArray>(to).list = list;
+    return;
+  }
   const Temporaries temporaries(unit.registers);
   const Register array = chunk_size(elements) == elements.size() ? to : unit.registers.scratch(to);
   for (bool exists = false; !exists || !elements.empty(); exists = true) {

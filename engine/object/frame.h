@@ -50,7 +50,8 @@ struct CallRecord {
   const CallRecord* caller = nullptr;
 };
 
-// Which kind of entry a site is calling. A DirectEntry's frame has no new.target, and may have no receiver.
+// What a site leaves out of its callee's frame. A call of a DirectEntry gives no new.target, and may give no
+// receiver; a construction gives both, whichever entry it calls.
 enum class OutgoingCall : uint8_t { kUsual, kDirect, kDirectWithoutReceiver };
 
 // Where optimized code stands: an instruction, and the chain of inlined calls that leads to it.
@@ -98,9 +99,10 @@ static_assert(sizeof(Frame) == kFirstArgumentRegister * sizeof(Value));
 // It returns the result, or the exception sentinel.
 using Entry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, uintptr_t available);
 
-// The same for a call that is no construction, with the arguments in registers. The frame has room for them,
-// and of its header only the callee and what the function reads are sure to be filled; see OutgoingCall.
-constexpr uint32_t kMaxRegisterArguments = 3;
-using DirectEntry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, Value, Value, Value);
+// The same with the first arguments in registers, and any others in the frame. That has room for all, and of
+// its header only the callee and what the function reads are sure to be filled; see OutgoingCall.
+constexpr uint32_t kMaxRegisterArguments = 6;
+using DirectEntry = Value(TERCEL_ENTRY_ABI*)(Frame* frame, char* base, Value, Value, Value, Value, Value,
+                                             Value);
 
 }  // namespace tercel

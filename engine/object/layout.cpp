@@ -356,6 +356,7 @@ void Layout::sweep_weak(Marker& marker) {
 Cell* ArraySite::create() {
   Cell* site = Heap::current().make<Bytes>();
   site->mode = static_cast<uint8_t>(ElementMode::kInt32);
+  Heap::current().tenure(site);
   return site;
 }
 

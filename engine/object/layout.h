@@ -103,8 +103,9 @@ class Layout : public Cell {
   uint16_t unsettled_count_limit_ = 0;
 };
 
-// Remembers the widest element mode that the arrays of one literal have needed.
+// Remembers the widest element mode that the arrays of one literal, or one call of `Array`, have needed.
 struct ArraySite {
+  // It is old from birth, so references to it need no barrier.
   static Cell* create();
   static ElementMode mode(const Cell* site) { return static_cast<ElementMode>(site->mode); }
   static void widen(Cell* site, ElementMode mode);

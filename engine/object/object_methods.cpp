@@ -168,6 +168,7 @@ bool Object::ordinary_set_prototype_of(Object* new_prototype) {
   if (flags & kPacked) Layout::unpack(this);
   if (shape()->is_watched()) {
     note_new_element(this);
+    if (shape()->is_in_known_chain) object_runtime().break_invariant(Invariant::kStableAncestors);
     object_runtime().watches->fire_all(this, Reason::kChainChanged);
   }
   flags &= ~kPlainArray;

@@ -30,6 +30,7 @@ void ObjectRuntime::break_invariant(Invariant invariant) {
   watches->fire(Fact::invariant(invariant),
                 invariant == Invariant::kNoInheritedElements ? Reason::kInheritedElements
                 : invariant == Invariant::kNoDetachedBuffers ? Reason::kDetachedBuffer
+                : invariant == Invariant::kStableAncestors   ? Reason::kChainChanged
                 : invariant == Invariant::kNoSharedBuffers   ? Reason::kFirstSharedBuffer
                                                              : Reason::kUndetectable);
 }

@@ -24,6 +24,7 @@ enum class Invariant : uint8_t {
   kNoDetachedBuffers,
   kNoUndetectableObjects,
   kNoSharedBuffers,
+  kStableAncestors,  // No chain that a Shape's `non_ancestors` describe has changed.
   kCount,
 };
 

@@ -90,6 +90,7 @@ Shape* Shape::clone() const {
   shape->edit_count = edit_count;
   shape->object_kind = object_kind;
   shape->is_above_plain_arrays = is_above_plain_arrays;
+  shape->is_in_known_chain = is_in_known_chain;
   shape->reference_fields = reference_fields;
   shape->value_fields = value_fields;
   return shape;
@@ -242,7 +243,8 @@ Shape* Shape::to_dictionary() {
 }
 
 void Shape::trace(Marker& marker) const {
-  marker.mark_all(prototype, parent, root_shape, key, table, layout, index_order, enumerable_keys);
+  marker.mark_all(prototype, parent, root_shape, key, table, layout, index_order, enumerable_keys,
+                  quoted_keys);
   if (last_child && marker.is_full()) marker.add_weak(const_cast<Shape*>(this));
 }
 

@@ -130,6 +130,7 @@ class Shape : public Cell {
   Field<Layout> layout;        // In a root that a Layout made.
   Field<Bytes> index_order;    // Of a dictionary's table, made on demand; see sparse_walk.cpp.
   Slot enumerable_keys;        // A List, or undefined.
+  Field<Bytes> quoted_keys;    // Of a shared shape, made on demand; see json_writer.cpp.
   uint32_t property_count = 0;
   uint32_t spilled_count = 0;
   uint32_t free_spilled = 0;  // A dictionary's list of vacated slots: an offset, or 0.
@@ -141,12 +142,18 @@ class Shape : public Cell {
   bool deprecated = false;
   // For a watched shape: its object lies between a plain array and Array.prototype.
   bool is_above_plain_arrays = false;
+  // For a watched shape: the `non_ancestors` of some shape speak for its object's prototype.
+  bool is_in_known_chain = false;
   // For a shared shape: each step from its root has added a public property with the default attributes.
   bool has_only_plain_data = true;
   // In a packed shape, bit n says that the four bytes at offset 8 + 4n are a reference, and in
   // `value_fields` that the eight there are a value.
   uint64_t reference_fields = 0;
   uint64_t value_fields = 0;
+  // No prototype on the chain has one of these as its ancestor_bit. It starts empty, `instanceof` fills it,
+  // and it holds as long as Invariant::kStableAncestors does.
+  uint64_t non_ancestors = 0;
+  static uint64_t ancestor_bit(uint32_t prototype) { return uint64_t{1} << (prototype * 0x9E3779B1U >> 26); }
 
  private:
   Shape* clone() const;

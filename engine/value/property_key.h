@@ -20,6 +20,8 @@ class PropertyKey {
                                                                : classify(string);
   }
   static PropertyKey from_text(StringView text);
+  // Whether this atom has been a key already, and was no index.
+  static bool is_known_name(const String* atom) { return atom->mode == kKnownNotIndex; }
   // For a symbol, or an atom that is known not to be an array index.
   static PropertyKey from_name(const Name* name) {
     return PropertyKey(

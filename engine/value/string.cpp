@@ -274,7 +274,7 @@ bool StringBuilder::reserve(size_t extra, bool wide) {
   return true;
 }
 
-void StringBuilder::append(StringView text) {
+void StringBuilder::append_slowly(StringView text) {
   const bool widens = !wide_ && needs_wide(text);
   if ((widens || text.length() > capacity_ - length_) && !reserve(text.length(), widens)) return;
   text.copy_to(static_cast<char*>(data_) + (length_ << wide_), wide_);

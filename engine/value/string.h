@@ -2,6 +2,7 @@
 
 // Strings and symbols. A string is flat, a slice of a flat one, or a rope of two others.
 
+#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,12 +45,34 @@ class StringView {
   // The same for equal text of either width, and never zero.
   uint32_t hash() const;
   // Copies into Latin-1 memory only when every unit fits.
-  void copy_to(void* destination, bool wide) const;
+  void copy_to(void* destination, bool wide) const {
+    wide == wide_ ? copy_bytes(static_cast<char*>(destination)) : convert_to(destination);
+  }
   // Lone surrogates become U+FFFD.
   std::string to_utf8() const;
   std::u16string to_utf16() const;
 
  private:
+  // Most pieces of text are so short that a call of memcpy would take longer than the copy.
+  [[gnu::always_inline]] void copy_bytes(char* to) const {
+    const auto* from = static_cast<const char*>(data_);
+    const size_t size = size_t{length_} << wide_;
+    const auto copy_ends = [&](size_t piece) __attribute__((always_inline)) {
+      std::memcpy(to, from, piece);
+      std::memcpy(to + size - piece, from + size - piece, piece);
+    };
+    if (size > 16) {
+      std::memcpy(to, from, size);
+    } else if (size >= 4) {
+      size >= 8 ? copy_ends(8) : copy_ends(4);
+    } else if (size > 0) {
+      copy_ends(1);
+      to[size / 2] = from[size / 2];
+    }
+  }
+  // To the other width.
+  void convert_to(void* destination) const;
+
   const void* data_ = "";
   uint32_t length_ = 0;
   bool wide_ = false;
@@ -187,7 +210,12 @@ class StringBuilder {
       static_cast<uint8_t*>(data_)[length_++] = unit;
     }
   }
-  void append(StringView text);
+  void append(StringView text) {
+    if (wide_ || text.is_wide() || text.length() > capacity_ - length_) [[unlikely]]
+      return append_slowly(text);
+    text.copy_to(static_cast<char*>(data_) + length_, false);
+    length_ += text.length();
+  }
   void append(String* string) { append(string->view()); }
   void append_code_point(char32_t code_point);
 
@@ -201,6 +229,7 @@ class StringBuilder {
  private:
   static constexpr size_t kInlineBytes = 128;
   bool reserve(size_t extra, bool wide);
+  void append_slowly(StringView text);
 
   alignas(char16_t) char inline_[kInlineBytes];
   void* data_ = inline_;

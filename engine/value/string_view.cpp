@@ -64,15 +64,11 @@ uint32_t StringView::hash() const {
   return std::max<uint32_t>(state ^ state >> 32, 1);
 }
 
-void StringView::copy_to(void* destination, bool wide) const {
-  // An empty view may have no address, which memcpy does not allow.
-  if (length_ == 0) return;
-  if (wide == wide_) {
-    std::memcpy(destination, data_, size_t{length_} << wide);
-  } else if (wide) {
-    std::copy_n(latin1().data(), length_, static_cast<char16_t*>(destination));
-  } else {
+void StringView::convert_to(void* destination) const {
+  if (wide_) {
     std::copy_n(utf16().data(), length_, static_cast<uint8_t*>(destination));
+  } else {
+    std::copy_n(latin1().data(), length_, static_cast<char16_t*>(destination));
   }
 }
 

@@ -62,13 +62,13 @@ Node* visit_forward_arguments(Builder& b) {
 }
 
 // An array that has not been made is spread as `apply` would spread it.
-Node* visit_call_spread(Builder& b, bool is_iterable) {
+Node* visit_call_spread(Builder& b, bool is_iterable, const Inputs& leading) {
   Node* list = b.registers.input(2);
   const bool is_plain =
       b.virtuals.contents_of(list) &&
       load_cell(b, list, field::kShape) == cell(b, b.cursor.realm().common_shape(CommonShape::kArray));
   if (is_plain && b.cursor.speculates() && (!is_iterable || b.assume(Protocol::kArrayIteration))) {
-    Node* result = apply_intrinsic(b, {nullptr, b.registers.input(0), {b.registers.input(1), list}});
+    Node* result = apply_intrinsic(b, {nullptr, b.registers.input(0), {b.registers.input(1), list}}, leading);
     if (result || !b.flow.is_reachable()) return result;
   }
   return generic(b);

@@ -10,6 +10,6 @@ Node* visit_argument_count(Builder& b);
 Node* visit_load_argument(Builder& b);
 Node* visit_apply_test(Builder& b);
 Node* visit_forward_arguments(Builder& b);
-Node* visit_call_spread(Builder& b, bool is_iterable);
+Node* visit_call_spread(Builder& b, bool is_iterable, const Inputs& leading = {});
 
 }  // namespace tercel::ir

@@ -64,6 +64,9 @@ Node* argument_or_undefined(Builder& b, const CallInfo& info, size_t index) {
   return index < info.arguments.size() ? info.arguments[index] : undefined(b);
 }
 
+// A derived constructor may give the hole.
+Type result_type_of(const CallInfo& info) { return info.new_target ? kScriptType | kHoleType : kScriptType; }
+
 Node* build_padded_frame(Builder& b, const CallInfo& info, size_t argument_slots) {
   // Allocation may collect, which is best over before the frame is half written.
   Inputs values = {box(b, info.new_target ? info.new_target : undefined(b)), box(b, info.callee),
@@ -75,26 +78,62 @@ Node* build_padded_frame(Builder& b, const CallInfo& info, size_t argument_slots
   return link_frame(b, info.arguments.size(), argument_slots);
 }
 
+// Whether all that the function does with this parameter is arithmetic that has met fractions.
+bool takes_double(const FunctionCode& code, size_t index) {
+  constexpr uint32_t kMaxSearchedSize = 400;
+  if (code.shared().instruction_count > kMaxSearchedSize) return false;
+  bool agrees = true;
+  for (const Instruction* each = code.bytecode->begin(); each != code.bytecode->end(); each = each->next()) {
+    const bool is_arithmetic =
+        each->opcode == Opcode::kAdd || each->opcode == Opcode::kSubtract ||
+        each->opcode == Opcode::kMultiply || each->opcode == Opcode::kDivide ||
+        each->opcode == Opcode::kNegate ||
+        (each->opcode >= Opcode::kJumpIfLess && each->opcode <= Opcode::kJumpIfGreaterEqual);
+    for_each_input(*each, [&](Register input) {
+      if (std::cmp_equal(input, kFirstArgumentRegister + index))
+        agrees = agrees && is_arithmetic && (each->types_seen & kSawDouble);
+    });
+  }
+  return agrees;
+}
+
+// A double is a value as it stands, so a callee that wants one gets it with no boxing.
+Node* pass_argument(Builder& b, const FunctionCode& code, size_t index, Node* argument) {
+  if (argument->rep != Rep::kDouble || argument->is(Op::kUnbox) || !takes_double(code, index))
+    return box(b, argument);
+  return emit(b, {.op = Op::kBox,
+                  .rep = Rep::kValue,
+                  .type = kNumberType,
+                  .inputs = {argument},
+                  .detail = Integers::kStayDoubles});
+}
+
 Node* call_directly(Builder& b, FunctionCode& code, const CallInfo& info, size_t argument_slots) {
   const RegisterSet& reads = code.live_at(code.bytecode->begin());
   Node* callee = box(b, info.callee);
   const bool passes_receiver = reads.contains(kReceiverRegister) || info.receiver->type != kUndefinedType;
   Node* receiver = passes_receiver ? box(b, info.receiver) : nullptr;
+  Node* new_target = box(b, info.new_target ? info.new_target : undefined(b));
   Inputs inputs(2);
   for (size_t i = 0; i < code.parameter_count; ++i)
-    inputs.push_back(box(b, argument_or_undefined(b, info, i)));
-  record_calls(b, receiver ? OutgoingCall::kDirect : OutgoingCall::kDirectWithoutReceiver);
+    inputs.push_back(pass_argument(b, code, i, argument_or_undefined(b, info, i)));
+  record_calls(b, info.new_target ? OutgoingCall::kUsual
+                  : receiver      ? OutgoingCall::kDirect
+                                  : OutgoingCall::kDirectWithoutReceiver);
   const int offset = b.cursor.frame_offset(argument_slots);
   inputs[1] = link_frame(b, info.arguments.size(), argument_slots);
   store_slot(b, offset + kCalleeRegister, callee);
   if (receiver) store_slot(b, offset + kReceiverRegister, receiver);
-  if (reads.contains(kNewTargetRegister)) store_slot(b, offset + kNewTargetRegister, undefined(b));
+  if (info.new_target || reads.contains(kNewTargetRegister))
+    store_slot(b, offset + kNewTargetRegister, new_target);
+  for (; inputs.size() > 2 + kMaxRegisterArguments; inputs.pop_back())
+    store_slot(b, offset + kFirstArgumentRegister + static_cast<int>(inputs.size() - 3), inputs.back());
   publish(b);
   inputs[0] = load(b, cell(b, &code), {offsetof(FunctionCode, direct_entry), Width::kWord, Place::kVolatile},
                    Rep::kWord, 0);
   return after_call(b, emit(b, {.op = Op::kCallEntry,
                                 .rep = Rep::kValue,
-                                .type = kScriptType,
+                                .type = result_type_of(info),
                                 .inputs = std::move(inputs),
                                 .writes = kEverywhere}));
 }
@@ -102,21 +141,7 @@ Node* call_directly(Builder& b, FunctionCode& code, const CallInfo& info, size_t
 Node* inline_call(Builder& b, FunctionCode& code, const CallInfo& info) {
   if (takes_own_samples(code)) offer_sample(b);
   Node* closure_environment = load_cell(b, info.callee, field::kEnvironment);
-  b.registers.prune_for_call();
-  const uint32_t count = info.arguments.size();
-  const uint32_t padding = count < code.parameter_count ? kFirstArgumentRegister + code.parameter_count : 0;
-  b.cursor.enter({.code = &code,
-                  .call_site = b.cursor.site(),
-                  .depth = b.cursor.body().depth - b.cursor.frame_offset(count) + padding,
-                  .origin = b.registers.count() + code.frame_size,
-                  .argument_count = count,
-                  .argument_slots = std::max<uint32_t>(count, code.parameter_count),
-                  .key = mix_key(mix_key(b.cursor.body().key, b.cursor.offset()), code.index()),
-                  .is_pure = b.cursor.body().is_pure && code.purity == Purity::kPure,
-                  .shows_arguments = is_asked(b, code, Protocol::kUnaskedArguments),
-                  .shows_identities = is_asked(b, code, Protocol::kUnaskedIdentities),
-                  .frequency = b.inlining.call_frequency()});
-  b.registers.end_with(b.cursor.body());
+  enter_callee(b, code, info.arguments.size());
   b.registers.set(kEnvironmentRegister, closure_environment);
   b.registers.set(kNewTargetRegister, info.new_target ? info.new_target : undefined(b));
   b.registers.set(kCalleeRegister, info.callee);
@@ -126,6 +151,7 @@ Node* inline_call(Builder& b, FunctionCode& code, const CallInfo& info) {
   walk(b, code.bytecode->begin(), code.bytecode->end());
   std::vector<Path> returns = b.flow.take_waiting(Flow::kReturn);
   b.cursor.leave();
+  if (b.cursor.instruction().opcode == Opcode::kCall) test_known_results(b, returns);
   return b.flow.merge(std::move(returns));
 }
 
@@ -144,6 +170,7 @@ Node* call_by_callee(Builder& b, CallInfo info) {
     Node* result = call_intrinsic(b, *native, info);
     if (result || !b.flow.is_reachable()) return result;
   }
+  if (Node* array = construct_array(b, info)) return array;
   if (FunctionCode* code = known_code(b, info.callee); code && b.inlining.should_inline(*code, info))
     return inline_call(b, *code, info);
   if (Node* result = call_each_target(b, info); result || !b.flow.is_reachable()) return result;
@@ -152,8 +179,30 @@ Node* call_by_callee(Builder& b, CallInfo info) {
 
 }  // namespace
 
+void enter_callee(Builder& b, FunctionCode& code, uint32_t argument_count, Node* generator,
+                  const Instruction* resumed_at) {
+  b.registers.prune_for_call();
+  const uint32_t padding =
+      argument_count < code.parameter_count ? kFirstArgumentRegister + code.parameter_count : 0;
+  b.cursor.enter({.code = &code,
+                  .call_site = b.cursor.site(),
+                  .depth = b.cursor.body().depth - b.cursor.frame_offset(argument_count) + padding,
+                  .origin = b.registers.count() + code.frame_size,
+                  .argument_count = argument_count,
+                  .argument_slots = std::max<uint32_t>(argument_count, code.parameter_count),
+                  .key = mix_key(mix_key(b.cursor.body().key, b.cursor.offset()),
+                                 resumed_at ? reinterpret_cast<uintptr_t>(resumed_at) : code.index()),
+                  .is_pure = b.cursor.body().is_pure && code.purity == Purity::kPure,
+                  .shows_arguments = is_asked(b, code, Protocol::kUnaskedArguments),
+                  .shows_identities = is_asked(b, code, Protocol::kUnaskedIdentities),
+                  .frequency = b.inlining.call_frequency(),
+                  .generator = generator,
+                  .resumed_at = resumed_at});
+  b.registers.end_with(b.cursor.body());
+}
+
 Node* call_out(Builder& b, const CallInfo& info) {
-  const Type result_type = info.new_target ? kScriptType | kHoleType : kScriptType;
+  const Type result_type = result_type_of(info);
   if (const auto* native = constant_as<NativeFunction>(info.callee)) {
     Node* frame = build_frame(b, info);
     publish_native(b, frame, info.arguments.size());
@@ -167,16 +216,17 @@ Node* call_out(Builder& b, const CallInfo& info) {
   offer_sample(b);
   FunctionCode* code = info.code ? info.code : known_code(b, info.callee);
   if (code && !code->bytecode) code = nullptr;
+  b.counters.note_call_of(code);
   // Padding here spares the callee a copy of its frame. What pure code notes of its stack allows for that
   // copy.
   const size_t given = info.arguments.size();
   const bool pads = code && code->parameter_count <= kMaxInlinedArguments && !b.cursor.body().is_pure;
   const size_t slots = pads ? std::max<size_t>(given, code->parameter_count) : given;
-  if (const uint32_t count = code && !info.new_target ? register_argument_count(*code) : 0) {
-    // A direct call drops the arguments that have no parameter.
-    if ((count == slots || (count < slots && !is_asked(b, *code, Protocol::kUnaskedArguments))) &&
-        code->can_afford_liveness())
-      return call_directly(b, *code, info, slots);
+  if (code && register_argument_count(*code) > 0 && code->can_afford_liveness()) {
+    // A direct call drops the arguments that have no parameter, and only the frame of a call says so.
+    const bool may_drop =
+        code->parameter_count < slots && !info.new_target && !is_asked(b, *code, Protocol::kUnaskedArguments);
+    if (code->parameter_count == slots || may_drop) return call_directly(b, *code, info, slots);
   }
   // For what cannot be called, the interpreter throws.
   const auto load_executable = [&] {

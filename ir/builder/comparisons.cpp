@@ -206,9 +206,18 @@ Node* visit_instance_of(Builder& b, InstanceOfCache& cache) {
         b, compare(b, Condition::kEqual, next, prototype), [&] { return b.graph.boolean(true); },
         [&] { return choose(b, compare(b, Condition::kEqual, next, root), no, look_further); });
   };
-  return choose(
-      b, has_type(b, value, kObjectType),
-      [&] { return inherits(inherits, unbox(b, value, kObjectType, anchor(b)), kInlineChainLinks); }, no);
+  const auto test_object = [&] {
+    Node* object = unbox(b, value, kObjectType, anchor(b));
+    Node* shape = load_cell(b, object, field::kShape);
+    const auto follow_links = [&] { return inherits(inherits, object, kInlineChainLinks); };
+    if (shape->is_constant() || !b.assume(Invariant::kStableAncestors)) return follow_links();
+    Node* ruled_out = compute(
+        b, Op::kAnd,
+        load(b, shape, {offsetof(Shape, non_ancestors), Width::kWord, Place::kVolatile}, Rep::kWord, 0),
+        b.graph.word(Shape::ancestor_bit(prototype->constant_bits())));
+    return choose(b, compare(b, Condition::kNotEqual, ruled_out, b.graph.word(0)), no, follow_links);
+  };
+  return choose(b, has_type(b, value, kObjectType), test_object, no);
 }
 
 }  // namespace tercel::ir

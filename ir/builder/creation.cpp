@@ -3,6 +3,7 @@
 #include "ir/builder/creation.h"
 
 #include "engine/vm/operations/arguments.h"
+#include "engine/vm/operations/array_sites.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/nodes.h"
@@ -30,13 +31,18 @@ VirtualObject blank_cell(Builder& b, CellKind kind, uint32_t size) {
   return contents;
 }
 
+VirtualObject blank_elements(Builder& b, ElementMode mode, uint32_t capacity, uint32_t used) {
+  VirtualObject contents =
+      blank_cell(b, CellKind::kElements, Elements::kDataOffset + capacity * element_size(mode));
+  contents.set(field::kSize, b.graph.int32(capacity));
+  contents.set(field::kMode, b.graph.int32(static_cast<int>(mode)));
+  contents.set(field::kUsed, b.graph.int32(used));
+  return contents;
+}
+
 Node* create_elements(Builder& b, ElementMode mode, const Inputs& values) {
   if (values.empty()) return cell(b, runtime().empty_elements);
-  VirtualObject contents =
-      blank_cell(b, CellKind::kElements, Elements::kDataOffset + values.size() * element_size(mode));
-  contents.set(field::kSize, b.graph.int32(values.size()));
-  contents.set(field::kMode, b.graph.int32(static_cast<int>(mode)));
-  contents.set(field::kUsed, b.graph.int32(values.size()));
+  VirtualObject contents = blank_elements(b, mode, values.size(), values.size());
   MemoryAccess access = field::dense_data(mode);
   for (Node* value : values) {
     contents.set(access, value);
@@ -45,15 +51,21 @@ Node* create_elements(Builder& b, ElementMode mode, const Inputs& values) {
   return b.virtuals.create(std::move(contents));
 }
 
-Node* create_array(Builder& b, ElementMode mode, const Inputs& values, const Cell* array_site) {
+Node* create_array(Builder& b, ElementMode mode, Node* elements, Node* length, const Cell* array_site) {
   VirtualObject contents =
       blank_object(b, Array::create(b.cursor.realm())->shape(), sizeof(Array), Object::kPlainArray);
   contents.set(field::kMode, b.graph.int32(static_cast<int>(mode)));
-  contents.set(field::kElements, create_elements(b, mode, values));
-  contents.set(field::kArrayLength, b.graph.int32(values.size()));
+  contents.set(field::kElements, elements);
+  contents.set(field::kArrayLength, length);
   contents.set({offsetof(Array, site), Width::kInt32, Place::kImmutable}, cell(b, array_site));
   return b.virtuals.create(std::move(contents));
 }
+
+Node* create_array(Builder& b, ElementMode mode, const Inputs& values, const Cell* array_site) {
+  return create_array(b, mode, create_elements(b, mode, values), b.graph.int32(values.size()), array_site);
+}
+
+}  // namespace
 
 Inputs range_values(Builder& b) {
   const auto& range = b.cursor.instruction().payload_as<RangePayload>();
@@ -61,8 +73,6 @@ Inputs range_values(Builder& b) {
   for (int i = 0; i < range.count; ++i) values.push_back(b.registers.get(range.first + i));
   return values;
 }
-
-}  // namespace
 
 VirtualObject blank_object(Builder& b, const Shape* shape, uint32_t size, uint8_t flags) {
   VirtualObject contents = blank_cell(b, shape->object_kind, size);
@@ -97,6 +107,13 @@ Node* visit_new_array(Builder& b, const ArrayLiteralPayload& payload) {
   Inputs values = range_values(b);
   for (Node*& value : values) value = fit_dense(b, value, mode);
   return create_array(b, mode, values, payload.site);
+}
+
+Node* visit_new_constant_array(Builder& b, Values items) {
+  const ElementMode mode = mode_for(items);
+  VirtualObject contents = blank_elements(b, mode, items.size(), items.size());
+  contents.plan.model = cell(b, Elements::create(mode, items))->constant_bits();
+  return create_array(b, mode, b.virtuals.create(std::move(contents)), b.graph.int32(items.size()), nullptr);
 }
 
 Node* visit_new_closure(Builder& b, FunctionCode& code) {
@@ -161,14 +178,21 @@ Node* visit_new_arguments(Builder& b, Instruction& op) {
 Node* construct_array(Builder& b, const CallInfo& info) {
   const Object* callee = constant_object(info.callee);
   if (!callee || callee != b.cursor.realm().intrinsic_if_made(Intrinsic::kArray) ||
-      info.new_target != info.callee || !b.cursor.speculates())
+      (info.new_target && info.new_target != info.callee) || !b.cursor.speculates() ||
+      info.arguments.size() > 1)
     return nullptr;
-  if (info.arguments.empty()) return create_array_of(b, {});
-  if (info.arguments.size() != 1 || !(info.arguments[0]->type & kInt32Type)) return nullptr;
-  Node* length = to_int32(b, info.arguments[0], false);
+  if (!info.arguments.empty() && !(info.arguments[0]->type & kInt32Type)) return nullptr;
+  const Cell* site = array_site_after(b.cursor.instruction());
+  if (site) b.assume(Fact::state_of(site));
+  const ElementMode mode = site ? ArraySite::mode(site) : ElementMode::kInt32;
+  Node* length = info.arguments.empty() ? b.graph.int32(0) : to_int32(b, info.arguments[0], false);
+  if (length == b.graph.int32(0)) return create_array(b, mode, {}, site);
+  if (length->is_constant() && length->constant_bits() <= kMaxInlineValues)
+    return create_array(b, mode, b.virtuals.create(blank_elements(b, mode, length->int32(), 0)), length,
+                        site);
   guard(b, compare(b, Condition::kLessEqual, b.graph.int32(0), length), Reason::kOutOfBounds);
-  Node* array =
-      call_helper(b, create_array_of_length, Rep::kValue, kAnyType, {address(b, &b.cursor.realm()), length});
+  Node* array = call_helper(b, create_array_of_length, Rep::kValue, kAnyType,
+                            {address(b, &b.cursor.realm()), length, cell(b, site)});
   return unbox(b, array, kObjectType,
                guard(b, compare(b, Condition::kNotEqual, array, b.graph.boxed(Value::exception())),
                      Reason::kHelperFailed));

@@ -4,6 +4,7 @@
 
 #include "ir/builder/arguments.h"
 #include "ir/builder/arithmetic.h"
+#include "ir/builder/bigints.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/comparisons.h"
 #include "ir/builder/coroutines.h"
@@ -23,8 +24,9 @@
 namespace tercel::ir {
 
 void visit(Builder& b, Instruction& op) {
-  Node* one = b.graph.int32(1);
+  if ((op.types_seen & kSawBigInt) && visit_on_bigints(b, op)) return;
   switch (op.opcode) {
+    case Opcode::kKeepArraySite:
     case Opcode::kNop: return;
     case Opcode::kMove: return b.registers.set_output(b.registers.input(0));
     case Opcode::kLoadConstant:
@@ -36,9 +38,9 @@ void visit(Builder& b, Instruction& op) {
     case Opcode::kMultiply:
       return b.registers.set_output(arithmetic(b, Op::kMultiply, b.registers.input(0), b.registers.input(1)));
     case Opcode::kIncrement:
-      return b.registers.set_output(arithmetic(b, Op::kAdd, b.registers.input(0), one));
+      return b.registers.set_output(arithmetic(b, Op::kAdd, b.registers.input(0), b.graph.int32(1)));
     case Opcode::kDecrement:
-      return b.registers.set_output(arithmetic(b, Op::kSubtract, b.registers.input(0), one));
+      return b.registers.set_output(arithmetic(b, Op::kSubtract, b.registers.input(0), b.graph.int32(1)));
     case Opcode::kDivide: return b.registers.set_output(visit_divide(b));
     case Opcode::kRemainder: return b.registers.set_output(visit_remainder(b));
     case Opcode::kPower:
@@ -137,6 +139,9 @@ void visit(Builder& b, Instruction& op) {
       return b.registers.set_output(visit_new_object(b, op.payload_as<ObjectLiteralPayload>()));
     case Opcode::kNewArray:
       return b.registers.set_output(visit_new_array(b, op.payload_as<ArrayLiteralPayload>()));
+    case Opcode::kNewConstantArray:
+      return b.registers.set_output(
+          visit_new_constant_array(b, op.payload_as<ValuesPayload>().values->values()));
     case Opcode::kNewClosure:
       return b.registers.set_output(visit_new_closure(b, *op.payload_as<ClosurePayload>().code));
     case Opcode::kNewArguments:
@@ -147,6 +152,7 @@ void visit(Builder& b, Instruction& op) {
     case Opcode::kForwardArguments: return b.registers.set_output(visit_forward_arguments(b));
     case Opcode::kCallSpread:
       return b.registers.set_output(visit_call_spread(b, op.payload_as<CountPayload>().count == 1));
+    case Opcode::kCallSpreadLast: return b.registers.set_output(visit_call_spread(b, true, range_values(b)));
     case Opcode::kCall: return b.registers.set_output(visit_call(b, op.payload_as<CallPayload>()));
     case Opcode::kConstruct: return b.registers.set_output(visit_construct(b, op.payload_as<CallPayload>()));
 

@@ -363,7 +363,7 @@ void visit_set_element(Builder& b, const KeyedCache& cache, bool defines) {
   const bool is_typed_access =
       !defines && !(stored & kSawObject) && is_indexed_access(b, cache, kInlineTypedModes);
   if (!is_typed_access && !is_indexed_access(b, cache, kWritableDenseModes))
-    return write_where_present(b, seen);
+    return write_where_present(b, cache);
   const bool may_miss = seen & ElementFeedback::kOutOfBounds;
   Node* object = check(b, b.registers.input(0), kObjectType);
   Node* index = to_index(b, b.registers.input(1), seen);

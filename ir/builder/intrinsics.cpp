@@ -7,6 +7,7 @@
 #include "engine/value/number.h"
 #include "engine/vm/core/host.h"
 #include "ir/builder/arithmetic.h"
+#include "ir/builder/bigints.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/collections.h"
 #include "ir/builder/comparisons.h"
@@ -316,10 +317,12 @@ Node* math_intrinsic(Builder& b, KnownBuiltin which, const Inputs& arguments) {
 }
 
 // `f.apply(x, list)`, when the list has not been made and so its items are at hand.
-Node* apply_intrinsic(Builder& b, const CallInfo& info) {
+Node* apply_intrinsic(Builder& b, const CallInfo& info, const Inputs& leading) {
   std::optional<Inputs> items =
       info.arguments.size() == 2 ? items_of_virtual(b, info.arguments[1]) : std::nullopt;
-  return items ? call(b, {info.receiver, info.arguments[0], std::move(*items)}) : nullptr;
+  if (!items) return nullptr;
+  items->insert(items->begin(), leading.begin(), leading.end());
+  return call(b, {info.receiver, info.arguments[0], std::move(*items)});
 }
 
 Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo& info) {
@@ -345,6 +348,7 @@ Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo&
     default: break;
   }
   switch (which) {
+    case KnownBuiltin::kBigIntAsUintN: return wrap_bigint(b, info);
     case KnownBuiltin::kHasOwnProperty: return has_own_property_intrinsic(b, info);
     case KnownBuiltin::kHostNumeric: return numeric_host_call(b, function, info);
     case KnownBuiltin::kTypedArrayLength: {

@@ -2,6 +2,7 @@
 
 #include "ir/builder/odd_elements.h"
 
+#include "engine/vm/feedback/cached_access.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
@@ -58,10 +59,10 @@ class OddAccess {
     return require(invert(b_, has_type(b_, item, kHoleType))) ? item : nullptr;
   }
 
-  Node* finish() {
+  Node* finish(Node* (*otherwise)(Builder&)) {
     slow_.push_back(b_.flow.leave());
     b_.flow.merge(std::move(slow_));
-    if (b_.flow.is_reachable()) succeed(generic(b_));
+    if (b_.flow.is_reachable()) succeed(otherwise(b_));
     return b_.flow.merge(std::move(done_));
   }
 
@@ -79,10 +80,18 @@ class OddAccess {
   std::vector<Path> done_;
 };
 
+Node* read_any_key(Builder& b) {
+  if (!expects_plain_data(b)) return generic(b);
+  return finish_plain_read(b, call_helper(b, read_plain_data_by_key, Rep::kValue, kScriptType | kHoleType,
+                                          {address(b, &b.cursor.realm()), box(b, b.registers.input(0)),
+                                           box(b, b.registers.input(1))}));
+}
+
 }  // namespace
 
 Node* read_where_present(Builder& b, uint32_t seen) {
-  if (!(seen & (kDenseModes | ElementFeedback::kString))) return generic(b);
+  if (!(seen & (kDenseModes | ElementFeedback::kString))) return read_any_key(b);
+  if (expects_plain_data(b)) b.checkpoints.current();
   OddAccess access(b);
   if (seen & kDenseModes) {
     access.if_dense(seen & kDenseModes, [&](ElementMode mode, Node* elements) {
@@ -96,10 +105,14 @@ Node* read_where_present(Builder& b, uint32_t seen) {
         access.succeed(string_from_code(b, character_code(b, string, access.index(), anchor(b))));
     });
   }
-  return access.finish();
+  return access.finish(read_any_key);
 }
 
-void write_where_present(Builder& b, uint32_t seen) {
+void write_where_present(Builder& b, const KeyedCache& cache) {
+  const uint32_t seen = cache.elements.seen;
+  if (seen == 0 && cache.state == CacheState::kMegamorphic &&
+      b.cursor.instruction().opcode == Opcode::kSetElement)
+    return write_megamorphically(b, b.registers.input(0), b.registers.input(1), b.registers.input(2));
   if (!(seen & kWritableDenseModes)) return static_cast<void>(generic(b));
   Node* value = b.registers.input(2);
   OddAccess access(b);
@@ -112,7 +125,7 @@ void write_where_present(Builder& b, uint32_t seen) {
           takes_anything ? value : unbox(b, value, type_in(mode), anchor(b)), access.index());
     access.succeed();
   });
-  access.finish();
+  access.finish(generic);
 }
 
 }  // namespace tercel::ir

@@ -2,6 +2,7 @@
 
 #include "ir/builder/properties.h"
 
+#include "engine/vm/feedback/cached_access.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/observers.h"
@@ -258,14 +259,13 @@ Node* read_property(Builder& b, const PropertyCache& cache, Node* base, Node* re
   return dispatch(b, cache, base, build_case, [&] {
     if (Node* value = b.cursor.speculates() ? read_by_shape(b, base, name) : nullptr) return value;
     if (cache.state != CacheState::kMegamorphic) return generic(b);
-    Node* value = emit(b, {.op = Op::kCallHelper,
-                           .rep = Rep::kValue,
-                           .type = kAnyType,
-                           .inputs = {box(b, base), b.graph.int32(name->index())},
-                           .detail = callee_of(read_megamorphic)});
-    return choose(
-        b, has_type(b, value, kHoleType), [&] { return generic(b); }, [&] { return value; },
-        Likelihood::kUnlikely);
+    // With another receiver only a getter would differ, and that is no plain data.
+    return finish_plain_read(
+        b, emit(b, {.op = Op::kCallHelper,
+                    .rep = Rep::kValue,
+                    .type = kScriptType | kHoleType,
+                    .inputs = {address(b, &b.cursor.realm()), box(b, base), b.graph.int32(name->index())},
+                    .detail = callee_of(read_plain_data)}));
   });
 }
 
@@ -296,7 +296,11 @@ void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* va
     return nullptr;
   };
   dispatch(b, cache, base, build_case, [&]() -> Node* {
-    generic(b);
+    if (cache.state == CacheState::kMegamorphic && b.cursor.instruction().opcode == Opcode::kSetProperty) {
+      write_megamorphically(b, base, constant(b, PropertyKey::from_name(cache.name).pack()), value);
+    } else {
+      generic(b);
+    }
     return nullptr;
   });
 }

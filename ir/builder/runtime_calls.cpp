@@ -113,9 +113,41 @@ Node* generic_on_primitives(Builder& b) {
   return result;
 }
 
+bool expects_plain_data(Builder& b) {
+  return !(b.cursor.instruction().types_seen & kSawMoreThanData) && b.request.prunes_unreached &&
+         b.cursor.speculates();
+}
+
+Node* finish_plain_read(Builder& b, Node* value) {
+  if (!expects_plain_data(b)) {
+    return choose(
+        b, has_type(b, value, kHoleType), [&] { return generic(b); }, [&] { return value; },
+        Likelihood::kUnlikely);
+  }
+  Node* token = guard(b, invert(b, has_type(b, value, kHoleType)), Reason::kUnreached);
+  return emit(
+      b, {.op = Op::kRefine, .rep = Rep::kValue, .type = kScriptType, .inputs = {value}, .token = token});
+}
+
+void write_megamorphically(Builder& b, Node* base, Node* key, Node* value) {
+  // The extra branch is not worth compiling for a write that seldom runs.
+  constexpr float kMinFrequency = 0.25;
+  if (b.inlining.call_frequency() < kMinFrequency) return static_cast<void>(generic(b));
+  Node* is_done = emit(b, {.op = Op::kCallHelper,
+                           .rep = Rep::kInt32,
+                           .type = kInt32Type,
+                           .inputs = {box(b, base), box(b, key), box(b, value)},
+                           .detail = callee_of(write_megamorphic),
+                           .writes = kEverywhere});
+  b.shapes.forget_all();
+  b.checkpoints.note_effect();
+  if_set(b, equals(b, is_done, 0), [&] { generic(b); });
+}
+
 void visit_throw(Builder& b) {
   const Body* catcher = b.cursor.catcher();
   if (exit_if_unreached(b, catcher && !catcher->handler()->payload_as<ReachFeedback>().was_reached)) return;
+  if (!catcher && b.cursor.is_in_generator()) return exit_for(b, Reason::kUnreached);
   Node* exception = call_operation(b, 0);
   if (catcher) return throw_to_handler(b, *catcher, b.flow.leave());
   emit(b, {.op = Op::kReturn, .inputs = {exception}});

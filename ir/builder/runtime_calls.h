@@ -23,4 +23,13 @@ Node* call_helper(Builder& b, Function* function, Rep rep, Type type, Inputs arg
   return call_address(b, reinterpret_cast<uintptr_t>(function), rep, type, std::move(arguments), writes);
 }
 
+// Whether to guess that the present read of a property or an element, which caches do not describe, only ever
+// finds data or nothing.
+bool expects_plain_data(Builder& b);
+// Goes on from what read_plain_data has given: by that guess, or else with the op_ function for what it
+// lacks.
+Node* finish_plain_read(Builder& b, Node* value);
+// A write by a name, at a site that uses the megamorphic cache.
+void write_megamorphically(Builder& b, Node* base, Node* key, Node* value);
+
 }  // namespace tercel::ir

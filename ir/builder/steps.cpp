@@ -5,6 +5,7 @@
 #include "ir/builder/steps.h"
 
 #include "ir/builder/collections.h"
+#include "ir/builder/coroutines.h"
 #include "ir/builder/creation.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/intrinsics.h"
@@ -18,13 +19,6 @@
 
 namespace tercel::ir {
 namespace {
-
-// Says that an item is not the hole, which decides the test that follows the step.
-Node* as_present(Builder& b, Node* item) {
-  if (item->rep != Rep::kValue || !(item->type & kHoleType)) return item;
-  return emit(
-      b, {.op = Op::kRefine, .rep = Rep::kValue, .type = kScriptType, .inputs = {item}, .token = anchor(b)});
-}
 
 Node* step_generically(Builder& b, std::vector<Path>& ended) {
   Node* item = generic(b);
@@ -131,6 +125,10 @@ Node* step_by_index(Builder& b, uint32_t seen, std::vector<Path>& ended) {
 }
 
 Node* step_with_iterator(Builder& b, const StepFeedback& feedback, std::vector<Path>& ended) {
+  if (feedback.iterator_kind == CellKind::kGenerator && feedback.generator) {
+    const auto otherwise = [&] { return step_generically(b, ended); };
+    if (Node* item = step_generator(b, *feedback.generator, ended, otherwise)) return item;
+  }
   Object* next = own_next(b.cursor.realm(), feedback);
   if (!next) return step_generically(b, ended);
   check_constant(b, b.registers.input(2), next, Reason::kCallee);

@@ -2,6 +2,7 @@
 
 #include "ir/builder/walk.h"
 
+#include "ir/builder/coroutines.h"
 #include "ir/builder/dispatch.h"
 #include "ir/builder/observers.h"
 #include "ir/builder/parts/guards.h"
@@ -27,6 +28,21 @@ bool gains_by_peeling(Builder& b, const Instruction& loop) {
   return each == &loop;
 }
 
+// Whether the instruction is a branch that this value, in this register, decides.
+bool is_decided_by(const Instruction& op, Register holder, const Node* value) {
+  const bool tests_one_value = op.opcode == Opcode::kJumpIfTruthy || op.opcode == Opcode::kJumpIfUndefined ||
+                               op.opcode == Opcode::kJumpIfNullish || op.opcode == Opcode::kJumpIfHole;
+  return tests_one_value && op.input(0) == holder && value->is_constant();
+}
+
+// Whether the present path can go through the block that starts here for less than a merge would cost. That
+// keeps `a && b` from becoming a boolean that is only tested again.
+bool passes_through(Builder& b, const Instruction& first) {
+  if (first.opcode == Opcode::kJump || first.opcode == Opcode::kReturn) return true;
+  return first.info().inputs == 1 && first.info().branches &&
+         is_decided_by(first, first.input(0), b.registers.input(0));
+}
+
 void walk_blocks(Builder& b, const Instruction* begin, const Instruction* end, bool may_peel) {
   const Body& body = b.cursor.body();
   const LinkedCode& bytecode = *body.code->bytecode;
@@ -46,13 +62,18 @@ void walk_blocks(Builder& b, const Instruction* begin, const Instruction* end, b
     if (arriving.empty()) continue;
     const std::vector<RegisterSet> live = liveness.within(block);
     b.cursor.enter_block(index, live.data());
+    const auto loop = loop_ends.find(first);
     for (Path& path : arriving) {
       b.flow.swap(path);
       b.registers.prune(block.live);
+      if (arriving.size() > 1 && loop == loop_ends.end() && b.flow.is_reachable() &&
+          passes_through(b, *first)) {
+        walk_rest_of_block(b, first, live.data());
+        b.cursor.move_to(first, live.data());
+      }
       b.flow.swap(path);
     }
     b.flow.merge(std::move(arriving));
-    const auto loop = loop_ends.find(first);
     if (loop != loop_ends.end() && !(may_peel && gains_by_peeling(b, *loop->second)))
       b.loops.open(loop->second);
     walk_rest_of_block(b, first, live.data());
@@ -88,6 +109,22 @@ void walk_rest_of_block(Builder& b, Instruction* from, const RegisterSet* live) 
     is_generic ? visit_generically(b, *instruction) : visit(b, *instruction);
   }
   if (b.flow.is_reachable()) jump_to(b, body.block_end, b.flow.leave());
+}
+
+void test_known_results(Builder& b, std::vector<Path>& returns) {
+  const Body& body = b.cursor.body();
+  Instruction* const call = body.instruction;
+  const RegisterSet* const live = body.live;
+  if (returns.size() < 2 || call->next() == body.block_end) return;
+  for (Path& path : returns) {
+    b.flow.swap(path);
+    if (is_decided_by(*call->next(), call->output(), b.flow.result())) {
+      b.registers.set_output(b.flow.result());
+      walk_rest_of_block(b, call->next(), live + 1);
+      b.cursor.move_to(call, live);
+    }
+    b.flow.swap(path);
+  }
 }
 
 void jump_to(Builder& b, Instruction* target, Path path) {
@@ -145,6 +182,7 @@ void visit_return(Builder& b, Node* value) {
     b.flow.end();
     return;
   }
+  if (b.cursor.body().generator) return finish_generator(b);
   b.registers.end_with(*b.cursor.body().outer);
   b.flow.wait_at(Flow::kReturn, b.flow.leave(value));
 }

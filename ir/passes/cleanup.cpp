@@ -1,14 +1,63 @@
-// Removes phis that choose nothing, and nodes that nothing needs.
+// Removes phis that choose nothing, guards that others imply, and nodes that nothing needs.
 
 #include "ir/passes/passes.h"
 
 namespace tercel::ir {
 
+namespace {
+
+// The value, if this guard only shows it to be no hole, or no exception that an exit would pass on.
+const Node* kept_from_sentinel(const Node& guard) {
+  const Node* test = guard.inputs[0];
+  if (guard.guard->reason == Reason::kHole && test->is(Op::kXor) && test->inputs[0]->is(Op::kHasType) &&
+      test->inputs[0]->tested_type() == kHoleType)
+    return test->inputs[0]->inputs[0];
+  const bool is_after_call = guard.guard->reason == Reason::kAfterCall && test->is(Op::kCompare) &&
+                             test->condition() == Condition::kNotEqual && test->inputs[1]->is_constant() &&
+                             test->inputs[1]->rep == Rep::kValue && value_of(test->inputs[1]).is_exception();
+  return is_after_call ? test->inputs[0] : nullptr;
+}
+
+bool tests_for_script_type(const Node& guard, const Node* value) {
+  const Node* test = guard.inputs[0];
+  return test->is(Op::kHasType) && test->inputs[0] == value && is_within(test->tested_type(), kScriptType) &&
+         guard.guard->reason == Reason::kType;
+}
+
+}  // namespace
+
+void remove_implied_guards(Graph& graph) {
+  // A trace should name the check that failed.
+  if (graph.explains_exits) return;
+  for (Block& block : graph.blocks) {
+    Node* last_guard = nullptr;
+    for (Node* node : block.nodes) {
+      if (node->is(Op::kGuard)) {
+        if (last_guard && last_guard->checkpoint == node->checkpoint &&
+            tests_for_script_type(*node, kept_from_sentinel(*last_guard))) {
+          last_guard->op = Op::kAnchor;
+          last_guard->inputs.clear();
+          last_guard->checkpoint = nullptr;
+        }
+        last_guard = node;
+      } else if (!node->is(Op::kHasType)) {
+        last_guard = nullptr;
+      }
+    }
+  }
+}
+
 void remove_trivial_phis(Graph& graph) {
+  std::vector<Node*> phis;
+  for (const Block& block : graph.blocks) {
+    for (auto each = block.nodes.begin(); (*each)->is(Op::kPhi); ++each) phis.push_back(*each);
+  }
+  bool has_replaced = false;
   for (bool changed = true; changed;) {
     changed = false;
-    for (Node& phi : graph.nodes) {
-      if (!phi.is(Op::kPhi) || phi.replacement) continue;
+    for (Node* each : phis) {
+      Node& phi = *each;
+      if (phi.replacement) continue;
       Node* only_value = nullptr;
       bool is_trivial = true;
       for (Node* input : phi.inputs) {
@@ -19,20 +68,20 @@ void remove_trivial_phis(Graph& graph) {
       }
       if (is_trivial && only_value) {
         phi.replacement = only_value;
-        changed = true;
+        has_replaced = changed = true;
       }
     }
   }
-  graph.apply_replacements();
+  if (has_replaced) graph.apply_replacements();
 }
 
 void remove_dead_nodes(Graph& graph) {
-  std::vector<bool> is_live(graph.nodes.size());
+  std::vector<uint8_t> is_live(graph.nodes.size());
   std::vector<const Node*> pending;
   const auto keep = [&](const Node* node) {
     if (!node || is_live[node->id]) return;
     is_live[node->id] = true;
-    pending.push_back(node);
+    if (!node->is_constant()) pending.push_back(node);
   };
   for (const Block& block : graph.blocks) {
     for (const Node* node : block.nodes) {

@@ -13,6 +13,7 @@
 //                                       v1 = (cell - heap) >> 3
 
 #include "engine/object/elements.h"
+#include "engine/value/bigint.h"
 #include "ir/passes/passes.h"
 #include "ir/runtime/helpers.h"
 
@@ -37,7 +38,8 @@ class Lowering {
       : graph_(graph), heap_(graph.add({.op = Op::kHeapBase, .rep = Rep::kWord})) {}
 
   void run() {
-    const std::deque<Block> originals = std::exchange(graph_.blocks, {});
+    const std::pmr::deque<Block> originals = std::move(graph_.blocks);
+    graph_.blocks.clear();
     std::vector<Block*> starts;
     std::vector<Block*> ends;
     std::vector<const Node*> newest_after;
@@ -69,7 +71,14 @@ class Lowering {
     if (node.has(kCollects) || node.is(Op::kCallPure) || node.is(Op::kCallHelper) || node.is(Op::kCallEntry))
       newest_ = node.is(Op::kAllocate) ? &node : nullptr;
     switch (node.op) {
-      case Op::kBox: node.replacement = box(node.inputs[0]); return;
+      case Op::kBox:
+        node.replacement =
+            node.detail == Detail(Integers::kStayDoubles) && node.inputs[0]->rep == Rep::kDouble
+                ? reinterpret(canonical(node.inputs[0]), Rep::kValue)
+                : box(node.inputs[0]);
+        return;
+      case Op::kBoxBigInt: node.replacement = box_bigint(node); return;
+      case Op::kCallMaker: node.replacement = call_maker(node); return;
       case Op::kUnbox: node.replacement = unbox(node); return;
       case Op::kStringData: node.replacement = string_data(node); return;
       case Op::kAllocate: node.replacement = allocate(node); return;
@@ -208,8 +217,8 @@ class Lowering {
     emit(Op::kCallIf, Rep::kNone, {is_old, owner, node.inputs[2]}, callee_of(remember_element));
   }
 
-  Node* allocate(const Node& node) {
-    const uint32_t size = node.plan->size;
+  // The address of a new cell, which is all zeros.
+  Node* take_cell(const Node& node, uint32_t size) {
     const size_t run = Heap::free_run_offset(size);
     const MemoryAccess cursor = raw(run + offsetof(Heap::FreeRun, cursor), Width::kWord);
     Node* next_free = load(heap_, cursor, Rep::kWord);
@@ -219,8 +228,18 @@ class Lowering {
                       callee_of(allocate_slowly));
     // The slow path too takes the cell at the run's cursor.
     write(heap_, cursor, compute(Op::kAdd, cell, graph_.word(size)));
+    return cell;
+  }
 
-    // The cell starts as zeros, and what is constant of its first eight bytes takes one store.
+  Node* index_of(Node* cell) {
+    return reinterpret(
+        compute(Op::kShiftRightUnsigned, compute(Op::kSubtract, cell, heap_), graph_.word(kCellShift)),
+        Rep::kRef);
+  }
+
+  Node* allocate(const Node& node) {
+    Node* cell = take_cell(node, node.plan->size);
+    // What is constant of its first eight bytes takes one store.
     uint64_t header = 0;
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const MemoryAccess field = node.plan->fields[i];
@@ -234,9 +253,29 @@ class Lowering {
       if (!value->is_constant() || (value->constant_bits() != 0 && !is_in_header(field)))
         write(cell, raw(field.offset, field.width), stored_form(value, field));
     }
-    return reinterpret(
-        compute(Op::kShiftRightUnsigned, compute(Op::kSubtract, cell, heap_), graph_.word(kCellShift)),
-        Rep::kRef);
+    return index_of(cell);
+  }
+
+  Node* box_bigint(const Node& node) {
+    const auto header = [&](uint32_t limb_count) {
+      return graph_.word(Cell::header(limb_count, static_cast<uint8_t>(BigInt::kKind), 0, 0));
+    };
+    Node* limb = node.inputs[0];
+    Node* cell = take_cell(node, round_cell_size(sizeof(Cell) + sizeof(uint64_t)));
+    write(cell, raw(0, Width::kWord), select(equals(limb, graph_.word(0)), header(0), header(1)));
+    write(cell, raw(sizeof(Cell), Width::kWord), limb);
+    return reinterpret(tagged(index_of(cell), kBigIntTag), Rep::kValue);
+  }
+
+  Node* call_maker(const Node& node) {
+    constexpr size_t kMaxArguments = 3;
+    Node* frame = graph_.add({.op = Op::kFramePointer, .rep = Rep::kWord});
+    write(frame, {offsetof(Frame, site), Width::kWord, Place::kFrame},
+          graph_.word(reinterpret_cast<uintptr_t>(node.site) | Frame::kOptimizedSite));
+    write(address(graph_.top_frame), {0, Width::kWord, Place::kFrame}, frame);
+    return emit(Op::kCallHelper, node.rep,
+                {node.inputs.begin(), node.inputs.begin() + std::min(node.inputs.size(), kMaxArguments)},
+                node.detail);
   }
 
   Node* string_data(const Node& node) {

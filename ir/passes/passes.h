@@ -34,6 +34,8 @@ void hoist_invariants(Graph& graph);
 void predicate_loops(Graph& graph);
 // Removes a store that a later one in its block overwrites, if nothing between them can see it.
 void remove_dead_stores(Graph& graph);
+// Removes the check that a value is not the hole or the exception sentinel, if a test of its type comes next.
+void remove_implied_guards(Graph& graph);
 void remove_dead_nodes(Graph& graph);
 // What is wrong with the graph, or nothing.
 std::string verify(const Graph& graph);

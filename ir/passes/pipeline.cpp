@@ -66,7 +66,7 @@ void unbox_checkpoints(Graph& graph) {
   for (Node& node : graph.nodes) {
     if (!node.is(Op::kCheckpoint)) continue;
     for (Node*& value : node.inputs) {
-      if (value->is(Op::kBox)) value = value->inputs[0];
+      if (value->is(Op::kBox) || value->is(Op::kBoxBigInt)) value = value->inputs[0];
     }
   }
 }
@@ -94,11 +94,11 @@ void optimize(Graph& graph) {
 std::span<const Pass> optimizing_passes() {
 #define PASS(function) {#function, function}
 #define LOOP_PASS(function) {#function, function, true}
-  static constexpr Pass kPasses[] = {PASS(analyze_flow),           LOOP_PASS(remove_trivial_phis),
-                                     PASS(number_values),          PASS(unbox_checkpoints),
-                                     LOOP_PASS(remove_dead_nodes), LOOP_PASS(hoist_invariants),
-                                     LOOP_PASS(predicate_loops),   LOOP_PASS(number_values),
-                                     PASS(remove_dead_stores),     PASS(remove_dead_nodes)};
+  static constexpr Pass kPasses[] = {
+      PASS(analyze_flow),          LOOP_PASS(remove_trivial_phis), PASS(number_values),
+      PASS(unbox_checkpoints),     LOOP_PASS(remove_dead_nodes),   LOOP_PASS(hoist_invariants),
+      LOOP_PASS(predicate_loops),  LOOP_PASS(number_values),       PASS(remove_dead_stores),
+      PASS(remove_implied_guards), PASS(remove_dead_nodes)};
 #undef LOOP_PASS
 #undef PASS
   return kPasses;

@@ -31,7 +31,7 @@ class Predication {
     if (has_predicate && loop_.is_innermost && only_polls()) {
       require(
           compare(Condition::kLess, word_op(Op::kSubtract, last(), first()), graph_.word(kMaxUnpolledSteps)));
-      loop_.poll->replacement = graph_.boolean(true);
+      std::erase(loop_.header->nodes, loop_.poll);
       graph_.has_vectorizable_loop = true;
     }
   }
@@ -167,7 +167,6 @@ void predicate_loops(Graph& graph) {
     // This is the last pass that moves a guard out of a loop.
     loop.entry_checkpoint = nullptr;
   }
-  graph.apply_replacements();
 }
 
 }  // namespace tercel::ir

@@ -90,6 +90,7 @@ Explanation explain(FunctionCode& code, const Instruction& op) {
     case Opcode::kNewObject:
     case Opcode::kCloneObject:
     case Opcode::kNewBareObject: return as(Reason::kAllocates, "an object");
+    case Opcode::kNewConstantArray:
     case Opcode::kNewArray: return as(Reason::kAllocates, "an array");
     case Opcode::kNewRegExp: return as(Reason::kAllocates, "a regular expression");
     case Opcode::kNewEnvironment:
@@ -98,6 +99,7 @@ Explanation explain(FunctionCode& code, const Instruction& op) {
     case Opcode::kConstructSpread: return as(Reason::kUsesFeature, "`new`");
     case Opcode::kCatch: return as(Reason::kUsesFeature, "`try`");
     case Opcode::kNewRest: return as(Reason::kUsesFeature, "a rest parameter");
+    case Opcode::kCallSpreadLast:
     case Opcode::kCallSpread: return as(Reason::kUsesFeature, "a spread argument");
     case Opcode::kForInKeys: return as(Reason::kUsesFeature, "`for...in`");
     case Opcode::kJumpIfEval: return as(Reason::kUsesFeature, "`eval`");

@@ -9,9 +9,11 @@
 #include "engine/builtins/collections/lookup.h"
 #include "engine/builtins/text/strings.h"
 #include "engine/object/typed_array.h"
+#include "engine/value/bigint.h"
 #include "engine/vm/core/tiers.h"
 #include "engine/vm/diagnostics/property_errors.h"
 #include "engine/vm/feedback/cached_access.h"
+#include "engine/vm/operations/array_sites.h"
 #include "engine/vm/operations/calls.h"
 #include "engine/vm/operations/operations.h"
 
@@ -88,8 +90,26 @@ int32_t order_of_strings(Value left, Value right) {
   return text.compare(right.as_string()->view());
 }
 
-Value create_array_of_length(Realm& realm, int32_t length) {
-  return Result<Value>(Array::create_with_length(realm, length)).value();
+int32_t order_of_bigints(Value left, Value right) { return left.as_bigint()->compare(right.as_bigint()); }
+
+Value combine_bigints(Value left, Value right, int32_t operation) {
+  return Result<Value>(
+             BigInt::apply(static_cast<BigIntOperation>(operation), left.as_bigint(), right.as_bigint()))
+      .value();
+}
+
+Value create_array_of_length(Realm& realm, int32_t length, uint32_t site) {
+  return Result<Value>(create_array_at(realm, length, site != 0 ? cell_at(site) : nullptr)).value();
+}
+
+uint32_t copy_elements(uint32_t model) {
+  const auto* original = cell_at<Elements>(model);
+  const size_t bytes = original->used * element_size(static_cast<ElementMode>(original->mode));
+  auto* copy = Heap::current().make<Elements>(Elements::kDataOffset + bytes);
+  copy->mode = original->mode;
+  copy->word = copy->used = original->used;
+  std::memcpy(copy->values(), original->values(), bytes);
+  return copy->index();
 }
 
 Value concatenate(Value left, Value right) {
@@ -153,6 +173,8 @@ Value construct_in_frame(Realm& realm, Frame* frame) {
 
 int32_t inherits_from(Value value, Value prototype) {
   if (!value.is_object()) return 0;
+  const Value answer = tercel::inherits_from(value.as_object(), prototype.payload());
+  if (!answer.is_hole()) return answer.is_true();
   for (const Object* link = value.as_object(); link->kind() != CellKind::kProxy;) {
     const Ref<Object> next = link->shape()->prototype;
     if (!next || next.index() == prototype.payload()) return static_cast<bool>(next);
@@ -161,13 +183,15 @@ int32_t inherits_from(Value value, Value prototype) {
   return 2;
 }
 
-Value read_megamorphic(Value base, int32_t name) {
-  if (!base.is_object()) return Value::hole();
-  const uint32_t shape = base.as_object()->word;
-  const MegamorphicCache::Line& line = runtime().megamorphic->for_read(shape, name);
-  return line.name == static_cast<uint32_t>(name) && line.entry.shape.index() == shape
-             ? read_cached(line.entry, base)
-             : Value::hole();
+int32_t write_megamorphic(Value base, Value key, Value value) {
+  const uint32_t name = known_name(key);
+  if (name == 0 || !base.is_object()) return 0;
+  if (const CacheEntry* entry = runtime().megamorphic->find_write(base.as_object()->word, name);
+      entry && write_cached(*entry, base.as_object(), value))
+    return 1;
+  Slot* slot = find_in_table(base, name, kWritable);
+  if (slot) slot->set(&*base.as_object()->spilled, value);
+  return slot != nullptr;
 }
 
 int32_t is_known_own_field(Value base, Value key) { return has_cached_own_field(base, key); }

@@ -30,7 +30,11 @@ Value type_name_of(Value value);
 int32_t are_strictly_equal(Value left, Value right);
 // Negative, zero or positive.
 int32_t order_of_strings(Value left, Value right);
-Value create_array_of_length(Realm& realm, int32_t length);
+int32_t order_of_bigints(Value left, Value right);
+Value combine_bigints(Value left, Value right, int32_t operation);
+// `site` is the index of an ArraySite, or 0.
+Value create_array_of_length(Realm& realm, int32_t length, uint32_t site);
+uint32_t copy_elements(uint32_t model);
 Value concatenate(Value left, Value right);
 Value string_of_code(int32_t code);
 int32_t code_point_in(Value string, int32_t index);
@@ -53,8 +57,9 @@ Value construct_in_frame(Realm& realm, Frame* frame);
 
 // 1 or 0; or 2 if a proxy is in the way.
 int32_t inherits_from(Value value, Value prototype);
-// What the MegamorphicCache knows, or the hole.
-Value read_megamorphic(Value base, int32_t name);
+// A write by a name that the MegamorphicCache or a table already has. 0, with nothing changed, if it takes
+// more.
+int32_t write_megamorphic(Value base, Value key, Value value);
 // 1 if that cache shows the key to name a field of the object itself; 0 says nothing.
 int32_t is_known_own_field(Value base, Value key);
 

@@ -20,6 +20,8 @@ LEAVES: Productions = {
     "array": ["a", "b"],
     "index": ["«k»", "«k»", "i & 7", "0", "2"],
     "text": ["s", "'ab'", "'\\u20ac1'"],
+    "big": ["1n", "BigInt(i & 7)", "0xfffffffffffffffdn"],
+    "key": ["'x'", "'y'"],
     "field": ["x", "y"],
     "counter": ["m", "n"],
     "bound": ["0", "1", "3", "5", "8", "(i & 7)"],
@@ -91,6 +93,43 @@ KINDS: dict[str, Productions] = {
             "(async (held) => {\nfor (let «K» = 0; «k» < 3; «k»++) held = [await held, «k»];\n"
             "return held;\n})(«num»).then(print);",
         ],
+    },
+    "inlined generators": {
+        "statement": [
+            "for (const item of walk(«array», c)) {\nu = item;\n«block»\nif («test») break;\n}",
+            "for (const item of walk(count(«int», «bound»), (held) => «any»)) n += item;",
+            "[m, u, y] = walk(count(«int», 5), c);",
+        ],
+    },
+    "words": {
+        "big": ["BigInt(«int» & 1023)", "3n", "0xffffffffffffffffn", "(«big» + «big»)", "(«big» - «big»)",
+                "(«big» * «big»)", "(«big» % 1000003n)", "(«big» ^ «big»)", "(«big» | «big»)", "(«big» << 31n)",
+                "(«big» >> 7n)", "(«big» & 0xffffffffffffffffn)", "BigInt.asUintN(64, «big»)", "(1n << BigInt(i * 9))"],
+        "any": ["«big»"],
+        "test": ["«big» < «big»", "«big» === «big»", "«big» >= 3n"],
+        "statement": ["{\nlet held = «big»;\nfor (let «K» = 0; «k» < «bound»; «k»++) {\n"
+                      "held = (held * «big» + 1n) & 0xffffffffffffffffn;\n«block»\n}\nu = held;\n}"],
+    },
+    "many shapes": {
+        "any": ["varied(«int»).«field»", "varied(«int»)[«key»]", "«object»[«key»]", "varied(«int»).late"],
+        "key": ["'xy'[«int» & 1]", "'k' + («int» & 3)", "«any»"],
+        "statement": ["u = varied(«int»);\nu.x = «any»;", "u = varied(«int»);\nu[«key»] = «num»;"],
+    },
+    "direct calls": {
+        "any": ["bulky(«any», «num», i, j, x, m, «any», «any»)", "bulky(«int», «num»)",
+                "new bulky(«any», «num» / 2, i, j, x, m, n, «any»)"],
+        "int": ["total(«int», ...«array»)", "((first, ...rest) => pick(«int», first, ...rest))(«int», «int»)"],
+    },
+    "objects in loops": {
+        "statement": [
+            "{\nconst q = {x: «int», y: «any»};\nfor (let «K» = 0; «k» < «bound»; «k»++) {\nq.x += «num»;\n«block»\n"
+            "if («test») q.y = «any»;\n}\nu = «test» ? q : [q.x, q.y];\n}",
+            "{\nlet held = «int»;\n«array».forEach((item) => (held += item));\nu = held;\n}",
+            "{\nconst q = «constants»;\nm = q[«index»];\nif («test») q[«index»] = «any»;\n«block»\n"
+            "u = «test» ? q : q[«index»];\n}",
+        ],
+        "constants": ["[3, 1, 4, 1, 5]", "[0.5, 2, -0]", "Array(4)", "new Array()", str(list(range(40))),
+                      str(["a", 1.5] * 20)],
     },
     "negative zero": {
         "int": ["(-«int»)", "(«int» % «int»)", "(«int» * (i & 1))", "(j * (i & 1))", "Math.round(«num»)",

@@ -1,6 +1,6 @@
 // Loaded before each generated program: the things that its functions work on, and how results are written down.
 /* exported attempt, fresh, resize, total, pick, spread, adder, lister, compose, record, count, wait */
-/* exported Point3, Box, ODD_NANS, LIMITS, KEY */
+/* exported walk, varied, bulky, Point3, Box, ODD_NANS, LIMITS, KEY */
 var effects = 0;
 var kept = null;
 const KEY = Symbol("key");
@@ -60,6 +60,14 @@ function* count(from, limit) {
   for (let i = 0; i < limit; i++) from += (yield from + i) ?? 1;
   return from;
 }
+function* walk(items, change) {
+  for (const item of items) yield change(item);
+}
+// More shapes than a cache lists.
+const varied = (kind) => (kind === 13 ? { get x() { return ++effects; } } : { ["k" + (kind % 9)]: kind, x: 1, y: 0.5 });
+// Too long to inline.
+const bulky = new Function("a", "b", "c", "d", "e", "f", "g", "h",
+  `let k = c | 0; ${"k = (k * 3 + 1) | 0;".repeat(70)} return [a, b * 0.5, k, d, e, f, g, h, typeof new.target];`);
 async function wait(from, limit) {
   for (let i = 0; i < limit; i++) from += await i;
   return from;

@@ -37,10 +37,10 @@ constexpr Reg kSecondResult = kArguments[2];
 constexpr FloatReg kFloatResult{0};
 
 // A call of an Entry takes these, and may change every register but kFramePointer. A DirectEntry takes all
-// three.
+// six.
 constexpr Reg kEntryFrame{12};
 constexpr Reg kHeapBase{13};
-constexpr Reg kEntryArguments[] = {{14}, {15}, kArguments[0]};
+constexpr Reg kEntryArguments[] = {{14}, {15}, kArguments[0], kArguments[1], kArguments[2], kArguments[3]};
 
 // A call of a C++ function keeps these, as it does kEntryFrame, kHeapBase and kFramePointer.
 constexpr Reg kKept[] = {{3}, kEntryArguments[0], kEntryArguments[1]};

@@ -28,9 +28,9 @@ struct MachineState {
 // frame, and goes on as that says. Empty if the system refuses executable memory.
 CodeMemory make_exit_thunk(Continuation (*handler)(MachineState&));
 
-// The start of code that takes `count` arguments in registers. It is the Entry, which loads them and runs on
-// into the DirectEntry, or goes to `if_too_few`. Both back ends take it as bytes, since LLVM has no other way
-// to give a function two entries.
+// The start of code that has `count` parameters and a DirectEntry. It is the Entry, which loads the registers
+// and runs on into the DirectEntry, or goes to `if_too_few`. Both back ends take it as bytes, since LLVM has
+// no other way to give a function two entries.
 std::vector<uint8_t> make_argument_loader(uint32_t count, Entry if_too_few);
 
 // Emits a routine that calls `function(kEntryFrame, kSecondScratch, kScratch)` and gives its result in

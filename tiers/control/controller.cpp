@@ -136,6 +136,7 @@ void Controller::start_job(Function* function, const Instruction* entrance, Fram
                   : options.eager ? Counting::kEvents
                                   : Counting::kInstructions,
       .counts_only_callers = !has_next_gear && !entrance,
+      .counts_only_kernels = !code.memo && !options.eager,
       .records_lines = wants_dump(code, kDumpIr | kDumpLlvm | kDumpAsm),
       .checks_loads = options.stress_effects,
       .stress_countdown = options.stress_exits ? &stress_countdown_ : nullptr};
@@ -147,7 +148,7 @@ void Controller::start_job(Function* function, const Instruction* entrance, Fram
   graph.slow_paths.exit = exit_thunk_address();
   graph.slow_paths.enter = reinterpret_cast<uintptr_t>(enter_optimized_slowly);
   if (graph.register_arguments > 0)
-    graph.argument_loader = make_argument_loader(graph.register_arguments, enter_optimized_slowly);
+    graph.argument_loader = make_argument_loader(graph.parameter_count, enter_optimized_slowly);
   graph.slow_paths.enter_direct = slow_direct_entry_address();
   optimized->id = ++last_id_;
   optimized->code = &code;

@@ -7,6 +7,8 @@
 #include <cstring>
 
 #include "engine/base/fork_guard.h"
+#include "engine/value/bigint.h"
+#include "engine/vm/async/generator.h"
 #include "engine/vm/operations/calls.h"
 #include "tiers/control/controller.h"
 #include "tiers/interpreter/interpreter.h"
@@ -30,12 +32,19 @@ Continuation complete(Frame* frame, Value result) {
   return {interpret_at, reinterpret_cast<uintptr_t>(jumps ? op.jump_target() : op.next())};
 }
 
+// What an instruction gives, when the call that was inlined at it has given `result`.
+Value result_for(Frame* frame, Value result) {
+  const auto& op = *reinterpret_cast<const Instruction*>(frame->site);
+  return op.opcode == Opcode::kIteratorStep ? (*frame)[op.input(1)].as<Generator>()->end_step(result)
+                                            : result;
+}
+
 // These run the rebuilt frames, from the innermost, which is Runtime::top_frame, to `root`.
 TERCEL_ENTRY_ABI Value resume_after(Frame* root, char* base, uintptr_t result) {
   Frame* frame = runtime().top_frame;
   for (; frame != root; frame = frame->caller()) {
     const Continuation next = complete(frame, Value::from_bits(result));
-    result = next.entry(frame, base, next.argument).bits();
+    result = result_for(frame->caller(), next.entry(frame, base, next.argument)).bits();
   }
   const Continuation next = complete(root, Value::from_bits(result));
   [[clang::musttail]] return next.entry(root, base, next.argument);
@@ -45,7 +54,7 @@ TERCEL_ENTRY_ABI Value resume_before(Frame* root, char* base, uintptr_t) {
   Frame* frame = runtime().top_frame;
   if (frame == root) [[clang::musttail]]
     return interpret_at(root, base, root->site);
-  const Value result = interpret_at(frame, base, frame->site);
+  const Value result = result_for(frame->caller(), interpret_at(frame, base, frame->site));
   runtime().top_frame = frame->caller();
   [[clang::musttail]] return resume_after(root, base, result.bits());
 }
@@ -68,12 +77,16 @@ class Exit {
     const ir::FrameState& state = *point_.state;
     for (const ir::FrameState::Source& source : state.sources) {
       const bool is_held = source.kind == ir::FrameState::Source::Kind::kMachine;
-      values_.push_back(ir::value_of(source.rep, source.type,
-                                     is_held ? read(kFixedLocations + source.location) : source.constant));
+      const uint64_t bits = is_held ? read(kFixedLocations + source.location) : source.constant;
+      values_.push_back(source.rep == ir::Rep::kWord ? BigInt::from_uint64(bits)
+                                                     : ir::value_of(source.rep, source.type, bits));
     }
     // All objects exist before any is filled, since they may refer to each other.
     for (const ir::FrameState::SavedObject& object : state.objects) {
       const auto* cell = static_cast<Cell*>(Heap::current().allocate(object.plan.size));
+      if (object.plan.model != 0)
+        std::memcpy(cell->at<char>(sizeof(Cell)), cell_at(object.plan.model)->at<char>(sizeof(Cell)),
+                    object.plan.size - sizeof(Cell));
       values_[object.value] = Value::tagged(ir::tag_for(state.sources[object.value].type), cell->index());
     }
     for (const ir::FrameState::SavedObject& object : state.objects) {

@@ -23,14 +23,15 @@ constexpr int32_t kPatienceWhenRepeated = 16;
 struct Price {
   int64_t base;
   int64_t per_op;
+  int64_t per_op_squared = 0;
 
-  int64_t of(uint32_t ops) const { return base + per_op * ops; }
+  int64_t of(uint32_t ops) const { return base + (per_op + per_op_squared * ops) * ops; }
 };
 constexpr Price kQuickPrice = {40'000, 800};
 // In place of template code, on a processor that has no quick code.
 constexpr Price kFirstLlvmPrice = {300'000, 3'000};
-// In place of quick code, where it gains much less.
-constexpr Price kSecondLlvmPrice = {10'000'000, 200'000};
+// In place of quick code. It gains much less there, and the larger the graph the less.
+constexpr Price kSecondLlvmPrice = {10'000'000, 200'000, 5'000};
 // A script that does less than this in all does not pay for loading LLVM.
 constexpr int64_t kLlvmLoadHeat = 3'000'000;
 // LLVM's time grows faster than the size of a function, and so does that of building the graph.

@@ -73,7 +73,9 @@ void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, F
     trace_event("exit", guard.site->code, guard.site->instruction, explain_exit(guard, tested));
   if (optimized.is_invalid || is_stopping || guard.reason == Reason::kStress) return;
 
-  if (guard.reason == Reason::kHelperFailed || guard.reason == Reason::kAfterCall) {
+  // A test of a call's result may have stood in for the check that it returned.
+  if (guard.reason == Reason::kHelperFailed || guard.reason == Reason::kAfterCall ||
+      (has_thrown && guard.reason != Reason::kUnreached)) {
     if (++optimized.error_count < kErrorsBeforeDiscard) return;
     tiers.passes_exceptions = true;
     if (!has_thrown) blame(optimized, *guard.site, ir::kFailuresToGiveUp);

@@ -69,6 +69,7 @@ Template template_for(Opcode opcode) {
     case kJumpIfGreater:
     case kJumpIfGreaterEqual: return emit_comparison;
     case kJump: return [](Emitter& a, Instruction&) { a.jump(a.target()); };
+    case kKeepArraySite:
     case kNop: return [](Emitter&, Instruction&) {};
     case kReturn: return emit_return;
     case kLoadCaptured: return emit_load_captured;

@@ -7,9 +7,19 @@
 #include "engine/builtins/common/private_names.h"
 #include "engine/builtins/control/array_from_async.h"
 #include "engine/builtins/fundamental/object.h"
+#include "engine/vm/operations/array_sites.h"
 
 namespace tercel {
 namespace {
+
+// That of the instruction which has called the running builtin, or null.
+Cell* callers_array_site() {
+  const Frame* caller = runtime().top_frame->caller();
+  if (!caller || caller->site == 0 || !caller->callee.try_as<Function>()) return nullptr;
+  const InlineSite* inlined = caller->inline_site();
+  return array_site_after(inlined ? *inlined->instruction
+                                  : *reinterpret_cast<const Instruction*>(caller->site));
+}
 
 // ECMA-262, Array
 Result<Value> array_constructor(Realm& realm, CallArgs args) {
@@ -20,8 +30,10 @@ Result<Value> array_constructor(Realm& realm, CallArgs args) {
   if (args.size() == 1 && args[0].is_number()) {
     const uint32_t length = wrap_to_int32(args[0].as_number());
     if (length != args[0].as_number()) return throw_range_error(realm, "Invalid array length");
-    return Array::create_with_length(realm, length, prototype);
+    return prototype ? Array::create_with_length(realm, length, prototype)
+                     : create_array_at(realm, length, callers_array_site());
   }
+  if (!prototype && args.size() == 0) return create_array_at(realm, 0, callers_array_site());
   if (!prototype) return Array::create(realm, args.from(0));
   Array* array = TRY(Array::create_with_length(realm, 0, prototype));
   for (const Value item : args.from(0)) TRY(array->push(item));

@@ -1,6 +1,6 @@
-// ECMA-262, JSON.stringify. All text goes straight into one buffer. Keys come from the list that a shape
-// caches, and values from walking the shape's table in step with that list, so plain data needs no lookup by
-// name.
+// ECMA-262, JSON.stringify. All text goes straight into one buffer. A shared shape keeps its keys ready
+// quoted, each with the place of its value. Any other object's values come from walking its table in step
+// with its keys. So plain data needs no lookup by name.
 
 #include <absl/container/flat_hash_set.h>
 #include <unicode/utf16.h>
@@ -15,6 +15,7 @@
 #include "engine/builtins/json/json_text.h"
 #include "engine/object/shape.h"
 #include "engine/value/number_text.h"
+#include "engine/vm/feedback/caches.h"
 
 namespace tercel {
 namespace {
@@ -74,6 +75,47 @@ Result<Value> get_in_order(Realm& realm, Object* object, PropertyKey key, size_t
   if (!entry) return object->get(realm, key);
   position = entry - entries.data() + 1;
   return entry->property.is_accessor() ? object->get(realm, key) : object->load(entry->property);
+}
+
+// What Shape::quoted_keys holds: as many of these as its `word` says, and then their texts.
+struct QuotedKey {
+  Ref<String> key;  // The shape keeps it alive.
+  Property property;
+  // From the start of the cell: `,"key":` in Latin-1.
+  uint32_t text_offset;
+  uint32_t text_length;
+};
+
+// The shape's enumerable string keys. Empty if one is an accessor, or is too unusual to be worth keeping.
+Result<Bytes*> quote_keys(Shape* shape) {
+  constexpr uint32_t kMaxKeyLength = 100;
+  std::vector<QuotedKey> keys;
+  StringBuilder text;
+  for (const PropertyTable::Entry& entry : shape->properties()->entries()) {
+    if (entry.state != PropertyTable::Entry::State::kName || !(entry.property.attributes & kEnumerable) ||
+        !entry.key().is_string())
+      continue;
+    String* key = entry.key().as_string();
+    if (entry.property.is_accessor() || key->is_wide() || key->length() > kMaxKeyLength) {
+      keys.clear();
+      text.truncate(0);
+      break;
+    }
+    const auto start = static_cast<uint32_t>(text.length());
+    text.append(',');
+    TRY(append_quoted(text, key->view().latin1()));
+    text.append(':');
+    keys.push_back({key, entry.property, start, static_cast<uint32_t>(text.length() - start)});
+  }
+  if (text.failed()) TRY(text.finish());
+  const size_t text_start = sizeof(Cell) + keys.size() * sizeof(QuotedKey);
+  auto* quoted = Heap::current().try_make<Bytes>(text_start + text.length());
+  if (!quoted) return runtime().stop(StopReason::kMemoryLimit);
+  quoted->word = keys.size();
+  for (QuotedKey& key : keys) key.text_offset += text_start;
+  std::ranges::copy(keys, quoted->at<QuotedKey>(sizeof(Cell)));
+  text.view().copy_to(quoted->at<char>(text_start), false);
+  return quoted;
 }
 
 // The objects that are being written, outermost first.
@@ -172,9 +214,12 @@ class Writer {
     return value.is_symbol() ? Value::undefined() : value;
   }
 
-  Result<void> write(Value value, PropertyKey key) {
+  [[gnu::always_inline]] Result<void> write(Value value, PropertyKey key) {
     if (value.is_string()) return write_string(value.as_string());
-    if (value.is_object()) return write_structure(value.as_object(), key);
+    return value.is_object() ? write_structure(value.as_object(), key) : write_scalar(value);
+  }
+
+  Result<void> write_scalar(Value value) {
     if (value.is_bigint()) return throw_type_error(realm_, "Do not know how to serialize a BigInt");
     if (value.is_number() && std::isfinite(value.as_number())) {
       append_number(out_, value.as_number());
@@ -201,7 +246,7 @@ class Writer {
     const size_t start = out_.length();
     TRY(is_list ? write_elements(object) : write_members(object));
     ancestors_.leave(object);
-    if (out_.length() != start) break_line();
+    if (out_.length() != start && !gap_.empty()) break_line();
     out_.append(is_list ? ']' : '}');
     return {};
   }
@@ -221,7 +266,39 @@ class Writer {
     return {};
   }
 
+  // Whatever `toJSON` or the replacer does to the object, its keys stay those of the shape that it began
+  // with.
+  Result<void> write_quoted_members(Object* object, Shape* shape) {
+    const Bytes* quoted = shape->quoted_keys;
+    bool is_first = true;
+    for (const QuotedKey& member : std::span(quoted->at<QuotedKey>(sizeof(Cell)), quoted->word)) {
+      const PropertyKey key = PropertyKey::from_name(&*member.key);
+      const Value stored = object->shape() == shape
+                               ? read_field(object, member.property.storage, member.property.offset)
+                               : TRY(object->get(realm_, key));
+      const Value value = TRY(prepare(object, key, stored));
+      if (value.is_undefined()) continue;
+      const StringView text(quoted->at<char>(member.text_offset), member.text_length, false);
+      // The text brings its own comma, unless a new line has to come after that.
+      const bool has_comma = !is_first && gap_.empty();
+      TRY(start_item(std::exchange(is_first, false) || has_comma));
+      out_.append(text.substring(!has_comma, text.length()));
+      if (!gap_.empty()) out_.append(' ');
+      TRY(write(value, key));
+    }
+    keep_alive(shape);
+    return {};
+  }
+
   Result<void> write_members(Object* object) {
+    if (Shape* shape = object->shape(); !chosen_keys_ && object->kind() == CellKind::kObject &&
+                                        object->element_mode() == ElementMode::kNone &&
+                                        !shape->is_dictionary()) {
+      // Many shapes are written only once, and listing the keys leaves a sign that this one has been.
+      if (!shape->quoted_keys && !shape->enumerable_keys.is_undefined())
+        shape->quoted_keys.set(shape, TRY(quote_keys(shape)));
+      if (shape->quoted_keys && shape->quoted_keys->word > 0) return write_quoted_members(object, shape);
+    }
     const List keys = chosen_keys_ ? *chosen_keys_ : TRY(enumerable_own_keys(realm_, object));
     bool is_first = true;
     size_t position = 0;
@@ -238,15 +315,14 @@ class Writer {
     return {};
   }
 
-  Result<void> start_item(bool is_first) {
+  [[gnu::always_inline]] Result<void> start_item(bool is_first) {
     if (out_.failed()) TRY(out_.finish());
     if (!is_first) out_.append(',');
-    break_line();
+    if (!gap_.empty()) break_line();
     return runtime().poll();
   }
 
   void break_line() {
-    if (gap_.empty()) return;
     out_.append('\n');
     for (size_t level = ancestors_.depth(); level > 0; --level) out_.append(gap_);
   }

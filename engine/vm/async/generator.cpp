@@ -49,6 +49,13 @@ Result<Value> Generator::step(Realm& realm, Value receiver) {
   return get_property(realm, result, names().value);
 }
 
+Value Generator::end_step(Value result) {
+  is_busy_ = false;
+  if (is_suspended() && !result.is_exception()) return result;
+  finish();
+  return result.is_exception() ? result : Value::hole();
+}
+
 Result<Value> Generator::advance(Realm& realm, Value receiver, ResumeMode mode, Value value,
                                  Outcome& outcome) {
   auto* generator = receiver.try_as<Generator>();

@@ -23,6 +23,9 @@ class GeneratorBase : public Coroutine {
     marker.mark_all(delegate_, delegate_next_);
   }
 
+  // For optimized code that runs the body itself.
+  static size_t busy_offset() { return offsetof(GeneratorBase, is_busy_); }
+
  protected:
   // Calls the delegate's method for `mode`. The hole if it has no such `throw` or `return`.
   Result<Value> call_delegate(Realm& realm, ResumeMode mode, Value value);
@@ -44,6 +47,8 @@ class Generator : public GeneratorBase {
   static Result<Value> resume_for_result(Realm& realm, Value receiver, ResumeMode mode, Value value);
   // `next()` as NativeFunction::step.
   static Result<Value> step(Realm& realm, Value receiver);
+  // Ends a step that optimized code began, of a body with no `yield*`, once that has given `result`.
+  Value end_step(Value result);
 
  private:
   // What the value that a resumption gives is.

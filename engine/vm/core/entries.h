@@ -9,15 +9,24 @@ namespace tercel {
 // Completes the frame of a direct call, and goes on at `entry`.
 template <Entry (*EntryOf)(const FunctionCode&)>
 TERCEL_ENTRY_ABI __attribute__((no_sanitize("function"))) Value
-enter_from_registers(Frame* frame, char* base, Value first, Value second, Value third) {
+enter_from_registers(Frame* frame, char* base, Value first, Value second, Value third, Value fourth,
+                     Value fifth, Value sixth) {
   const FunctionCode& code = *frame->callee.as<Function>()->code();
-  frame->new_target = {};
-  frame->arguments()[0] = first;
-  if (code.parameter_count > 1) frame->arguments()[1] = second;
-  if (code.parameter_count > 2) frame->arguments()[2] = third;
-  // An Entry ignores the last two.
+  // Any caller may have come here, through the Entry of code that then found too little stack.
+  const InlineSite* origin = frame->caller() ? frame->caller()->inline_site() : nullptr;
+  if (origin && origin->outgoing != OutgoingCall::kUsual) frame->new_target = {};
+  Value* arguments = frame->arguments();
+  switch (code.parameter_count) {
+    default: arguments[5] = sixth; [[fallthrough]];
+    case 5: arguments[4] = fifth; [[fallthrough]];
+    case 4: arguments[3] = fourth; [[fallthrough]];
+    case 3: arguments[2] = third; [[fallthrough]];
+    case 2: arguments[1] = second; [[fallthrough]];
+    case 1: arguments[0] = first;
+  }
+  // An Entry ignores all but the first.
   [[clang::musttail]] return std::bit_cast<DirectEntry>(EntryOf(code))(
-      frame, base, Value::from_bits(code.parameter_count), second, third);
+      frame, base, Value::from_bits(code.parameter_count), second, third, fourth, fifth, sixth);
 }
 inline Entry usual_entry_of(const FunctionCode& code) { return code.entry; }
 

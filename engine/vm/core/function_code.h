@@ -2,6 +2,7 @@
 
 // A function's state in one realm: its linked code with the feedback in it, its heat, and its machine code.
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -103,11 +104,9 @@ class FunctionCode : public FunctionInfo {
   const Liveness* liveness_ = nullptr;
 };
 
-// How many arguments a DirectEntry of this compiled function takes; 0 if it has no such entry.
+// How many arguments a DirectEntry of this compiled function takes in registers; 0 if it has no such entry.
 inline uint32_t register_argument_count(const FunctionCode& code) {
-  const bool has_entry = code.parameter_count <= kMaxRegisterArguments && !code.shared().reads_frame &&
-                         !code.is_class_constructor();
-  return has_entry ? code.parameter_count : 0;
+  return code.shared().reads_frame ? 0 : std::min<uint32_t>(code.parameter_count, kMaxRegisterArguments);
 }
 
 // The most slots that a call of a compiled function uses below the frame that its caller builds.

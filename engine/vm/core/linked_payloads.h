@@ -92,9 +92,11 @@ struct KeyedCache : PropertyCache {
 struct StepFeedback : ElementFeedback {
   // For iterators over arrays and typed arrays, as in `seen`.
   uint32_t seen_in_sources;
-  // If all iterators were a BuiltinIterator of one kind and gave the same; otherwise the kind is kObject.
+  // If all iterators were a BuiltinIterator of one kind and gave the same, or were generators of one
+  // function; otherwise the kind is kObject.
   CellKind iterator_kind;
   IterationKind iteration;
+  Ref<FunctionCode> generator;
 };
 
 // What a for-of or a pattern has gone through.

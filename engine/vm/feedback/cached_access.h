@@ -72,10 +72,36 @@ inline TypedArray* with_typed_element(Object* object, uint32_t index) {
   return index < array->fixed_length && !array->buffer->is_detached ? array : nullptr;
 }
 
+// Whether an element that its dense elements lack is nowhere on its chain either, as for `{}`.
+inline bool inherits_no_elements(const Object* object) {
+  const Object* prototype = object->shape()->prototype;
+  return object->kind() == CellKind::kObject && is_writable_or_none(object->element_mode()) &&
+         (!prototype || (prototype->kind() == CellKind::kImmutablePrototype &&
+                         runtime().holds(Invariant::kNoInheritedElements)));
+}
+
+// The slot of a table's own data property that has all of these attributes, or null. `name` is not 0.
+Slot* find_in_table(Value base, uint32_t name, Attributes wanted);
+
+// A table's own or inherited data. Most of its keys are new, so no cache learns them.
+Value read_table(Object* table, PropertyKey key);
+// Reads a property that is absent or holds data, and teaches the megamorphic cache. No object changes its
+// shape.
+Value read_plain_data(Realm& realm, Value base, uint32_t name);
+// The same for any key. This one may collect, to intern a string.
+Value read_plain_data_by_key(Realm& realm, Value base, Value key);
+
+// Fills in Shape::non_ancestors, for an object with no exotic one on its chain.
+void learn_ancestors(Shape* shape);
+
 // Whether `prototype` is on the object's chain, as a boolean.
 inline Value inherits_from(const Object* object, uint32_t prototype) {
+  Shape* shape = object->shape();
+  const bool is_stable = runtime().holds(Invariant::kStableAncestors);
+  if (is_stable && (shape->non_ancestors & Shape::ancestor_bit(prototype))) return Value::boolean(false);
   while (!(object->flags & Object::kExoticNames)) {
     const uint32_t link = object->shape()->prototype.index();
+    if (link == 0 && is_stable && shape->non_ancestors == 0) learn_ancestors(shape);
     if (link == 0 || link == prototype) return Value::boolean(link != 0);
     object = cell_at<Object>(link);
   }

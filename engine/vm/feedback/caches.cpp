@@ -161,9 +161,13 @@ void make_megamorphic(CacheSite site, Reason why) {
 }
 
 CacheEntry learn_read(Realm& realm, CacheSite site, Value base, Name* name) {
+  if (base.is_object()) migrate_if_deprecated(base.as_object());
+  return learn_read_in_place(realm, site, base, name);
+}
+
+CacheEntry learn_read_in_place(Realm& realm, CacheSite site, Value base, Name* name) {
   const PropertyKey key = PropertyKey::from_name(name);
   Object* object = base.is_object() ? base.as_object() : nullptr;
-  if (object) migrate_if_deprecated(object);
   Object* start = object ? object : primitive_shape(realm, base)->prototype.get();
   const auto [holder, property, is_cacheable] = look_up(start, key);
   // The lookup may have made a function's properties, so the shape is read after it.
@@ -279,6 +283,7 @@ void trace_feedback(Instruction* instruction, Marker& marker) {
     case Opcode::kLoadGlobal:
     case Opcode::kStoreGlobal: return marker.mark(instruction->payload_as<GlobalPayload>().binding);
     case Opcode::kNewObject: return marker.mark(instruction->payload_as<ObjectLiteralPayload>().layout);
+    case Opcode::kKeepArraySite:
     case Opcode::kNewArray: return marker.mark(instruction->payload_as<ArrayLiteralPayload>().site);
     default:
       if (const PropertyCache* cache = property_cache_of(instruction))
@@ -292,6 +297,9 @@ void sweep_feedback(Instruction* instruction, const Marker& marker) {
     if (!marker.is_dead(call.target.index())) return;
     call.target = nullptr;
     call.state = CallPayload::State::kUnreached;
+  } else if (instruction->opcode == Opcode::kIteratorStep) {
+    auto& step = instruction->payload_as<StepFeedback>();
+    if (marker.is_dead(step.generator.index())) step.generator = nullptr;
   } else if (instruction->opcode == Opcode::kInstanceOf) {
     if (marker.is_dead(instruction->payload_as<InstanceOfCache>().constructor.index()))
       clear_cache(instruction);

@@ -187,6 +187,8 @@ struct CacheSite {
 
 // Works out how to read `name` from things of base's shape, and teaches the site.
 CacheEntry learn_read(Realm& realm, CacheSite site, Value base, Name* name);
+// The same, but an object whose shape is deprecated keeps it.
+CacheEntry learn_read_in_place(Realm& realm, CacheSite site, Value base, Name* name);
 // The same for a write or a definition, before it happens. The action is kAdd, with no target, if the
 // property is to be added: then add it, and call learn_addition.
 CacheEntry learn_write(CacheSite site, AccessKind access, Object* object, Name* name);

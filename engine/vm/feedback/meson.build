@@ -1,1 +1,1 @@
-engine_sources += files('caches.cpp', 'dependents.cpp', 'property_ops.cpp')
+engine_sources += files('cached_access.cpp', 'caches.cpp', 'dependents.cpp', 'property_ops.cpp', 'steps.cpp')

@@ -65,18 +65,6 @@ Result<Value> call_getter(Realm& realm, Object* getter, Value receiver) {
   return call(realm, getter, receiver);
 }
 
-// The slot of a table's own data property that has all of these attributes, or null.
-Slot* find_in_table(Value base, Value key, Attributes wanted) {
-  if (!base.is_object() || !is_table(base.as_object()) || base.as_object()->is_exotic()) return nullptr;
-  const Object* object = base.as_object();
-  const PropertyTable::Entry* entry =
-      object->shape()->table->find(PropertyKey::from_name(&*key.as<Name>()->atom));
-  if (!entry || (entry->property.attributes & (wanted | kAccessor)) != wanted ||
-      entry->property.storage != Storage::kSpilled)
-    return nullptr;
-  return object->spilled->at<Slot>(entry->property.offset);
-}
-
 // An instance of a class may have very many fields and still be no table, so it keeps sharing shapes for
 // longer.
 void add_named(const Instruction& site, Object* object, PropertyKey key, Value value) {
@@ -94,10 +82,24 @@ void add_named(const Instruction& site, Object* object, PropertyKey key, Value v
 
 [[gnu::noinline]] Result<Value> read_named(Realm& realm, CacheSite site, Value base, Name* name,
                                            Value receiver) {
-  if (base.is_nullish()) [[unlikely]]
+  const auto note_more_than_data = [&] {
+    if (site.instruction) site.instruction->types_seen |= kSawMoreThanData;
+  };
+  if (base.is_nullish()) [[unlikely]] {
+    note_more_than_data();
     return throw_nullish_read(realm, base, PropertyKey::from_name(name).pack());
+  }
+  const bool was_lazy = base.is_object() && (base.as_object()->shape()->flags & Shape::kLazyFunction);
   const CacheEntry entry = entry_for_read(realm, site, base, name);
+  if (was_lazy ? !(base.as_object()->shape()->flags & Shape::kLazyFunction)
+               : base.is_symbol() || base.is_bigint())
+    note_more_than_data();
   if (const Value value = read_cached(entry, base); !value.is_hole()) return value;
+  if (base.is_object() && is_table(base.as_object())) {
+    if (const Value value = read_table(base.as_object(), PropertyKey::from_name(name)); !value.is_hole())
+      return value;
+  }
+  note_more_than_data();
   if (entry.steps().use != AccessUse::kValue) {
     const Value getter = function_of(entry, base, &Accessor::getter);
     return getter.is_undefined() ? getter : call_getter(realm, getter.as_object(), receiver);
@@ -197,14 +199,6 @@ CacheSite keyed_site(Instruction& instruction, KeyedCache& cache, Name* name) {
     }
   }
   return site;
-}
-
-// Whether an element that its dense elements lack is nowhere on its chain either, as for `{}`.
-bool inherits_no_elements(const Object* object) {
-  const Object* prototype = object->shape()->prototype;
-  return object->kind() == CellKind::kObject && is_writable_or_none(object->element_mode()) &&
-         (!prototype || (prototype->kind() == CellKind::kImmutablePrototype &&
-                         runtime().holds(Invariant::kNoInheritedElements)));
 }
 
 void note_element(ElementFeedback& feedback, Value base, uint32_t index) {
@@ -308,6 +302,9 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
 }
 
 [[gnu::noinline]] Result<Value> read_keyed(Realm& realm, op::GetElement& op, Value base, Value raw_key) {
+  const bool is_plain_key =
+      raw_key.is_int32() ? raw_key.as_int32() >= 0 : raw_key.is_string() || raw_key.is_symbol();
+  if (!is_plain_key || base.is_nullish()) op.types_seen |= kSawMoreThanData;
   if (base.is_nullish()) [[unlikely]]
     return throw_nullish_read(realm, base, raw_key);
   const PropertyKey key = TRY(key_for(realm, op.payload.elements, raw_key));
@@ -321,12 +318,14 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
     if (const Value value = object->dense_element(index); !value.is_hole()) return value;
     if (Array::if_plain(base) || inherits_no_elements(object)) return Value::undefined();
     if (is_typed(object->element_mode())) {
+      op.types_seen |= kSawMoreThanData;
       const auto* array = static_cast<TypedArray*>(object);
       const Value value = index < array->length() ? array->load_element(index) : Value::undefined();
       if (value.is_double()) op.types_seen |= kSawDouble;
       return value;
     }
   }
+  op.types_seen |= kSawMoreThanData;
   return read_uncached(realm, base, key, base);
 }
 
@@ -378,7 +377,7 @@ Result<Value> op_GetElement(Realm& realm, op::GetElement& op, Value base, Value 
   if (const uint32_t name = known_name(key)) {
     if (const Value value = read_by_name(realm, op.payload, base, name); !value.is_hole()) return value;
     if (const Slot* slot =
-            op.payload.state == CacheState::kMegamorphic ? find_in_table(base, key, kNoAttributes) : nullptr)
+            op.payload.state == CacheState::kMegamorphic ? find_in_table(base, name, kNoAttributes) : nullptr)
       return slot->get();
   } else if (base.is_object() && key.is_int32()) {
     if (const Value value = base.as_object()->dense_element(key.payload()); !value.is_hole()) {
@@ -393,7 +392,7 @@ Result<Value> op_SetElement(Realm& realm, op::SetElement& op, Value base, Value 
   if (const uint32_t name = known_name(key)) {
     if (write_by_name(op.payload, AccessKind::kWrite, base, name, value)) return value;
     if (Slot* slot =
-            op.payload.state == CacheState::kMegamorphic ? find_in_table(base, key, kWritable) : nullptr) {
+            op.payload.state == CacheState::kMegamorphic ? find_in_table(base, name, kWritable) : nullptr) {
       slot->set(&*base.as_object()->spilled, value);
       return value;
     }
@@ -440,7 +439,7 @@ Result<Value> op_JumpIfStillThere(Realm& realm, op::JumpIfStillThere&, Value bas
   if (const uint32_t atom = known_name(name)) {
     const CacheEntry* entry = runtime().megamorphic->find_read(base.as_object()->word, atom);
     if (const auto is_there = presence_by(entry)) return Value::boolean(*is_there);
-    if (find_in_table(base, name, kNoAttributes)) return Value::boolean(true);
+    if (find_in_table(base, atom, kNoAttributes)) return Value::boolean(true);
   }
   const PropertyKey key = PropertyKey::from_string(name.as_string());
   if (key.is_index() && !base.as_object()->dense_element(key.as_index()).is_hole())

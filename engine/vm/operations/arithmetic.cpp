@@ -29,6 +29,19 @@ bool is_numeric(Value value) { return value.is_number() || value.is_bigint(); }
   return throw_type_error(realm, "Cannot mix BigInt and other types, use explicit conversions");
 }
 
+uint8_t size_feedback_for(const BigInt* value) {
+  if (value->limbs().size() > kShortBigIntLimbs) return kSawOverflow | kSawLongBigInt;
+  return value->limbs().size() > 1 || value->is_negative() ? kSawOverflow : 0;
+}
+
+Result<Value> apply_to_bigints(Instruction& op, BigIntOperation operation, const BigInt* left,
+                               const BigInt* right) {
+  const BigInt* result = TRY(BigInt::apply(operation, left, right));
+  if (!(op.types_seen & kSawLongBigInt))
+    op.types_seen |= size_feedback_for(left) | size_feedback_for(right) | size_feedback_for(result);
+  return Value(result);
+}
+
 // ECMA-262, ApplyStringOrNumericBinaryOperator, after the case of strings.
 template <class Compute>
 Result<Value> apply(Realm& realm, Instruction& op, BigIntOperation operation, Value left, Value right,
@@ -39,7 +52,7 @@ Result<Value> apply(Realm& realm, Instruction& op, BigIntOperation operation, Va
   if (!is_numeric(left)) left = TRY(to_numeric(realm, left));
   if (!is_numeric(right)) right = TRY(to_numeric(realm, right));
   if (left.is_bigint() != right.is_bigint()) return throw_mixed_types(realm);
-  if (left.is_bigint()) return BigInt::apply(operation, left.as_bigint(), right.as_bigint());
+  if (left.is_bigint()) return apply_to_bigints(op, operation, left.as_bigint(), right.as_bigint());
   return note_result(op, compute(left.as_number(), right.as_number()));
 }
 

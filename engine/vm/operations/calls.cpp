@@ -15,17 +15,6 @@ namespace tercel {
 
 namespace {
 
-// Runs a frame from push_frame whose callee, receiver and arguments are set.
-[[gnu::always_inline]] inline Result<Value> run(Frame* frame, Value new_target) {
-  runtime().observers.note_impurity(Reason::kReachedCode, frame->callee);
-  frame->new_target = new_target;
-  Frame* const outer = frame->caller();
-  const Value result =
-      frame->callee.as<Callable>()->executable->entry(frame, heap_base, frame->argument_count);
-  runtime().top_frame = outer;
-  return result;
-}
-
 [[gnu::always_inline]] inline Result<Frame*> build_frame(Value callee, Value receiver, Values first,
                                                          Values second = {}) {
   Frame* frame = TRY(push_frame(first.size() + second.size()));
@@ -41,7 +30,7 @@ namespace {
 
 Result<Value> construct_with(Realm& realm, Value callee, Value new_target, Values first, Values second = {}) {
   const Value receiver = TRY(create_receiver(realm, callee, new_target));
-  const Value result = TRY(run(TRY(build_frame(callee, receiver, first, second)), new_target));
+  const Value result = TRY(run_frame(TRY(build_frame(callee, receiver, first, second)), new_target));
   return result.is_object() ? result : finish_construction(realm, result, receiver);
 }
 
@@ -88,7 +77,7 @@ TERCEL_ENTRY_ABI Value enter_bound(Frame* frame, char* base, uintptr_t available
   const Values given = CallArgs(frame).from(0);
   if (frame->new_target.is_undefined()) {
     const Result<Frame*> inner = build_frame(target, function->receiver.get(), bound, given);
-    return inner.threw() ? Value::exception() : run(inner.value(), {}).value();
+    return inner.threw() ? Value::exception() : run_frame(inner.value(), {}).value();
   }
   const Value new_target = frame->new_target == frame->callee ? target : frame->new_target;
   return construct_with(runtime().current_realm(), target, new_target, bound, given).value();
@@ -128,7 +117,7 @@ Result<Object*> require_callable(Realm& realm, Value value) {
 
 Result<Value> call(Realm& realm, Value callee, Value receiver, Values arguments) {
   TRY(require_callable(realm, callee));
-  return run(TRY(build_frame(callee, receiver, arguments)), {});
+  return run_frame(TRY(build_frame(callee, receiver, arguments)), {});
 }
 
 Result<Object*> construct(Realm& realm, Value callee, Values arguments, Object* new_target) {

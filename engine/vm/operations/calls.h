@@ -36,6 +36,17 @@ Result<Value> finish_construction(Realm& realm, Value result, Value receiver);
   return frame;
 }
 
+// Runs a frame from push_frame whose callee, receiver and arguments are set.
+[[gnu::always_inline]] inline Result<Value> run_frame(Frame* frame, Value new_target) {
+  runtime().observers.note_impurity(Reason::kReachedCode, frame->callee);
+  frame->new_target = new_target;
+  Frame* const outer = frame->caller();
+  const Value result =
+      frame->callee.as<Callable>()->executable->entry(frame, heap_base, frame->argument_count);
+  runtime().top_frame = outer;
+  return result;
+}
+
 // For a builtin that calls one function many times. It finds the place for the frame once, which is most of
 // what `call` does. The builtin keeps the callee and the receiver alive.
 template <size_t kArgumentCount>

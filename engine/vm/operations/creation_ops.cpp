@@ -7,6 +7,7 @@
 #include "engine/vm/core/linked_instruction.h"
 #include "engine/vm/core/trace_event.h"
 #include "engine/vm/operations/arguments.h"
+#include "engine/vm/operations/array_sites.h"
 #include "engine/vm/operations/operations.h"
 
 namespace tercel {
@@ -74,10 +75,8 @@ Result<Value> op_NewObject(Realm& realm, op::NewObject& op, const Value* values)
 }
 
 Result<Value> op_NewArray(Realm& realm, op::NewArray& op, const Value* first) {
-  if (!op.payload.site) [[unlikely]] {
+  if (!op.payload.site) [[unlikely]]
     op.payload.site = ArraySite::create();
-    Heap::current().tenure(&*op.payload.site);
-  }
   const Values values(first, op.payload.count);
   const ElementMode mode = mode_for(values, ArraySite::mode(&*op.payload.site));
   ArraySite::widen(&*op.payload.site, mode);
@@ -85,6 +84,28 @@ Result<Value> op_NewArray(Realm& realm, op::NewArray& op, const Value* first) {
   array->site = op.payload.site;
   fill_elements(array, mode, values);
   array->length = values.size();
+  return array;
+}
+
+Result<Value> op_NewConstantArray(Realm& realm, op::NewConstantArray& op) {
+  return Array::create(realm, op.payload.values->values());
+}
+
+Result<Value> op_KeepArraySite(Realm&, op::KeepArraySite&, const Value*) { return Value(); }
+
+Cell* array_site_after(const Instruction& call) {
+  if ((call.opcode != Opcode::kCall && call.opcode != Opcode::kConstruct) ||
+      call.next()->opcode != Opcode::kKeepArraySite)
+    return nullptr;
+  Ref<Cell>& site = call.next()->payload_as<ArrayLiteralPayload>().site;
+  if (!site) site = ArraySite::create();
+  return site;
+}
+
+Result<Array*> create_array_at(Realm& realm, uint32_t length, Cell* site) {
+  Array* array = TRY(
+      Array::create_with_length(realm, length, nullptr, site ? ArraySite::mode(site) : ElementMode::kInt32));
+  array->site = site;
   return array;
 }
 

@@ -30,25 +30,6 @@ Result<Value> open_iterator(Realm& realm, Value iterable) {
   return call_iterator_method(realm, iterable, method);
 }
 
-void note_iterator(StepFeedback& feedback, Value iterator) {
-  const bool is_first = !(feedback.seen & ElementFeedback::kOther);
-  feedback.seen |= ElementFeedback::kOther;
-  const auto* builtin =
-      BuiltinIterator::has_kind(iterator.as_object()->kind()) ? iterator.as<BuiltinIterator>() : nullptr;
-  if (!builtin || (!is_first &&
-                   (builtin->kind() != feedback.iterator_kind || builtin->iteration != feedback.iteration))) {
-    feedback.iterator_kind = CellKind::kObject;
-    return;
-  }
-  feedback.iterator_kind = builtin->kind();
-  feedback.iteration = builtin->iteration;
-  const auto* over_array = iterator.try_as<ArrayIterator>();
-  if (const Object* source = over_array ? over_array->array.get() : nullptr) {
-    const bool has_own_length = source->kind() == CellKind::kArray || is_typed(source->element_mode());
-    feedback.seen_in_sources |= has_own_length ? mode_set(source->element_mode()) : ElementFeedback::kOther;
-  }
-}
-
 // Whether no prototype of the object adds a key to a for-in loop.
 bool inherits_no_keys(Object* object) {
   for (Object* link = object->prototype(); link; link = link->prototype()) {
@@ -186,21 +167,6 @@ Result<Value> op_IteratorOpen(Realm& realm, op::IteratorOpen& op, Value iterable
 
 Result<Value> op_IteratorCursor(Realm& realm, op::IteratorCursor&, Value iterator) {
   return iterator.is_hole() ? Value::int32(0) : get_property(realm, iterator, names().next);
-}
-
-Result<Value> op_IteratorStep(Realm& realm, op::IteratorStep& op, Value iterable, Value iterator,
-                              Value cursor) {
-  if (!iterator.is_hole()) {
-    note_iterator(op.payload, iterator);
-    return iterator_step_value(realm, {iterator, cursor});
-  }
-  auto* array = iterable.as<Array>();
-  op.payload.seen |= 1U << array->mode;
-  if (cursor.as_number() >= array->length) return Value::hole();
-  const auto index = static_cast<uint32_t>(cursor.as_number());
-  if (const Value item = array->dense_element(index); !item.is_hole()) return item;
-  op.payload.seen |= ElementFeedback::kOutOfBounds;
-  return array->get(realm, PropertyKey::from_index(index));
 }
 
 Result<Value> op_IteratorAdvance(Realm&, op::IteratorAdvance&, Value cursor) {

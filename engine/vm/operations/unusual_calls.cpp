@@ -3,13 +3,14 @@
 #include "engine/vm/core/linked_instruction.h"
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/diagnostics/property_errors.h"
+#include "engine/vm/operations/calls.h"
 #include "engine/vm/operations/operations.h"
 
 namespace tercel {
 namespace {
 
-// So many are spread without a ValueVector.
-constexpr uint32_t kFewArguments = 12;
+// So many are spread straight into the callee's frame, with no poll.
+constexpr uint32_t kFewArguments = 64;
 
 Result<void> gather_arguments(Realm& realm, Value list, bool is_iterable, ValueVector& arguments) {
   if (!is_iterable) return create_list_from_array_like(realm, list, arguments);
@@ -24,6 +25,35 @@ Result<void> gather_arguments(Realm& realm, Value list, bool is_iterable, ValueV
                          arguments.push_back(item);
                          return runtime().poll();
                        });
+}
+
+[[gnu::noinline]] Result<Value> call_with_list(Realm& realm, Value callee, Value receiver, Values leading,
+                                               Value list, bool is_iterable) {
+  ValueVector arguments;
+  for (const Value argument : leading) arguments.push_back(argument);
+  TRY(gather_arguments(realm, list, is_iterable, arguments));
+  if (!is_callable(callee)) return throw_culprit_is_not(realm, callee, "a function");
+  return call(realm, callee, receiver, arguments);
+}
+
+[[gnu::always_inline]] inline Result<Value> call_spreading(Realm& realm, Value callee, Value receiver,
+                                                           Values leading, Value list, bool is_iterable) {
+  const Array* array = if_plainly_iterable(realm, list);
+  if (!array || array->length > kFewArguments || !is_callable(callee)) [[unlikely]]
+    return call_with_list(realm, callee, receiver, leading, list, is_iterable);
+  Frame* frame = TRY(push_frame(leading.size() + array->length));
+  frame->callee = callee;
+  frame->receiver = receiver;
+  Value* next = frame->arguments();
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (const Value argument : leading) *next++ = argument;
+  const Elements& elements = *array->elements;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (uint32_t i = 0, length = array->length; i < length; ++i) {
+    const Value item = i < elements.used ? elements.get(i) : Value();
+    *next++ = item.is_hole() ? Value() : item;
+  }
+  return run_frame(frame, {});
 }
 
 Result<Object*> super_base(Realm& realm, Value base) {
@@ -68,18 +98,12 @@ Result<Value> op_ThrowError(Realm& realm, op::ThrowError& instruction) {
 
 Result<Value> op_CallSpread(Realm& realm, op::CallSpread& instruction, Value callee, Value receiver,
                             Value list) {
-  if (const Array* array = if_plainly_iterable(realm, list);
-      array && array->length <= kFewArguments && is_callable(callee)) {
-    Value items[kFewArguments];
-    for (uint32_t i = 0; i < array->length; ++i) {
-      if (const Value item = array->dense_element(i); !item.is_hole()) items[i] = item;
-    }
-    return call(realm, callee, receiver, Values(items, array->length));
-  }
-  ValueVector arguments;
-  TRY(gather_arguments(realm, list, instruction.payload.count, arguments));
-  if (!is_callable(callee)) return throw_culprit_is_not(realm, callee, "a function");
-  return call(realm, callee, receiver, arguments);
+  return call_spreading(realm, callee, receiver, {}, list, instruction.payload.count);
+}
+
+Result<Value> op_CallSpreadLast(Realm& realm, op::CallSpreadLast& instruction, Value callee, Value receiver,
+                                Value iterable, const Value* leading) {
+  return call_spreading(realm, callee, receiver, Values(leading, instruction.payload.count), iterable, true);
 }
 
 Result<Value> op_ConstructSpread(Realm& realm, op::ConstructSpread& instruction, Value callee,

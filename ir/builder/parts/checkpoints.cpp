@@ -2,8 +2,6 @@
 
 #include "ir/builder/parts/checkpoints.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
@@ -12,18 +10,23 @@ namespace tercel::ir {
 
 Node* Checkpoints::capture(Node* result) {
   FrameState& state = b_.data.states.emplace_back();
-  Inputs values;
-  absl::flat_hash_map<const Node*, uint32_t> numbers;
+  constexpr size_t kUsualCount = 48;
+  absl::InlinedVector<Node*, kUsualCount> values;
   const auto number = [&](Node* value) {
     value = b_.virtuals.current(value);
-    const auto [entry, is_new] = numbers.try_emplace(value, values.size());
-    if (is_new) values.push_back(value);
-    return entry->second;
+    if (value->id >= places_.size()) places_.resize(size_t{2} * value->id + 1);
+    uint32_t& place = places_[value->id];
+    if (place >= values.size() || values[place] != value) {
+      place = values.size();
+      values.push_back(value);
+    }
+    return place;
   };
+  state.frames.resize(b_.cursor.body().level + 1);
 
   const InlineSite* frame_site = b_.cursor.site();
   for (const Body* body = &b_.cursor.body(); body; body = body->outer, frame_site = frame_site->caller) {
-    FrameState::SavedFrame frame{frame_site, body->argument_count};
+    absl::InlinedVector<std::pair<Register, uint32_t>, kUsualCount> slots;
     for (int index = -body->code->frame_size;
          index < static_cast<int>(kFirstArgumentRegister + body->argument_slots); ++index) {
       Node* value = b_.registers.peek(*body, index);
@@ -31,10 +34,10 @@ Node* Checkpoints::capture(Node* result) {
       if (!value && index >= kFirstArgumentRegister && (body->outer || b_.graph.register_arguments > 0))
         value = undefined(b_);
       if (!value) continue;
-      const bool is_in_place = index == kCalleeRegister || b_.registers.home_of(value) == index;
-      if (body->outer || !is_in_place) frame.slots.emplace_back(index, number(value));
+      if (body->outer || (index != kCalleeRegister && b_.registers.home_of(value) != index))
+        slots.emplace_back(index, number(value));
     }
-    state.frames.insert(state.frames.begin(), std::move(frame));
+    state.frames[body->level] = {frame_site, body->argument_count, {slots.begin(), slots.end()}};
   }
   if (result) state.result = number(result);
   for (uint32_t i = 0; i < values.size(); ++i) {
@@ -44,7 +47,7 @@ Node* Checkpoints::capture(Node* result) {
     for (Node* value : contents->values) object.fields.push_back(number(value));
     state.objects.push_back(std::move(object));
   }
-  return b_.graph.add({.op = Op::kCheckpoint, .inputs = std::move(values), .state = &state});
+  return b_.graph.add({.op = Op::kCheckpoint, .inputs = {values.begin(), values.end()}, .state = &state});
 }
 
 Node* Checkpoints::current() {

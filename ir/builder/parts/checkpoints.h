@@ -36,6 +36,8 @@ class Checkpoints {
 
   Builder& b_;
   Path& path_;
+  // By the id of a node: its place in the last checkpoint that held it.
+  std::vector<uint32_t> places_;
 };
 
 }  // namespace tercel::ir

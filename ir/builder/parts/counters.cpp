@@ -27,6 +27,11 @@ void Counters::count_call() {
   if (Node* heat = count_heat(kCallEventHeat)) call_heats_.push_back(heat);
 }
 
+void Counters::note_call_of(const FunctionCode* code) {
+  is_recursive_ |= code == b_.request.function->code();
+  b_.loops.note_call();
+}
+
 // One note of the height covers every inlined call, and the frames of the pure functions that are known
 // callees. It waits for the first call on each path, since most runs of a recursion make none.
 void Counters::prepare_pure_calls() {
@@ -55,9 +60,11 @@ Node* Counters::stack_mark() {
 
 void Counters::finish() {
   Graph& graph = b_.graph;
-  for (Node* heat : call_heats_)
+  for (Node* heat : call_heats_) {
     heat->inputs[1] =
         graph.int32(b_.cursor.code().call_weight + std::min(graph.bytecode_ops / 4, kMaxInlinedHeat));
+    if (b_.request.counts_only_kernels && !is_recursive_) Flow::remove(heat);
+  }
   for (Node* height : heights_)
     height->inputs[1] = graph.word(std::max(pure_call_slots_, graph.stack_slots) * sizeof(Value));
 }

@@ -15,6 +15,8 @@ class Counters {
   // Gives the CountDown, whose amount is not yet known; or null if there is none to set.
   Node* count_heat(int32_t per_event);
   void count_call();
+  // The code calls a function that it has not inlined, whose code may be unknown.
+  void note_call_of(const FunctionCode* code);
   // Loads CallObservers::stack_mark.
   Node* stack_mark();
   void prepare_pure_calls();
@@ -29,6 +31,7 @@ class Counters {
   // The nodes that lack their amounts.
   Inputs heights_;
   Inputs call_heats_;
+  bool is_recursive_ = false;
 };
 
 }  // namespace tercel::ir

@@ -51,8 +51,12 @@ bool Cursor::seldom_leads_to(const Instruction* next) const {
 
 const Body* Cursor::catcher() const {
   const Body* body = body_;
-  while (body && !body->handler()) body = body->outer;
+  while (body && !body->handler()) body = body->generator ? nullptr : body->outer;
   return body;
+}
+
+bool Cursor::is_in_generator() const {
+  return std::ranges::any_of(bodies_, [](const Body& body) { return body.generator != nullptr; });
 }
 
 // Where a callee's frame lies, from this function's: where the lower tiers would put it.
@@ -73,14 +77,14 @@ void Cursor::enter(const Body& body) {
   body_->level = bodies_.size() - 1;
   body_->counts = request_.counts_of(code());
   if (body_->counts) {
-    const Instruction* entrance = outer ? nullptr : request_.entrance;
+    const Instruction* entrance = outer ? body.resumed_at : request_.entrance;
     body_->starts =
         entrance
             ? body_->counts
                   ->blocks[code().liveness().block_of(code().bytecode->offset_of(entrance->jump_target()))]
             : body_->counts->calls;
   }
-  if (!outer) return;
+  if (!outer || !code().shared().reads_frame) return;
   for (const Instruction* each = code().bytecode->begin(); each != code().bytecode->end();
        each = each->next()) {
     const bool repeats_read = each->opcode == Opcode::kLoop && each->jump_target() <= body_->last_frame_read;

@@ -31,6 +31,9 @@ struct Body {
   bool shows_identities = false;
   // How often it starts, for each run of the outermost function.
   float frequency = 1;
+  // For the inlined step of a generator: that object, and the SaveFrame instruction that it goes on from.
+  Node* generator = nullptr;
+  const Instruction* resumed_at = nullptr;
 
   // The Cursor sets the rest.
   const Body* outer = nullptr;
@@ -75,8 +78,10 @@ class Cursor {
   // Whether the present block seldom goes on at this instruction.
   bool seldom_leads_to(const Instruction* next) const;
 
-  // The function whose handler would catch an exception here, or null.
+  // The function whose handler would catch an exception here, or null. An exception ends a generator that it
+  // leaves, which only an exit sees to; so the search stops at one.
   const Body* catcher() const;
+  bool is_in_generator() const;
   int frame_offset(size_t argument_count) const;
 
   void enter(const Body& body);

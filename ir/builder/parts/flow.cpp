@@ -85,6 +85,15 @@ Inputs Flow::collect_field(std::vector<Path>& paths, const Node* object, size_t 
   return collect(paths, [&](Path& path) { return path.find(object)->contents->values[field]; });
 }
 
+// Whether it is dead on all paths, or holds the same real value. Most slots do.
+bool Flow::agree_on_slot(const std::vector<Path>& paths, size_t slot) {
+  const Node* first = paths[0].slots[slot];
+  for (size_t i = 1; i < paths.size(); ++i) {
+    if (paths[i].slots[slot] != first) return false;
+  }
+  return !first || !first->is(Op::kVirtual);
+}
+
 // Whether a virtual object has the same fields and shape on all paths.
 bool Flow::is_alike(std::vector<Path>& paths, const Node* object) {
   const VirtualObject& first = *paths[0].find(object)->contents;
@@ -139,8 +148,12 @@ Node* Flow::merge(std::vector<Path> paths) {
     return value;
   };
   Node* result = merge_place(collect(paths, [](const Path& path) { return path.result; }));
-  for (size_t i = 0; i < paths[0].slots.size(); ++i)
-    merged.slots.push_back(merge_place(collect(paths, [&](const Path& path) { return path.slots[i]; })));
+  // Each slot is read before it is written, so those of the first path can become the merged ones.
+  for (size_t i = 0; i < paths[0].slots.size(); ++i) {
+    if (!agree_on_slot(paths, i))
+      paths[0].slots[i] = merge_place(collect(paths, [&](const Path& path) { return path.slots[i]; }));
+  }
+  merged.slots = std::move(paths[0].slots);
   for (size_t i = 0; i < reached.size(); ++i) {
     std::shared_ptr<const VirtualObject> contents = paths[0].find(reached[i])->contents;
     Inputs values;
@@ -169,12 +182,13 @@ Node* Flow::merge(std::vector<Path> paths) {
       merged.virtuals.push_back(entry);
   }
 
-  merged.shapes = paths[0].shapes;
+  merged.shapes = std::move(paths[0].shapes);
   merged.has_prepared_calls = std::ranges::all_of(paths, &Path::has_prepared_calls);
   for (Path& path : paths) {
-    std::erase_if(merged.shapes, [&](const KnownShape& known) {
-      return std::ranges::find(path.shapes, known) == path.shapes.end();
-    });
+    if (&path != paths.data())
+      std::erase_if(merged.shapes, [&](const KnownShape& known) {
+        return std::ranges::find(path.shapes, known) == path.shapes.end();
+      });
     if (path.checkpoint != merged.checkpoint) merged.checkpoint = nullptr;
     path_.block = path.block;
     emit(b_, {.op = Op::kJump});
@@ -187,13 +201,16 @@ Node* Flow::merge(std::vector<Path> paths) {
 
 // A phi needs real objects. Making one may change what other values stand for, so this repeats.
 void Flow::allocate_differing(std::vector<Path>& paths) {
-  for (bool changed =
-           !std::all_of(paths.begin(), paths.end(), [](const Path& path) { return path.virtuals.empty(); });
-       changed;) {
+  const auto has_virtual = [](const Path& path) {
+    return std::ranges::any_of(path.virtuals, [](const VirtualEntry& entry) { return !entry.allocation; });
+  };
+  for (bool changed = std::ranges::any_of(paths, has_virtual); changed;) {
     changed = false;
     std::vector<Inputs> pending = {collect(paths, [](const Path& path) { return path.result; })};
-    for (size_t i = 0; i < paths[0].slots.size(); ++i)
-      pending.push_back(collect(paths, [&](const Path& path) { return path.slots[i]; }));
+    for (size_t i = 0; i < paths[0].slots.size(); ++i) {
+      if (!agree_on_slot(paths, i))
+        pending.push_back(collect(paths, [&](const Path& path) { return path.slots[i]; }));
+    }
     absl::flat_hash_set<const Node*> visited;
     while (!pending.empty() && !changed) {
       const Inputs values = std::move(pending.back());

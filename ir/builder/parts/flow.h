@@ -26,6 +26,8 @@ class Flow {
   bool is_reachable() const { return path_.is_reachable(); }
   void begin();
   Node* append(Node* node);
+  // For a node that nothing uses.
+  static void remove(Node* node) { std::erase(node->block->nodes, node); }
   // After a node that ends its block, and leads nowhere.
   void end() { path_ = {}; }
 
@@ -36,6 +38,8 @@ class Flow {
                       absl::FunctionRef<void(int32_t, Path)> take);
   // Takes the present path away, with a result.
   Path leave(Node* result = nullptr);
+  // What the present path was taken away with.
+  Node* result() { return path_.current(path_.result); }
   // The present path has ended, or has been taken away.
   void resume(Path path);
   void swap(Path& other) { std::swap(path_, other); }
@@ -55,6 +59,7 @@ class Flow {
   static Inputs collect(std::vector<Path>& paths, Get get);
   static Inputs collect_field(std::vector<Path>& paths, const Node* object, size_t field);
   static bool is_alike(std::vector<Path>& paths, const Node* object);
+  static bool agree_on_slot(const std::vector<Path>& paths, size_t slot);
   Block* start_block(Block* predecessor);
   void allocate_differing(std::vector<Path>& paths);
   Node* merge_values(std::vector<Path>& paths, Block* block, const Inputs& values);

@@ -57,7 +57,11 @@ Explanation Inlining::judge(FunctionCode& code, const CallInfo& info) {
   if (!code.bytecode || (code.is_class_constructor() && !info.new_target)) return Reason::kSeldomCalled;
   if (code.is_generator || code.is_async || info.arguments.size() > kMaxInlinedArguments)
     return Reason::kNeedsFrame;
-  const uint32_t size = reached_size(b_.request, code);
+  return judge_body(code, 1);
+}
+
+Explanation Inlining::judge_body(FunctionCode& code, uint32_t copies) {
+  const uint32_t size = reached_size(b_.request, code) * copies;
   Allowance allowed = {.callee_size = size, .graph_size = kTinyInliningBudget};
   if (!is_tiny(code)) {
     const auto* fitting = std::ranges::find_if(
@@ -77,10 +81,12 @@ Explanation Inlining::judge(FunctionCode& code, const CallInfo& info) {
     recursion += body->code == &code;
   }
   if (depth > kMaxInlineDepth || recursion > kMaxRecursion) return Reason::kDeepInlining;
-  for (const Instruction* instruction = code.bytecode->begin(); instruction != code.bytecode->end();
-       instruction = instruction->next()) {
-    if ((instruction->info().effects & kReadsFrame) && !reads_only_arguments(instruction->opcode))
-      return Reason::kNeedsFrame;
+  if (code.shared().reads_frame && !code.is_generator) {
+    for (const Instruction* each = code.bytecode->begin(); each != code.bytecode->end();
+         each = each->next()) {
+      if ((each->info().effects & kReadsFrame) && !reads_only_arguments(each->opcode))
+        return Reason::kNeedsFrame;
+    }
   }
   const std::optional<Reason> refusal = b_.request.refuses_inlining(code);
   if (refusal && !(refusal == Reason::kSeldomCalled && is_tiny(code))) return *refusal;
@@ -88,7 +94,14 @@ Explanation Inlining::judge(FunctionCode& code, const CallInfo& info) {
 }
 
 bool Inlining::should_inline(FunctionCode& code, const CallInfo& info) {
-  Explanation why = judge(code, info);
+  return decide(code, judge(code, info));
+}
+
+bool Inlining::should_resume(FunctionCode& code, uint32_t place_count) {
+  return decide(code, judge_body(code, place_count));
+}
+
+bool Inlining::decide(FunctionCode& code, Explanation why) {
   const bool is_inlined = why.reason == Reason::kSmallCallee;
   if (!runtime().is_tracing(kTraceTier)) return is_inlined;
   // One instruction is asked about again for each of its inlined copies.

@@ -34,12 +34,16 @@ class Inlining {
 
   // It records the decision for traces.
   bool should_inline(FunctionCode& code, const CallInfo& info);
+  // The same for the step of a generator, whose body is built once for each of the places that it resumes at.
+  bool should_resume(FunctionCode& code, uint32_t place_count);
   // False if too many calls are being seen through at once. Otherwise end_call must follow.
   bool begin_call();
   void end_call() { --call_depth_; }
 
  private:
   Explanation judge(FunctionCode& code, const CallInfo& info);
+  Explanation judge_body(FunctionCode& code, uint32_t copies);
+  bool decide(FunctionCode& code, Explanation why);
 
   Builder& b_;
   std::vector<InliningDecision>& decisions_;

@@ -6,6 +6,7 @@
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/builder/parts/words.h"
 
 namespace tercel::ir {
 
@@ -15,6 +16,18 @@ namespace {
 Type widen(Type type) {
   if (rep_for(type) == Rep::kDouble) return kNumberType;
   return rep_for(type) == Rep::kValue && type != kNullType ? kAnyType : type;
+}
+
+// Other fields say what kind of object it is, and the builder relies on their being constants.
+bool may_have_phi(MemoryAccess field) {
+  return field.place == Place::kDenseData || field.place >= Place::kFirstField;
+}
+
+// What a field of this width can hold, if it holds this value.
+Type types_for(Width width, const Node* value) {
+  if (width == Width::kWord) return kAnyType;
+  if (width == Width::kFloat64) return kNumberType;
+  return value->rep == Rep::kInt32 ? kInt32Type : value->type | kNullType;
 }
 
 }  // namespace
@@ -32,61 +45,137 @@ void Loops::open(const Instruction* end) {
   b_.data.sites.push_back({body.code, end, body.call_site, body.depth, &b_.data});
   const GuardSite* hoisted = b_.data.add_guard({.site = &b_.data.sites.back(), .reason = Reason::kLoopEntry});
 
-  written.for_each([&](Register index) {
-    Node* entry = b_.virtuals.allocate(b_.registers.get(index));
-    const Type type = guess_type(loop, index, entry);
-    Node* token = nullptr;
-    if (!is_within(entry->type, type))
-      token = emit(b_, {.op = Op::kGuard,
-                        .inputs = {has_type(b_, entry, type)},
-                        .checkpoint = entry_checkpoint,
-                        .guard = hoisted});
-    loop.phis.emplace_back(
-        index,
-        b_.graph.add(
-            {.op = Op::kPhi, .rep = rep_for(type), .type = type, .inputs = {unbox(b_, entry, type, token)}}));
-  });
-  loop.virtuals = b_.virtuals.keep_only([&](const Node* object) {
-    return !hints_.guess_nothing && !hints_.escaping.contains(mix_key(loop.key, object->object_key()));
-  });
+  const auto require = [&](Node* condition) -> Node* {
+    if (condition == b_.graph.boolean(true)) return nullptr;
+    return emit(b_,
+                {.op = Op::kGuard, .inputs = {condition}, .checkpoint = entry_checkpoint, .guard = hoisted});
+  };
+  written.for_each([&](Register index) { loop.phis.emplace_back(index, start_phi(loop, index, require)); });
+  start_field_phis(loop);
 
   loop.header = b_.flow.begin_loop();
-  for (const auto [index, phi] : loop.phis) b_.registers.set(index, b_.flow.append(phi));
+  for (const auto [index, phi] : loop.phis) b_.flow.append(phi);
+  for (const auto& [object, field, phi] : loop.field_phis)
+    b_.virtuals.set_field(object, field, b_.flow.append(phi));
+  for (const auto [index, phi] : loop.phis)
+    b_.registers.set(index, phi->rep == Rep::kWord ? box_word(b_, phi) : phi);
+  loop.virtuals = b_.virtuals.keep_only([](const Node*) { return true; });
   static_assert(offsetof(Runtime, wants_loop_exit) == offsetof(Runtime, stop_request) + 1);
   Node* request = load_int32(b_, address(b_, &runtime().stop_request), {0, Width::kUint16, Place::kVolatile});
-  Node* poll = guard(b_, equals(b_, request, 0), Reason::kStop);
+  loop.poll = guard(b_, equals(b_, request, 0), Reason::kStop);
   loop.heat = b_.counters.count_heat(1);
   loop.ops_before = b_.graph.bytecode_ops;
-  b_.graph.loops.push_back({loop.header, loop.speculates ? entry_checkpoint : nullptr, hoisted, poll});
+  loop.frequency = b_.cursor.frequency().value_or(0);
+  b_.graph.loops.push_back({loop.header, loop.speculates ? entry_checkpoint : nullptr, hoisted, loop.poll});
   open_.push_back(std::move(loop));
+}
+
+Node* Loops::start_phi(const OpenLoop& loop, Register index, absl::FunctionRef<Node*(Node*)> require) {
+  Node* entry = b_.virtuals.allocate(b_.registers.get(index));
+  const auto hint = hints_.is_word.find(mix_key(loop.key, index));
+  if (hint != hints_.is_word.end() && hint->second && (entry->type & kBigIntType) && !hints_.guess_nothing)
+    return b_.graph.add({.op = Op::kPhi, .rep = Rep::kWord, .inputs = {to_word(b_, entry, require)}});
+  const Type type = guess_type(loop, index, entry);
+  Node* token = is_within(entry->type, type) ? nullptr : require(has_type(b_, entry, type));
+  return b_.graph.add(
+      {.op = Op::kPhi, .rep = rep_for(type), .type = type, .inputs = {unbox(b_, entry, type, token)}});
+}
+
+// Also makes real the objects that will not survive the loop.
+void Loops::start_field_phis(OpenLoop& loop) {
+  const auto may_stay = [&](const Node* object) {
+    return !hints_.guess_nothing && !hints_.escaping.contains(mix_key(loop.key, object->object_key()));
+  };
+  for (const VirtualEntry& entry : b_.virtuals.keep_only(may_stay)) {
+    for (size_t i = 0; i < entry.contents->values.size(); ++i) {
+      const MemoryAccess field = entry.contents->plan.fields[i];
+      const auto hint = hints_.types.find(loop.key_of(entry.node, field));
+      if (hint == hints_.types.end()) continue;
+      Node* value = b_.virtuals.allocate(entry.contents->values[i]);
+      const Type type = widen((hint->second | value->type) & types_for(field.width, value));
+      loop.field_phis.push_back(
+          {entry.node, field,
+           b_.graph.add(
+               {.op = Op::kPhi, .rep = rep_for(type), .type = type, .inputs = {unbox(b_, value, type)}})});
+    }
+  }
+  // The value of one field may have led to another object.
+  std::erase_if(loop.field_phis, [&](const FieldPhi& each) { return !b_.virtuals.contents_of(each.object); });
 }
 
 bool Loops::is_innermost(const Instruction* end) const {
   return !open_.empty() && open_.back().end == end && open_.back().level == b_.cursor.body().level;
 }
 
+void Loops::note_call() {
+  constexpr float kSeldomShare = 8;
+  if (!open_.empty() && b_.inlining.call_frequency() * kSeldomShare >= open_.back().frequency)
+    open_.back().is_kernel = false;
+}
+
 void Loops::close() {
   const OpenLoop& loop = open_.back();
-  if (loop.heat) loop.heat->inputs[1] = b_.graph.int32(b_.graph.bytecode_ops - loop.ops_before);
+  if (loop.heat) {
+    loop.heat->inputs[1] = b_.graph.int32(b_.graph.bytecode_ops - loop.ops_before);
+    if (b_.request.counts_only_kernels && !loop.is_kernel) Flow::remove(loop.heat);
+  }
+  // A loop that runs a few times for each run of the one around it takes over its counting.
+  if (open_.size() > 1 && loop.frequency >= open_.end()[-2].frequency) open_.end()[-2].is_kernel = false;
   for (const auto [index, phi] : loop.phis) {
     Node* value = b_.virtuals.allocate(b_.registers.get(index));
     const uint64_t key = mix_key(loop.key, index);
-    const bool fits = is_within(value->type, phi->type);
-    const bool could_narrow = fits && phi->rep == Rep::kValue && value->rep != Rep::kValue &&
-                              original(value) != phi && loop.speculates && !hints_.guess_nothing &&
-                              !hints_.types.contains(key);
-    if (!fits || could_narrow) {
-      hints_.types[key] = fits ? value->type : value->type | phi->type;
-      hints_.changed = true;
-    }
-    phi->inputs.push_back(fits ? unbox(b_, value, phi->type) : phi);
+    phi->rep == Rep::kWord ? end_word_phi(key, phi, value) : end_phi(loop, key, phi, value);
+  }
+  for (const auto& [object, field, phi] : loop.field_phis) {
+    const VirtualObject* contents = b_.virtuals.if_still_virtual(object);
+    Node* value = contents ? contents->find(field) : nullptr;
+    end_phi(loop, loop.key_of(object, field), phi, value ? b_.virtuals.allocate(value) : phi);
   }
   for (const VirtualEntry& before : loop.virtuals) {
-    if (b_.virtuals.is_unchanged(before)) continue;
+    if (survives(loop, before)) continue;
     hints_.escaping.insert(mix_key(loop.key, before.node->object_key()));
     hints_.changed = true;
   }
   b_.flow.end_loop(loop.header);
+}
+
+void Loops::end_phi(const OpenLoop& loop, uint64_t key, Node* phi, Node* value) {
+  const bool fits = is_within(value->type, phi->type);
+  const bool may_guess = loop.speculates && !hints_.guess_nothing;
+  const bool could_narrow = fits && phi->rep == Rep::kValue && value->rep != Rep::kValue &&
+                            original(value) != phi && may_guess && !hints_.types.contains(key);
+  if (!fits || could_narrow) {
+    hints_.types[key] = fits ? value->type : value->type | phi->type;
+    hints_.changed = true;
+  }
+  if (value->is(Op::kBoxBigInt) && may_guess && hints_.is_word.try_emplace(key, true).second)
+    hints_.changed = true;
+  phi->inputs.push_back(fits ? unbox(b_, value, phi->type) : phi);
+}
+
+void Loops::end_word_phi(uint64_t key, Node* phi, Node* value) {
+  Node* word = known_word(b_, value);
+  if (!word) {
+    hints_.is_word[key] = false;
+    hints_.changed = true;
+  }
+  phi->inputs.push_back(word ? word : phi);
+}
+
+// Whether the object can stay virtual. If only with further phis, this notes them.
+bool Loops::survives(const OpenLoop& loop, const VirtualEntry& before) {
+  const VirtualObject* after = b_.virtuals.if_still_virtual(before.node);
+  if (!after || after->plan != before.contents->plan) return false;
+  for (size_t i = 0; i < after->values.size(); ++i) {
+    const Node* first = before.contents->values[i];
+    const MemoryAccess field = after->plan.fields[i];
+    const bool has_phi = first->is(Op::kPhi) && first->block == loop.header;
+    if (after->values[i] == first || has_phi) continue;
+    if (!may_have_phi(field)) return false;
+    hints_.types[loop.key_of(before.node, field)] |= after->values[i]->type;
+    hints_.changed = true;
+  }
+  return true;
 }
 
 Type Loops::guess_type(const OpenLoop& loop, Register index, Node* entry) {
@@ -105,8 +194,15 @@ Type Loops::guess_type(const OpenLoop& loop, Register index, Node* entry) {
 }
 
 void Loops::leave_those_before(const Instruction* next) {
-  while (!open_.empty() && open_.back().level == b_.cursor.body().level && open_.back().end < next)
+  while (!open_.empty() && open_.back().level == b_.cursor.body().level && open_.back().end < next) {
+    const OpenLoop& loop = open_.back();
+    // It never repeats, as when each iteration yields.
+    if (loop.header->predecessors.size() == 1) {
+      Flow::remove(loop.poll);
+      if (loop.heat) Flow::remove(loop.heat);
+    }
     open_.pop_back();
+  }
 }
 
 }  // namespace tercel::ir

@@ -3,7 +3,8 @@
 // The builder sees a loop's header before its body, so it guesses: that each variable keeps the type that it
 // enters with, and that virtual objects stay as they are. When a back-edge shows otherwise it notes a hint,
 // and the graph is built again. In `for (let x = 0; ...) x += 0.5`, the first attempt makes x an int32, and
-// the second a double.
+// the second a double. A field that the loop writes gets a phi as a variable does, so its object stays
+// virtual.
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -15,7 +16,8 @@ namespace tercel::ir {
 
 // What earlier attempts have learned of loops.
 struct LoopHints {
-  absl::flat_hash_map<uint64_t, Type> types;
+  absl::flat_hash_map<uint64_t, Type> types;    // Of variables, and of the fields that change.
+  absl::flat_hash_map<uint64_t, bool> is_word;  // For variables that have been seen to hold such a BigInt.
   absl::flat_hash_set<uint64_t> escaping;
   bool changed = false;
   bool guess_nothing = false;
@@ -42,21 +44,41 @@ class Loops {
   void close();
   // The builder has come this far in the present function, perhaps without reaching a back-edge.
   void leave_those_before(const Instruction* next);
+  // The present instruction calls a function that is not inlined.
+  void note_call();
 
  private:
+  struct FieldPhi {
+    Node* object;
+    MemoryAccess field;
+    Node* phi;
+  };
   struct OpenLoop {
+    uint64_t key_of(const Node* object, MemoryAccess field) const {
+      return mix_key(mix_key(key, object->object_key()), field.offset);
+    }
+
     uint32_t level;          // Of its Body.
     const Instruction* end;  // Its Loop instruction.
     uint64_t key;
     Block* header;
     bool speculates;
     std::vector<std::pair<Register, Node*>> phis;
-    std::vector<VirtualEntry> virtuals;
+    std::vector<FieldPhi> field_phis;
+    std::vector<VirtualEntry> virtuals;  // As they are at the header.
+    Node* poll = nullptr;
     Node* heat = nullptr;  // From count_heat.
     uint32_t ops_before = 0;
+    float frequency = 0;
+    bool is_kernel = true;  // See BuildRequest::counts_only_kernels.
   };
 
+  Node* start_phi(const OpenLoop& loop, Register index, absl::FunctionRef<Node*(Node*)> require);
   Type guess_type(const OpenLoop& loop, Register index, Node* entry);
+  void start_field_phis(OpenLoop& loop);
+  void end_phi(const OpenLoop& loop, uint64_t key, Node* phi, Node* value);
+  void end_word_phi(uint64_t key, Node* phi, Node* value);
+  bool survives(const OpenLoop& loop, const VirtualEntry& before);
 
   Builder& b_;
   LoopHints& hints_;

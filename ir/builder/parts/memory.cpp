@@ -42,6 +42,22 @@ void check_load(Builder& b, const Node& load, Node* value) {
            .detail = callee_of(compare_with_memory)});
 }
 
+// A cell that holds the same items as these virtual elements, if they are all constants; otherwise null.
+const Elements* model_for(const VirtualObject& elements) {
+  if (elements.plan.model != 0) return cell_at<Elements>(elements.plan.model);
+  const Node* used = elements.find(field::kUsed);
+  if (!used || !used->is_constant() || used->int32() == 0) return nullptr;
+  const auto mode = static_cast<ElementMode>(elements.find(field::kMode)->int32());
+  std::vector<Value> items;
+  for (MemoryAccess access = field::dense_data(mode); std::cmp_less(items.size(), used->int32());
+       access.offset += element_size(mode)) {
+    const Node* item = elements.find(access);
+    if (!item || !item->is_constant()) return nullptr;
+    items.push_back(value_of(item));
+  }
+  return Elements::create(mode, items);
+}
+
 }  // namespace
 
 Node* load(Builder& b, Node* base, MemoryAccess access, Rep rep, Type type, Node* token, Node* index,
@@ -52,6 +68,18 @@ Node* load(Builder& b, Node* base, MemoryAccess access, Rep rep, Type type, Node
     if (Node* value = contents->find(access)) {
       if (value->is_constant() && value->rep == Rep::kRef) return constant(b, value_of(value));
       return rep == Rep::kDouble ? unbox(b, value, kNumberType) : b.virtuals.current(value);
+    }
+  }
+  // Constant elements are copied only when they are written or escape. Until then all share one cell.
+  if (const VirtualObject* elements =
+          access.place == Place::kDenseData ? b.virtuals.contents_of(base) : nullptr) {
+    const Elements* model = model_for(*elements);
+    // A constant index may be out of range, on a path that is never taken.
+    if (model && (index || access.offset + size_of(access.width) <=
+                               Elements::kDataOffset +
+                                   model->used * element_size(static_cast<ElementMode>(model->mode)))) {
+      base = cell(b, model);
+      access.place = Place::kImmutable;
     }
   }
   if (access.place == Place::kImmutable && !index) {
@@ -85,15 +113,16 @@ Node* has_flags(Builder& b, Node* object, MemoryAccess flags, uint8_t mask, uint
 void store(Builder& b, Node* base, MemoryAccess access, Node* value, Node* index) {
   absorb_index(access, index);
   const VirtualObject* contents = index ? nullptr : b.virtuals.contents_of(base);
-  if (contents && access.offset + size_of(access.width) <= contents->plan.size) {
+  if (contents && contents->plan.model == 0 && access.offset + size_of(access.width) <= contents->plan.size) {
     b.virtuals.set_field(base, access, value);
     return;
   }
   // An old cell never becomes young again, and shapes are old from birth.
   const auto is_old = [&] {
-    const uint32_t known = value->is_constant() ? value_of(value).cell_index_or_zero() : 0;
-    return access.place == Place::kShape ||
-           (known != 0 && cell_at(known)->barrier_state != BarrierState::kNone);
+    if (!value->is_constant()) return access.place == Place::kShape;
+    const uint32_t known = value_of(value).cell_index_or_zero();
+    return known == 0 || access.place == Place::kShape ||
+           cell_at(known)->barrier_state != BarrierState::kNone;
   };
   const bool needs_barrier = (value->type & kReferenceTypes) && !is_old();
   Node node{.op = Op::kStore,

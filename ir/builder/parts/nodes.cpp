@@ -8,6 +8,7 @@ Node* choose(Builder& b, Node* condition, absl::FunctionRef<Node*()> if_true,
              absl::FunctionRef<Node*()> if_false, Likelihood likelihood) {
   if (condition->is_constant()) return condition->constant_bits() ? if_true() : if_false();
   std::vector<Path> paths;
+  paths.reserve(2);
   Path other = b.flow.split(condition, likelihood);
   paths.push_back(b.flow.leave(if_true()));
   b.flow.resume(std::move(other));
@@ -24,7 +25,12 @@ void if_set(Builder& b, Node* flag, absl::FunctionRef<void()> rare) {
 }
 
 Node* emit(Builder& b, Node node) {
-  for (Node*& input : node.inputs) input = b.virtuals.allocate(input);
+  for (Node*& input : node.inputs) {
+    if (input->is(Op::kVirtual)) input = b.virtuals.allocate(input);
+    // A word that goes round a loop is boxed where that is needed, and not in each iteration.
+    if (input->is(Op::kBoxBigInt) && input->inputs[0]->is(Op::kPhi)) input = emit(b, *input);
+  }
+  if (node.is(Op::kCallEntry) || node.writes == kEverywhere) b.graph.is_leaf = false;
   if (Node* folded = fold(b.graph, node)) return folded;
   if (b.request.records_lines) node.line = b.cursor.source_line();
   if (node.has(kCollects)) node.site = b.cursor.site();

@@ -40,6 +40,8 @@ void Registers::prune_for_call() {
   if (op.info().outputs > 0) live.remove(op.output());
   if (op.opcode == Opcode::kConstruct)
     live.add(op.payload_as<CallPayload>().first + kReceiverRegister - kNewTargetRegister);
+  // An exit from a generator's inlined step finds it there.
+  if (op.opcode == Opcode::kIteratorStep) live.add(op.input(1));
   if (const Instruction* handler = b_.cursor.code().bytecode->handler_for(&op))
     live.add_all(b_.cursor.code().live_at(handler));
   prune(live);
@@ -57,7 +59,9 @@ void Registers::make_resident(const Node* parameter) {
 }
 
 std::optional<int> Registers::home_of(Node* value) const {
-  return resident_.contains(original(value)) ? std::optional(original(value)->frame_slot()) : std::nullopt;
+  return original(value)->is(Op::kParameter) && resident_.contains(original(value))
+             ? std::optional(original(value)->frame_slot())
+             : std::nullopt;
 }
 
 }  // namespace tercel::ir

@@ -181,4 +181,10 @@ Node* truthiness(Builder& b, Node* value) {
       Likelihood::kUnlikely);
 }
 
+Node* as_present(Builder& b, Node* item) {
+  if (item->rep != Rep::kValue || !(item->type & kHoleType)) return item;
+  return emit(
+      b, {.op = Op::kRefine, .rep = Rep::kValue, .type = kScriptType, .inputs = {item}, .token = anchor(b)});
+}
+
 }  // namespace tercel::ir

@@ -15,6 +15,8 @@ Node* check_constant(Builder& b, Node* value, Value expected, Reason reason);
 Node* to_int32(Builder& b, Node* value, bool minus_zero_matters = true);
 Node* to_double(Builder& b, Node* value, uint8_t seen = 0);
 Node* truncate(Builder& b, Node* value, uint8_t seen);
+// Says that an item is not the hole, which decides the test that follows a step.
+Node* as_present(Builder& b, Node* item);
 Node* truthiness(Builder& b, Node* value);
 
 }  // namespace tercel::ir

@@ -5,6 +5,7 @@
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
 
@@ -44,6 +45,12 @@ Node* Virtuals::allocate(Node* value) {
   const auto make = [&](const auto& self, Node* object) -> Node* {
     if (!contents_of(object)) return path_.current(object);
     const std::shared_ptr<const VirtualObject> contents = path_.find(object)->contents;
+    if (contents->plan.model != 0)
+      return path_.find(object)->allocation = emit(b_, {.op = Op::kCallMaker,
+                                                        .rep = Rep::kRef,
+                                                        .type = kCellType,
+                                                        .inputs = {cell(b_, cell_at(contents->plan.model))},
+                                                        .detail = callee_of(copy_elements)});
     unfinished.push_back(object);
     ObjectPlan plan{contents->plan.size};
     Inputs values;
@@ -104,9 +111,9 @@ std::vector<VirtualEntry> Virtuals::keep_only(absl::FunctionRef<bool(const Node*
   return left;
 }
 
-bool Virtuals::is_unchanged(const VirtualEntry& before) {
-  const VirtualEntry* after = path_.find(before.node);
-  return after && !after->allocation && after->contents == before.contents;
+const VirtualObject* Virtuals::if_still_virtual(const Node* object) {
+  const VirtualEntry* entry = path_.find(object);
+  return entry && !entry->allocation ? entry->contents.get() : nullptr;
 }
 
 }  // namespace tercel::ir

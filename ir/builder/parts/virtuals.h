@@ -29,7 +29,8 @@ class Virtuals {
 
   // For loops: makes the others real, and gives those that are left.
   std::vector<VirtualEntry> keep_only(absl::FunctionRef<bool(const Node*)> may_stay);
-  bool is_unchanged(const VirtualEntry& before);
+  // As contents_of, for an object that the path may have forgotten.
+  const VirtualObject* if_still_virtual(const Node* object);
 
  private:
   Builder& b_;

@@ -1,4 +1,5 @@
 // Generators and async functions that resume in optimized code. tests/unit/optimizer/ir_test.cpp shows that they do.
+import { checkBody, each } from "./trials_fixture.mjs";
 
 // Under --eager, a place where a function resumes has quick code after 10 times, and LLVM's after 30.
 const STEPS = 70;
@@ -74,4 +75,39 @@ test("an async function goes on after values and rejections", async () => {
     }
   }
   assertEqual(total, STEPS - 1 + 1000);
+});
+
+test("a generator whose steps are inlined", () => {
+  const source = `function* steps(items, log) {
+    let total = 0;
+    try {
+      for (const item of items) {
+        if (item === "throw") throw new Error("thrown");
+        if (item === "return") return "unseen";
+        if (item === "again") log.running.next();
+        if (item === "rare") yield [total, item, log.length];
+        total += item;
+        log.push(yield total);
+      }
+    } finally {
+      if (items.closes) log.push("closed");
+    }
+  }`;
+  const body = `subject.steps ??= ${source}; const log = []; const running = log.running = subject.steps(a, log); b?.(running);
+    try { for (const total of running) { log.push(total); if (total > 99) break; } } catch (error) { log.push(error.message); }
+    return [[...log], running.next()];`;
+  const closing = Object.assign([1, 100, 2], { closes: true });
+  const failing = { valueOf() { throw new Error("no value"); } };
+  const trials = each([[1, 2, 0.5, 3]], [[1, 2, "x"]], [[1, 2, "throw"]], [[1, 2, "return", 3]], [[1, 2, "again"]], [[1, 2, "rare", 3]], [closing],
+    [[1, 2, failing]], [[]], [[1, 2, 3], (running) => running.next()], [[1, 2], (running) => running.return()],
+    [[1, 2], (running) => (running.next = () => ({ done: true }))]);
+  checkBody(body, (i) => [[i & 3, 2, 3]], ...trials);
+  checkBody(body, (i) => [[1, i & 1 ? "rare" : 2, 3]], ...trials);
+});
+
+test("inlined steps within inlined steps, and in patterns", () => {
+  const body = `subject.made ??= [function* (n) { for (let i = 0; i < n; i++) yield i; }, function* (xs, f) { for (const x of xs) yield f(x); }];
+    const [range, map] = subject.made; let sum = 0; for (const x of map(range(a), (x) => x + b)) sum += x;
+    const [first, second, third = "none"] = range(a); return [sum, first, second, third];`;
+  checkBody(body, (i) => [4, i], ...each([2, 1], [5, 0.5], [3, "s"], [3, 1n], [0, 1], [2.5, 2 ** 31 - 2]));
 });

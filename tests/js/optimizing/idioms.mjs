@@ -1,7 +1,5 @@
 // Fast paths for everyday code. tests/unit/optimizer/ir_test.cpp shows that each is taken.
-import { checkTrials, each } from "./trials_fixture.mjs";
-
-const check = (body, habit, ...trials) => checkTrials(`function subject(a, b) { ${body} }`, habit, ...trials);
+import { checkBody as check, each } from "./trials_fixture.mjs";
 
 test("the order of strings", () => {
   const rope = "a".repeat(40) + String(Math.PI);

@@ -17,4 +17,7 @@ export function checkTrials(source, habit, ...trials) {
   });
 }
 
+// The same for a function of `a` and `b` with this body.
+export const checkBody = (body, habit, ...trials) => checkTrials(`function subject(a, b) { ${body} }`, habit, ...trials);
+
 export const each = (...lists) => lists.map((list) => () => list);

@@ -109,6 +109,92 @@ TEST(Ir, PassesArgumentsInRegistersToAKnownCallee) {
   EXPECT_EQ(graph.count("Store frame"), 3) << graph;
 }
 
+TEST(Ir, CallsDirectlyWithManyParametersAndToConstruct) {
+  const auto graph = [](const std::string& parameters, const std::string& call) {
+    std::string padding;
+    for (int i = 0; i < 60; ++i) padding += "b = b * 3 | 1;";
+    return graph_of("function g(" + parameters + ") {" + padding +
+                        "return a * 0.5; } function f(i) { return " + call + "; }",
+                    "f(i)");
+  };
+  EXPECT_EQ(graph("a, b, c, d, e", "g(i, 2, 3, 4, 5)").count("Store frame"), 3);
+  EXPECT_EQ(graph("a, b, c, d, e, h, j", "g(i, 2, 3, 4, 5, 6, 7)").count("Store frame"), 4);
+  // Also the receiver and new.target.
+  EXPECT_EQ(graph("a, b", "new g(i, 2)").count("Store frame"), 5);
+  EXPECT_EQ(graph("a, b", "g(i + 0.25, 2)").count("Box as is"), 1);
+  EXPECT_EQ(graph("b, a", "g(i + 0.25, 2)").count("Box as is"), 0);
+}
+
+TEST(Ir, InlinesACallThatSpreadsAfterOtherArguments) {
+  const Listing graph = graph_of(
+      "const add = (a, b, c) => a + b + c, pass = (first, ...rest) => add(first, ...rest);"
+      "function f(i) { return pass(i, 1, 2); }",
+      "f(i)");
+  EXPECT_EQ(graph.count("CheckedAdd"), 2) << graph;
+  EXPECT_EQ(graph.count("CallEntry") + graph.count("Allocate"), 0) << graph;
+}
+
+TEST(Ir, BranchesWithoutMakingABoolean) {
+  const Listing graph =
+      graph_of("const fits = (x) => x > 3 && x < 50 || x === 1; function f(i, o) { if (fits(i)) o.x = 1; }",
+               "f(i, {x: 0})");
+  EXPECT_EQ(graph.count("Phi"), 0) << graph;
+}
+
+TEST(Ir, KeepsAnObjectVirtualThroughALoopThatChangesIt) {
+  for (const char* body :
+       {"const p = {x: 0, y: 0.5}; for (let k = 0; k < 3; k++) p.x += k, p.y *= 3; return p.x + p.y",
+        "let sum = 0; items.forEach((item) => { sum += item; }); return sum"}) {
+    const Listing graph = graph_of(std::string("const items = [1, 2]; function f() {") + body + "}", "f()");
+    EXPECT_EQ(graph.count("Allocate") + graph.count("Store"), 0) << graph;
+  }
+}
+
+TEST(Ir, CopiesALiteralOfConstantsOnlyIfItMust) {
+  std::string items = "7";
+  for (int i = 0; i < 50; ++i) items += ", 2";
+  const auto graph = [](const std::string& body) { return graph_of("function f(i) {" + body + "}", "f(i)"); };
+  EXPECT_EQ(graph("return [3, 1, 4, 1][i & 3]").count("Allocate"), 0);
+  EXPECT_EQ(graph("return [" + items + "][i & 31]").count("Call"), 0);
+  EXPECT_EQ(graph("const made = [" + items + "]; made[i & 31] = 1; return made[0]").count("CallMaker"), 1);
+}
+
+TEST(Ir, MakesAShortArrayInTheModeThatItWillNeed) {
+  const Listing graph =
+      graph_of("function f(o) { const made = new Array(2); made[0] = o; return made; }", "f({})");
+  EXPECT_EQ(graph.count("Allocate"), 2) << graph;
+  EXPECT_EQ(graph.count("Call"), 0) << graph;
+}
+
+TEST(Ir, KeepsBigIntsInWords) {
+  const Listing graph = graph_of(
+      "function f(hash) { for (let i = 0n; i < 3n; i += 1n) hash = ((hash ^ i) * 0x100000001b3n) & "
+      "0xffffffffffffffffn; return hash; }",
+      "f(0xcbf29ce484222325n)");
+  EXPECT_EQ(graph.count("word = Phi"), 2) << graph;
+  EXPECT_EQ(graph.in_loops("BoxBigInt") + graph.count("Call"), 0) << graph;
+}
+
+TEST(Ir, AccessesManyShapesWithoutTheGeneralPath) {
+  const std::string setup = "const all = Array.from({length: 9}, (_, i) => ({['k' + i]: i, x: 1, y: 2}));";
+  const auto graph = [&](const std::string& body) {
+    return graph_of(setup + "function f(o, key) {" + body + "}", "f(all[i % 9], i & 1 ? 'x' : 'y')");
+  };
+  EXPECT_EQ(graph("return o.x").count("Call"), 1);
+  EXPECT_EQ(graph("return o[key]").count("after-call"), 0);
+  // The second is for what the cache lacks.
+  EXPECT_EQ(graph("o.x = 1").count("Call"), 2);
+  EXPECT_EQ(graph("o[key] = 1").count("Call"), 2);
+}
+
+TEST(Ir, InlinesTheStepsOfAGenerator) {
+  const Listing graph = graph_of(
+      "function* halves(n) { for (let i = 0; i < n; i++) yield i / 2; }"
+      "function f(o) { for (const x of halves(3)) o.x = x; }",
+      "f({x: 0.5})");
+  EXPECT_EQ(graph.in_loops("Divide"), 1) << graph;
+}
+
 TEST(Ir, AllocatesOnlyWhereAnObjectEscapes) {
   EXPECT_EQ(
       graph_of("function f(x) { const p = {x, y: [x, 1]}; const [a, b] = p.y; return p.x + a + b; }", "f(i)")

@@ -41,7 +41,7 @@ std::vector<uint8_t> make_argument_loader(uint32_t count, Entry if_too_few) {
   masm.jump_if(kEntryArguments[0], Condition::kAboveEqual, count, has_enough, Reach::kNear);
   masm.jump(reinterpret_cast<const void*>(if_too_few));
   masm.bind(has_enough);
-  for (uint32_t i = 0; i < count; ++i)
+  for (uint32_t i = 0; i < std::min(count, kMaxRegisterArguments); ++i)
     masm.move(kEntryArguments[i], at(kEntryFrame, sizeof(Frame) + i * sizeof(Value)));
   return masm.finish_as_bytes();
 }

@@ -95,10 +95,12 @@ void Translator::translate_prologue() {
     require(out_.CreateICmpUGE(function_->getArg(2), out_.getInt64(graph_.parameter_count)));
   llvm::Value* lowest = offset(frame_, -int64_t{graph_.stack_slots} * int64_t{sizeof(Value)});
   require(out_.CreateICmpUGT(lowest, out_.CreateLoad(out_.getPtrTy(), absolute(graph_.stack_limit))));
-  llvm::Value* native_frame =
-      out_.CreateIntrinsic(llvm::Intrinsic::frameaddress, {out_.getPtrTy()}, {out_.getInt32(0)});
-  require(out_.CreateICmpUGT(native_frame,
-                             out_.CreateLoad(out_.getPtrTy(), absolute(graph_.native_stack_limit))));
+  if (!graph_.is_leaf) {
+    llvm::Value* native_frame =
+        out_.CreateIntrinsic(llvm::Intrinsic::frameaddress, {out_.getPtrTy()}, {out_.getInt32(0)});
+    require(out_.CreateICmpUGT(native_frame,
+                               out_.CreateLoad(out_.getPtrTy(), absolute(graph_.native_stack_limit))));
+  }
   out_.CreateBr(block_starts_[0]);
 
   out_.SetInsertPoint(refused);

@@ -62,34 +62,41 @@ void Allocator::begin_block(const Block* block) {
   if (entry) adopt(*entry, block);
 }
 
-// Keeps in registers what the loop uses soonest. All else is saved once, here, and never in the loop.
+// Keeps in registers what the loop uses soonest. All else is saved once, here, and never in the loop. Where
+// each iteration calls a helper, the first few get the registers that it keeps.
 void Allocator::plan_loop(const ir::Loop& loop, State& entry) {
-  const bool has_call = schedule_.has_usual_call(loop);
+  using Calls = Schedule::Calls;
+  const Calls calls = schedule_.usual_calls(loop);
+  // A loop with room for everything spills nothing, so a short run of it should not pay for saving.
+  const bool has_room = schedule_.fits_in(loop, std::popcount(usable_ & kGeneralRegs) - 1);
   std::vector<std::pair<uint32_t, ValueId>> wanted;
   for (const Node* phi : phis_of(loop.header)) {
     const ValueId value = schedule_.value_of(phi);
-    if (schedule_.use_in(loop, value)) wanted.emplace_back(0, value);
+    if (has_room || schedule_.use_in(loop, value)) wanted.emplace_back(0, value);
     entry.saved.add(value);
   }
   schedule_.info(loop.header).live.for_each([&](ValueId value) {
+    const std::optional<uint32_t> use =
+        calls == Calls::kEntries ? std::nullopt : schedule_.use_in(loop, value);
+    if (use || (has_room && reg_of_[value] != kNoReg)) wanted.emplace_back(use.value_or(UINT32_MAX), value);
     entry.saved.add(value);
-    const std::optional<uint32_t> use = has_call ? std::nullopt : schedule_.use_in(loop, value);
-    if (use) wanted.emplace_back(*use, value);
   });
   std::ranges::sort(wanted);
   entry.held.fill(kNoValue);
   RegSet free = usable_;
   for (const auto& [use, value] : wanted) {
-    const RegSet choices = free & class_of(value);
-    if (std::popcount(choices) <= kSpareInLoop) continue;
+    RegSet choices = free & class_of(value);
+    if (std::popcount(choices) <= (has_room ? 0 : kSpareInLoop)) continue;
     const bool is_phi = is_phi_of(value, loop.header);
+    if (calls == Calls::kHelpers && ((choices & kKeptByHelpers) || !is_phi)) choices &= kKeptByHelpers;
+    if (!choices) continue;
     const ValueId first = is_phi ? schedule_.value_of(schedule_.info(value).node->inputs[0]) : value;
     const RegId now = first == kNoValue ? kNoReg : reg_of_[first];
     const RegId reg =
         now != kNoReg && (choices & set_of(now)) ? now : kRegIdCount - 1 - std::countl_zero(choices);
     entry.held[reg] = value;
     free &= ~set_of(reg);
-    if (is_phi) entry.saved.remove(value);
+    if (is_phi || (has_room && !state_.saved.contains(value))) entry.saved.remove(value);
   }
 }
 
@@ -216,7 +223,9 @@ RegId Allocator::take(RegSet regs, ValueId for_value) {
   if (const RegSet free = regs & ~occupied_) {
     const ValueId phi = for_value == kNoValue ? kNoValue : schedule_.info(for_value).phi;
     const RegId hint = phi == kNoValue ? kNoReg : phi_regs_[phi];
-    reg = hint != kNoReg && (free & set_of(hint)) ? hint : lowest(free);
+    const bool wants_kept = for_value != kNoValue && schedule_.outlives_helper(for_value, position_);
+    const RegSet fitting = free & (wants_kept ? kKeptByHelpers : ~kKeptByHelpers);
+    reg = hint != kNoReg && (free & set_of(hint)) ? hint : lowest(fitting ? fitting : free);
   } else {
     uint64_t best = 0;
     for_each_reg(regs, [&](RegId candidate) {
@@ -295,6 +304,22 @@ void Allocator::define_in_frame(int32_t offset) {
   const ValueId value = schedule_.value_of(node_);
   homes_[value] = {Spot::Kind::kInFrame, offset};
   state_.saved.add(value);
+}
+
+void Allocator::shelter(Moves& moves) {
+  release_inputs();
+  for_each_reg(kKeptByHelpers & usable_ & ~occupied_, [&](RegId kept) {
+    ValueId chosen = kNoValue;
+    uint32_t nearest = UINT32_MAX;
+    for_each_reg(occupied_ & kGeneralRegs & ~kKeptByHelpers, [&](RegId reg) {
+      const uint32_t distance = schedule_.distance_to_use(state_.held[reg], block_, position_ + 1);
+      if (distance < nearest) std::tie(nearest, chosen) = std::pair(distance, state_.held[reg]);
+    });
+    if (chosen == kNoValue) return;
+    moves.push_back({Spot::in(kept), Spot::in(reg_of_[chosen])});
+    release(chosen);
+    hold(kept, chosen);
+  });
 }
 
 void Allocator::clobber(RegSet regs) {

@@ -113,6 +113,9 @@ class Allocator {
   // The result is already in the frame, where nothing overwrites it.
   void define_in_frame(int32_t offset);
   bool dies_here(const Node* node) const;
+  // Before a call of a helper, with the moves of its arguments: adds those that take the values which are
+  // needed soonest afterwards to the registers that it keeps.
+  void shelter(Moves& moves);
   // Empties registers that the node's code overwrites. What they hold is still there to be read.
   void clobber(RegSet regs);
 

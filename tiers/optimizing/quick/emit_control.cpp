@@ -5,21 +5,11 @@
 
 namespace tercel::quick {
 
-namespace {
-
 static_assert(std::size(masm::kEntryArguments) == kMaxRegisterArguments);
-
-bool writes_arguments(const Node& node) {
-  return node.is(Op::kStore) && node.inputs[1]->is(Op::kFramePointer) &&
-         node.access.offset >= static_cast<int32_t>(offsetof(Frame, environment));
-}
-
-}  // namespace
 
 Emitter::Emitter(const ir::Graph& graph, masm::MacroAssembler& masm, MachineCode& code, RegSet usable)
     : graph_(graph), code_(code), masm_(masm), schedule_(graph), registers_(masm, schedule_, usable) {
   for (size_t i = 0; i < graph.blocks.size(); ++i) starts_.push_back(masm_.new_label());
-  writes_arguments_ = std::ranges::any_of(graph.nodes, writes_arguments);
 }
 
 CodeMemory Emitter::run() {
@@ -47,13 +37,14 @@ void Emitter::emit_prologue() {
     masm_.load_address(masm::kResult, at(kFrame, -static_cast<int64_t>(graph_.stack_slots * sizeof(Value))));
     masm_.jump_if(masm::kResult, Condition::kBelowEqual,
                   absolute(reinterpret_cast<uintptr_t>(graph_.stack_limit)), refused);
-    masm_.jump_if(masm::kStackPointer, Condition::kBelowEqual,
-                  absolute(reinterpret_cast<uintptr_t>(graph_.native_stack_limit)), refused);
+    if (!graph_.is_leaf)
+      masm_.jump_if(masm::kStackPointer, Condition::kBelowEqual,
+                    absolute(reinterpret_cast<uintptr_t>(graph_.native_stack_limit)), refused);
     const OutOfLine cold(masm_, refused);
     masm_.jump(masm_.pooled(is_direct ? graph_.slow_paths.enter_direct : graph_.slow_paths.enter));
   }
   masm_.enter_frame_with_spills();
-  masm_.move(at(masm::kFramePointer, kSavedFrameOffset), kFrame);
+  if (schedule_.has_entry_call()) masm_.move(at(masm::kFramePointer, kSavedFrameOffset), kFrame);
 }
 
 // Before any other value can take their registers.
@@ -200,6 +191,7 @@ void Emitter::emit_call(const Node& node) {
         argument->rep == Rep::kDouble ? Spot::in(FloatReg{floats++}) : Spot::in(masm::kArguments[generals++]);
     moves.push_back({to, registers_.locate(argument)});
   }
+  registers_.shelter(moves);
   registers_.clobber(~kKeptByHelpers);
   registers_.move_all(std::move(moves));
   masm_.call(reinterpret_cast<const void*>(node.callee()));

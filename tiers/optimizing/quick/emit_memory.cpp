@@ -54,7 +54,7 @@ void Emitter::emit_parameter(const Node& node) {
   if (register_argument_of(graph_, node)) return;
   const int32_t offset = node.frame_slot() * static_cast<int32_t>(sizeof(Value));
   // Calls are built over the registers.
-  if (offset > 0 && !writes_arguments_) return registers_.define_in_frame(offset);
+  if (offset > 0 && !schedule_.writes_arguments()) return registers_.define_in_frame(offset);
   masm_.move(registers_.define().general(), at(kFrame, offset));
 }
 

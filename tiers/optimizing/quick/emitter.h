@@ -89,7 +89,6 @@ class Emitter {
   std::vector<std::pair<uintptr_t, Label>> stubs_;
   std::vector<Location> held_;
   uint32_t line_ = 0;  // For the listing.
-  bool writes_arguments_ = false;
 };
 
 }  // namespace tercel::quick

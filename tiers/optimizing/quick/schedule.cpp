@@ -19,8 +19,15 @@ bool is_alias(const Node* node) {
   return node->is(Op::kConvert) && is_narrow(node->rep) && is_narrow(node->inputs[0]->rep);
 }
 
-bool is_call(const Node* node) {
-  return node->is(Op::kCallPure) || node->is(Op::kCallHelper) || node->is(Op::kCallEntry);
+Schedule::Calls calls_of(const Node& node) {
+  if (node.is(Op::kCallEntry)) return Schedule::Calls::kEntries;
+  return node.is(Op::kCallPure) || node.is(Op::kCallHelper) ? Schedule::Calls::kHelpers
+                                                            : Schedule::Calls::kNone;
+}
+
+bool is_store_to_arguments(const Node& node) {
+  return node.is(Op::kStore) && node.inputs[1]->is(Op::kFramePointer) &&
+         node.access.offset >= static_cast<int32_t>(offsetof(Frame, environment));
 }
 
 template <class Visit>
@@ -146,10 +153,13 @@ void Schedule::find_uses() {
     facts.begin = position;
     for (const Node* node : block.nodes) {
       ++position;
-      facts.has_call = facts.has_call || is_call(node);
+      facts.calls = std::max(facts.calls, calls_of(*node));
+      if (counts && calls_of(*node) != Calls::kNone) usual_calls_.emplace_back(position, calls_of(*node));
+      writes_arguments_ |= is_store_to_arguments(*node);
       if (is_emitted(*node) && !node->is(Op::kPhi)) for_each_operand(*node, use);
     }
     facts.end = position++;
+    has_entry_call_ |= facts.calls == Calls::kEntries;
     if (block.successors.size() != 1) continue;
     const size_t index = predecessor_index(&block, block.successors[0]);
     for (const Node* phi : phis_of(block.successors[0])) {
@@ -202,7 +212,12 @@ void Schedule::find_last_uses(const Block& block) {
   };
   ValueSet live = live_after(block);
   uint32_t position = info(&block).end;
-  live.for_each([&](ValueId value) { cover(value, position); });
+  uint32_t live_count = 0;
+  live.for_each([&](ValueId value) {
+    cover(value, position);
+    ++live_count;
+  });
+  uint32_t& pressure = blocks_[block.id].pressure = live_count;
   const Node* last_checkpoint = nullptr;
   for (auto each = block.nodes.rbegin(); each != block.nodes.rend(); ++each, --position) {
     const Node& node = **each;
@@ -212,12 +227,14 @@ void Schedule::find_last_uses(const Block& block) {
       const ValueId value = value_of(operand);
       if (value == kNoValue || live.contains(value)) return;
       live.add(value);
+      pressure = std::max(pressure, ++live_count);
       cover(value, position);
       last_uses_.push_back({value, is_for_exit});
     };
     if (const ValueId own = value_of(&node); own != kNoValue) {
       use(&node, true);
       live.remove(own);
+      --live_count;
       cover(own, node.is(Op::kPhi) ? info(&block).begin : position);
     }
     if (node.checkpoint && std::exchange(last_checkpoint, node.checkpoint) != node.checkpoint) {
@@ -273,10 +290,24 @@ std::optional<uint32_t> Schedule::use_in(const ir::Loop& loop, ValueId value) co
   return is_inside ? std::optional(*use) : std::nullopt;
 }
 
-bool Schedule::has_usual_call(const ir::Loop& loop) const {
-  return std::ranges::any_of(loop.blocks, [&](const Block* block) {
-    return info(block).has_call && block->dominates(loop.header->predecessors[1]);
+Schedule::Calls Schedule::usual_calls(const ir::Loop& loop) const {
+  Calls calls = Calls::kNone;
+  for (const Block* block : loop.blocks) {
+    if (block->dominates(loop.header->predecessors[1])) calls = std::max(calls, info(block).calls);
+  }
+  return calls;
+}
+
+bool Schedule::fits_in(const ir::Loop& loop, uint32_t register_count) const {
+  return std::ranges::all_of(loop.blocks, [&](const Block* block) {
+    return info(block).calls == Calls::kNone && info(block).pressure <= register_count;
   });
+}
+
+bool Schedule::outlives_helper(ValueId value, uint32_t position) const {
+  const auto next = std::ranges::upper_bound(usual_calls_, position, {}, &std::pair<uint32_t, Calls>::first);
+  return next != usual_calls_.end() && next->second == Calls::kHelpers && !info(value).uses.empty() &&
+         info(value).uses.back() > next->first;
 }
 
 uint32_t Schedule::distance_to_use(ValueId value, const Block* block, uint32_t position) const {

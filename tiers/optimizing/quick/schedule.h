@@ -64,6 +64,8 @@ class Schedule {
     ValueId value;
     bool is_for_exit;  // It must outlast the node's result, since the node may still exit.
   };
+  // From the least harm to registers to the most.
+  enum class Calls : uint8_t { kNone, kHelpers, kEntries };
   struct BlockInfo {
     ValueSet live;  // On entry, without its phis.
     uint32_t begin = 0;
@@ -71,7 +73,8 @@ class Schedule {
     bool is_rare = true;
     // It only jumps, so its moves can wait until its target has chosen registers, and there may be none.
     bool is_edge = false;
-    bool has_call = false;
+    Calls calls = Calls::kNone;
+    uint32_t pressure = 0;  // The most values that are live at once.
   };
 
   explicit Schedule(const ir::Graph& graph);
@@ -93,7 +96,14 @@ class Schedule {
   uint32_t distance_to_use(ValueId value, const Block* block, uint32_t position) const;
   // The position of the first use within a loop, if there is one.
   std::optional<uint32_t> use_in(const ir::Loop& loop, ValueId value) const;
-  bool has_usual_call(const ir::Loop& loop) const;
+  // What each iteration is sure to call.
+  Calls usual_calls(const ir::Loop& loop) const;
+  // Whether the loop calls nothing at all, and never has more than this many values live.
+  bool fits_in(const ir::Loop& loop, uint32_t register_count) const;
+  // Whether the next call on the usual paths is of a helper, and the value is wanted in a register after it.
+  bool outlives_helper(ValueId value, uint32_t position) const;
+  bool has_entry_call() const { return has_entry_call_; }
+  bool writes_arguments() const { return writes_arguments_; }
 
  private:
   void find_rare_blocks();
@@ -109,10 +119,13 @@ class Schedule {
   std::vector<BlockInfo> blocks_;
   std::vector<ValueInfo> values_;
   std::vector<ValueId> numbers_;
-  std::vector<bool> is_emitted_;
+  std::vector<uint8_t> is_emitted_;
   std::vector<LastUse> last_uses_;
   std::vector<std::pair<uint32_t, uint32_t>> last_use_ranges_;
   std::vector<const Block*> order_;
+  std::vector<std::pair<uint32_t, Calls>> usual_calls_;  // By position.
+  bool has_entry_call_ = false;
+  bool writes_arguments_ = false;
 };
 
 inline size_t predecessor_index(const Block* from, const Block* to) {

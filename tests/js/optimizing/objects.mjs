@@ -1,0 +1,88 @@
+// Objects that optimized code does without, and accesses that meet too many shapes to list.
+// tests/unit/optimizer/ir_test.cpp shows that each path is taken.
+import { checkBody, each } from "./trials_fixture.mjs";
+
+test("an object that a loop changes", () => {
+  const trials = each([[1, 0.5, 2]], [[1, "x", 2]], [[2 ** 31 - 1, 5]], [[]], [[1, 2], 1], [[{ valueOf() { throw new Error("stop"); } }]]);
+  const habit = (i) => [[i, 2, 3], -1];
+  checkBody(`const total = { sum: 0, last: null, text: "" }; for (let i = 0; i < a.length; i++) {
+    total.sum += a[i]; total.last = i & 1 ? a : null; total.text = typeof a[i]; if (i === b) return total; } return [total.sum, total.last, total.text];`, habit, ...trials);
+  checkBody("let sum = 0, count = 0; a.forEach((item) => { sum += item; count++; }); return [sum, count];", habit, ...trials);
+  checkBody("const pair = [0, 1]; for (const x of a) for (const y of a) [pair[0], pair[1]] = [pair[1] + x, pair[0] * y]; return pair;", habit, ...trials);
+  checkBody(`const inner = { x: 1 }, outer = { inner, self: null }; for (const x of a) { outer.inner.x += x; outer.inner = { x }; outer.self = outer; }
+    return [inner.x, outer.inner.x, outer.self === outer];`, habit, ...trials);
+});
+
+test("a literal of constants is a new array each time", () => {
+  const long = (item) => `[${Array.from({ length: 40 }, (_, i) => item(i))}]`;
+  const literals = ["[3, 1, 4]", "[0.5, -0, 2]", "['a', null, 1]", long((i) => i), long((i) => i / 2), long((i) => (i % 7 ? `'${i}'` : ""))];
+  for (const literal of literals) {
+    const body = `const table = ${literal}; const before = table[a]; if (b === 1) table[a] = "new"; if (b === 2) table.pop(); if (b === 3) table[1]++;
+      return [before + "", table[a], table[1], table[99], table.length, b === 4 && table];`;
+    checkBody(body, (i) => [1 + (i & 1), 0], ...each([1, 1], [2, 2], [1, 3], [0, 4], [77, 0], ["length", 4]));
+    checkBody(body, (i) => [1 + (i & 1), i % 5], ...each([1, 0], [0, 4]));
+  }
+});
+
+test("arrays from one call of Array", () => {
+  const trials = each([0, 1], [2, 0.5], [3, {}], [40, "x"], [-1, 0], ["3", 1]);
+  for (const made of ["new Array(a)", "Array(a)", "new Array(3)", "new Array()"]) {
+    const body = `const made = ${made}; const first = made[0]; made[0] = b; made[1] = 2; return [first, made, 2 in made];`;
+    checkBody(body, (i) => [3, i], ...trials);
+    checkBody(body, (i) => [3, i & 4 ? [i] : 0.5], ...trials);
+  }
+  checkBody("const Array = b; return String(new Array(a));", (i) => [i & 3, globalThis.Array], ...each([2, Int8Array], [2, Object]));
+});
+
+const shaped = (i) => ({ [`k${i % 12}`]: 0, x: i, y: "y" });
+const table = () => { const made = shaped(0); for (let i = 0; i < 200; i++) made[`t${i}`] = i; return made; };
+const UNUSUAL = [() => ({ get x() { return "got"; }, set x(value) { this.y = value; } }), () => Object.create({ x: 1 }), () => Object.create(null), table,
+  () => Object.setPrototypeOf(table(), { get z() { return this.y; } }), () => new Proxy({}, { get: () => "trapped" }), () => function named() {},
+  () => Object.create(function () {}), () => Object.freeze(shaped(1)), () => [5], () => new Int8Array(1), () => "text", () => 4, () => 4n, () => null];
+
+test("reads that meet many shapes or keys", () => {
+  checkBody("return [a.x, a.z, a.length, a.name, typeof a.toString];", (i) => [shaped(i)], ...UNUSUAL.map((make) => () => [make()]));
+  const keys = ["x", "z", "t1" + 1, "0", 0, -1, "length", Symbol.toStringTag, { toString: () => "y" }];
+  const trials = UNUSUAL.flatMap((make) => keys.map((key) => () => [make(), key]));
+  checkBody("return a[b];", (i) => [shaped(i), "xyz"[i % 3]], ...trials);
+});
+
+test("writes that meet many shapes or keys", () => {
+  const report = "return [a.x, a.y, a.z, Object.keys(a).length];";
+  checkBody(`'use strict'; const old = a.y; a.x = 0.5; a.z = old; ${report}`, (i) => [shaped(i)], ...UNUSUAL.map((make) => () => [make()]));
+  checkBody(`'use strict'; a[b] = 7; ${report}`, (i) => [shaped(i), "xyz"[i % 3]], ...UNUSUAL.flatMap((make) => ["x", "z", 0].map((key) => () => [make(), key])));
+});
+
+test("a read that meets many shapes sees a prototype change", () => {
+  const parent = {};
+  const children = Array.from({ length: 12 }, (_, i) => Object.assign(Object.create(parent), { [`k${i}`]: i }));
+  const read = (object) => object.late;
+  for (let i = 0; i < 60; i++) assertEqual(read(children[i % 12]), undefined);
+  parent.late = 1;
+  assertEqual(read(children[0]), 1);
+  Object.defineProperty(parent, "late", { get() { return this.k0; } });
+  assertEqual(read(children[0]), 0);
+});
+
+test("JSON.stringify of objects that share a shape", () => {
+  const make = (toJSON) => ({ 'say "hi"\n': 1, gone: undefined, inner: { toJSON }, last: 2.5, [Symbol.iterator]: 1 });
+  for (let i = 0; i < 3; i++) {
+    assertEqual(JSON.stringify(make(() => null)), '{"say \\"hi\\"\\n":1,"inner":null,"last":2.5}');
+    assertEqual(JSON.stringify({ gone: undefined, a: [], b: "\u20ac" }, null, 1), '{\n "a": [],\n "b": "\u20ac"\n}');
+    assertEqual(JSON.stringify({ a: 1, get b() { return i; }, "\u20ac": 2 }), `{"a":1,"b":${i},"\u20ac":2}`);
+    const changing = make(() => { delete changing.last; changing.added = 1; return 0; });
+    assertEqual(JSON.stringify(changing), '{"say \\"hi\\"\\n":1,"inner":0}');
+  }
+});
+
+// Last, since it makes all of `instanceof` slower.
+test("instanceof after a chain has changed", () => {
+  class Other {}
+  class Base {}
+  class Derived extends Base {}
+  const object = new Derived();
+  const isOther = (value) => value instanceof Other;
+  for (let i = 0; i < 60; i++) assertEqual(isOther(object), false);
+  Object.setPrototypeOf(Base.prototype, Other.prototype);
+  assertEqual([isOther(object), object instanceof Other], [true, true]);
+});
