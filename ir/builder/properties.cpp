@@ -4,6 +4,7 @@
 
 #include "engine/vm/feedback/cached_access.h"
 #include "ir/builder/calls.h"
+#include "ir/builder/crowded_sites.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/observers.h"
 #include "ir/builder/parts/guards.h"
@@ -37,16 +38,6 @@ Type type_for(Realm& realm, const Shape* shape) {
     if (realm.common_shape(id) == shape) return type;
   }
   return kObjectType;
-}
-
-Type type_in(Storage storage) {
-  switch (storage) {
-    case Storage::kInt32: return kInt32Type;
-    case Storage::kDouble: return kNumberType;
-    case Storage::kObjectRef: return kObjectType | kNullType;
-    case Storage::kStringRef: return kStringType | kNullType;
-    default: return kScriptType;
-  }
 }
 
 // If the site has met objects from before and after their plan widened, its case for the present plan. New
@@ -170,6 +161,16 @@ Node* fetch(Builder& b, const CacheEntry& entry, Name* name, Node* object, Node*
 
 }  // namespace
 
+Type type_in(Storage storage) {
+  switch (storage) {
+    case Storage::kInt32: return kInt32Type;
+    case Storage::kDouble: return kNumberType;
+    case Storage::kObjectRef: return kObjectType | kNullType;
+    case Storage::kStringRef: return kStringType | kNullType;
+    default: return kScriptType;
+  }
+}
+
 Node* guard_shape(Builder& b, Node* object, const Shape* shape) {
   if (const KnownShape* known = b.shapes.find(object); known && known->shape == shape->index())
     return known->token;
@@ -260,12 +261,7 @@ Node* read_property(Builder& b, const PropertyCache& cache, Node* base, Node* re
     if (Node* value = b.cursor.speculates() ? read_by_shape(b, base, name) : nullptr) return value;
     if (cache.state != CacheState::kMegamorphic) return generic(b);
     // With another receiver only a getter would differ, and that is no plain data.
-    return finish_plain_read(
-        b, emit(b, {.op = Op::kCallHelper,
-                    .rep = Rep::kValue,
-                    .type = kScriptType | kHoleType,
-                    .inputs = {address(b, &b.cursor.realm()), box(b, base), b.graph.int32(name->index())},
-                    .detail = callee_of(read_plain_data)}));
+    return read_at_crowded_site(b, base, name);
   });
 }
 
@@ -297,7 +293,7 @@ void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* va
   };
   dispatch(b, cache, base, build_case, [&]() -> Node* {
     if (cache.state == CacheState::kMegamorphic && b.cursor.instruction().opcode == Opcode::kSetProperty) {
-      write_megamorphically(b, base, constant(b, PropertyKey::from_name(cache.name).pack()), value);
+      write_at_crowded_site(b, base, cache.name, value);
     } else {
       generic(b);
     }

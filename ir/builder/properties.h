@@ -6,6 +6,7 @@
 
 namespace tercel::ir {
 
+Type type_in(Storage storage);
 Node* guard_shape(Builder& b, Node* object, const Shape* shape);
 Node* read_field(Builder& b, Node* object, Name* name, Storage storage, uint32_t offset, Node* token);
 Node* fit_field(Builder& b, Node* value, Storage storage);

@@ -213,6 +213,12 @@ class Lowering {
            callee_of(remember_field));
       return;
     }
+    if (node.access.place != Place::kDenseData) {
+      TERCEL_CHECK(node.access.offset == 0);
+      Node* offset = compute(Op::kMultiply, node.inputs[2], graph_.int32(size_of(node.access.width)));
+      emit(Op::kCallIf, Rep::kNone, {is_old, owner, offset}, callee_of(remember_field));
+      return;
+    }
     TERCEL_CHECK(node.access.offset == Elements::kDataOffset && node.access.width == Width::kWord);
     emit(Op::kCallIf, Rep::kNone, {is_old, owner, node.inputs[2]}, callee_of(remember_element));
   }

@@ -113,7 +113,8 @@ KINDS: dict[str, Productions] = {
     "many shapes": {
         "any": ["varied(«int»).«field»", "varied(«int»)[«key»]", "«object»[«key»]", "varied(«int»).late"],
         "key": ["'xy'[«int» & 1]", "'k' + («int» & 3)", "«any»"],
-        "statement": ["u = varied(«int»);\nu.x = «any»;", "u = varied(«int»);\nu[«key»] = «num»;"],
+        "statement": ["u = varied(«int»);\nu.x = «any»;", "u = varied(«int»);\nu[«key»] = «num»;",
+                      "u = varied(«int»);\nu.y = «num»;\nu.fresh = «any»;\nkept = u;"],
     },
     "direct calls": {
         "any": ["bulky(«any», «num», i, j, x, m, «any», «any»)", "bulky(«int», «num»)",

@@ -45,8 +45,14 @@ class MegamorphicCache {
   void forget(uint32_t name);
   void sweep(const Marker& marker);
 
+  // For code that probes the table itself. `spread` is linear, and its top bits choose the line.
+  std::span<const Line> reads() const { return reads_; }
+  std::span<const Line> writes() const { return writes_; }
+  static uint32_t spread(uint32_t shape, uint32_t name) { return (shape * 31 + name) * 0x9E3779B1U; }
+  static constexpr uint32_t kHashShift = 20;
+
  private:
-  static uint32_t mix(uint32_t shape, uint32_t name) { return (shape * 31 + name) * 0x9E3779B1U >> 20; }
+  static uint32_t mix(uint32_t shape, uint32_t name) { return spread(shape, name) >> kHashShift; }
   static const CacheEntry* match(const Line& line, uint32_t shape, uint32_t name) {
     return line.name == name && line.entry.shape.index() == shape ? &line.entry : nullptr;
   }

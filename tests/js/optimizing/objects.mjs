@@ -53,6 +53,24 @@ test("writes that meet many shapes or keys", () => {
   checkBody(`'use strict'; a[b] = 7; ${report}`, (i) => [shaped(i), "xyz"[i % 3]], ...UNUSUAL.flatMap((make) => ["x", "z", 0].map((key) => () => [make(), key])));
 });
 
+test("a probe of the table for each way of storing a field", () => {
+  const values = [7, 0.5, "text", [1], null, undefined];
+  const trials = (make) => [...values.map((value) => () => [make(1), value]), ...UNUSUAL.map((odd) => () => [odd(), 1])];
+  values.forEach((value, kind) => {
+    // The table is shared, so each case has a name of its own. Enough instances make a layout pack its fields.
+    for (const [way, start] of [["old", `this.old${kind} = value;`], ["added", ""], ["far", `Object.assign(this, {p: 1, q: 1, r: 1, s: 1, t: 1, u: 1, v: 1, w: 1, z: 1, far${kind}: value});`]]) {
+      const classes = Array.from({ length: 9 }, (_, i) => new Function("value", `${i & 1 ? "this.first = 1;" : ""} ${start}`));
+      const make = (i) => new classes[i % 9](value);
+      for (let i = 0; i < 200; i++) make(i)[way + kind] = value;
+      const field = `a.${way}${kind}`;
+      checkBody(`'use strict'; const old = ${field}; ${field} = b; const now = ${field}; ${field} = old; return [old, now, ${field}];`,
+        (i) => [make(i), value], ...trials(make));
+    }
+  });
+  const classes = Array.from({ length: 9 }, (_, i) => class { which() { return i; } });
+  checkBody("return a.which();", (i) => [new classes[i % 9]()], ...trials(() => ({ which: () => "own" })));
+});
+
 test("a read that meets many shapes sees a prototype change", () => {
   const parent = {};
   const children = Array.from({ length: 12 }, (_, i) => Object.assign(Object.create(parent), { [`k${i}`]: i }));

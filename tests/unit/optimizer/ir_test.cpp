@@ -185,6 +185,9 @@ TEST(Ir, AccessesManyShapesWithoutTheGeneralPath) {
   // The second is for what the cache lacks.
   EXPECT_EQ(graph("o.x = 1").count("Call"), 2);
   EXPECT_EQ(graph("o[key] = 1").count("Call"), 2);
+  // A probe of the table comes before either.
+  EXPECT_EQ(graph("return o.x").count("Load field@0"), 1);
+  EXPECT_EQ(graph("o.x = 1").count("Store field@0"), 1);
 }
 
 TEST(Ir, InlinesTheStepsOfAGenerator) {
