@@ -84,7 +84,7 @@ void build(Builder& b) {
   b.graph.register_arguments = b.request.entrance ? 0 : register_argument_count(*code);
   b.graph.explains_exits = runtime().is_tracing(kTraceExit);
   b.graph.stack_limit = &runtime().stack_limit;
-  b.graph.top_frame = &runtime().top_frame;
+  b.graph.top_frame = static_cast<const void*>(&runtime().top_frame);
   b.graph.native_stack_limit = &runtime().native_stack_limit;
 
   b.cursor.enter({.code = code,
