@@ -50,9 +50,13 @@ void Heap::consider(uint32_t index) {
   }
 }
 
-[[gnu::noinline]] __attribute__((no_sanitize("address", "thread"))) void Heap::scan_native_stack() {
-  const auto* word = static_cast<const uint64_t*>(__builtin_frame_address(0));
-  for (; word < stack_origin_; ++word) {
+[[gnu::noinline]] void Heap::scan_native_stacks() {
+  scan_words(__builtin_frame_address(0), stack_origin_);
+  for (const WaitingStack* stack = waiting_stacks_; stack; stack = stack->next) scan_words(stack->end, stack->origin);
+}
+
+__attribute__((no_sanitize("address", "thread"))) void Heap::scan_words(const void* begin, const void* end) {
+  for (const auto* word = static_cast<const uint64_t*>(begin); word < end; ++word) {
     consider(*word);
     consider(*word >> 32);
     const Cell* pointee = space_->find_cell(*word);
@@ -218,7 +222,7 @@ void Heap::reclaim_all() { space_->reclaim_all(std::max(kMinFullThreshold, old_b
   // The native stack comes last, and its outermost words last of all: they stay longest, so they matter most
   // to BlockSpace::shun.
   client_.scan_ambiguous_roots(*this, full);
-  scan_native_stack();
+  scan_native_stacks();
 
   marker_.full_ = full;
   if (full) {
@@ -241,6 +245,7 @@ void Heap::reclaim_all() { space_->reclaim_all(std::max(kMinFullThreshold, old_b
   if (full) finish_weak();
   if (!full && stress_) verify_barrier();
   marker_.weak_.clear();
+  for (Root* root = roots_; root; root = root->next_) root->sweep(marker_);
   run_destructors(full);
 
   start_new_generation();

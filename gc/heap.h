@@ -58,6 +58,8 @@ class Root {
   Root& operator=(const Root&) = delete;
   virtual ~Root();
   virtual void trace(Marker&) = 0;
+  // After marking, in a collection of either kind: drops its weak references to what has died.
+  virtual void sweep(const Marker&) {}
 
  private:
   friend class Heap;
@@ -163,9 +165,29 @@ class Heap {
   // The highest address of the native stack that may hold references; null when no thread has entered.
   void set_stack_origin(const void* origin) { stack_origin_ = origin; }
 
+  // The part of a native stack whose call waits for the host, while the host has entered on another stack.
+  struct WaitingStack {
+    const void* end = nullptr;
+    const void* origin = nullptr;
+    const WaitingStack* next = nullptr;
+  };
+  void leave_stack(WaitingStack& waiting, const void* end) {
+    waiting = {end, stack_origin_, waiting_stacks_};
+    waiting_stacks_ = &waiting;
+  }
+  void return_to_stack() {
+    stack_origin_ = waiting_stacks_->origin;
+    waiting_stacks_ = waiting_stacks_->next;
+  }
+
+  // The cell that contains this address, if one does.
+  Cell* find_cell(const void* address) const;
+  // Right after a collection, these are all the cells.
+  void for_each_old_cell(const std::function<void(Cell*)>& visit) const;
   // The bytes that the cell may use, which is at least what was asked for.
   size_t size_of(const Cell* cell) const;
   size_t used_bytes() const { return old_bytes_ + young_bytes_ + external_bytes_; }
+  size_t external_bytes() const { return external_bytes_; }
   size_t limit() const { return limit_; }
   // The largest cell for which `make` is sure to find space, however full the heap is.
   size_t max_unfailing_size() const { return max_unfailing_size_; }
@@ -205,7 +227,8 @@ class Heap {
   void remember(Cell* cell, const void* address);
 
   void collect(bool full);
-  void scan_native_stack();
+  void scan_native_stacks();
+  void scan_words(const void* begin, const void* end);
   void trace_remembered();
   // Calls `on_marked(cell)` for each cell that it traces.
   template <class OnMarked>
@@ -229,6 +252,7 @@ class Heap {
   Root* roots_ = nullptr;
   Savepoint* savepoint_ = nullptr;  // Owned.
   const void* stack_origin_ = nullptr;
+  const WaitingStack* waiting_stacks_ = nullptr;
 
   std::vector<uint32_t> ambiguous_;
   std::vector<uint32_t> tenured_;

@@ -117,6 +117,7 @@ constexpr KindInfo describe_kind() {
   }
   if constexpr (!__is_trivially_destructible(T)) {
     info.destroy = [](Cell* cell) { static_cast<T*>(cell)->~T(); };
+    static_assert(requires { &T::save; }, "A cell that owns something must say how that is rewound");
   }
   if constexpr (requires { &T::save; }) {
     info.save = [](Cell* cell, Snapshot& snapshot) { static_cast<T*>(cell)->save(snapshot); };

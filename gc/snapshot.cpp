@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <cstring>
 
 #include "gc/block_space.h"
 
@@ -13,6 +14,24 @@ namespace {
 
 // Copying a gap of dead cells up to this size is quicker than starting again after it.
 constexpr size_t kMaxCopiedGap = 256;
+
+using Ranges = std::span<const std::span<std::byte>>;
+
+std::unique_ptr<std::byte[]> gather(Ranges ranges) {
+  size_t size = 0;
+  for (const std::span<std::byte> range : ranges) size += range.size();
+  auto bytes = std::make_unique_for_overwrite<std::byte[]>(size);
+  std::byte* next = bytes.get();
+  for (const std::span<std::byte> range : ranges) next = std::copy_n(range.data(), range.size(), next);
+  return bytes;
+}
+
+void scatter(const std::byte* bytes, Ranges ranges) {
+  for (const std::span<std::byte> range : ranges) {
+    std::memcpy(range.data(), bytes, range.size());
+    bytes += range.size();
+  }
+}
 
 }  // namespace
 
@@ -25,21 +44,17 @@ void Snapshot::keep_bytes(void* address, size_t size) {
   }
 }
 
+void Snapshot::spare_bytes(void* address, size_t size) { spared_.emplace_back(static_cast<std::byte*>(address), size); }
+
 void Snapshot::complete() {
-  size_t size = 0;
-  for (const std::span<std::byte> range : ranges_) size += range.size();
-  bytes_ = std::make_unique_for_overwrite<std::byte[]>(size);
-  std::byte* next = bytes_.get();
-  for (const std::span<std::byte> range : ranges_) next = std::copy_n(range.data(), range.size(), next);
+  bytes_ = gather(ranges_);
 }
 
 void Snapshot::restore() const {
   for (const Action& action : before_) action();
-  const std::byte* next = bytes_.get();
-  for (const std::span<std::byte> range : ranges_) {
-    std::memcpy(range.data(), next, range.size());
-    next += range.size();
-  }
+  const std::unique_ptr<std::byte[]> spared = gather(spared_);
+  scatter(bytes_.get(), ranges_);
+  scatter(spared.get(), spared_);
   for (const Action& action : after_) action();
 }
 

@@ -11,8 +11,6 @@
 //   3. the kept bytes are copied back, with the cells
 //   4. the `after_rewind` actions run
 
-#include <array>
-#include <cstring>
 #include <functional>
 #include <memory>
 #include <span>
@@ -47,10 +45,9 @@ class Snapshot {
   // For a member of a cell that is not rewound, since it names no cell and scripts cannot see it.
   template <class T>
   void spare(T& member) {
-    auto bytes = std::make_shared<std::array<std::byte, sizeof member>>();
-    before_rewind([&member, bytes] { std::memcpy(bytes.get(), static_cast<void*>(&member), sizeof member); });
-    after_rewind([&member, bytes] { std::memcpy(static_cast<void*>(&member), bytes.get(), sizeof member); });
+    spare_bytes(static_cast<void*>(&member), sizeof(T));
   }
+  void spare_bytes(void* address, size_t size);
   void before_rewind(Action action) { before_.push_back(std::move(action)); }
   void after_rewind(Action action) { after_.push_back(std::move(action)); }
 
@@ -61,6 +58,7 @@ class Snapshot {
  private:
   std::vector<std::span<std::byte>> ranges_;
   std::unique_ptr<std::byte[]> bytes_;
+  std::vector<std::span<std::byte>> spared_;
   std::vector<Action> before_;
   std::vector<Action> after_;
 };

@@ -74,6 +74,7 @@ tercel_status tercel_detach_bytes(tercel_context* context, tercel_value handle) 
       ArrayBuffer* buffer = view ? view->buffer.get() : value.try_as<ArrayBuffer>();
       if (!buffer) return throw_not_bytes(realm, value);
       if (buffer->is_shared) return throw_type_error(realm, "A SharedArrayBuffer cannot be detached");
+      if (buffer->storage) buffer->storage->withdraw();
       buffer->detach();
       return {};
     };

@@ -7,6 +7,8 @@
 #include "engine/vm/async/job_queue.h"
 #include "engine/vm/core/trace_event.h"
 #include "engine/vm/modules/module.h"
+#include "gc/snapshot.h"
+#include "engine/object/array.h"
 
 namespace tercel {
 namespace {
@@ -17,17 +19,71 @@ constexpr size_t kHeadroomShare = 32;
 }  // namespace
 
 Embedding::Embedding(Runtime& engine, const tercel_options& options)
-    : engine(engine), options(options), timeout(engine) {
+    : engine(engine), options(options), timeouts(engine) {
   root.emplace(*this);
   if (options.on_sample) engine.observers.add(this);
 }
 
 void Embedding::HeldValues::trace(Marker& marker) {
-  embedding_.handles.trace(marker);
-  embedding_.timers.trace(marker);
-  marker.mark(embedding_.exception);
-  for (const auto& [purpose, key] : embedding_.context_keys) marker.mark(key);
-  for (const auto& [realm, count] : embedding_.contexts) marker.mark(realm);
+  Embedding& self = embedding_;
+  if (marker.is_full()) self.objects.find_owned(self.handles);
+  self.handles.trace(marker);
+  marker.mark(self.exception);
+  for (const auto& [purpose, key] : self.context_keys) marker.mark(key);
+  absl::flat_hash_set<uint32_t> rooted;
+  for (HostContext* context : self.held_contexts) {
+    if (context->trace_as_root(marker) && context->realm()) rooted.insert(context->id);
+  }
+  self.objects.keep_shared(marker, [&](uint32_t id) { return rooted.contains(id); });
+}
+
+void Embedding::HeldValues::sweep(const Marker& marker) {
+  Embedding& self = embedding_;
+  self.handles.sweep(marker);
+  self.objects.sweep(marker);
+  if (!marker.is_full()) return;
+  for (HostContext* context : self.held_contexts)
+    absl::erase_if(context->givers, [&](uint32_t id) { return !self.contexts.contains(id); });
+}
+
+void Embedding::save(Snapshot& snapshot) {
+  handles.save(snapshot);
+  objects.save(snapshot);
+  for (auto& [id, context] : contexts) context.save(snapshot);
+  snapshot.keep_copy(context_keys);
+  snapshot.before_rewind([this] { exception = {}; });
+}
+
+Realm& Embedding::blank_realm() {
+  if (!blank_context_ || !blank_context_->realm()) {
+    if (blank_context_) blank_context_->release();
+    blank_context_ = &HostContext::create(*this);
+  }
+  engine.host_realm = blank_context_->realm();
+  return *engine.host_realm;
+}
+
+HostContext& Embedding::context_for(Realm& realm) const {
+  return realm.host_context ? *static_cast<HostContext*>(realm.host_context) : *running;
+}
+
+Result<void> Embedding::check_unusual_start() {
+  if (engine.is_stopping()) return Thrown{};
+  if (!caller->realm()) return throw_type_error(blank_realm(), "The context is closed");
+  // The host has passed the limit with values of its own, and may have let them go since.
+  if (call_depth == 1 && engine.stop_request == StopReason::kMemoryLimit) {
+    engine.heap.collect_all();
+    if (engine.heap.has_room_for(options.memory_limit / kHeadroomShare)) end_stop();
+  }
+  return {};
+}
+
+StopReason Embedding::end_stop() {
+  timeouts.pause();
+  const StopReason reason = engine.clear_stop();
+  if (reason == StopReason::kTimeout) timeouts.remove_due();
+  timeouts.resume();
+  return reason;
 }
 
 Thrown Embedding::refuse(Realm& realm, Value value) {
@@ -35,14 +91,14 @@ Thrown Embedding::refuse(Realm& realm, Value value) {
                                                  : "The host used an internal value as a script's");
 }
 
-Result<Object*> Embedding::read_object(Realm& realm, tercel_value handle) const {
+Result<Object*> Embedding::read_object(Realm& realm, tercel_value handle) {
   const Value value = TRY(read(realm, handle));
   if (!value.is_object()) return throw_type_error(realm, describe(value) + " is not an object");
   return value.as_object();
 }
 
 Result<void> Embedding::read_all(Realm& realm, const tercel_value* items, size_t count,
-                                 ValueVector& values) const {
+                                 ValueVector& values) {
   for (const tercel_value item : std::span(items, count)) values.push_back(TRY(read(realm, item)));
   return {};
 }
@@ -62,14 +118,14 @@ void Embedding::set_hidden_value(Object* object, const void* purpose, Value valu
 tercel_status Embedding::catch_failure() {
   if (!engine.is_stopping()) {
     exception = engine.catch_exception().value();
+    exception_context = caller->id;
     return TERCEL_EXCEPTION;
   }
   // A stop ends only at the outermost call, so that it unwinds the scripts between callbacks too.
   StopReason reason = engine.stop_request;
   if (call_depth == 1) {
-    reason = engine.clear_stop();
-    engine.jobs->clear();
-    timers.clear();
+    reason = end_stop();
+    if (!std::exchange(has_dropped_work, false)) caller->drop_work();
     // A script that is on its way to another stop may pass the memory limit too.
     is_short_of_memory |= reason == StopReason::kMemoryLimit ||
                           !engine.heap.has_room_for(options.memory_limit / kHeadroomShare);
@@ -152,13 +208,14 @@ void Embedding::load_module(Realm& realm, ModuleRequest* request) {
                                       "Cannot import '" + specifier + "': the host has no such module"));
   }
   const Handles::Batch scope(handles);
+  HostContext& context = context_for(realm);
   const std::string referrer = request->referrer ? request->referrer->to_utf8() : "";
   const tercel_import import{
-      .request = handles.add(Value::cell(request)),
+      .request = handles.add(Value::cell(request), context.id),
       .specifier = {specifier.c_str(), specifier.size()},
       .referrer = referrer.c_str(),
       .type = request->type == ModuleType::kJson ? TERCEL_MODULE_JSON : TERCEL_MODULE_JAVASCRIPT};
-  const tercel_status status = call_host(options.on_import, options.hook_data, context_of(realm), &import);
+  const tercel_status status = engine.call_back(options.on_import, options.hook_data, context.raw(), &import);
   if (status != TERCEL_OK && status != TERCEL_EXCEPTION) std::ignore = raise(status);
   if (status != TERCEL_OK && !is_answered(*request)) request->fail(std::exchange(exception, {}));
 }
@@ -166,15 +223,29 @@ void Embedding::load_module(Realm& realm, ModuleRequest* request) {
 void Embedding::initialize_import_meta(Realm& realm, Object* meta, String* module_name) {
   if (!options.on_import_meta) return;
   const Handles::Batch scope(handles);
-  call_host(options.on_import_meta, options.hook_data, context_of(realm), handles.add(meta),
+  HostContext& context = context_for(realm);
+  engine.call_back(options.on_import_meta, options.hook_data, context.raw(), handles.add(meta, context.id),
             module_name->to_utf8().c_str());
 }
 
-void Embedding::on_unhandled_rejection(Realm& realm, Object* promise, Value reason) {
+void Embedding::on_unhandled_rejection(Realm&, Object* promise, Value reason) {
   if (!options.on_unhandled_rejection) return;
   const Handles::Batch scope(handles);
-  call_host(options.on_unhandled_rejection, options.hook_data, context_of(realm), handles.add(promise),
-            handles.add(reason));
+  engine.call_back(options.on_unhandled_rejection, options.hook_data, running->raw(), handles.add(promise, running->id),
+            handles.add(reason, running->id));
+}
+
+Result<PropertyKey> key_from_host(Realm& realm, std::string_view text) {
+  // A short one is looked up as it stands, with no string made for it.
+  constexpr size_t kShortLength = 256;
+  if (text.size() <= kShortLength && StringView(text).is_ascii()) return PropertyKey::from_text(text);
+  return PropertyKey::from_string(TRY(string_from_host(realm, text)));
+}
+
+Result<Value> array_of_keys(Realm& realm, Values keys) {
+  Array* array = Array::create(realm);
+  for (const Value key : keys) TRY(array->push(PropertyKey::unpack(key).to_value()));
+  return array;
 }
 
 bool is_answered(const ModuleRequest& request) { return request.has_failed || request.answer.is_cell(); }

@@ -4,8 +4,11 @@
 
 #include <optional>
 #include <unordered_map>
+#include <absl/container/node_hash_map.h>
 
+#include "engine/api/contexts.h"
 #include "engine/api/handles.h"
+#include "engine/api/host_objects.h"
 #include "engine/api/watchdog.h"
 #include "engine/base/native_stack.h"
 #include "engine/library/conversions.h"
@@ -26,6 +29,7 @@ class Embedding final : public LibraryHost {
 
    private:
     void trace(Marker& marker) override;
+    void sweep(const Marker& marker) override;
 
     Embedding& embedding_;
   };
@@ -34,31 +38,42 @@ class Embedding final : public LibraryHost {
   Embedding(Runtime& engine, const tercel_options& options);
 
   static Embedding& of(tercel_runtime* runtime) { return *reinterpret_cast<Embedding*>(runtime); }
+  static Embedding& of(tercel_context* context) { return HostContext::of(context).embedding; }
   static Embedding& of(Realm& realm) { return *static_cast<Embedding*>(realm.host); }
 
   // A value that scripts may see. Throws TypeError for a released or internal one.
-  Result<Value> read(Realm& realm, tercel_value handle) const {
-    if (Handles::is_immediate(handle)) return Handles::decode(handle);
-    const Value value = handles.get(handle);
-    if (value.is_hole() || value.tag() == kCellTag) [[unlikely]]
-      return refuse(realm, value);
-    return value;
+  Result<Value> read(Realm& realm, tercel_value handle) {
+    return Handles::is_immediate(handle) ? Handles::decode(handle) : read_cell(realm, handle);
   }
-  Result<Object*> read_object(Realm& realm, tercel_value handle) const;
-  Result<void> read_all(Realm& realm, const tercel_value* items, size_t count, ValueVector& values) const;
+  Result<Object*> read_object(Realm& realm, tercel_value handle);
+  Result<void> read_all(Realm& realm, const tercel_value* items, size_t count, ValueVector& values);
   // Hands a value to the host, if it wants it.
   void write(Value value, tercel_value* result) {
-    if (result) *result = handles.add(value);
+    if (result) *result = handles.add(value, caller->id);
   }
   void write(std::string text, tercel_text* result) {
     last_text_ = std::move(text);
     *result = {last_text_.c_str(), last_text_.size()};
   }
 
+  // The context's realm; for one that is closed, a blank one to make errors in.
+  Realm& realm_of(HostContext& context) { return context.realm() ? *context.realm() : blank_realm(); }
+  // New jobs and timers are this context's.
+  void work_for(HostContext* context, JobQueue* jobs) {
+    running = context;
+    engine.jobs = jobs;
+  }
+  // Whether a call that can fail may begin.
+  Result<void> check_start() {
+    const bool is_usual = engine.stop_request.load(std::memory_order_relaxed) == StopReason::kNone && caller->realm();
+    return is_usual ? Result<void>() : check_unusual_start();
+  }
   // Turns the pending exception or stop into a status.
   tercel_status catch_failure();
   // The reverse, for the status that a callback has returned.
   Thrown raise(int status) override;
+  // Makes the runtime usable again, and says why it had stopped.
+  StopReason end_stop();
   // Frees what a stopped script has left, and what the host has let go of since.
   void recover_memory();
   // Small allocations only ask for a stop. One that no poll has seen belongs to the call that is ending.
@@ -67,6 +82,14 @@ class Embedding final : public LibraryHost {
     return is_over ? engine.poll() : Result<void>();
   }
 
+  void save(Snapshot& snapshot);
+
+  void* cast_to_base(const void* type, void* data, const void* base) const override {
+    return objects.cast_to_base(type, data, base);
+  }
+  bool has_derived_types(const void* base) const override { return objects.has_derived_types(base); }
+  void trace_held(const HostObject& object, Marker& marker) override { HostObjects::trace(object, {handles, &marker}); }
+  Timers& timers() override { return running->timers; }
   void log(LogLevel level, const std::string& text) override;
   Value hidden_value(Object* object, const void* purpose) const override;
   void set_hidden_value(Object* object, const void* purpose, Value value) override;
@@ -81,9 +104,18 @@ class Embedding final : public LibraryHost {
   const tercel_options options;
   std::optional<HeldValues> root;
   Handles handles;
-  // The contexts that the host holds, each with its count.
-  std::unordered_map<Realm*, size_t> contexts;
-  Timeout timeout;
+  HostObjects objects;
+  // By their ids; and those of them that the host holds.
+  absl::node_hash_map<uint32_t, HostContext> contexts;
+  absl::flat_hash_set<HostContext*> held_contexts;
+  uint32_t last_context_id = 0;
+  // The context of the innermost API call, and the one whose work is being done. They differ when a callback uses a
+  // context that takes no work.
+  HostContext* caller = nullptr;
+  HostContext* running = nullptr;
+  // The present stop has come in the work of a context other than the caller, and dropped that one's.
+  bool has_dropped_work = false;
+  Timeouts timeouts;
   // The private names behind hidden_value.
   std::unordered_map<const void*, Ref<Symbol>> context_keys;
   // How many API calls are in progress.
@@ -92,6 +124,9 @@ class Embedding final : public LibraryHost {
   bool is_short_of_memory = false;
   // For tercel_take_exception.
   Value exception;
+  uint32_t exception_context = 0;
+  // The storage behind tercel_to_utf16.
+  std::u16string last_units;
 
   // The storage behind tercel_describe_error.
   struct {
@@ -103,35 +138,59 @@ class Embedding final : public LibraryHost {
   } last_error;
 
  private:
+  Result<Value> read_cell(Realm& realm, tercel_value handle) {
+    const Handles::Entry* entry = handles.find(handle);
+    if (!entry || entry->value.is_hole() || entry->value.tag() == kCellTag) [[unlikely]]
+      return refuse(realm, entry ? entry->value : Value::hole());
+    if (caller && entry->context != caller->id && entry->value.is_object()) [[unlikely]]
+      caller->givers.insert(entry->context);
+    return entry->value;
+  }
   [[gnu::cold]] static Thrown refuse(Realm& realm, Value value);
+  [[gnu::cold]] Result<void> check_unusual_start();
+  [[gnu::cold]] Realm& blank_realm();
+  // For a hook. The library's private realm has no context of its own.
+  HostContext& context_for(Realm& realm) const;
 
+  HostContext* blank_context_ = nullptr;
   std::string last_text_;
 };
 
-// A tercel_context is its realm, so callbacks from a released context still have one.
-inline Realm& realm_of(tercel_context* context) { return *reinterpret_cast<Realm*>(context); }
-inline tercel_context* context_of(Realm& realm) { return reinterpret_cast<tercel_context*>(&realm); }
-
-// Enters a runtime, and optionally one of its realms, for the length of an API call.
+// Enters a runtime, and optionally one of its contexts, for the length of an API call.
 class ApiCall {
  public:
-  ApiCall(Embedding& embedding, Realm* realm)
-      : scope_(embedding.engine), embedding_(embedding), outer_realm_(embedding.engine.host_realm) {
-    if (realm) embedding.engine.host_realm = realm;
-    if (++embedding.call_depth > 1) return;
-    if (embedding.is_short_of_memory) [[unlikely]]
-      embedding.recover_memory();
-    if (embedding.engine.has_stale_stack) [[unlikely]] {
-      embedding.engine.has_stale_stack = false;
-      clear_dead_stack();
+  ApiCall(Embedding& embedding, HostContext* context)
+      : scope_(embedding.engine),
+        embedding_(embedding),
+        context_(context),
+        outer_caller_(embedding.caller),
+        outer_running_(embedding.running),
+        outer_jobs_(embedding.engine.jobs),
+        outer_realm_(embedding.engine.host_realm) {
+    const bool is_outermost = ++embedding.call_depth == 1;
+    if (is_outermost && (embedding.is_short_of_memory || embedding.engine.has_stale_stack)) [[unlikely]]
+      tidy();
+    // The host's frames hold only handles, and perhaps stale pointers to what it has released.
+    if (scope_.is_first_on_stack()) embedding.engine.heap.set_stack_origin(this);
+    if (!context) return;
+    context->retain();
+    embedding.caller = context;
+    embedding.engine.host_realm = context->realm();
+    if (!context->is_working()) [[unlikely]] {
+      if (!is_outermost) return;
+      context->resume_work();
     }
-    // The host's frames hold only handles, and perhaps stale pointers to contexts that it has released.
-    embedding.engine.heap.set_stack_origin(this);
+    embedding.work_for(context, &context->jobs);
   }
+  ApiCall(const ApiCall&) = delete;
+  ApiCall& operator=(const ApiCall&) = delete;
   ~ApiCall() {
     // ECMA-262, ClearKeptObjects
     if (--embedding_.call_depth == 0) embedding_.engine.kept_objects = {};
     embedding_.engine.host_realm = outer_realm_;
+    embedding_.caller = outer_caller_;
+    embedding_.work_for(outer_running_, outer_jobs_);
+    if (context_) context_->release();
   }
 
   // Keeps the locals of `body` in a frame below the scope's, where the collector scans.
@@ -141,8 +200,17 @@ class ApiCall {
   }
 
  private:
+  [[gnu::always_inline]] void tidy() const {
+    if (embedding_.is_short_of_memory) embedding_.recover_memory();
+    if (std::exchange(embedding_.engine.has_stale_stack, false)) clear_dead_stack();
+  }
+
   Runtime::Entered scope_;
   Embedding& embedding_;
+  HostContext* context_;
+  HostContext* outer_caller_;
+  HostContext* outer_running_;
+  JobQueue* outer_jobs_;
   Realm* outer_realm_;
 };
 
@@ -156,16 +224,26 @@ auto enter(tercel_runtime* runtime, Body body) {
 // Runs `body(embedding, realm)` inside the context.
 template <class Body>
 auto enter(tercel_context* context, Body body) {
-  Realm& realm = realm_of(context);
-  Embedding& embedding = Embedding::of(realm);
-  return ApiCall(embedding, &realm).run([&] { return body(embedding, realm); });
+  HostContext& entered = HostContext::of(context);
+  Embedding& embedding = entered.embedding;
+  return ApiCall(embedding, &entered).run([&] { return body(embedding, embedding.realm_of(entered)); });
+}
+
+// Runs `look(value)`, which only reads the heap, for far less than entering costs.
+template <class Look>
+auto peek(tercel_context* context, tercel_value handle, Look look) {
+  Embedding& embedding = Embedding::of(context);
+  char* const outer_base = std::exchange(heap_base, embedding.engine.heap.base());
+  const auto result = look(embedding.handles.get(handle));
+  heap_base = outer_base;
+  return result;
 }
 
 // The same for a body that returns Result<void>.
 template <class Body>
 tercel_status attempt(tercel_context* context, Body body) {
   return enter(context, [&](Embedding& embedding, Realm& realm) {
-    const bool failed = embedding.engine.is_stopping() || body(embedding, realm).threw();
+    const bool failed = embedding.check_start().threw() || body(embedding, realm).threw();
     return failed ? embedding.catch_failure() : TERCEL_OK;
   });
 }
@@ -185,12 +263,12 @@ tercel_status produce(tercel_context* context, tercel_value* result, Body body) 
 template <class Body>
 tercel_value create(tercel_context* context, Body body) {
   return enter(context,
-               [&](Embedding& embedding, Realm& realm) { return embedding.handles.add(body(realm)); });
+               [&](Embedding& embedding, Realm& realm) { return embedding.handles.add(body(realm), embedding.caller->id); });
 }
 
 // For a call that may run long, so that its frames start with no words of earlier ones.
 inline tercel_context* on_clean_stack(tercel_context* context) {
-  Embedding::of(realm_of(context)).engine.has_stale_stack = true;
+  Embedding::of(context).engine.has_stale_stack = true;
   return context;
 }
 
@@ -199,6 +277,9 @@ Result<void> require_outermost(Embedding& embedding, Realm& realm);
 // As tercel_await.
 Result<Value> await_value(Embedding& embedding, Realm& realm, Value value);
 
+// A property's key from UTF-8, and an array of packed keys as scripts see them.
+Result<PropertyKey> key_from_host(Realm& realm, std::string_view text);
+Result<Value> array_of_keys(Realm& realm, Values keys);
 // Whether the host has completed or failed the request.
 bool is_answered(const ModuleRequest& request);
 

@@ -47,8 +47,8 @@ tercel_status tercel_throw_error(tercel_context* context, tercel_error_type type
 }
 
 tercel_value tercel_take_exception(tercel_context* context) {
-  Embedding& embedding = Embedding::of(realm_of(context));
-  return embedding.handles.add(std::exchange(embedding.exception, {}));
+  Embedding& embedding = Embedding::of(context);
+  return embedding.handles.add(std::exchange(embedding.exception, {}), HostContext::of(context).id);
 }
 
 const tercel_error* tercel_describe_error(tercel_context* context, tercel_value handle) {

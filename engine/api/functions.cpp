@@ -1,10 +1,11 @@
-// The API's functions and host objects.
+// The API's functions, and calls of a script's.
 
 #include <absl/container/fixed_array.h>
 
 #include "engine/api/embedding.h"
 #include "engine/builtins/common/builtin.h"
 #include "engine/library/host_object.h"
+#include "engine/vm/operations/calls.h"
 
 using namespace tercel;
 
@@ -19,43 +20,45 @@ struct HostCallback {
   void* data;
 };
 
+HostCallback callback_of(CallArgs args) { return *args.captured().as<Bytes>()->at<HostCallback>(sizeof(Cell)); }
+
 // `arguments` has room for `readable` handles.
-[[gnu::always_inline]] inline Result<Value> run_callback(Realm& realm, CallArgs args, Value receiver,
+[[gnu::always_inline]] inline Result<Value> run_callback(Realm& realm, CallArgs args, HostCallback callback, Value receiver,
                                                          tercel_value* arguments, size_t readable) {
-  Embedding& embedding = Embedding::of(realm);
-  const HostCallback callback = *args.captured().as<Bytes>()->at<HostCallback>(sizeof(Cell));
+  HostContext& context = *static_cast<HostContext*>(realm.host_context);
+  Embedding& embedding = context.embedding;
   const Handles::Batch scope(embedding.handles);
-  for (size_t i = 0; i < readable; ++i) arguments[i] = embedding.handles.add(args[i]);
-  const tercel_call_info info{callback.data, embedding.handles.add(receiver), arguments, args.size()};
+  for (size_t i = 0; i < readable; ++i) arguments[i] = embedding.handles.add(args[i], context.id);
+  const tercel_call_info info{callback.data, embedding.handles.add(receiver, context.id), arguments, args.size()};
   tercel_value result{};
-  const tercel_status status = call_host(callback.function, context_of(realm), &info, &result);
+  const tercel_status status = embedding.engine.call_back(callback.function, context.raw(), &info, &result);
   if (status != TERCEL_OK || embedding.engine.is_stopping()) [[unlikely]]
     return embedding.raise(status);
   return embedding.read(realm, result);
 }
 
-[[gnu::noinline]] Result<Value> run_callback_with_many(Realm& realm, CallArgs args, Value receiver,
+[[gnu::noinline]] Result<Value> run_callback_with_many(Realm& realm, CallArgs args, HostCallback callback, Value receiver,
                                                        size_t readable) {
   std::vector<tercel_value> many(readable);
-  return run_callback(realm, args, receiver, many.data(), readable);
+  return run_callback(realm, args, callback, receiver, many.data(), readable);
 }
 
-[[gnu::always_inline]] inline Result<Value> run_callback(Realm& realm, CallArgs args, Value receiver) {
+[[gnu::always_inline]] inline Result<Value> run_callback(Realm& realm, CallArgs args, HostCallback callback, Value receiver) {
   const size_t readable = std::max<size_t>(args.size(), static_cast<NativeFunction*>(args.callee())->length);
   tercel_value few[kFewArguments];
-  if (readable > std::size(few)) return run_callback_with_many(realm, args, receiver, readable);
-  return run_callback(realm, args, receiver, few, readable);
+  if (readable > std::size(few)) return run_callback_with_many(realm, args, callback, receiver, readable);
+  return run_callback(realm, args, callback, receiver, few, readable);
 }
 
 Result<Value> call_plain_host(Realm& realm, CallArgs args) {
-  return run_callback(realm, args, args.receiver());
+  return run_callback(realm, args, callback_of(args), args.receiver());
 }
 
 Result<Value> construct_host(Realm& realm, CallArgs args) {
   TRY(require_new(realm, args));
   Value prototype = TRY(args.new_target().as_object()->get(realm, names().prototype));
   if (!prototype.is_object()) prototype = args.callee()->peek(names().prototype);
-  const Value result = TRY(run_callback(realm, args, prototype));
+  const Value result = TRY(run_callback(realm, args, callback_of(args), prototype));
   if (!result.is_object()) return throw_type_error(realm, "The host's constructor gave no object");
   return result;
 }
@@ -67,42 +70,72 @@ Result<Value> construct_host(Realm& realm, CallArgs args) {
                                      " must be a number, not " + describe(args[index]));
 }
 
-Result<Value> call_numeric_host(Realm& realm, CallArgs args) {
-  absl::FixedArray<double, kFewArguments> numbers(static_cast<NativeFunction*>(args.callee())->length);
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    if (!args[i].is_number()) return throw_not_number(realm, args, i);
-    numbers[i] = args[i].as_number();
-  }
-  const NumericCallback callback = *args.captured().as<Bytes>()->at<NumericCallback>(sizeof(Cell));
-  double result = 0;
-  const auto function = std::bit_cast<tercel_numeric_function>(callback.function);
-  const tercel_status status = call_host(function, context_of(realm), callback.data, numbers.data(), &result);
-  if (status != TERCEL_OK || runtime().is_stopping()) return Embedding::of(realm).raise(status);
-  return Value::number(result);
+// For a call that a DirectCall does not fit, at this parameter.
+[[gnu::noinline]] Result<Value> call_generally(Realm& realm, CallArgs args, const DirectCall& call, size_t index) {
+  if (!call.general) return throw_not_number(realm, args, index);
+  return run_callback(realm, args, {std::bit_cast<tercel_function>(call.general), call.data}, args.receiver());
 }
 
+// That of a DirectCall's results, which the function keeps once the context has a class for them. Null until then,
+// and for a class whose objects cannot be inline.
+Shape* result_shape(Realm& realm, CallArgs args, const DirectCall& call) {
+  auto* keeper = args.captured(1).as<HostObject>();
+  if (!keeper->plain_shape) [[unlikely]] {
+    Embedding& embedding = Embedding::of(realm);
+    const Value prototype = embedding.context_value(realm, call.result_type);
+    if (prototype.is_object() && !embedding.objects.interceptors_purpose(call.result_type, false))
+      keeper->plain_shape.set(keeper, InlineHostObject::shape_for(prototype.as_object()));
+  }
+  return keeper->plain_shape;
+}
+
+Result<Value> call_direct_host(Realm& realm, CallArgs args) {
+  const DirectCall& call = DirectCall::of(*static_cast<NativeFunction*>(args.callee()));
+  absl::FixedArray<DirectCall::Operand, kFewArguments> operands(call.count);
+  for (size_t i = 0; i < call.count; ++i) {
+    const Value value = i == 0 && call.has_receiver ? args.receiver() : args[i - call.has_receiver];
+    const auto [type, is_written] = call.parameters()[i];
+    if (type ? !(operands[i].data = HostData::data_of(value, type, is_written)) : !value.is_number()) [[unlikely]]
+      return call_generally(realm, args, call, i);
+    if (!type) operands[i].number = value.as_number();
+  }
+  DirectCall::Operand result{};
+  InlineHostObject* made = nullptr;
+  if (call.result == DirectCall::Result::kObject) {
+    Shape* shape = result_shape(realm, args, call);
+    if (!shape) return call_generally(realm, args, call, 0);
+    made = InlineHostObject::create(shape, call.result_type, call.result_size);
+    result.data = made->data;
+  }
+  Runtime& engine = runtime();
+  const int status = engine.call_back(call.function, realm.host_context, call.data, operands.data(), &result);
+  if (status != TERCEL_OK || engine.is_stopping()) [[unlikely]]
+    return Embedding::of(realm).raise(status);
+  switch (call.result) {
+    case DirectCall::Result::kUndefined: return Value::undefined();
+    case DirectCall::Result::kNumber: return Value::number(result.number);
+    case DirectCall::Result::kBoolean: return Value::boolean(result.number != 0);
+    case DirectCall::Result::kObject: break;
+  }
+  return made;
+}
+
+// Its first captured cell has `extra_bytes` after the callback. The second finalizes the host's data.
 template <class Callback>
-NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* name, uint16_t length,
-                                     Callback callback, tercel_finalizer finalize) {
-  auto* bytes = Heap::current().make<Bytes>(sizeof(Cell) + sizeof(Callback));
+NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* name, uint16_t length, Callback callback,
+                                     tercel_finalizer finalize, size_t extra_bytes = 0) {
+  auto* bytes = Heap::current().make<Bytes>(sizeof(Cell) + sizeof(Callback) + extra_bytes);
   *bytes->at<Callback>(sizeof(Cell)) = callback;
-  NativeFunction* function =
-      NativeFunction::create(realm, body, length, name ? String::from_utf8(name) : nullptr);
+  NativeFunction* function = NativeFunction::create(realm, body, length, name ? String::from_utf8(name) : nullptr);
   function->captured[0].set(function, Value::cell(bytes));
-  if (finalize)
-    function->captured[1].set(function, HostObject::create(nullptr, nullptr, callback.data, 0, finalize));
+  function->captured[1].set(function, HostObject::create(nullptr, nullptr, callback.data, 0, finalize));
   return function;
 }
 
-[[gnu::noinline]] tercel_status call_with_many(tercel_context* context, tercel_value function,
-                                               tercel_value receiver, const tercel_value* arguments,
-                                               size_t count, tercel_value* result) {
-  return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
-    ValueVector values;
-    TRY(embedding.read_all(realm, arguments, count, values));
-    return call(realm, TRY(embedding.read(realm, function)), TRY(embedding.read(realm, receiver)), values);
-  });
-}
+static_assert(TERCEL_RESULT_OBJECT == static_cast<int>(DirectCall::Result::kObject) &&
+              TERCEL_RESULT_BOOLEAN == static_cast<int>(DirectCall::Result::kBoolean) &&
+              TERCEL_FIELD_INT32 == static_cast<int>(DirectCall::Field::kInt32) &&
+              TERCEL_FIELD_FLOAT == static_cast<int>(DirectCall::Field::kFloat));
 
 }  // namespace
 
@@ -116,11 +149,35 @@ tercel_value tercel_new_function(tercel_context* context, const char* name, uint
 tercel_value tercel_new_numeric_function(tercel_context* context, const char* name, uint16_t length,
                                          tercel_numeric_function function, void* data,
                                          tercel_finalizer finalize) {
+  const std::vector<tercel_parameter> numbers(length);
+  // An operand that is a number is a double.
+  const tercel_direct_call direct{.function = std::bit_cast<decltype(direct.function)>(function),
+                                  .parameters = numbers.data(),
+                                  .count = length,
+                                  .result = TERCEL_RESULT_NUMBER};
+  return tercel_new_direct_function(context, name, &direct, nullptr, data, finalize);
+}
+
+tercel_value tercel_new_direct_function(tercel_context* context, const char* name, const tercel_direct_call* direct,
+                                        tercel_function general, void* data, tercel_finalizer finalize) {
+  const uint16_t length = direct->count - direct->has_receiver;
+  if (direct->result_size > TERCEL_MAX_INLINE_SIZE) return tercel_new_function(context, name, length, general, data, finalize);
   return create(context, [&](Realm& realm) {
-    // A context is its realm, and a status an int.
-    const NumericCallback callback{std::bit_cast<decltype(NumericCallback::function)>(function), data};
-    NativeFunction* made = create_host_function(realm, call_numeric_host, name, length, callback, finalize);
-    made->known = KnownBuiltin::kHostNumeric;
+    const DirectCall call{.function = std::bit_cast<decltype(call.function)>(direct->function),
+                          .data = data,
+                          .general = std::bit_cast<void (*)()>(general),
+                          .result_type = direct->result_type,
+                          .result_size = static_cast<uint32_t>(direct->result_size),
+                          .count = direct->count,
+                          .has_receiver = direct->has_receiver,
+                          .result = static_cast<DirectCall::Result>(direct->result),
+                          .field = static_cast<DirectCall::Field>(direct->field),
+                          .field_offset = direct->field_offset};
+    NativeFunction* made = create_host_function(realm, call_direct_host, name, length, call, finalize,
+                                                call.count * sizeof(DirectCall::Parameter));
+    for (size_t i = 0; i < call.count; ++i)
+      DirectCall::of(*made).parameters()[i] = {direct->parameters[i].type, direct->parameters[i].is_written};
+    made->known = KnownBuiltin::kHostDirect;
     return made;
   });
 }
@@ -138,21 +195,22 @@ tercel_value tercel_new_constructor(tercel_context* context, const char* name, u
 
 tercel_status tercel_call(tercel_context* context, tercel_value function, tercel_value receiver,
                           const tercel_value* arguments, size_t count, tercel_value* result) {
-  if (count > kFewArguments) [[unlikely]]
-    return call_with_many(context, function, receiver, arguments, count, result);
-  // Hosts call this the most, so it does without `produce` and a frame of its own. The handles keep all that
-  // it holds alive.
-  Realm& realm = realm_of(context);
-  Embedding& embedding = Embedding::of(realm);
-  const ApiCall entered(embedding, &realm);
+  // Hosts call this the most, so it does without `produce` and a frame of its own, and reads the arguments straight
+  // into the callee's. The handles keep all that it holds alive.
+  HostContext& entered = HostContext::of(context);
+  Embedding& embedding = entered.embedding;
+  const ApiCall scope(embedding, &entered);
   const auto run = [&]() -> Result<void> {
-    if (embedding.engine.is_stopping()) return Thrown{};
-    // An array of Value would be filled with undefined first.
-    alignas(Value) std::byte storage[kFewArguments * sizeof(Value)];
-    auto* values = reinterpret_cast<Value*>(storage);
-    for (size_t i = 0; i < count; ++i) values[i] = TRY(embedding.read(realm, arguments[i]));
+    TRY(embedding.check_start());
+    Realm& realm = *entered.realm();
     const Value callee = TRY(embedding.read(realm, function));
-    const Value value = TRY(call(realm, callee, TRY(embedding.read(realm, receiver)), Values(values, count)));
+    if (!is_callable(callee)) [[unlikely]]
+      TRY(require_callable(realm, callee));
+    Frame* frame = TRY(push_frame(count));
+    frame->callee = callee;
+    frame->receiver = TRY(embedding.read(realm, receiver));
+    for (size_t i = 0; i < count; ++i) frame->arguments()[i] = TRY(embedding.read(realm, arguments[i]));
+    const Value value = TRY(run_frame(frame, {}));
     TRY(embedding.check_memory());
     embedding.write(value, result);
     return {};
@@ -166,22 +224,6 @@ tercel_status tercel_construct(tercel_context* context, tercel_value constructor
     ValueVector values;
     TRY(embedding.read_all(realm, arguments, count, values));
     return construct(realm, TRY(embedding.read(realm, constructor)), values);
-  });
-}
-
-tercel_value tercel_new_host_object(tercel_context* context, tercel_value prototype, const void* type,
-                                    void* data, size_t size, tercel_finalizer finalize) {
-  return create(context, [&](Realm& realm) {
-    Value given = Embedding::of(realm).handles.get(prototype);
-    if (!given.is_object()) given = Embedding::of(realm).context_value(realm, type);
-    Object* parent = given.is_object() ? given.as_object() : realm.intrinsic(Intrinsic::kObjectPrototype);
-    return HostObject::create(parent, type, data, size, finalize);
-  });
-}
-
-void* tercel_host_data(tercel_context* context, tercel_value value, const void* type) {
-  return enter(context, [&](Embedding& embedding, Realm&) {
-    return HostObject::data_of(embedding.handles.get(value), type);
   });
 }
 

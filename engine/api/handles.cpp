@@ -2,41 +2,67 @@
 
 #include "engine/api/handles.h"
 
+#include <atomic>
+
+#include "gc/snapshot.h"
+
 namespace tercel {
 
-tercel_value Handles::add_cell(Value value, bool may_be_scoped) {
-  if (vacant_.empty()) {
+namespace {
+
+// Multiples of the golden ratio lie as far apart as they can.
+uint64_t next_seed() {
+  static std::atomic<uint64_t> count;
+  return ++count * 0x9E3779B97F4A7C15 >> 15;
+}
+
+}  // namespace
+
+Handles::Handles() : seed_(next_seed()) {}
+
+uint64_t Handles::first_name_of(uint32_t index) const {
+  return kNameTag | (index < kLowSlotCount ? 0 : kHighSlot) | (seed_ & -slot_count_for(index)) | index;
+}
+
+tercel_value Handles::add_cell(Value value, uint32_t context, Life life) {
+  if (vacant_.empty()) [[unlikely]] {
+    TERCEL_CHECK(entries_.size() < kMaxEntries);
     vacant_.push_back(entries_.size());
-    entries_.emplace_back();
+    entries_.push_back({.name = first_name_of(entries_.size())});
   }
   const uint32_t index = vacant_.back();
   vacant_.pop_back();
   Entry& entry = entries_[index];
-  entry.value = value;
-  if (may_be_scoped && scope_start_ != kNone) {
+  entry = {.value = value, .name = entry.name, .place_in_scoped = kNone, .context = context, .is_weak = life == Life::kWeak};
+  if (life == Life::kScoped && scope_start_ != kNone) {
     entry.place_in_scoped = scoped_.size();
     scoped_.push_back(index);
   }
-  return immediate(Value::tagged(kHandleTag | entry.generation, index));
+  return immediate(Value::from_bits(entry.name));
 }
 
 void Handles::vacate(uint32_t index) {
   Entry& entry = entries_[index];
   entry.value = Value::hole();
-  entry.place_in_scoped = kNone;
-  ++entry.generation;
-  vacant_.push_back(index);
+  entry.name = (entry.name & -kHighSlot) | (entry.name + slot_count_for(index)) % kHighSlot;
+  if (entry.name != first_name_of(index)) [[likely]]
+    vacant_.push_back(index);
 }
 
-void Handles::release(tercel_value handle) {
-  if (!get(handle).is_cell()) return;
-  const uint32_t index = decode(handle).payload();
-  if (const uint32_t place = entries_[index].place_in_scoped; place != kNone) {
-    scoped_[place] = kNone;
+void Handles::release(Entry& entry) {
+  if (entry.value.is_hole()) return;
+  if (entry.place_in_scoped != kNone) {
+    scoped_[entry.place_in_scoped] = kNone;
     // A callback that loops, and releases what it makes, needs no more room as it goes.
     while (scoped_.size() > scope_start_ && scoped_.back() == kNone) scoped_.pop_back();
   }
-  vacate(index);
+  vacate(&entry - entries_.data());
+}
+
+void Handles::release_all_of(uint32_t context) {
+  for (Entry& entry : entries_) {
+    if (entry.context == context) release(entry);
+  }
 }
 
 void Handles::release_scope() {
@@ -45,8 +71,28 @@ void Handles::release_scope() {
   }
 }
 
-void Handles::trace(Marker& marker) const {
-  for (const Entry& entry : entries_) marker.mark(entry.value);
+void Handles::trace(Marker& marker) {
+  for (Entry& entry : entries_) {
+    if (!marker.is_full() || !(std::exchange(entry.is_owned, false) || entry.is_weak)) marker.mark(entry.value);
+  }
+}
+
+void Handles::sweep(const Marker& marker) {
+  if (!marker.is_full()) return;
+  for (Entry& entry : entries_) {
+    if (!marker.is_dead(entry.value.cell_index_or_zero())) continue;
+    // The owner of a strong one has died too, and may have forgotten to release it.
+    entry.is_weak ? void(entry.value = {}) : release(entry);
+  }
+}
+
+void Handles::save(Snapshot& snapshot) {
+  for (Entry& entry : entries_) entry.is_saved = true;
+  snapshot.before_rewind([this] {
+    for (Entry& entry : entries_) {
+      if (!entry.is_saved) release(entry);
+    }
+  });
 }
 
 }  // namespace tercel

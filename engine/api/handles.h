@@ -3,6 +3,7 @@
 // How a host holds script values safely.
 
 #include <vector>
+#include <utility>
 
 #include "engine/value/value.h"
 #include "gc/marker.h"
@@ -10,72 +11,103 @@
 
 namespace tercel {
 
-// The values that the host holds. A handle to a cell names a slot and that slot's generation, so a released
-// one is recognized; any other value is its own handle.
+// The values that the host holds. A handle to a cell names a slot and that slot's generation; any other value is
+// its own handle. A slot whose generations have run out is retired, so a released handle never comes back.
 class Handles {
  public:
   // The handles made while one of these exists are released with it.
   class Batch {
    public:
-    explicit Batch(Handles& handles) : handles_(handles), outer_start_(handles.scope_start_) {
-      handles.scope_start_ = handles.scoped_.size();
-    }
+    explicit Batch(Handles& handles)
+        : handles_(handles), outer_start_(handles.open_scope()), start_(handles.scope_start_) {}
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
     ~Batch() {
-      if (handles_.scoped_.size() > handles_.scope_start_) handles_.release_scope();
-      handles_.scope_start_ = outer_start_;
+      // The host may have left a scope of its own open.
+      handles_.scope_start_ = start_;
+      handles_.close_scope(outer_start_);
     }
 
    private:
     Handles& handles_;
     uint32_t outer_start_;
+    uint32_t start_;
   };
+
+  enum class Life : uint8_t { kScoped, kLasting, kWeak };
+  struct Entry {
+    Value value;
+    uint64_t name;  // The bits of the handle that names it, or will next.
+    uint32_t place_in_scoped;
+    uint32_t context;  // The id of the context that it was made through.
+    bool is_weak;
+    bool is_saved;  // It was there at the savepoint.
+    bool is_owned;  // In a full collection: by a host object, which marks it if that is alive.
+  };
+
+  Handles();
 
   // The handle of a value that refers to no cell.
   static tercel_value immediate(Value value) { return {value.bits() ^ Value::undefined().bits()}; }
   // The reverse. For any other handle it gives something that is no number, boolean, null or undefined.
-  static Value decode(tercel_value handle) {
-    return Value::from_bits(handle.opaque ^ Value::undefined().bits());
-  }
+  static Value decode(tercel_value handle) { return Value::from_bits(handle.opaque ^ Value::undefined().bits()); }
   static bool is_immediate(tercel_value handle) {
     const Value bits = decode(handle);
     return bits.is_number() || bits.is_nullish() || bits.is_boolean();
   }
 
-  // A handle that belongs to the innermost Batch, if there is one.
-  tercel_value add(Value value) { return value.is_cell() ? add_cell(value, true) : immediate(value); }
-  tercel_value add_lasting(Value value) {
-    return value.is_cell() ? add_cell(value, false) : immediate(value);
+  // A scoped handle belongs to the innermost scope, if there is one.
+  tercel_value add(Value value, uint32_t context, Life life = Life::kScoped) {
+    return value.is_cell() ? add_cell(value, context, life) : immediate(value);
   }
-  void release(tercel_value handle);
-
+  // Null for an immediate, and for a handle that has been released.
+  Entry* find(tercel_value handle) {
+    const uint64_t name = decode(handle).bits();
+    const uint32_t index = name & (name & kHighSlot ? kSlotCount - 1 : kLowSlotCount - 1);
+    return index < entries_.size() && entries_[index].name == name ? &entries_[index] : nullptr;
+  }
   // The hole, if the handle has been released.
-  Value get(tercel_value handle) const {
-    const Value bits = decode(handle);
-    if (is_immediate(handle)) return bits;
-    if (bits.payload() >= entries_.size()) return Value::hole();
-    const Entry& entry = entries_[bits.payload()];
-    return bits.tag() == (kHandleTag | entry.generation) ? entry.value : Value::hole();
+  Value get(tercel_value handle) {
+    if (is_immediate(handle)) return decode(handle);
+    const Entry* entry = find(handle);
+    return entry ? entry->value : Value::hole();
+  }
+  void release(tercel_value handle) {
+    if (Entry* entry = find(handle)) release(*entry);
+  }
+  void release_all_of(uint32_t context);
+
+  // The first gives what the second takes.
+  uint32_t open_scope() { return std::exchange(scope_start_, scoped_.size()); }
+  void close_scope(uint32_t outer_start) {
+    if (scoped_.size() > scope_start_) release_scope();
+    scope_start_ = outer_start;
   }
 
-  void trace(Marker& marker) const;
+  void trace(Marker& marker);
+  void sweep(const Marker& marker);
+  void save(Snapshot& snapshot);
 
  private:
-  // No value has a tag in this range. The low 16 bits are the generation.
-  static constexpr uint32_t kHandleTag = 0xFFFC0000;
+  // A name is these bits, which no value has; then 49 for the generation and the slot. The first slots are used
+  // the most, so they leave more of those to the generation.
+  static constexpr uint64_t kNameTag = uint64_t{0xFFFC} << 48;
+  static constexpr uint64_t kHighSlot = uint64_t{1} << 49;
+  static constexpr uint32_t kLowSlotCount = 1 << 12;
+  // The last few names would be those of undefined and its kin, so those slots are not used.
+  static constexpr uint32_t kSlotCount = 1 << 28;
+  static constexpr uint32_t kMaxEntries = kSlotCount - 8;
   static constexpr uint32_t kNone = UINT32_MAX;
 
-  struct Entry {
-    Value value;
-    uint32_t place_in_scoped = kNone;
-    uint16_t generation = 0;
-  };
-
-  tercel_value add_cell(Value value, bool may_be_scoped);
+  static uint64_t slot_count_for(uint32_t index) { return index < kLowSlotCount ? kLowSlotCount : kSlotCount; }
+  uint64_t first_name_of(uint32_t index) const;
+  tercel_value add_cell(Value value, uint32_t context, Life life);
+  void release(Entry& entry);
   void vacate(uint32_t index);
   void release_scope();
 
+  // Where generations start. It differs between runtimes, so that one does not know another's handles.
+  const uint64_t seed_;
   std::vector<Entry> entries_;
   std::vector<uint32_t> vacant_;
   // The slots that open scopes own, with kNone for those that were released early.

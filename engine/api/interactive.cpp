@@ -22,6 +22,7 @@ constexpr const char16_t* kBlanks = u" \t\r\n";
 // The arrow is called with declare_variable.
 constexpr std::u16string_view kAsyncHead = u"(async $tercel$declare=>{";
 constexpr std::u16string_view kAsyncTail = u"\n})";
+constexpr std::u16string_view kReturn = u";return ";
 // Its address is the purpose of a context's count of inputs.
 constexpr char kInputCount = 0;
 
@@ -196,6 +197,7 @@ class Evaluation {
       if (Parse(code).tree->error) return throw_parse_error(input, *error);
     }
     Function* script = TRY(compile(code));
+    if (code != input) script->code()->script->hide(0, 1);
     const Parse parse(code);
     if (const auto& error = parse.tree->error) return throw_parse_error(input, *error);
     for (const syntax::Variable* variable : variables_of(parse.tree->function)) {
@@ -224,7 +226,7 @@ class Evaluation {
 
   Result<void> run_imports(const std::u16string& imports) {
     Module* module =
-        TRY(create_source_module(realm_, TRY(String::try_create(std::u16string_view(imports))), name_));
+        TRY(create_source_module(realm_, TRY(find_source(std::u16string_view(imports), true)), name_));
     TRY(await_value(embedding_, realm_, TRY(run_module(realm_, module))));
     for (size_t i = 0; i < module->imports.size(); ++i) {
       const PropertyKey name = module->imports[i].local_name;
@@ -241,9 +243,13 @@ class Evaluation {
     const auto arrow = parse.program.reparse(*functions[0], runtime().native_stack_limit);
     if (const auto& error = arrow->error) return throw_parse_error(input, *error);
     const syntax::NodeList statements = arrow->function.statements;
-    if (!statements.empty() && statements.back()->is(syntax::NodeKind::ExpressionStatement))
-      input.insert(statements.back()->start - kAsyncHead.size(), u";return ");
-    Function* script = TRY(compile(as_async(export_variables(arrow->function) + input)));
+    const bool has_value =
+        !statements.empty() && statements.back()->is(syntax::NodeKind::ExpressionStatement);
+    if (has_value) input.insert(statements.back()->start - kAsyncHead.size(), kReturn);
+    const std::u16string exports = export_variables(arrow->function);
+    Function* script = TRY(compile(as_async(exports + input)));
+    script->code()->script->hide(0, kAsyncHead.size() + exports.size());
+    if (has_value) script->code()->script->hide(exports.size() + statements.back()->start, kReturn.size());
     const Value function = TRY(call(realm_, script, realm_.global_object.get()));
     return await_value(
         embedding_, realm_,

@@ -1,6 +1,4 @@
-// The API's promises, jobs and tasks.
-
-#include <cmath>
+// The API's promises.
 
 #include "engine/api/embedding.h"
 #include "engine/vm/async/promise.h"
@@ -18,50 +16,7 @@ Result<Promise*> read_promise(Embedding& embedding, Realm& realm, tercel_value h
   return throw_type_error(realm, describe(value) + " is not a promise");
 }
 
-// Nothing if no task is pending.
-std::optional<WaitClock::time_point> next_task_time(const Embedding& embedding) {
-  const WaitClock::time_point timer = embedding.timers.next_time();
-  if (has_async_waits()) return std::min(timer, next_async_wait_deadline());
-  return embedding.timers.has_foreground() ? std::optional(timer) : std::nullopt;
-}
-
-Result<void> sleep_until(Embedding& embedding, WaitClock::time_point time) {
-  TRY(embedding.engine.poll());
-  return sleep_until_async_wait_ends(time);
-}
-
-Result<void> run_task(Embedding& embedding) {
-  TRY(settle_async_waits());
-  TRY(embedding.engine.jobs->run());
-  clear_dead_stack();
-  TRY(embedding.timers.run_if_due());
-  return embedding.engine.jobs->run();
-}
-
 }  // namespace
-
-Result<void> tercel::require_outermost(Embedding& embedding, Realm& realm) {
-  if (embedding.call_depth == 1) return {};
-  return throw_type_error(realm, "The host cannot run jobs or await inside a callback");
-}
-
-Result<Value> tercel::await_value(Embedding& embedding, Realm& realm, Value value) {
-  TRY(require_outermost(embedding, realm));
-  Promise* promise = TRY(promise_resolve(realm, value));
-  promise->mark_handled();
-  TRY(embedding.engine.jobs->run());
-  while (promise->state() == Promise::State::kPending) {
-    const auto time = next_task_time(embedding);
-    if (!time) {
-      return throw_error(realm, Intrinsic::kErrorPrototype,
-                         "The promise is pending, and no job or timer is left that could settle it");
-    }
-    TRY(sleep_until(embedding, *time));
-    TRY(run_task(embedding));
-  }
-  if (promise->state() == Promise::State::kRejected) return embedding.engine.throw_value(promise->result());
-  return promise->result();
-}
 
 tercel_value tercel_new_promise(tercel_context* context) { return create(context, Promise::create); }
 
@@ -84,42 +39,5 @@ tercel_status tercel_get_promise_state(tercel_context* context, tercel_value pro
     const Promise* object = TRY(read_promise(embedding, realm, promise));
     *state = static_cast<tercel_promise_state>(object->state());
     return *state == TERCEL_PENDING ? Value::undefined() : object->result();
-  });
-}
-
-tercel_status tercel_await(tercel_context* context, tercel_value value, tercel_value* result) {
-  return produce(on_clean_stack(context), result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
-    return await_value(embedding, realm, TRY(embedding.read(realm, value)));
-  });
-}
-
-tercel_status tercel_run_jobs(tercel_context* context) {
-  return attempt(on_clean_stack(context), [](Embedding& embedding, Realm& realm) -> Result<void> {
-    TRY(require_outermost(embedding, realm));
-    TRY(embedding.engine.jobs->run());
-    return embedding.check_memory();
-  });
-}
-
-double tercel_time_to_next_task(tercel_runtime* runtime) {
-  const auto time = enter(runtime, next_task_time);
-  if (!time) return -1;
-  if (*time == kNoDeadline) return INFINITY;
-  const auto now = WaitClock::now();
-  return *time <= now ? 0 : std::chrono::duration<double, std::milli>(*time - now).count();
-}
-
-tercel_status tercel_run_task(tercel_context* context) {
-  return attempt(on_clean_stack(context), [](Embedding& embedding, Realm& realm) -> Result<void> {
-    TRY(require_outermost(embedding, realm));
-    TRY(run_task(embedding));
-    return embedding.check_memory();
-  });
-}
-
-tercel_status tercel_wait(tercel_context* context, double milliseconds) {
-  return attempt(context, [&](Embedding& embedding, Realm&) -> Result<void> {
-    TRY(sleep_until(embedding, deadline_after(milliseconds)));
-    return settle_async_waits();
   });
 }

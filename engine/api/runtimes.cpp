@@ -1,4 +1,4 @@
-// The API's runtimes and contexts.
+// The API's runtimes, and their savepoints.
 
 #include <algorithm>
 #include <cerrno>
@@ -7,7 +7,6 @@
 #include "engine/api/embedding.h"
 #include "engine/builtins/common/builtin.h"
 #include "engine/builtins/intl/locale_methods.h"
-#include "engine/builtins/realms.h"
 #include "engine/builtins/time/zone_identifiers.h"
 #include "engine/vm/core/trace_event.h"
 #include "tiers/control/create_tiers.h"
@@ -104,7 +103,7 @@ void tercel_runtime_destroy(tercel_runtime* runtime) {
   Embedding* embedding = &Embedding::of(runtime);
   Runtime* engine = &embedding->engine;
   // The engine may call its host until it is gone, but no root may outlive the heap.
-  embedding->timeout.set(kNoDeadline);
+  embedding->timeouts.pause();
   embedding->root.reset();
   Runtime::destroy(engine);
   delete embedding;
@@ -112,51 +111,9 @@ void tercel_runtime_destroy(tercel_runtime* runtime) {
 
 void* tercel_runtime_data(tercel_runtime* runtime) { return Embedding::of(runtime).options.hook_data; }
 
-tercel_context* tercel_context_create(tercel_runtime* runtime) {
-  return enter(runtime, [](Embedding& embedding) {
-    Realm* realm = create_realm();
-    realm->host = &embedding;
-    return tercel_context_retain(context_of(*realm));
-  });
-}
-
-tercel_context* tercel_context_retain(tercel_context* context) {
-  ++Embedding::of(realm_of(context)).contexts[&realm_of(context)];
-  return context;
-}
-
-void tercel_context_release(tercel_context* context) {
-  if (!context) return;
-  auto& contexts = Embedding::of(realm_of(context)).contexts;
-  const auto found = contexts.find(&realm_of(context));
-  if (found != contexts.end() && --found->second == 0) contexts.erase(found);
-}
-
-tercel_runtime* tercel_context_runtime(tercel_context* context) {
-  return reinterpret_cast<tercel_runtime*>(&Embedding::of(realm_of(context)));
-}
-
-tercel_value tercel_global(tercel_context* context) {
-  return create(context, [](Realm& realm) { return realm.global_object.get(); });
-}
-
-void tercel_interrupt(tercel_runtime* runtime) {
-  Embedding::of(runtime).engine.request_stop(StopReason::kInterrupt);
-}
-
 void tercel_request_sample(tercel_runtime* runtime) {
   Embedding& embedding = Embedding::of(runtime);
   embedding.engine.observers.wants_sample = embedding.options.on_sample != nullptr;
-}
-
-bool tercel_set_timeout(tercel_runtime* runtime, double milliseconds) {
-  return enter(runtime, [&](Embedding& embedding) {
-    // The old deadline may have passed with no script there to stop.
-    embedding.timeout.set(kNoDeadline);
-    Runtime& engine = embedding.engine;
-    if (!engine.is_stopping() && engine.stop_request == StopReason::kTimeout) engine.clear_stop();
-    return !(milliseconds > 0) || embedding.timeout.set(deadline_after(milliseconds));
-  });
 }
 
 void tercel_collect_garbage(tercel_runtime* runtime) {
@@ -164,3 +121,26 @@ void tercel_collect_garbage(tercel_runtime* runtime) {
 }
 
 size_t tercel_memory_used(tercel_runtime* runtime) { return Embedding::of(runtime).engine.heap.used_bytes(); }
+
+bool tercel_savepoint(tercel_runtime* runtime) {
+  return enter(runtime, [](Embedding& embedding) {
+    if (embedding.call_depth > 1 || next_async_wait(nullptr)) return false;
+    embedding.exception = {};
+    // Whatever a stale word kept now would stay for as long as the savepoint does.
+    embedding.engine.heap.set_stack_origin(nullptr);
+    embedding.engine.take_savepoint([&](Snapshot& snapshot) { embedding.save(snapshot); });
+    return true;
+  });
+}
+
+bool tercel_rewind(tercel_runtime* runtime) {
+  Embedding& embedding = Embedding::of(runtime);
+  if (embedding.call_depth > 0 || !embedding.engine.heap.has_savepoint()) return false;
+  // There is no need to collect what a stopped script has left.
+  embedding.is_short_of_memory = false;
+  enter(runtime, [](Embedding& entered) {
+    if (entered.engine.stop_request == StopReason::kMemoryLimit) entered.end_stop();
+    entered.engine.rewind();
+  });
+  return true;
+}

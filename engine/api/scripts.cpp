@@ -1,6 +1,7 @@
 // The API's scripts and modules.
 
 #include "engine/api/embedding.h"
+#include "engine/api/programs.h"
 #include "engine/syntax/summary.h"
 #include "engine/vm/diagnostics/call_sites.h"
 #include "engine/vm/modules/foreign_modules.h"
@@ -14,7 +15,7 @@ namespace {
 Result<String*> read_source(Embedding& embedding, Realm& realm, tercel_value handle) {
   const Value source = TRY(embedding.read(realm, handle));
   if (!source.is_string()) return throw_type_error(realm, "The source of a script must be a string");
-  return source.as_string();
+  return source.as_string()->try_flatten();
 }
 
 // The cell behind an internal value, which must be of this kind.
@@ -43,25 +44,33 @@ Result<Value> run_script(Function* script) {
 
 String* name_from_host(const char* name) { return String::from_utf8(name ? name : "<anonymous>"); }
 
+Result<Function*> compile_text(Realm& realm, StringView text, String* name) {
+  return compile_script(realm, TRY(source_for(realm, text, name, false)), name);
+}
+
 // A script whose value is a function with this body.
 Result<Function*> compile_wrapped(Realm& realm, String* body, String* name, const std::string& parameters) {
   const StringView text = TRY(body->try_flatten())->view();
   const bool has_hashbang = text.length() >= 2 && text.substring(0, 2) == "#!";
   StringBuilder wrapped;
   wrapped.append(String::from_utf8("(function(" + parameters + "){"));
+  const size_t body_start = wrapped.length();
   if (has_hashbang) wrapped.append("//");
   wrapped.append(text.substring(has_hashbang ? 2 : 0, text.length()));
   const size_t body_end = wrapped.length();
   wrapped.append("\n})");
   String* source = TRY(wrapped.finish());
 
-  const Result<Function*> script = compile_script(realm, source, name);
+  const Result<Function*> script = compile_text(realm, source->view(), name);
   if (script.threw()) {
     const Value thrown = TRY(runtime().catch_exception());
     const auto* error = thrown.try_as<ErrorObject>();
     const auto sites = error ? CallSite::unpack(error->frames.get()) : std::span<const CallSite>();
+    // Only a syntax error has a place with no code.
+    if (!sites.empty() && !sites[0].code() && sites[0].script()) sites[0].script()->hide(0, body_start);
     if (sites.empty() || sites[0].position() < body_end) return runtime().throw_value(thrown);
   } else if (script.value()->code()->parsed->functions.front()->end == source->length() - 1) {
+    script.value()->code()->script->hide(0, body_start);
     return script;
   }
   // Its braces do not match. Alone, it gets the message that says so.
@@ -87,8 +96,10 @@ Result<Object*> create_bindings(Realm& realm, Object* scope) {
 tercel_status tercel_eval(tercel_context* context, const char* source, size_t size, const char* name,
                           tercel_value* result) {
   return produce(on_clean_stack(context), result, [&](Embedding&, Realm& realm) -> Result<Value> {
-    String* text = TRY(string_from_host(realm, {source, size}));
-    return run_script(TRY(compile_script(realm, text, name_from_host(name))));
+    const std::string_view bytes(source, size);
+    const bool is_plain = size <= String::kMaxLength && StringView(bytes).is_ascii();
+    const StringView text = is_plain ? StringView(bytes) : TRY(string_from_host(realm, bytes))->view();
+    return run_script(TRY(compile_text(realm, text, name_from_host(name))));
   });
 }
 
@@ -97,7 +108,7 @@ tercel_status tercel_compile_script(tercel_context* context, tercel_value source
   return produce(context, script, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     String* text = TRY(read_source(embedding, realm, source));
     // As an internal value, the function cannot reach a script.
-    return Value::cell(TRY(compile_script(realm, text, name_from_host(name))));
+    return Value::cell(TRY(compile_text(realm, text->view(), name_from_host(name))));
   });
 }
 
@@ -124,9 +135,11 @@ tercel_status tercel_compile_function(tercel_context* context, tercel_value body
 tercel_status tercel_compile_module(tercel_context* context, tercel_value source, const char* name,
                                     tercel_module_type type, tercel_value* module) {
   return produce(context, module, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
-    const auto create = type == TERCEL_MODULE_JSON ? create_json_module : create_source_module;
     String* text = TRY(read_source(embedding, realm, source));
-    return module_to_value(TRY(create(realm, text, name_from_host(name))));
+    String* known_as = name_from_host(name);
+    if (type == TERCEL_MODULE_JSON) return module_to_value(TRY(create_json_module(realm, text, known_as)));
+    return module_to_value(
+        TRY(create_source_module(realm, TRY(source_for(realm, text->view(), known_as, true)), known_as)));
   });
 }
 
@@ -144,6 +157,10 @@ tercel_status tercel_new_open_module(tercel_context* context, const char* name, 
     Object* function = TRY(require_callable(realm, TRY(embedding.read(realm, run))));
     return module_to_value(create_open_module(realm, function, name_from_host(name), is_lenient));
   });
+}
+
+void tercel_forget_module(tercel_context* context, const char* name) {
+  enter(context, [&](Embedding&, Realm& realm) { forget_module(realm, name_from_host(name)); });
 }
 
 bool tercel_find_module(tercel_context* context, const char* name, tercel_module_type type,

@@ -11,7 +11,7 @@ using namespace tercel;
 namespace {
 
 Result<PropertyKey> read_key(Embedding&, Realm& realm, const char* name) {
-  return PropertyKey::from_string(TRY(string_from_host(realm, name)));
+  return key_from_host(realm, name);
 }
 
 Result<PropertyKey> read_key(Embedding& embedding, Realm& realm, tercel_value key) {
@@ -38,7 +38,7 @@ tercel_status write_property(tercel_context* context, tercel_value object, Key k
 }
 
 Result<void> assign(Realm& realm, Object* object, PropertyKey key, Value value) {
-  return object->set_or_throw(realm, key, value);
+  return set_property(realm, object, key, value);
 }
 
 tercel_kind kind_of_object(Object* object) {
@@ -56,7 +56,15 @@ tercel_kind kind_of_object(Object* object) {
 
 bool is_for_scripts(Value value) { return !value.is_hole() && value.tag() != kCellTag; }
 
-Handles& handles_of(tercel_context* context) { return Embedding::of(realm_of(context)).handles; }
+Handles& handles_of(tercel_context* context) { return Embedding::of(context).handles; }
+
+tercel_value copy(tercel_context* context, tercel_value handle, Handles::Life life) {
+  Handles& handles = handles_of(context);
+  HostContext& owner = HostContext::of(context);
+  const Handles::Entry* entry = handles.find(handle);
+  if (entry && entry->context != owner.id && entry->value.is_object()) owner.givers.insert(entry->context);
+  return handles.add(handles.get(handle), owner.id, life);
+}
 
 }  // namespace
 
@@ -70,17 +78,33 @@ tercel_kind tercel_kind_of(tercel_context* context, tercel_value handle) {
   if (value.is_bigint()) return TERCEL_KIND_BIGINT;
   if (value.is_symbol()) return TERCEL_KIND_SYMBOL;
   if (!value.is_object()) return value.is_hole() ? TERCEL_KIND_RELEASED : TERCEL_KIND_INTERNAL;
-  return enter(context, [&](Embedding&, Realm&) { return kind_of_object(value.as_object()); });
+  return peek(context, handle, [](Value object) { return kind_of_object(object.as_object()); });
 }
 
 tercel_value tercel_retain(tercel_context* context, tercel_value value) {
-  Handles& handles = handles_of(context);
-  return handles.add_lasting(handles.get(value));
+  return copy(context, value, Handles::Life::kLasting);
 }
 
 tercel_value tercel_copy_handle(tercel_context* context, tercel_value value) {
-  Handles& handles = handles_of(context);
-  return handles.add(handles.get(value));
+  return copy(context, value, Handles::Life::kScoped);
+}
+
+tercel_value tercel_new_weak(tercel_context* context, tercel_value value) {
+  return copy(context, value, Handles::Life::kWeak);
+}
+
+void tercel_runtime_release_value(tercel_runtime* runtime, tercel_value value) {
+  Embedding::of(runtime).handles.release(value);
+}
+
+size_t tercel_open_scope(tercel_runtime* runtime) { return Embedding::of(runtime).handles.open_scope(); }
+
+void tercel_close_scope(tercel_runtime* runtime, size_t scope) { Embedding::of(runtime).handles.close_scope(scope); }
+
+// Cells never move.
+uint32_t tercel_identity_hash(tercel_context* context, tercel_value handle) {
+  const Value value = handles_of(context).get(handle);
+  return value.is_object() || value.is_symbol() ? value.payload() * 0x9E3779B1U : 0;
 }
 
 void tercel_release(tercel_context* context, tercel_value value) { handles_of(context).release(value); }
@@ -201,25 +225,10 @@ tercel_status tercel_define(tercel_context* context, tercel_value object, const 
       });
 }
 
-tercel_status tercel_define_accessor(tercel_context* context, tercel_value object, const char* name,
-                                     tercel_value getter, tercel_value setter) {
-  return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
-    Object* target = TRY(embedding.read_object(realm, object));
-    const auto descriptor = PropertyDescriptor::accessor(TRY(embedding.read(realm, getter)),
-                                                         TRY(embedding.read(realm, setter)), kConfigurable);
-    for (const Value function : {descriptor.getter, descriptor.setter}) {
-      if (!function.is_undefined()) TRY(require_callable(realm, function));
-    }
-    return target->define_property_or_throw(realm, TRY(read_key(embedding, realm, name)), descriptor);
-  });
-}
-
 tercel_status tercel_keys(tercel_context* context, tercel_value object, tercel_value* result) {
   return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     ValueVector keys;
     TRY(list_enumerable_keys(realm, TRY(embedding.read_object(realm, object)), keys));
-    Array* array = Array::create(realm);
-    for (const Value key : keys) TRY(array->push(PropertyKey::unpack(key).to_value()));
-    return array;
+    return array_of_keys(realm, keys);
   });
 }

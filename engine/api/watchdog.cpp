@@ -98,9 +98,23 @@ WaitClock::time_point deadline_after(double milliseconds) {
   return WaitClock::now() + std::chrono::ceil<WaitClock::duration>(wait);
 }
 
-bool Timeout::set(WaitClock::time_point deadline) {
-  if (deadline == deadline_) return true;
-  return Watchdog::instance().replace(runtime_, std::exchange(deadline_, deadline), deadline);
+std::optional<Timeouts::Limit> Timeouts::remove(uint64_t id) {
+  const auto found = std::ranges::find(limits_, id, &Limit::id);
+  if (found == limits_.end()) return std::nullopt;
+  const Limit removed = *found;
+  limits_.erase(found);
+  return removed;
+}
+
+bool Timeouts::resume() {
+  return watch(limits_.empty() ? kNoDeadline : std::ranges::min(limits_, {}, &Limit::deadline).deadline);
+}
+
+bool Timeouts::watch(WaitClock::time_point deadline) {
+  if (deadline == watched_) return true;
+  const bool is_watched = Watchdog::instance().replace(runtime_, watched_, deadline);
+  watched_ = is_watched ? deadline : kNoDeadline;
+  return is_watched;
 }
 
 }  // namespace tercel

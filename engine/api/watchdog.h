@@ -2,6 +2,11 @@
 
 // One thread for the whole process, which stops scripts at their deadlines. A child of fork gets its own.
 
+#include <vector>
+#include <optional>
+#include <algorithm>
+#include <functional>
+
 #include "engine/builtins/binary/waiters.h"
 
 namespace tercel {
@@ -11,20 +16,43 @@ class Runtime;
 // The time this many milliseconds from now, or kNoDeadline if that is too far off to matter.
 WaitClock::time_point deadline_after(double milliseconds);
 
-// A runtime's place on the watchdog's list.
-class Timeout {
+// The time limits of a runtime. The watchdog knows the earliest.
+class Timeouts {
  public:
-  explicit Timeout(Runtime& runtime) : runtime_(runtime) {}
-  Timeout(const Timeout&) = delete;
-  Timeout& operator=(const Timeout&) = delete;
+  // The id of that of tercel_set_timeout.
+  static constexpr uint64_t kReplaceable = 1;
 
-  // Replaces the deadline, which must be kNoDeadline before the runtime is destroyed. False if there is no
-  // thread to be had.
-  bool set(WaitClock::time_point deadline);
+  struct Limit {
+    bool is_due() const { return deadline <= WaitClock::now(); }
+
+    uint64_t id;
+    WaitClock::time_point deadline;
+    uint32_t call_depth;  // Where the host added it.
+  };
+
+  explicit Timeouts(Runtime& runtime) : runtime_(runtime) {}
+  Timeouts(const Timeouts&) = delete;
+  Timeouts& operator=(const Timeouts&) = delete;
+
+  // A change counts from the next `resume`.
+  uint64_t next_id() { return ++last_id_; }
+  void add(uint64_t id, WaitClock::time_point deadline, uint32_t call_depth) { limits_.push_back({id, deadline, call_depth}); }
+  std::optional<Limit> remove(uint64_t id);
+  void remove_due() { std::erase_if(limits_, std::mem_fn(&Limit::is_due)); }
+  bool is_any_due() const { return std::ranges::any_of(limits_, &Limit::is_due); }
+
+  // While it is paused the watchdog asks for no stop, and the runtime may be destroyed. The second gives false if
+  // there is no thread to be had.
+  void pause() { watch(kNoDeadline); }
+  bool resume();
 
  private:
+  bool watch(WaitClock::time_point deadline);
+
   Runtime& runtime_;
-  WaitClock::time_point deadline_ = kNoDeadline;
+  std::vector<Limit> limits_;
+  uint64_t last_id_ = kReplaceable;
+  WaitClock::time_point watched_ = kNoDeadline;
 };
 
 }  // namespace tercel

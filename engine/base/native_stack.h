@@ -5,6 +5,8 @@
 namespace tercel {
 
 struct StackBounds {
+  bool contains(const void* address) const { return address >= low && address < high; }
+
   char* low;
   char* high;
 };

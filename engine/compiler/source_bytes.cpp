@@ -323,6 +323,8 @@ std::vector<uint8_t> Source::save() {
 }
 
 bool Source::load(std::span<const uint8_t> bytes) {
+  const SharedForkGuard fork_guard;
+  const std::lock_guard lock(mutex_);
   if (is_checked() || !skip(bytes, heading_of(*this)) || !skip(bytes, bytes_of(text_)) ||
       bytes.size() < sizeof(size_t))
     return false;

@@ -25,8 +25,8 @@ class LibraryHost : public Host {
   void set_context_value(Realm& realm, const void* purpose, Value value) {
     set_hidden_value(realm.global_object, purpose, value);
   }
-
-  Timers timers;
+  // Those of the context that is running.
+  virtual Timers& timers() = 0;
 };
 
 }  // namespace tercel

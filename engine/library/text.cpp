@@ -15,6 +15,7 @@
 #include "engine/library/library_host.h"
 #include "engine/library/web.h"
 #include "engine/object/typed_array.h"
+#include "gc/snapshot.h"
 
 namespace tercel::library {
 namespace {
@@ -103,6 +104,20 @@ struct Decoder {
   // About what ICU allocates for a converter.
   static constexpr size_t kBytes = 400;
 
+  static void save(void* data, Snapshot& snapshot) {
+    auto& self = *static_cast<Decoder*>(data);
+    const auto clone = [](const UConverter* original) {
+      UErrorCode status = U_ZERO_ERROR;
+      UConverter* copy = ucnv_clone(original, &status);
+      TERCEL_CHECK(U_SUCCESS(status));
+      return copy;
+    };
+    snapshot.keep(self.has_begun, self.is_streaming);
+    if (!self.is_streaming) return snapshot.before_rewind([&self] { ucnv_resetToUnicode(self.converter.getAlias()); });
+    const std::shared_ptr<UConverter> saved(clone(self.converter.getAlias()), ucnv_close);
+    snapshot.before_rewind([&self, saved, clone] { self.converter.adoptInstead(clone(saved.get())); });
+  }
+
   icu::LocalUConverterPointer converter;
   const char* encoding;
   bool is_fatal;
@@ -134,8 +149,10 @@ Result<Value> construct_decoder(Realm& realm, CallArgs args) {
   if (U_FAILURE(status))
     return throw_range_error(realm, std::string("Cannot decode: ") + u_errorName(status));
   auto* decoder = new Decoder{std::move(converter), encoding, is_fatal, ignores_bom};
-  return HostObject::create(prototype, &kDecoderType, decoder, Decoder::kBytes,
+  HostObject* object = HostObject::create(prototype, &kDecoderType, decoder, Decoder::kBytes,
                             [](void* data) { delete static_cast<Decoder*>(data); });
+  object->save_hook = Decoder::save;
+  return object;
 }
 
 Result<Decoder*> decoder_of(Realm& realm, CallArgs args) {

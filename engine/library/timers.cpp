@@ -6,6 +6,7 @@
 #include "engine/library/library.h"
 #include "engine/library/library_host.h"
 #include "engine/vm/async/job_queue.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 namespace {
@@ -27,19 +28,19 @@ Result<Value> set_timer(Realm& realm, CallArgs args) {
   double delay = TRY(to_number(realm, args[1]));
   if (!(delay >= kShortestDelay && delay <= kLongestDelay)) delay = kShortestDelay;
   const std::chrono::milliseconds whole(static_cast<int64_t>(delay));
-  return Value::integer(LibraryHost::current().timers.add(realm, call, whole, kKind));
+  return Value::integer(LibraryHost::current().timers().add(realm, call, whole, kKind));
 }
 
 Result<Value> set_immediate(Realm& realm, CallArgs args) {
   ValueVector call;
   TRY(list_call(realm, args[0], args.from(1), call));
-  return Value::integer(LibraryHost::current().timers.add(realm, call, {}, Timers::Kind::kOnce));
+  return Value::integer(LibraryHost::current().timers().add(realm, call, {}, Timers::Kind::kOnce));
 }
 
 Result<Value> clear_timer(Realm& realm, CallArgs args) {
   // An id that has been a property key comes back as text.
   const double id = args[0].is_number() || args[0].is_string() ? TRY(to_number(realm, args[0])) : 0;
-  if (id >= 1 && id < 0x1p53) LibraryHost::current().timers.remove(realm, static_cast<uint64_t>(id));
+  if (id >= 1 && id < 0x1p53) LibraryHost::current().timers().remove(realm, static_cast<uint64_t>(id));
   return Value::undefined();
 }
 
@@ -80,6 +81,7 @@ void library::define_immediates(Realm& realm, Object* globals) {
 }
 
 uint64_t Timers::add(Realm& realm, Values call, WaitClock::duration delay, Kind kind) {
+  if (!is_open) return ++last_id_;
   Heap::current().charge(kTimerBytes);
   const ValueArray* values = ValueArray::create(call, call.size());
   const WaitClock::time_point time = WaitClock::now();
@@ -131,6 +133,21 @@ Result<void> Timers::run_if_due() {
 
 void Timers::trace(Marker& marker) const {
   for (const auto& [time, timer] : queue_) marker.mark_all(timer.realm, timer.call);
+}
+
+void Timers::save(Snapshot& snapshot) {
+  snapshot.keep(last_id_);
+  snapshot.before_rewind([this, saved = queue_, then = WaitClock::now()] {
+    clear();
+    if (!is_open) return;
+    const WaitClock::duration since = saved.empty() ? WaitClock::duration() : WaitClock::now() - then;
+    for (auto [time, timer] : saved) {
+      timer.earliest += since;
+      background_count_ += timer.is_background;
+      by_id_[timer.id] = queue_.emplace(time + since, timer);
+    }
+    turn_start_.reset();
+  });
 }
 
 }  // namespace tercel

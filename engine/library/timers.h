@@ -1,6 +1,6 @@
 #pragma once
 
-// The timers of a runtime. The host decides when they run.
+// The timers of a context. The host decides when they run.
 
 #include <map>
 #include <unordered_map>
@@ -10,7 +10,7 @@
 
 namespace tercel {
 
-// The pending timers of a runtime.
+// The pending timers of a context.
 class Timers {
  public:
   // A background timer runs once, and only if other tasks keep the event loop going until then.
@@ -29,6 +29,11 @@ class Timers {
   Result<void> run_if_due();
 
   void trace(Marker& marker) const;
+  // After a rewind, each timer has as long to go as it had at the savepoint.
+  void save(Snapshot& snapshot);
+
+  // While this is false, new timers are dropped.
+  bool is_open = true;
 
  private:
   struct Timer {

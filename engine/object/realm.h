@@ -8,6 +8,7 @@
 namespace tercel {
 
 class Host;
+class JobQueue;
 
 enum class Intrinsic : uint8_t {
 #define INTRINSIC(Name, installer) k##Name,
@@ -105,6 +106,11 @@ class Realm : public Cell {
 
   const Builtins* builtins = nullptr;
   Host* host = nullptr;
+  // What the host knows it by, the cell that owns that, and the queue for work that it starts by itself. A
+  // realm that only the engine uses has none of them.
+  void* host_context = nullptr;
+  Slot host_context_owner;
+  JobQueue* jobs = nullptr;
   Field<Object> global_object;
   // Objects without prototypes that map names to Binding cells: top-level let, const and class; and the
   // free names of builtins written in JavaScript.

@@ -15,13 +15,18 @@ constexpr size_t kMaxQuotedLength = 1000;
 std::string describe_error(std::u16string_view source, Flags flags, const char* reason) {
   std::string message = "Invalid regular expression: /" + to_utf8(source.substr(0, kMaxQuotedLength));
   message += source.size() > kMaxQuotedLength ? ".../" : "/";
-  for (size_t bit = 0; bit < kFlagLetters.size(); ++bit) {
-    if ((flags.bits >> bit & 1) != 0) message += kFlagLetters[bit];
-  }
-  return message + ": " + reason;
+  return message + spell(flags) + ": " + reason;
 }
 
 }  // namespace
+
+std::string spell(Flags flags) {
+  std::string letters;
+  for (size_t bit = 0; bit < kFlagLetters.size(); ++bit) {
+    if ((flags.bits >> bit & 1) != 0) letters += kFlagLetters[bit];
+  }
+  return letters;
+}
 
 std::optional<Flags> parse_flags(std::u16string_view text) {
   Flags flags;

@@ -40,6 +40,9 @@ struct Flags {
   bool operator==(const Flags&) const = default;
 };
 
+// The letters of these flags.
+std::string spell(Flags flags);
+
 // Compiling takes a few hundred bytes for each code unit of a pattern; this bounds that memory.
 inline constexpr size_t kMaxPatternLength = 1 << 20;
 

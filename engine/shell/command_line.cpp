@@ -149,6 +149,8 @@ void declare_options(CLI::App& app, CommandLine& command) {
   option("-I", "FILE", "Run FILE first, as a classic script; may be repeated",
          [&](const std::string& path) { command.includes.push_back(path); });
   app.add_flag("-m,--module", command.is_module, "FILE is a module, whatever its name");
+  option("--cache", "DIR", "Keep compiled code in DIR, so that the next run starts sooner",
+         [&](const std::string& path) { command.cache_folder = path; });
   app.add_flag("--test262", command.test262, "Define $262, and ignore unhandled rejections");
 
   app.option_defaults()->group("Limits");

@@ -27,6 +27,7 @@ struct CommandLine {
   std::string trace_file;
   std::string report_file;
   std::string profile_file;
+  std::optional<std::string> cache_folder;
   bool perf_map = false;
   bool is_module = false;
   bool test262 = false;

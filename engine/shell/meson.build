@@ -2,7 +2,8 @@
 spdlog_dep = declare_dependency(compile_args: ['-DFMT_HEADER_ONLY'],
   dependencies: dependency('spdlog').partial_dependency(includes: true))
 
-shell_sources = report_sources + files('bindings.cpp', 'command_line.cpp', 'commonjs.cpp', 'descriptors.cpp',
+shell_sources = report_sources + files('bindings.cpp', 'code_cache.cpp', 'command_line.cpp', 'commonjs.cpp',
+  'descriptors.cpp',
   'diagnosis.cpp', 'error_report.cpp', 'file_functions.cpp', 'file_writer.cpp', 'history_file.cpp', 'main.cpp',
   'manifests.cpp', 'modules.cpp', 'output.cpp', 'output_paths.cpp', 'package_maps.cpp', 'packages.cpp',
   'process_object.cpp', 'repl.cpp', 'shell.cpp', 'source_file.cpp', 'source_hints.cpp', 'specifiers.cpp',

@@ -35,6 +35,7 @@ int Shell::run() {
     return problem.stop == TERCEL_TIMEOUT ? kExitTimeout : kExitUsage;
   }
   if (!diagnosis_.check_paths()) return kExitUsage;
+  if (command_.cache_folder && !cache_.emplace(*command_.cache_folder).open()) return kExitUsage;
   if (!diagnosis_.open()) return status_of_failed_write();
   if (!create_runtime() || !diagnosis_.start(runtime_)) return kExitMemoryLimit;
   const tercel_status outcome = run_all();
@@ -43,6 +44,7 @@ int Shell::run() {
 
   limit_reading(nullptr);
   if (command_.timeout_ms > 0) limit_waits(std::max(command_.timeout_ms, kLeastFinishMs));
+  if (cache_) cache_->save();
   const std::string title = inputs_.empty() ? "tercel" : inputs_.back().source.name;
   const bool is_all_written = diagnosis_.finish(title, status, kept_sources_) && !has_lost_errors();
   return is_all_written || status != kExitSuccess ? status : status_of_failed_write();
@@ -104,6 +106,11 @@ bool Shell::create_runtime() {
   };
   options.on_dump = [](void*, const char* text, size_t size) { write_output({text, size}); };
   options.on_log = write_log;
+  if (cache_) {
+    options.on_program = [](void* shell, tercel_program* program) {
+      static_cast<Shell*>(shell)->cache_->load(program);
+    };
+  }
   options.on_import = [](void* shell, tercel_context* context, const tercel_import* import) {
     return static_cast<Shell*>(shell)->modules_.import(context, *import);
   };

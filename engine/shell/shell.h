@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 
+#include "engine/shell/code_cache.h"
 #include "engine/shell/command_line.h"
 #include "engine/shell/diagnosis.h"
 #include "engine/shell/modules.h"
@@ -61,6 +62,7 @@ class Shell {
   // The sources that cannot be read again.
   std::vector<Source> kept_sources_;
   Diagnosis diagnosis_{command_};
+  std::optional<CodeCache> cache_;
   SystemModule system_{command_.arguments};
   ProcessObject process_{command_, system_};
   ModuleLoader modules_{system_, !command_.test262};

@@ -309,6 +309,12 @@ BigInt* BigInt::from_int64(int64_t value) { return from_int128(value); }
 
 BigInt* BigInt::from_uint64(uint64_t value) { return from_limb(value, false); }
 
+Result<BigInt*> BigInt::from_words(std::span<const uint64_t> magnitude, bool is_negative) {
+  BigInt* result = TRY(allocate(magnitude.size()));
+  std::ranges::copy(magnitude, result->limbs().begin());
+  return finish(result, is_negative);
+}
+
 BigInt* BigInt::from_double(double value) {
   std::array<uint64_t, kDoubleLimbs> storage;
   return from_limbs(integer_part(std::abs(value), storage), value < 0);

@@ -32,6 +32,8 @@ class BigInt : public Cell {
 
   static BigInt* from_int64(int64_t value);
   static BigInt* from_uint64(uint64_t value);
+  // The magnitude may have leading zeros.
+  static Result<BigInt*> from_words(std::span<const uint64_t> magnitude, bool is_negative);
   // `value` is a finite integer.
   static BigInt* from_double(double value);
   // ECMA-262, StringToBigInt: null if the text is not an integer. It takes 0x, 0o and 0b.

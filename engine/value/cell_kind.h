@@ -105,6 +105,7 @@ enum class CellKind : uint8_t {
   kModuleNamespace,
   kImmutablePrototype,
   kHostObject,
+  kInlineHostObject,
 };
 
 constexpr bool is_object_kind(CellKind kind) { return kind >= CellKind::kObject; }

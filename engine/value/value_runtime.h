@@ -94,6 +94,8 @@ class ValueRuntime {
 
   Value exception_;
   bool stopping_ = false;
+  // The host has entered on a stack whose end the engine does not know, so every check of it fails.
+  bool is_stack_unknown_ = false;
 
  private:
   Result<void> collect_for(size_t bytes);

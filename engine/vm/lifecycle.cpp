@@ -50,7 +50,7 @@ class Runtime::Collector final : public HeapClient {
     marker.mark_all(self.empty_elements, self.unbound, self.native_executable, self.bound_executable,
                     self.proxy_executable, self.symbol_registry, self.kept_objects, self.regexp_cache,
                     self.join_stack, self.eval_cache, self.intl_cache, self.time_zones);
-    self.jobs->trace(marker);
+    self.own_jobs_->trace(marker);
     if (self.tiers) self.tiers->trace_roots(marker);
   }
 
@@ -107,7 +107,8 @@ Runtime::Runtime(Region region, const RuntimeOptions& options, Collector* collec
       jobs(new JobQueue),
       region_(region),
       collector_(collector),
-      stack_end_(stack + (kStackSlack + options.stack_bytes) / sizeof(Value)) {
+      stack_end_(stack + (kStackSlack + options.stack_bytes) / sizeof(Value)),
+      own_jobs_(jobs) {
   megamorphic = reinterpret_cast<MegamorphicCache*>(stack_end_);
   stack_limit = reinterpret_cast<uintptr_t>(stack_end_) - options.stack_bytes;
 }
@@ -132,7 +133,7 @@ void Runtime::take_savepoint(const std::function<void(Snapshot&)>& save_host) {
     ObjectRuntime::save(snapshot);
     snapshot.keep(symbol_registry, kept_objects, regexp_cache, join_stack, eval_cache, intl_cache, time_zones,
                   *megamorphic);
-    jobs->save(snapshot);
+    own_jobs_->save(snapshot);
     tiers->save(snapshot);
     save_host(snapshot);
   });
@@ -155,7 +156,7 @@ void Runtime::destroy(Runtime* runtime) {
 Runtime::~Runtime() {
   heap.destroy_cells();
   delete tiers;
-  delete jobs;
+  delete own_jobs_;
   delete collector_;
   unmap(stack_end_ - (kStackSlack + options.stack_bytes) / sizeof(Value), mapping_size(options));
 }

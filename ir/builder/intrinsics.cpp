@@ -19,6 +19,7 @@
 #include "ir/builder/parts/values.h"
 #include "ir/builder/runtime_calls.h"
 #include "ir/runtime/helpers.h"
+#include "ir/builder/host_calls.h"
 
 namespace tercel::ir {
 
@@ -227,34 +228,6 @@ Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
   return choose(b, equals(b, length, 0), [&] { return undefined(b); }, take_last, Likelihood::kUnlikely);
 }
 
-// The host reads its arguments from the frame, where a double is also a value, and writes over the receiver.
-Node* numeric_host_call(Builder& b, const NativeFunction& function, const CallInfo& info) {
-  if (info.arguments.size() < function.length) return nullptr;
-  Inputs numbers(info.arguments.begin(), info.arguments.begin() + function.length);
-  for (Node*& number : numbers) number = to_double(b, number);
-  const auto* callback = function.captured[0].as<Bytes>()->at<NumericCallback>(sizeof(Cell));
-  Node* frame = build_frame(b, {info.callee, undefined(b), Inputs(numbers.size(), undefined(b))});
-  const auto slot_of = [](size_t index) {
-    return MemoryAccess{static_cast<int32_t>(index * sizeof(Value)), Width::kFloat64, Place::kFrame};
-  };
-  for (size_t i = 0; i < numbers.size(); ++i)
-    emit(b, {.op = Op::kStore, .inputs = {numbers[i], frame}, .access = slot_of(kFirstArgumentRegister + i)});
-  publish_native(b, frame, numbers.size());
-  Node* failure = emit(b, {.op = Op::kCallHelper,
-                           .rep = Rep::kInt32,
-                           .type = kInt32Type,
-                           .inputs = {address(b, &*function.realm), address(b, callback), frame},
-                           .detail = callee_of(call_numeric_host),
-                           .writes = kEverywhere});
-  b.graph.reads_foreign_doubles = true;
-  Path succeeded =
-      b.flow.split(compare(b, Condition::kNotEqual, failure, b.graph.int32(0)), Likelihood::kUnlikely);
-  after_call(b, call_helper(b, raise_host_failure, Rep::kValue, kAnyType, {failure}, kEverywhere));
-  exit_for(b, Reason::kAfterCall);
-  b.flow.resume(std::move(succeeded));
-  return after_call(b, load(b, frame, slot_of(kReceiverRegister), Rep::kDouble, kNumberType));
-}
-
 }  // namespace
 
 Node* check_kind(Builder& b, Node* object, CellKind kind) {
@@ -350,7 +323,7 @@ Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo&
   switch (which) {
     case KnownBuiltin::kBigIntAsUintN: return wrap_bigint(b, info);
     case KnownBuiltin::kHasOwnProperty: return has_own_property_intrinsic(b, info);
-    case KnownBuiltin::kHostNumeric: return numeric_host_call(b, function, info);
+    case KnownBuiltin::kHostDirect: return direct_host_call(b, function, info);
     case KnownBuiltin::kTypedArrayLength: {
       Node* array = check(b, info.receiver, kObjectType);
       // An array on a resizable buffer has the mode kExotic.

@@ -231,12 +231,4 @@ int32_t compare_with_memory(uintptr_t base, int32_t is_cell, int32_t offset, int
   return 0;
 }
 
-int32_t call_numeric_host(Realm& realm, const NumericCallback& callback, Frame* frame) {
-  return call_host(callback.function, &realm, callback.data,
-                   reinterpret_cast<const double*>(frame->arguments()),
-                   reinterpret_cast<double*>(&frame->receiver));
-}
-
-Value raise_host_failure(int32_t failure) { return Result<Value>(runtime().host->raise(failure)).value(); }
-
 }  // namespace tercel::ir

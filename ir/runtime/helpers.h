@@ -70,9 +70,5 @@ int32_t take_sample(Frame* frame, const InlineSite* site);
 // Aborts unless memory holds `loaded`, which is boxed for a floating-point width. It gives nothing.
 int32_t compare_with_memory(uintptr_t base, int32_t is_cell, int32_t offset, int32_t index, int32_t width,
                             uint64_t loaded);
-// Runs a NumericCallback, on a frame whose arguments are doubles. The result takes the receiver's place.
-int32_t call_numeric_host(Realm& realm, const NumericCallback& callback, Frame* frame);
-// The exception sentinel, for what a NumericCallback has given.
-Value raise_host_failure(int32_t failure);
 
 }  // namespace tercel::ir

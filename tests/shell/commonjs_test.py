@@ -39,7 +39,8 @@ class CommonJs(ShellCase):
 
     def test_errors_name_the_place(self) -> None:
         for source, place in [("\n  null.x", "a.js:2:8\n  null.x\n"), ("\nlet a b", "a.js:2:7\n"),
-                              ("import 'x';\nlet a b", "a.js:2:7\n"), ("\n{ (", "Unexpected end of input")]:
+                              ("import 'x';\nlet a b", "a.js:2:7\n"), ("\n{ (", "Unexpected end of input"),
+                              ("null.x", "a.js:1:6\n"), ("return; let a b", "a.js:1:15\n")]:
             self.write("a.js", source)
             self.assert_fails(1, place, "-e", "require('./a')")
 

@@ -89,6 +89,8 @@ class Prompt(ShellCase):
         self.assertRegex(self.enter("  fail()"),
                          r"(?s)^\[input 2\]:1:25\nconst fail =.*at fail \(\[input 2\]:1:25\)\n    at \[input 3\]:1:3$")
         self.assertIn("[input 4]:1:9\nawait 1 2\n        ^\nSyntaxError", self.enter("await 1 2"))
+        for line in ("let a = await 1; a + nope", "{ b: nope }"):
+            self.assertRegex(self.enter(line), rf"at \[input \d\]:1:{line.index('nope') + 1}$")
 
     def test_imports_and_require(self) -> None:
         self.write("counter.mjs", "export let count = 0; export default () => ++count")

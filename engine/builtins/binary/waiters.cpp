@@ -91,6 +91,7 @@ class AsyncWait : public Cell {
   // The next three need the lock.
   void begin(void* address, WaitClock::time_point deadline) {
     owner_ = &runtime();
+    jobs_ = owner_->jobs;
     root_.emplace(Value::cell(this));
     Agent& agent = waiters().agents[owner_];
     slot_ = agent.schedule.emplace(deadline, this);
@@ -115,7 +116,9 @@ class AsyncWait : public Cell {
   }
 
   bool is_queued() const { return waiter_.is_queued; }
-  bool is_ours() const { return owner_ == &runtime(); }
+  bool is_ours() const { return jobs_ == runtime().jobs; }
+  JobQueue* jobs() const { return jobs_; }
+  WaitClock::time_point deadline() const { return slot_->first; }
   // None is pending at a savepoint.
   void save(Snapshot&) const { TERCEL_CHECK(!root_); }
   void trace(Marker& marker) const { marker.mark_all(realm, promise, buffer, next_woken); }
@@ -127,6 +130,7 @@ class AsyncWait : public Cell {
 
  private:
   Runtime* owner_ = nullptr;
+  JobQueue* jobs_ = nullptr;
   Waiter waiter_;
   std::multimap<WaitClock::time_point, AsyncWait*>::iterator slot_;
   std::optional<RootedValue> root_;
@@ -155,28 +159,38 @@ void sleep(Lock& lock, std::condition_variable& signal, WaitClock::time_point de
   }
 }
 
-WaitClock::time_point first_deadline(const Agent* agent) {
-  return agent ? agent->schedule.begin()->first : kNoDeadline;
+// It needs the lock. Null if there is none.
+AsyncWait* first_wait(const JobQueue* owner) {
+  const Agent* agent = waiters().current_agent();
+  if (!agent) return nullptr;
+  const auto first = std::ranges::find_if(
+      agent->schedule, [&](const auto& entry) { return !owner || entry.second->jobs() == owner; });
+  return first == agent->schedule.end() ? nullptr : first->second;
+}
+
+WaitClock::time_point first_deadline(const JobQueue* owner) {
+  const AsyncWait* wait = first_wait(owner);
+  return wait ? wait->deadline() : kNoDeadline;
 }
 
 }  // namespace
 
-bool has_async_waits() {
+std::optional<NextWait> next_async_wait(const JobQueue* owner) {
   const Lock lock(waiters().mutex);
-  return waiters().current_agent() != nullptr;
+  const AsyncWait* wait = first_wait(owner);
+  return wait ? std::optional(NextWait{wait->deadline(), wait->jobs()}) : std::nullopt;
 }
 
-WaitClock::time_point next_async_wait_deadline() {
+void cancel_async_waits(const JobQueue* owner) {
   const Lock lock(waiters().mutex);
-  return first_deadline(waiters().current_agent());
+  while (AsyncWait* wait = first_wait(owner)) wait->withdraw();
 }
 
 Result<void> settle_async_waits() {
   for (;;) {
     Lock lock(waiters().mutex);
-    const Agent* agent = waiters().current_agent();
-    if (!agent || first_deadline(agent) > WaitClock::now()) return {};
-    AsyncWait* wait = agent->schedule.begin()->second;
+    AsyncWait* wait = first_wait(runtime().jobs);
+    if (!wait || wait->deadline() > WaitClock::now()) return {};
     const bool notified = !wait->is_queued();
     wait->withdraw();
     lock.unlock();
@@ -184,12 +198,12 @@ Result<void> settle_async_waits() {
   }
 }
 
-Result<void> sleep_until_async_wait_ends(WaitClock::time_point deadline) {
+Result<void> sleep_until_async_wait_ends(const JobQueue* owner, WaitClock::time_point deadline) {
   Lock lock(waiters().mutex);
   Agent* agent = waiters().current_agent();
   std::condition_variable never_signalled;
-  sleep(lock, agent ? agent->signal : never_signalled, std::min(deadline, first_deadline(agent)),
-        [=] { return first_deadline(agent) <= WaitClock::now(); });
+  sleep(lock, agent ? agent->signal : never_signalled, std::min(deadline, first_deadline(owner)),
+        [=] { return first_deadline(owner) <= WaitClock::now(); });
   lock.unlock();
   return runtime().poll();
 }
@@ -220,7 +234,7 @@ Value begin_async_wait(Realm& realm, const WaitRequest& request) {
   Lock lock(waiters().mutex);
   const bool is_equal = holds_expected(request);
   if (is_equal && request.timeout_ms > 0) {
-    wait->begin(request.address, deadline_of(request));
+    if (runtime().jobs->is_open) wait->begin(request.address, deadline_of(request));
     return wait->promise.get();
   }
   lock.unlock();

@@ -8,19 +8,27 @@
 
 namespace tercel {
 
+class JobQueue;
+
 using WaitClock = std::chrono::steady_clock;
 constexpr WaitClock::time_point kNoDeadline = WaitClock::time_point::max();
 
 // For event loops. These concern the pending Atomics.waitAsync calls of the current runtime; see also
-// Host::on_async_wait_notified.
+// Host::on_async_wait_notified. Each belongs to the job queue that was in use when it began. With a null
+// `owner` they concern those of all queues.
 
-bool has_async_waits();
-// When settle_async_waits will next have work, unless a notification comes first. It may be in the past.
-WaitClock::time_point next_async_wait_deadline();
-// Resolves the promises of the waits that were notified or have timed out. The caller then runs the jobs.
+// The wait that ends first, unless a notification comes sooner. That may be in the past.
+struct NextWait {
+  WaitClock::time_point deadline;
+  JobQueue* owner;
+};
+std::optional<NextWait> next_async_wait(const JobQueue* owner);
+// Resolves the promises of the present queue's waits that were notified or have timed out. The caller then
+// runs the jobs.
 Result<void> settle_async_waits();
-// Sleeps until settle_async_waits has work, or until `deadline`. It throws only if the script is stopped.
-Result<void> sleep_until_async_wait_ends(WaitClock::time_point deadline = kNoDeadline);
+// Sleeps until such a wait has ended, or until `deadline`. It throws only if the script is stopped.
+Result<void> sleep_until_async_wait_ends(const JobQueue* owner, WaitClock::time_point deadline);
+void cancel_async_waits(const JobQueue* owner);
 
 // For Atomics.
 

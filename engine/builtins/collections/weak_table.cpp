@@ -6,6 +6,7 @@
 
 #include "engine/builtins/collections/hash_table.h"
 #include "engine/vm/core/runtime.h"
+#include "engine/vm/core/host_data.h"
 
 namespace tercel {
 
@@ -78,6 +79,7 @@ Value WeakCollection::find(Value key) const {
 }
 
 Result<void> WeakCollection::put(Value key, Value value) {
+  if (auto* object = key.try_as<HostObject>()) object->is_weak_key = true;
   const size_t capacity = table_ ? table_->entries().size() : 0;
   if (!table_ || table_->count_ >= capacity / 4 * 3) {
     TRY(resize(std::max(2 * capacity, kMinCapacity)));

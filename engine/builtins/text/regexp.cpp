@@ -9,14 +9,7 @@ namespace {
 constexpr const char* kFlagNames[] = {"hasIndices", "global",  "ignoreCase",  "multiline",
                                       "dotAll",     "unicode", "unicodeSets", "sticky"};
 
-String* flags_text(regexp::Flags flags) {
-  char letters[regexp::kFlagLetters.size()];
-  size_t count = 0;
-  for (size_t bit = 0; bit < regexp::kFlagLetters.size(); ++bit) {
-    if (flags.bits >> bit & 1) letters[count++] = regexp::kFlagLetters[bit];
-  }
-  return String::create(std::string_view(letters, count));
-}
+String* flags_text(regexp::Flags flags) { return String::create(std::string_view(regexp::spell(flags))); }
 
 Result<Value> construct_regexp(Realm& realm, CallArgs args) {
   Value pattern = args[0];

@@ -58,6 +58,7 @@ void JobQueue::clear() {
 }
 
 void JobQueue::track_rejection(Realm& realm, Object* promise, Value reason, bool (*is_handled)(Object*)) {
+  if (!is_open) return;
   // Most are handled soon after, so a long run of jobs need not keep them all.
   while (!rejections_.empty() && rejections_.back().is_handled(rejections_.back().promise))
     rejections_.pop_back();
@@ -72,7 +73,8 @@ void JobQueue::trace(Marker& marker) const {
 }
 
 void JobQueue::save(Snapshot& snapshot) {
-  snapshot.before_rewind([this, copy = *this] { *this = copy; });
+  snapshot.before_rewind([this, copy = *this] {
+ if (is_open && copy.is_open) *this = copy; else clear(); });
 }
 
 }  // namespace tercel

@@ -15,6 +15,7 @@ class JobQueue {
 
   // It does not allocate in the heap, so a collection may call it.
   void enqueue(Realm& realm, Job job, Value first = {}, Value second = {}, Value third = {}) {
+    if (!is_open) return;
     entries_.push_back({job, &realm, {first, second, third}});
     Heap::current().charge(sizeof(Entry));
   }
@@ -29,7 +30,11 @@ class JobQueue {
   void track_rejection(Realm& realm, Object* promise, Value reason, bool (*is_handled)(Object*));
 
   void trace(Marker& marker) const;
+  // A rewind puts the present jobs back, unless the queue is closed by then.
   void save(Snapshot& snapshot);
+
+  // A closed queue drops what it is given.
+  bool is_open = true;
 
  private:
   struct Entry {

@@ -9,17 +9,12 @@
 
 namespace tercel {
 
+class HostObject;
+class Marker;
 class ModuleRequest;
 class Realm;
 struct TraceEvent;
 enum class Tier : uint8_t;
-
-// A host function of numbers, which optimized code calls itself. `function` gives 0, or a failure for
-// Host::raise.
-struct NumericCallback {
-  int (*function)(Realm*, void* data, const double* arguments, double* result);
-  void* data;
-};
 
 // What the engine asks of whoever embeds it. The engine itself does no I/O.
 class Host : public CallObserver {
@@ -27,8 +22,13 @@ class Host : public CallObserver {
   virtual ~Host() = default;
 
   virtual void on_trace(const TraceEvent&) {}
-  // Throws, or stops the script, for what a NumericCallback has given.
+  // Throws, or stops the script, for what a DirectCall has given.
   virtual Thrown raise(int failure) = 0;
+  // The part of `data` that is of the type `base`; null unless its own `type` derives from that.
+  virtual void* cast_to_base(const void* type, void* data, const void* base) const = 0;
+  virtual bool has_derived_types(const void* base) const = 0;
+  // In a full collection: marks what the data of an object with `is_traced` holds.
+  virtual void trace_held(const HostObject& object, Marker& marker) = 0;
   // Receives the text of --dump.
   virtual void on_dump(std::string_view) {}
   // ECMA-262, HostLoadImportedModule. The host completes or fails the request, now or later.

@@ -3,6 +3,7 @@
 #include "engine/vm/core/runtime.h"
 
 #include <thread>
+#include <algorithm>
 
 #include "engine/base/native_stack.h"
 #include "engine/vm/core/function_code.h"
@@ -11,16 +12,38 @@
 
 namespace tercel {
 
-namespace {
+void Runtime::Entered::find_stack() {
+  if (!thread_stack.high) thread_stack = find_native_stack();
+  // A fiber's stack may lie inside the thread's.
+  auto* const here = reinterpret_cast<char*>(this);
+  const auto fiber = std::ranges::upper_bound(runtime_.fiber_stacks, here, {}, &StackBounds::high);
+  const bool is_on_fiber = fiber != runtime_.fiber_stacks.end() && fiber->contains(here);
+  const bool is_known = is_on_fiber || thread_stack.contains(here);
+  // An unknown stack is taken to end here, which leaves room for no script.
+  const StackBounds bounds = is_on_fiber ? *fiber : is_known ? thread_stack : StackBounds{here, here + sizeof *this};
+  if (runtime_.scope_depth_ > 1) {
+    if (bounds.low == runtime_.stack_.low) return;
+    has_switched_ = true;
+    LeftStack& left = runtime_.left_stacks_.emplace_front(LeftStack{{}, runtime_.stack_, runtime_.is_stack_unknown_});
+    runtime_.heap.leave_stack(left.words, runtime_.stack_end_at_callback_);
+  }
+  runtime_.use_stack(bounds);
+  runtime_.is_stack_unknown_ = !is_known;
+}
 
-// What the engine and its libraries may use below the last check of the native stack.
-constexpr size_t kNativeStackReserve = size_t{__has_feature(address_sanitizer) ? 256 : 64} << 10;
+void Runtime::Entered::switch_back() {
+  const LeftStack& left = runtime_.left_stacks_.front();
+  runtime_.use_stack(left.bounds);
+  runtime_.is_stack_unknown_ = left.is_unknown;
+  runtime_.stack_end_at_callback_ = left.words.end;
+  runtime_.heap.return_to_stack();
+  runtime_.left_stacks_.pop_front();
+}
 
-}  // namespace
-
-void Runtime::Entered::measure_thread_stack() {
-  const auto [low, high] = find_native_stack();
-  thread_stack = {reinterpret_cast<uintptr_t>(low) + kNativeStackReserve, high};
+// The frames of both calls lie on one stack of the runtime's, so neither could go on.
+void Runtime::fail_out_of_order() {
+  std::fputs("tercel: a host function returned while a later call into its runtime was still waiting\n", stderr);
+  std::abort();
 }
 
 StopReason Runtime::clear_stop() {

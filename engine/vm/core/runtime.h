@@ -9,10 +9,13 @@
 #include <string>
 #include <unordered_map>
 #include <utility>
+#include <vector>
+#include <forward_list>
 
 #include "engine/base/float_mode.h"
 #include "engine/object/realm.h"
 #include "engine/vm/core/function_code.h"
+#include "engine/base/native_stack.h"
 
 namespace tercel {
 
@@ -58,39 +61,54 @@ class Runtime : public ObjectRuntime {
   static Runtime& current() { return at_base(heap_base); }
   static Runtime& at_base(char* base) { return *reinterpret_cast<Runtime*>(base + kRegionBias); }
 
-  // Enters the runtime on this thread. These nest, also across runtimes.
+  // Enters the runtime on this thread. These nest, also across runtimes. A host function may have another
+  // thread or a fiber enter while it waits.
   class Entered {
    public:
     explicit Entered(Runtime& runtime)
         : runtime_(runtime), outer_base_(std::exchange(heap_base, runtime.heap.base())) {
-      if (runtime.scope_depth_++ > 0) return;
-      if (!thread_stack.origin) [[unlikely]]
-        measure_thread_stack();
-      runtime.native_stack_limit = thread_stack.limit;
-      runtime.heap.set_stack_origin(thread_stack.origin);
+      const bool is_outermost = runtime.scope_depth_++ == 0;
+      if (!(is_outermost ? thread_stack : runtime.stack_).contains(this) || !runtime.fiber_stacks.empty())
+          [[unlikely]] {
+        find_stack();
+      } else if (is_outermost) {
+        runtime.use_stack(thread_stack);
+      }
     }
     Entered(const Entered&) = delete;
     Entered& operator=(const Entered&) = delete;
     ~Entered() {
+      if (has_switched_) [[unlikely]]
+        switch_back();
       if (--runtime_.scope_depth_ == 0) runtime_.heap.set_stack_origin(nullptr);
       heap_base = outer_base_;
     }
 
-   private:
-    struct ThreadStack {
-      uintptr_t limit;
-      const void* origin;
-    };
+    // Whether this is the first entry on its native stack.
+    bool is_first_on_stack() const { return runtime_.scope_depth_ == 1 || has_switched_; }
 
-    [[gnu::cold]] static void measure_thread_stack();
+   private:
+    [[gnu::cold]] void find_stack();
+    [[gnu::cold]] void switch_back();
 
     // Empty until the thread first enters a runtime.
-    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local ThreadStack thread_stack{};
+    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local StackBounds thread_stack{};
 
     Runtime& runtime_;
     char* outer_base_;
+    bool has_switched_ = false;
     FloatMode::ForEngine float_mode_;
   };
+
+  // Calls a function of the host's that may call the engine in turn, perhaps from another stack. So it leaves
+  // all registers where the collector will find them, and notes how far this stack is in use.
+  template <class Function, class... Arguments>
+  [[gnu::noinline]] auto call_back(Function* function, Arguments... arguments) {
+    __builtin_unwind_init();
+    stack_end_at_callback_ = static_cast<char*>(__builtin_frame_address(0)) - kSavedRegisterBytes;
+    const Resumption resumption{*this, scope_depth_};
+    return call_host(function, arguments...);
+  }
 
   // For the host, once no script is running: says why it stopped, if it did, and makes the runtime usable
   // again.
@@ -137,16 +155,49 @@ class Runtime : public ObjectRuntime {
   // From when the heap has grown, until the job queue or the host's next call has cleared the dead stack.
   bool has_stale_stack = false;
 
+  // The stacks of the host's fibers, by address.
+  std::vector<StackBounds> fiber_stacks;
   // How many scripts use each source.
   std::unordered_map<const compile::Source*, uint32_t> source_uses;
 
   Host* host = nullptr;
   Tiers* tiers = nullptr;
   MegamorphicCache* megamorphic = nullptr;
+  // The queue that new jobs go to. A host may give each context one, and switch between them.
   JobQueue* jobs = nullptr;
 
  private:
   class Collector;
+  // After a callback, which may have used other runtimes or moved its fiber to another thread.
+  struct Resumption {
+    ~Resumption() {
+      if (runtime.scope_depth_ != depth) [[unlikely]]
+        fail_out_of_order();
+      heap_base = runtime.heap.base();
+    }
+
+    Runtime& runtime;
+    uint32_t depth;
+  };
+  // What a call that waits had, before the host entered on another stack.
+  struct LeftStack {
+    Heap::WaitingStack words;
+    StackBounds bounds;
+    bool is_unknown;
+  };
+
+  // Enough for the registers that a function saves below its frame pointer.
+  static constexpr size_t kSavedRegisterBytes = 192;
+  // What the engine and its libraries may use below the last check of the native stack.
+  static constexpr size_t kNativeStackReserve = size_t{__has_feature(address_sanitizer) ? 256 : 64} << 10;
+
+  [[noreturn, gnu::cold]] static void fail_out_of_order();
+  void use_stack(StackBounds bounds) {
+    stack_ = bounds;
+    is_stack_unknown_ = false;
+    native_stack_limit = reinterpret_cast<uintptr_t>(bounds.low) + kNativeStackReserve;
+    heap.set_stack_origin(bounds.high);
+  }
 
   Runtime(Region region, const RuntimeOptions& options, Collector* collector, Value* stack);
   ~Runtime();
@@ -155,7 +206,11 @@ class Runtime : public ObjectRuntime {
   Region region_;
   Collector* collector_;
   Value* stack_end_;
+  JobQueue* own_jobs_;
   uint32_t scope_depth_ = 0;
+  StackBounds stack_{};
+  const void* stack_end_at_callback_ = nullptr;
+  std::forward_list<LeftStack> left_stacks_;
   std::chrono::steady_clock::time_point birth_ = std::chrono::steady_clock::now();
 };
 

@@ -41,7 +41,11 @@ StringView Script::text() const { return source_ ? view_of(source_->text()) : St
 Script::LineAndColumn Script::locate(uint32_t position) const {
   if (!source_) return {1, position + 1};
   const auto [line, column] = source_->locate(position);
-  return {line, column};
+  uint32_t skipped = 0;
+  for (const auto& [start, length] : hidden_) {
+    if (start + column > position && start < position) skipped += std::min(length, position - start);
+  }
+  return {line, column - skipped};
 }
 
 void Script::save(Snapshot& snapshot) {

@@ -32,6 +32,8 @@ class Script : public Cell {
   StringView text() const;
   // Both count from 1.
   LineAndColumn locate(uint32_t position) const;
+  // Keeps a piece of one line out of the columns: a wrapper that its author never wrote. There may be two.
+  void hide(uint32_t start, uint32_t length) { hidden_[hidden_[0].second != 0] = {start, length}; }
 
   void trace(Marker& marker) const {
     marker.mark_all(realm, name, source_url, bindings, module, outer, maker);
@@ -62,6 +64,7 @@ class Script : public Cell {
   void drop_source();
 
   std::shared_ptr<compile::Source> source_;
+  std::pair<uint32_t, uint32_t> hidden_[2];
 };
 
 }  // namespace tercel

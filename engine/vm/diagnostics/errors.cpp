@@ -80,15 +80,6 @@ Thrown throw_error(Realm& realm, Intrinsic prototype, std::string_view message) 
   return runtime().throw_value(create_error(realm, prototype, message));
 }
 
-Thrown throw_error_at(Realm& realm, Intrinsic prototype, std::string_view message,
-                      const SourceLocation& location) {
-  ErrorObject* error = create_error(realm, prototype, message);
-  const std::string place = "\n    at " + (location.file.empty() ? "<anonymous>" : location.file) + ':' +
-                            std::to_string(location.line) + ':' + std::to_string(location.column);
-  error->stack.set(error, TRY(String::concat(TRY(error_to_string(realm, error)), String::from_utf8(place))));
-  return runtime().throw_value(error);
-}
-
 Thrown throw_type_error(Realm& realm, std::string_view message) {
   return throw_error(realm, Intrinsic::kTypeErrorPrototype, message);
 }

@@ -37,9 +37,6 @@ Result<String*> error_to_string(Realm& realm, Object* error);
 ErrorObject* create_error(Realm& realm, Intrinsic prototype, std::string_view message);
 
 [[gnu::cold]] Thrown throw_error(Realm& realm, Intrinsic prototype, std::string_view message);
-// For a fault in source text that is not running: `stack` names that place alone.
-[[gnu::cold]] Thrown throw_error_at(Realm& realm, Intrinsic prototype, std::string_view message,
-                                    const SourceLocation& location);
 [[gnu::cold]] Thrown throw_reference_error(Realm& realm, std::string_view message);
 [[gnu::cold]] Thrown throw_syntax_error(Realm& realm, std::string_view message);
 

@@ -8,6 +8,7 @@
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/modules/foreign_modules.h"
 #include "engine/vm/operations/operations.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -94,6 +95,10 @@ class GraphLoad : public Cell {
   void trace(Marker& marker) const {
     marker.mark(promise_);
     for (const Ref<Module>& module : modules_) marker.mark(module);
+  }
+  void save(Snapshot& snapshot) {
+    snapshot.keep_member(modules_);
+    snapshot.keep_member(seen_);
   }
 
  private:
@@ -283,6 +288,13 @@ void ModuleRequest::fail(Value error) { give_answer(this, error, true); }
 Result<Promise*> run_module(Realm& realm, Module* module) {
   GraphLoad* load = GraphLoad::create(realm, false);
   load->add(module);
+  const auto end_replacement = [](Realm&, Value subject, Value, Value is_rejected) -> Result<void> {
+    auto* replacement = subject.as<Module>();
+    replacement->was_refused = is_rejected.is_true();
+    if (!replacement->was_refused) replacement->replaced.set(replacement, nullptr);
+    return {};
+  };
+  if (module->replaced) load->promise()->when_settled(realm, end_replacement, Value::cell(module));
   TRY(load->proceed(realm, {}));
   return load->promise();
 }

@@ -6,6 +6,7 @@
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/modules/foreign_modules.h"
 #include "engine/vm/operations/operations.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -22,6 +23,10 @@ Module* create_module(Realm& realm, String* name, ModuleType type) {
   auto* module = Heap::current().make<Module>();
   module->realm.set(module, &realm);
   module->name.set(module, name);
+  Module* old = find_module(realm, name, type);
+  if (old && old->replaced && old->status != Module::Status::kEvaluated) old = old->replaced;
+  if (old) old->replaced.set(old, nullptr);
+  if (old && !old->has_failed) module->replaced.set(module, old);
   if (realm.modules.is_undefined()) realm.modules.set(&realm, Object::create(static_cast<Object*>(nullptr)));
   realm.modules.as_object()->put(registry_key(name, type), Value::cell(module));
   return module;
@@ -100,12 +105,20 @@ void Module::charge_for_tables() {
 }
 
 void Module::trace(Marker& marker) const {
-  marker.mark_all(realm, name, code, body, namespace_binding, meta, evaluation_error, cycle_root,
+  marker.mark_all(realm, name, code, body, namespace_binding, meta, replaced, evaluation_error, cycle_root,
                   top_level_promise);
   for (const Dependency& dependency : dependencies) marker.mark(dependency.module);
   for (const Import& entry : imports) marker.mark_all(entry.local_name, entry.link.name);
   for (const Export& entry : exports) marker.mark_all(entry.name, entry.binding, entry.link.name);
   for (const Ref<Module>& parent : async_parents) marker.mark(parent);
+}
+
+void Module::save(Snapshot& snapshot) {
+  for (Dependency& dependency : dependencies) snapshot.keep(dependency.module);
+  snapshot.keep_member(async_parents);
+  if (!is_open(*this)) return;
+  snapshot.keep_member(exports);
+  snapshot.keep_member(export_indexes);
 }
 
 Thrown Module::throw_at(uint32_t position, Intrinsic prototype, std::string_view message) {
@@ -114,9 +127,9 @@ Thrown Module::throw_at(uint32_t position, Intrinsic prototype, std::string_view
   return runtime().throw_value(error);
 }
 
-Result<Module*> create_source_module(Realm& realm, String* source, String* name) {
+Result<Module*> create_source_module(Realm& realm, std::shared_ptr<compile::Source> source, String* name) {
   ModuleEntries entries;
-  FunctionCode* code = TRY(compile_module(realm, source, name, entries));
+  FunctionCode* code = TRY(compile_module(realm, std::move(source), name, entries));
   Module* module = create_module(realm, name, ModuleType::kJavaScript);
   module->code.set(module, code);
   code->script->module.set(code->script, module);
@@ -183,7 +196,14 @@ Result<void> run_open_module(Module* module) {
 
 Module* find_module(Realm& realm, String* name, ModuleType type) {
   if (realm.modules.is_undefined()) return nullptr;
-  return realm.modules.as_object()->peek(registry_key(name, type)).try_as<Module>();
+  auto* module = realm.modules.as_object()->peek(registry_key(name, type)).try_as<Module>();
+  return module && module->replaced && (module->has_failed || module->was_refused) ? module->replaced.get() : module;
+}
+
+void forget_module(Realm& realm, String* name) {
+  if (realm.modules.is_undefined()) return;
+  for (const ModuleType type : {ModuleType::kJavaScript, ModuleType::kJson})
+    realm.modules.as_object()->ordinary_delete_property(registry_key(name, type));
 }
 
 Value module_to_value(Module* module) { return Value::cell(module); }

@@ -39,13 +39,15 @@ class ModuleRequest : public Cell {
 };
 
 // These two throw SyntaxError. Each of the three also records its module for find_module.
-Result<Module*> create_source_module(Realm& realm, String* source, String* name);
+Result<Module*> create_source_module(Realm& realm, std::shared_ptr<compile::Source> source, String* name);
 Result<Module*> create_json_module(Realm& realm, String* source, String* name);
 // A module whose exports are the present values of the own enumerable string keys of `exports`.
 Result<Module*> create_synthetic_module(Realm& realm, Object* exports, String* name);
 
 // The module that the realm last created with this name and type, or null. A synthetic one is kJavaScript.
+// If it has failed, then the one that it replaced.
 Module* find_module(Realm& realm, String* name, ModuleType type = ModuleType::kJavaScript);
+void forget_module(Realm& realm, String* name);
 
 // Loads, links and evaluates a module and all that it imports, as jobs run. The promise is for undefined.
 Result<Promise*> run_module(Realm& realm, Module* module);

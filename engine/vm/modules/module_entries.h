@@ -2,9 +2,11 @@
 
 // What the compiler tells the linker about a module's source text.
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "engine/compiler/source.h"
 #include "engine/value/result.h"
 
 namespace tercel {
@@ -62,6 +64,7 @@ struct ModuleEntries {
 // describes. Its Script::bindings has a Binding for each top-level declaration, holding undefined for a `var`
 // and otherwise the hole. Linking adds each import there as the exporter's own Binding, so the bytecode for
 // an assignment to an import throws without looking at it.
-Result<FunctionCode*> compile_module(Realm& realm, String* source, String* name, ModuleEntries& entries);
+Result<FunctionCode*> compile_module(Realm& realm, std::shared_ptr<compile::Source> source, String* name,
+                                     ModuleEntries& entries);
 
 }  // namespace tercel

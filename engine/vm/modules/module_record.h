@@ -10,7 +10,6 @@
 #include "engine/vm/core/function_code.h"
 #include "engine/vm/modules/module.h"
 #include "engine/vm/modules/module_entries.h"
-#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -69,10 +68,7 @@ class Module : public Cell {
   // Charges the heap for the tables below, once they are filled.
   void charge_for_tables();
   void trace(Marker& marker) const;
-  void save(Snapshot& snapshot) {
-    for (Dependency& dependency : dependencies) snapshot.keep(dependency.module);
-    snapshot.keep_member(async_parents);
-  }
+  void save(Snapshot& snapshot);
 
   Field<Realm> realm;
   Field<String> name;
@@ -80,6 +76,8 @@ class Module : public Cell {
   Field<AsyncCall> body;
   Field<Binding> namespace_binding;
   Field<Object> meta;
+  // The good module that had its name, until this one is known to be good too.
+  Field<Module> replaced;
 
   std::vector<Dependency> dependencies;
   std::vector<Import> imports;
@@ -91,6 +89,7 @@ class Module : public Cell {
   Status status = Status::kUnlinked;
   Slot evaluation_error;
   bool has_failed = false;
+  bool was_refused = false;  // Running it has failed, perhaps before it was evaluated.
   uint32_t dfs_ancestor_index = 0;
   uint32_t pending_dependencies = 0;
   // Zero unless the module has started, and not finished, to evaluate asynchronously.

@@ -6,6 +6,7 @@
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/modules/module_record.h"
 #include "engine/vm/operations/operations.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
@@ -29,6 +30,7 @@ class ModuleNamespace : public Object {
     return binding;
   }
 
+  void save(Snapshot& snapshot) { snapshot.keep_member(bindings_); }
   void trace(Marker& marker) const {
     Object::trace(marker);
     marker.mark(module);

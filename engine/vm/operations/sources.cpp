@@ -150,29 +150,19 @@ Object* create_module_bindings(const syntax::ScopeInfo* scope) {
 
 }  // namespace
 
-Result<void> find_source(StringView text, bool is_module, std::shared_ptr<Source>& source) {
+Result<std::shared_ptr<Source>> find_source(StringView text, bool is_module) {
   TRY(make_room_to_parse(text));
-  source = SourceCache::of_hosts().find(text_of(text), {.goal = is_module ? Goal::Module : Goal::Script});
-  return {};
+  return SourceCache::of_hosts().find(text_of(text), {.goal = is_module ? Goal::Module : Goal::Script});
 }
 
 Result<Function*> compile_script(Realm& realm, String* source, String* name) {
-  std::shared_ptr<Source> found;
-  TRY(find_source(TRY(source->try_flatten())->view(), false, found));
-  return compile_script(realm, std::move(found), name);
+  return compile_script(realm, TRY(find_source(TRY(source->try_flatten())->view(), false)), name);
 }
 
 Result<Function*> compile_script(Realm& realm, std::shared_ptr<Source> source, String* name) {
   Script* script = create_script(realm, name);
   TRY(check(script, std::move(source)));
   return Function::create(TRY(link_top_level(script)), nullptr);
-}
-
-Result<FunctionCode*> compile_module(Realm& realm, String* source, String* name,
-                                     const syntax::ModuleSummary*& summary) {
-  std::shared_ptr<Source> found;
-  TRY(find_source(TRY(source->try_flatten())->view(), true, found));
-  return compile_module(realm, std::move(found), name, summary);
 }
 
 Result<FunctionCode*> compile_module(Realm& realm, std::shared_ptr<Source> source, String* name,

@@ -18,12 +18,10 @@ Result<Function*> compile_script(Realm& realm, std::shared_ptr<compile::Source> 
 
 // The source of a host's script or module, which is shared if the process has lately been given the same
 // text.
-Result<void> find_source(StringView text, bool is_module, std::shared_ptr<compile::Source>& source);
+Result<std::shared_ptr<compile::Source>> find_source(StringView text, bool is_module);
 
 // The code of a module's body. The summary lives as long as that does.
 Result<FunctionCode*> compile_module(Realm& realm, std::shared_ptr<compile::Source> source, String* name,
-                                     const syntax::ModuleSummary*& summary);
-Result<FunctionCode*> compile_module(Realm& realm, String* source, String* name,
                                      const syntax::ModuleSummary*& summary);
 
 // Gives a function its bytecode, at its first call.

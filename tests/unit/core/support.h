@@ -30,7 +30,8 @@ class Engine {
     Runtime::destroy(runtime_);
   }
 
-  Realm& realm() const { return realm_of(context_); }
+  tercel_context* context() const { return context_; }
+  Realm& realm() const { return *HostContext::of(context_).realm(); }
 
   Value eval(std::string_view source) const {
     tercel_value result{};

@@ -318,7 +318,7 @@ TEST(Ir, PeelsALoopWhoseGuardsMayNotMove) {
 
 TEST(Ir, CallsANumericHostFunctionWithoutBoxing) {
   Engine engine({.eager = true, .dump_kinds = kDumpIr, .dump_only = "f"});
-  tercel_context* context = context_of(engine.realm());
+  tercel_context* context = engine.context();
   const auto half = [](tercel_context*, void*, const double* arguments, double* result) {
     *result = arguments[0] / 2;
     return TERCEL_OK;

@@ -28,6 +28,8 @@ extern "C" {
 
 typedef struct tercel_runtime tercel_runtime;
 typedef struct tercel_context tercel_context;
+// A script or module that belongs to no runtime; see servers.h.
+typedef struct tercel_program tercel_program;
 
 // Filled with zeros, it is undefined.
 typedef struct tercel_value {
@@ -38,8 +40,8 @@ typedef enum tercel_status {
   TERCEL_OK,
   // Something was thrown. tercel_take_exception gives it.
   TERCEL_EXCEPTION,
-  // The rest are stops. No script can catch one, pending jobs and timers are dropped, and the runtime stays
-  // usable.
+  // The rest are stops. No script can catch one, the context's pending jobs and timers are dropped, and the
+  // runtime stays usable.
   TERCEL_INTERRUPTED,
   TERCEL_TIMEOUT,
   TERCEL_MEMORY_LIMIT,
@@ -191,6 +193,10 @@ typedef struct tercel_options {
   // NULL means that of the process's environment.
   const char* locale;
   const char* time_zone;
+
+  // Is shown each script, module or function that the host gives as text, before that is checked. For a cache of
+  // compiled code, it may load the program, and retain it to save it later. It may call nothing else.
+  void (*on_program)(void* data, tercel_program* program);
 } tercel_options;
 
 // Sets the defaults: `tercel_options_init(&options, sizeof options)`.
@@ -210,17 +216,27 @@ TERCEL_API void* tercel_runtime_data(tercel_runtime* runtime);
 TERCEL_API tercel_context* tercel_context_create(tercel_runtime* runtime);
 // Lets you use a context until one more release, such as one that a callback was given. Returns it.
 TERCEL_API tercel_context* tercel_context_retain(tercel_context* context);
-// Ends your use of the pointer. The context is collected once no value refers to it.
+// Ends your use of the pointer. The last release drops the context's jobs and timers, and it is collected once no
+// value refers to it.
 TERCEL_API void tercel_context_release(tercel_context* context);
+// Drops its jobs and timers, interrupts it if it is running, and releases every handle that was made through it.
+// From then on, what can fail with it is a TypeError. You still release the context itself.
+TERCEL_API void tercel_context_close(tercel_context* context);
 TERCEL_API tercel_runtime* tercel_context_runtime(tercel_context* context);
 TERCEL_API tercel_value tercel_global(tercel_context* context);
 
 // Stops the running script, or else the next one to run, with TERCEL_INTERRUPTED. Any thread or signal
 // handler may call it.
 TERCEL_API void tercel_interrupt(tercel_runtime* runtime);
+// Takes back an interrupt that has not stopped a script yet, such as one that came too late.
+TERCEL_API void tercel_withdraw_interrupt(tercel_runtime* runtime);
 // Does the same once, with TERCEL_TIMEOUT, after this much time. It replaces an earlier timeout; 0 cancels.
 // The first timeout of a process starts one sleeping thread. Returns false if that cannot be started.
 TERCEL_API bool tercel_set_timeout(tercel_runtime* runtime, double milliseconds);
+// The same beside any other timeouts; the first to run out counts. It gives an id, or 0 for false. One that a
+// callback adds and removes stops only the calls in between.
+TERCEL_API uint64_t tercel_add_timeout(tercel_runtime* runtime, double milliseconds);
+TERCEL_API void tercel_remove_timeout(tercel_runtime* runtime, uint64_t timeout);
 // Asks for a call of `on_sample`, which comes before the running function next calls, returns or changes
 // tier. So the time since the last sample belongs to that function. Any thread or signal handler may call it.
 TERCEL_API void tercel_request_sample(tercel_runtime* runtime);
@@ -228,6 +244,14 @@ TERCEL_API void tercel_request_sample(tercel_runtime* runtime);
 TERCEL_API void tercel_collect_garbage(tercel_runtime* runtime);
 // The bytes that count against the memory limit, with garbage that has not been collected yet.
 TERCEL_API size_t tercel_memory_used(tercel_runtime* runtime);
+// For memory that the host takes on a script's behalf: TERCEL_MEMORY_LIMIT unless this many more bytes would fit.
+TERCEL_API tercel_status tercel_require_memory(tercel_context* context, size_t size);
+
+// Gives the bounds of a fiber's or a coroutine's stack. On a stack that is neither that nor a thread's own, running a
+// script is a RangeError. A callback may wait while another stack or thread uses the runtime, so long as the calls
+// of that one end first.
+TERCEL_API void tercel_add_stack(tercel_runtime* runtime, void* start, size_t size);
+TERCEL_API void tercel_remove_stack(tercel_runtime* runtime, void* start);
 
 // ---- Values
 
@@ -443,7 +467,9 @@ TERCEL_API tercel_status tercel_new_module(tercel_context* context, const char* 
 // lenient, and otherwise a SyntaxError.
 TERCEL_API tercel_status tercel_new_open_module(tercel_context* context, const char* name, tercel_value run,
                                                 bool is_lenient, tercel_value* module);
-// False if the context knows no such module.
+// The context no longer knows a module of this name, of any type. Its importers keep it.
+TERCEL_API void tercel_forget_module(tercel_context* context, const char* name);
+// False if the context knows no such module. If one that replaced another has failed, this gives the other.
 TERCEL_API bool tercel_find_module(tercel_context* context, const char* name, tercel_module_type type,
                                    tercel_value* module);
 // Starts to load, link and evaluate a module; jobs carry it on. The promise settles with the outcome, and is
@@ -464,7 +490,8 @@ TERCEL_API tercel_status tercel_resolve_import(tercel_context* context, tercel_v
 TERCEL_API tercel_status tercel_reject_import(tercel_context* context, tercel_value request,
                                               tercel_value error);
 
-// ---- Promises, jobs and tasks. The host owns the event loop, and a runtime's contexts share its queues.
+// ---- Promises, jobs and tasks. The host owns the event loop. Jobs, tasks and their errors belong to
+// the context that the host had called into when they were made.
 
 typedef enum tercel_promise_state { TERCEL_PENDING, TERCEL_FULFILLED, TERCEL_REJECTED } tercel_promise_state;
 
@@ -481,14 +508,17 @@ TERCEL_API tercel_status tercel_get_promise_state(tercel_context* context, terce
 // Error if they run out first. Like the two functions that run jobs, it refuses to run inside a callback.
 TERCEL_API tercel_status tercel_await(tercel_context* context, tercel_value value, tercel_value* result);
 
-// Runs jobs until none is left, then reports unhandled rejections. A job that throws leaves the rest queued.
+// Runs its jobs until none is left, then reports unhandled rejections. A job that throws leaves the rest queued.
 TERCEL_API tercel_status tercel_run_jobs(tercel_context* context);
 
 // A task is a timer, or the end of an `Atomics.waitAsync`. This gives the milliseconds until the next is due:
 // infinity if only another thread can bring one, and a negative number if none is pending, or only those of
 // `AbortSignal.timeout`.
 TERCEL_API double tercel_time_to_next_task(tercel_runtime* runtime);
-// Runs the next task if it is due, and then the jobs.
+// The context of that task; NULL if none is pending. It is not retained.
+TERCEL_API tercel_context* tercel_next_task_context(tercel_runtime* runtime);
+// Runs the context's next task if it is due, and then its jobs. If none is due it does that for another context,
+// which then keeps the first error for its own next run of jobs.
 TERCEL_API tercel_status tercel_run_task(tercel_context* context);
 // Sleeps for this long, which may be infinite, or until an `Atomics.waitAsync` ends or the runtime is
 // stopped.
@@ -545,3 +575,7 @@ TERCEL_API tercel_status tercel_lexical_names(tercel_context* context, tercel_va
 #ifdef __cplusplus
 }
 #endif
+
+#include "tercel/bindings.h"
+#include "tercel/classes.h"
+#include "tercel/servers.h"

@@ -25,8 +25,10 @@ inline namespace v0 {
 
 class Context;
 class Import;
+class Program;
 class Promise;
 class Runtime;
+class Tracer;
 class Value;
 template <class T>
 class Class;
@@ -37,6 +39,8 @@ struct State;
 struct Thrown;
 template <class T>
 struct ClassOf;
+template <class... Functions>
+struct Overloads;
 }  // namespace detail
 
 // How a C++ type becomes a value and back. Specialize it for a type of your own, with either or both of
@@ -44,6 +48,9 @@ struct ClassOf;
 //   static Value to(const Context& context, const T& item);
 template <class T>
 struct Convert;
+// What Convert is for a class of your own. Derive from it to bind one of the standard library's.
+template <class T>
+struct AsHostClass;
 
 // A place in a script. Lines and columns count from 1; line 0 means a builtin.
 struct Location {
@@ -115,6 +122,10 @@ class Context {
   // Runs a module to its end, as Value::await does, and gives its exports.
   Value eval_module(std::string_view source, const char* name) const;
 
+  // Does what `eval` or `eval_module` would do with its source.
+  template <class T = Value>
+  T run(const Program& program) const;
+
   Value global() const;
   // Read and write a property of the global object.
   template <class T = Value>
@@ -122,11 +133,20 @@ class Context {
   template <class T>
   void set(const char* name, T&& item) const;
   // Makes a global class: `define_class<Point(double, double)>("Point")`, or `define_class<Point>("Point")`
-  // for one that scripts cannot construct.
-  template <class Signature>
+  // for one that scripts cannot construct. Further signatures and base classes may follow the first.
+  template <class Signature, class... More>
   Class<typename detail::ClassOf<Signature>::Type> define_class(const char* name) const;
+  // Makes a frozen global object of these numbers. From then on, no other number converts to the enum.
+  template <class Enum>
+  void define_enum(const char* name, std::initializer_list<std::pair<const char*, Enum>> values) const;
+  // Call it before you destroy an object that scripts were given by pointer or reference. They then get a
+  // TypeError if they use it.
+  template <class T>
+  void forget(T* object) const;
   // Makes a module whose exports are the present properties of an object.
   void define_module(const char* name, const Value& exports) const;
+  // The next import of this name asks the loader again. Those who have imported it keep what they have.
+  void forget_module(const char* name) const;
   // `parts` are TERCEL_LIBRARY_ bits.
   void install_library(uint32_t parts = TERCEL_LIBRARY_ALL) const;
 
@@ -137,14 +157,18 @@ class Context {
   // A Uint8Array over the host's memory, which is aligned to 8 bytes. `owner` is kept while that is in use.
   Value wrap_bytes(std::span<uint8_t> bytes, std::shared_ptr<void> owner = nullptr) const;
 
-  // Runs the runtime's pending jobs, and reports unhandled rejections.
+  // Runs its pending jobs, and reports unhandled rejections.
   void run_jobs() const;
+  // Drops its jobs and timers and releases its values, whatever still refers to it. Using it is then a TypeError.
+  void close() const;
 
   // For the C API.
   tercel_context* raw() const;
 
  private:
+  friend class Tracer;
   friend class Value;
+  friend class WeakValue;
   friend struct detail::Access;
   Context() = default;
   bool is_alive() const;
@@ -223,10 +247,62 @@ class Value {
   tercel_value raw() const { return handle_; }
 
  private:
+  friend class Tracer;
   friend struct detail::Access;
 
   Context context_;
   tercel_value handle_{};
+};
+
+// Refers to a value without keeping it, or its context, alive.
+class WeakValue {
+ public:
+  WeakValue() = default;
+  explicit WeakValue(const Value& value);
+
+  // Undefined once the value has been collected. The context is any of its runtime.
+  Value lock(const Context& context) const;
+
+ private:
+  struct Handle;
+
+  std::shared_ptr<Handle> handle_;
+};
+
+// Makes many objects with the same keys, each in one call.
+class Record {
+ public:
+  Record(const Context& context, std::initializer_list<const char*> keys);
+
+  // One item for each key.
+  template <class... Items>
+  Value operator()(Items&&... items) const;
+
+ private:
+  Value keys_;
+};
+
+// A script or module that is checked once and compiled once. Any contexts, runtimes and threads may use it, and
+// copy it, at the same time.
+class Program {
+ public:
+  enum class Kind : uint8_t { kScript, kModule };
+
+  // Throws Error for a syntax error. If `saved` is what `save` gave for the same source, that is loaded instead;
+  // any other bytes are ignored.
+  explicit Program(std::string_view source, const std::string& name = "<program>", Kind kind = Kind::kScript,
+                   std::span<const uint8_t> saved = {});
+
+  // With all the functions that have been compiled so far.
+  std::vector<uint8_t> save() const;
+  bool was_loaded() const { return was_loaded_; }
+
+  // For the C API.
+  tercel_program* raw() const;
+
+ private:
+  std::shared_ptr<tercel_program> program_;
+  bool was_loaded_ = false;
 };
 
 // A promise that the host settles. It converts to the script's promise.
@@ -255,6 +331,7 @@ class Import {
   bool try_resolve(const std::string& name) const;
   // The same, but an unknown module is compiled from `source`. A syntax error goes to the script.
   void resolve(const std::string& name, std::string_view source) const;
+  void resolve(const Program& module) const;
   void reject(const Error& error) const;
 
  private:
@@ -267,11 +344,40 @@ class Import {
   tercel_module_type type_;
 };
 
-// Adds members to a class. Each instance owns its T through a std::shared_ptr.
+// Is shown the values that a host object holds: a Value or a std::function, or an optional, a pair or a range of
+// such. It passes over anything else.
+class Tracer {
+ public:
+  template <class... Items>
+  void operator()(const Items&... items) {
+    (add(items), ...);
+  }
+
+ private:
+  friend struct detail::Access;
+
+  template <class Item>
+  void add(const Item& item);
+  void report(tercel_tracer* tracer);
+
+  std::vector<const Value*> values_;
+};
+
+// One function of several. A call goes to the first that its arguments fit.
+template <class... Functions>
+detail::Overloads<Functions...> overload(Functions... functions);
+
+// Picks one of a class's overloaded members: `member<void(double, double)>(&Entity::move)`.
+template <class Signature, class T>
+constexpr auto member(Signature T::* function) {
+  return function;
+}
+
+// Adds members to a class.
 template <class T>
 class Class {
  public:
-  // A member function, or a callable whose first parameter is `T&`.
+  // A member function, a callable whose first parameter is `T&`, or an `overload` of such.
   template <class Function>
   Class& method(const char* name, Function function);
   // A data member, which scripts may write unless it is const; or a getter, as for a method.
@@ -280,13 +386,38 @@ class Class {
   template <class Getter, class Setter>
   Class& property(const char* name, Getter getter, Setter setter);
 
-  // For static members.
+  template <class Function>
+  Class& static_method(const char* name, Function function);
+  // A pointer to a variable, which scripts may write unless it is const.
+  template <class Variable>
+  Class& static_property(const char* name, Variable* variable);
+
+  // Names the data members that hold script values, so that a cycle through an instance is collected. In place of a
+  // member it takes a `void(const T&, Tracer&)`, which must do nothing else.
+  template <class... Members>
+  Class& holds(Members... members);
+  // Lets `for-of` go through an instance, which has `begin` and `end`; or through the range that a member gives.
+  template <class Range = std::identity>
+  Class& iterable(Range range = {});
+
+  // These answer for the names, or the indexes, that are not members. Each is as for a method, and takes the key.
+  // `get` gives an empty optional for a key that it does not know; `set` also takes the value, and like `remove`
+  // may give false to refuse. `keys` gives a vector of all the keys.
+  template <class Get, class Set = std::nullptr_t, class Remove = std::nullptr_t>
+  Class& intercept_names(Get get, Set set = nullptr, Remove remove = nullptr);
+  template <class Get, class Set = std::nullptr_t, class Remove = std::nullptr_t>
+  Class& intercept_indexes(Get get, Set set = nullptr, Remove remove = nullptr);
+  template <class Keys>
+  Class& intercept_keys(Keys keys);
+
   const Value& constructor() const { return constructor_; }
 
  private:
   friend class Context;
   explicit Class(Value constructor)
       : constructor_(std::move(constructor)), prototype_(constructor_["prototype"]) {}
+  tercel_context* context() const { return prototype_.context().raw(); }
+  Class& intercept(const tercel_interceptors& interceptors);
 
   Value constructor_;
   Value prototype_;
@@ -332,8 +463,20 @@ class Runtime {
 
   // Stops the running script, or else the next one to run. Any thread may call it.
   void interrupt() const { tercel_interrupt(raw()); }
+  // Takes back an interrupt that came too late for the script that it was meant for.
+  void withdraw_interrupt() const { tercel_withdraw_interrupt(raw()); }
   void collect_garbage() const;
   size_t memory_used() const { return tercel_memory_used(raw()); }
+
+  // Remembers the state of the whole runtime; and undoes all that has happened since, as often as you like. Values
+  // and contexts that were made since can then only be destroyed. These throw std::logic_error inside a host
+  // function.
+  void savepoint() const;
+  void rewind() const;
+
+  // Lets scripts run on the stack of a fiber or a coroutine.
+  void add_stack(void* start, size_t size) const { tercel_add_stack(raw(), start, size); }
+  void remove_stack(void* start) const { tercel_remove_stack(raw(), start); }
 
   // For the C API. Its hook_data is not the host's.
   tercel_runtime* raw() const;
@@ -345,7 +488,7 @@ class Runtime {
   std::shared_ptr<detail::State> state_;
 };
 
-// While one exists, a script that runs past its time is stopped. A runtime has one at a time.
+// While one exists, a script that runs past its time is stopped. They nest, and the first to run out counts.
 class TimeLimit {
  public:
   [[nodiscard]] TimeLimit(const Runtime& runtime, std::chrono::duration<double, std::milli> time);
@@ -355,9 +498,11 @@ class TimeLimit {
 
  private:
   std::shared_ptr<detail::State> state_;
+  uint64_t timeout_;
 };
 
 }  // namespace v0
 }  // namespace tercel
 
+#include "tercel/detail/classes.hpp"
 #include "tercel/detail/members.hpp"

@@ -1,14 +1,13 @@
-// Part of tercel.hpp: conversions between C++ types and values, functions among them.
+// Part of tercel.hpp: conversions of primitives, and the way to all other conversions.
 
 #pragma once
 
-#include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <optional>
-#include <tuple>
 #include <type_traits>
-#include <unordered_map>
+#include <algorithm>
 
 #include "tercel/detail/core.hpp"
 
@@ -35,58 +34,185 @@ class Mismatch : public Error {
   std::string path_;
 };
 
-[[noreturn]] inline void refuse(tercel_context* context, tercel_value value, const std::string& wanted) {
+inline std::string describe(tercel_context* context, tercel_value value) {
   const tercel_error& facts = *tercel_describe_error(context, value);
-  throw Mismatch("must be " + wanted + ", not " + (*facts.name ? facts.name : facts.message.data));
+  return *facts.name ? facts.name : facts.message.data;
+}
+
+[[noreturn]] inline void refuse(tercel_context* context, tercel_value value, const std::string& wanted) {
+  throw Mismatch("must be " + wanted + ", not " + describe(context, value));
 }
 
 inline void require(tercel_context* context, tercel_value value, tercel_kind kind, const char* wanted) {
   if (tercel_kind_of(context, value) != kind) refuse(context, value, wanted);
 }
 
-inline std::span<uint8_t> read_bytes(tercel_context* context, tercel_value value) {
-  require(context, value, TERCEL_KIND_BYTES, "a buffer or a typed array");
-  tercel_bytes bytes{};
-  check(context, tercel_get_bytes(context, value, &bytes));
-  return {bytes.data, bytes.size};
+
+// Counts the copies that one conversion makes against the memory limit, since a script can name one long string, or
+// one array, many times.
+class CopyBudget {
+ public:
+  CopyBudget() { ++spent().depth; }
+  CopyBudget(const CopyBudget&) = delete;
+  CopyBudget& operator=(const CopyBudget&) = delete;
+  ~CopyBudget() {
+    if (--spent().depth == 0) spent().bytes = 0;
+  }
+
+  static void charge(tercel_context* context, size_t bytes) {
+    if (spent().depth == 0) return;
+    const size_t before = std::exchange(spent().bytes, spent().bytes + bytes);
+    if (before / kStep != spent().bytes / kStep) check(context, tercel_require_memory(context, spent().bytes));
+  }
+
+ private:
+  static constexpr size_t kStep = size_t{64} << 10;
+  struct Spent {
+    size_t bytes;
+    int depth;
+  };
+
+  static Spent& spent() {
+    static thread_local Spent spent{};
+    return spent;
+  }
+};
+
+// ---- Numbers
+
+template <class T>
+constexpr bool kIsWide = std::is_integral_v<T> && std::numeric_limits<T>::digits > 53;
+
+// The integers that a number converts to.
+template <class T>
+constexpr int64_t kLeast = kIsWide<T> && std::is_signed_v<T> ? -kMaxSafeInteger : int64_t{std::numeric_limits<T>::min()};
+template <class T>
+constexpr int64_t kMost = kIsWide<T> ? kMaxSafeInteger : static_cast<int64_t>(std::numeric_limits<T>::max());
+
+template <class T>
+bool fits([[maybe_unused]] double number) {
+  if constexpr (std::is_integral_v<T>) {
+    return number >= static_cast<double>(kLeast<T>) && number <= static_cast<double>(kMost<T>) &&
+           static_cast<double>(static_cast<int64_t>(number)) == number;
+  } else {
+    return true;
+  }
 }
 
 template <class T>
-constexpr bool kIsByteSpan =
-    std::is_same_v<T, std::span<uint8_t>> || std::is_same_v<T, std::span<const uint8_t>>;
+T read_bigint(tercel_context* context, tercel_value value) {
+  bool is_negative = false;
+  uint64_t magnitude = 0;
+  size_t count = 1;
+  check(context, tercel_get_bigint_words(context, value, &is_negative, &magnitude, &count));
+  using Limits = std::numeric_limits<T>;
+  if (count > 1 || magnitude > (is_negative ? 0 - static_cast<uint64_t>(Limits::min()) : uint64_t{Limits::max()}))
+    refuse(context, value, "an integer from " + std::to_string(Limits::min()) + " to " + std::to_string(Limits::max()));
+  return static_cast<T>(is_negative ? 0 - magnitude : magnitude);
+}
 
 template <class T>
 T read_number(tercel_context* context, tercel_value value) {
-  require(context, value, TERCEL_KIND_NUMBER, "a number");
+  const tercel_kind kind = tercel_kind_of(context, value);
+  if constexpr (kIsWide<T>) {
+    if (kind == TERCEL_KIND_BIGINT) return read_bigint<T>(context, value);
+  }
+  if (kind != TERCEL_KIND_NUMBER) refuse(context, value, "a number");
   double number = 0;
   tercel_to_number(context, value, &number);
   if constexpr (std::is_integral_v<T>) {
-    using Limits = std::numeric_limits<T>;
-    constexpr bool kIsWide = Limits::digits > 53;
-    constexpr int64_t kLeast = kIsWide && Limits::is_signed ? -kMaxSafeInteger : int64_t{Limits::min()};
-    constexpr int64_t kMost = kIsWide ? kMaxSafeInteger : static_cast<int64_t>(Limits::max());
-    if (!(number >= static_cast<double>(kLeast) && number <= static_cast<double>(kMost)) ||
-        number != std::trunc(number)) {
-      refuse(context, value, "an integer from " + std::to_string(kLeast) + " to " + std::to_string(kMost));
-    }
+    if (!fits<T>(number))
+      refuse(context, value, "an integer from " + std::to_string(kLeast<T>) + " to " + std::to_string(kMost<T>));
   }
   return static_cast<T>(number);
 }
 
+// An integer that no number is exactly becomes a BigInt.
 template <class T>
-tercel_value write_number(T number) {
-  if constexpr (std::is_integral_v<T> && std::numeric_limits<T>::digits > 53) {
-    if (std::cmp_greater(number, kMaxSafeInteger) || std::cmp_less(number, -kMaxSafeInteger)) {
-      throw Error("RangeError", std::to_string(number) + " is too large to be an exact number");
+Local write_number(tercel_context* context, T number) {
+  if constexpr (kIsWide<T>) {
+    if (std::cmp_greater(number, kMost<T>) || std::cmp_less(number, kLeast<T>)) {
+      const bool is_negative = std::cmp_less(number, 0);
+      const uint64_t magnitude = is_negative ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
+      return produce(tercel_new_bigint_words, context, is_negative, &magnitude, size_t{1});
     }
   }
-  return tercel_number(static_cast<double>(number));
+  return Local(context, tercel_number(static_cast<double>(number)));
 }
 
-// Primitives go straight to and from handles; other types go through Convert.
+// ---- Spans
+
+template <class T>
+constexpr bool kIsSpan = false;
+template <class T>
+  requires(std::is_arithmetic_v<T> && !std::is_same_v<const T, const bool> && sizeof(T) <= sizeof(double))
+constexpr bool kIsSpan<std::span<T>> = true;
+
+struct TypedArrayKind {
+  tercel_object_kind kind;
+  const char* description;
+};
+
+template <class T>
+constexpr TypedArrayKind typed_array_of() {
+  using Kind = TypedArrayKind;
+  constexpr bool kIsSigned = std::is_signed_v<T>;
+  if (std::is_floating_point_v<T>) {
+    return sizeof(T) == 4 ? Kind{TERCEL_OBJECT_FLOAT32_ARRAY, "a Float32Array"}
+                          : Kind{TERCEL_OBJECT_FLOAT64_ARRAY, "a Float64Array"};
+  }
+  switch (sizeof(T)) {
+    case 1: return kIsSigned ? Kind{TERCEL_OBJECT_INT8_ARRAY, "an Int8Array"} : Kind{TERCEL_OBJECT_UINT8_ARRAY, "a Uint8Array"};
+    case 2: return kIsSigned ? Kind{TERCEL_OBJECT_INT16_ARRAY, "an Int16Array"} : Kind{TERCEL_OBJECT_UINT16_ARRAY, "a Uint16Array"};
+    case 4: return kIsSigned ? Kind{TERCEL_OBJECT_INT32_ARRAY, "an Int32Array"} : Kind{TERCEL_OBJECT_UINT32_ARRAY, "a Uint32Array"};
+    default:
+      return kIsSigned ? Kind{TERCEL_OBJECT_BIGINT64_ARRAY, "a BigInt64Array"}
+                       : Kind{TERCEL_OBJECT_BIGUINT64_ARRAY, "a BigUint64Array"};
+  }
+}
+
+// Bytes may be those of any buffer or view.
+template <class T>
+bool is_span_of(tercel_context* context, tercel_value value) {
+  return std::is_same_v<const T, const uint8_t> ? tercel_kind_of(context, value) == TERCEL_KIND_BYTES
+                                                : tercel_object_kind_of(context, value) == typed_array_of<T>().kind;
+}
+
+template <class T>
+std::span<T> read_span(tercel_context* context, tercel_value value) {
+  if (!is_span_of<T>(context, value))
+    refuse(context, value, std::is_same_v<const T, const uint8_t> ? "a buffer or a typed array" : typed_array_of<T>().description);
+  tercel_bytes bytes{};
+  check(context, tercel_get_bytes(context, value, &bytes));
+  return {reinterpret_cast<T*>(bytes.data), bytes.size / sizeof(T)};
+}
+
+template <class T>
+Local write_span(tercel_context* context, std::span<T> items) {
+  const tercel_value length = tercel_number(static_cast<double>(items.size()));
+  Local array = produce(tercel_new_builtin, context, typed_array_of<T>().kind, &length, size_t{1});
+  if (!items.empty())
+    std::memcpy(read_span<std::remove_const_t<T>>(context, array.get()).data(), items.data(), items.size_bytes());
+  return array;
+}
+
+// ---- All types
+
+template <class T>
+concept HostClass = std::is_class_v<T> && requires { Convert<std::remove_const_t<T>>::kIsHostClass; };
+
+// objects.hpp has these. A const T may be read-only.
+template <class T>
+T* find_object(tercel_context* context, tercel_value value);
+template <class T>
+T& read_object(tercel_context* context, tercel_value value);
+template <class T, class... Arguments>
+Local write_new_object(tercel_context* context, tercel_value prototype, Arguments&&... arguments);
+
+// Primitives and host objects go straight to and from handles; other types go through Convert.
 template <class T>
 T read(tercel_context* context, tercel_value value) {
-  static_assert(!kIsByteSpan<T> && !std::is_same_v<T, std::string_view> && !std::is_pointer_v<T>,
+  static_assert(!kIsSpan<T> && !std::is_same_v<T, std::string_view> && !std::is_same_v<T, const char*>,
                 "a view could dangle: take it as a parameter, or use std::string or Value::bytes");
   if constexpr (std::is_void_v<T>) {
     return;
@@ -97,11 +223,43 @@ T read(tercel_context* context, tercel_value value) {
     return read_number<T>(context, value);
   } else if constexpr (std::is_same_v<T, std::string>) {
     require(context, value, TERCEL_KIND_STRING, "a string");
-    return produce_text(tercel_to_text, context, value);
+    std::string text = produce_text(tercel_to_text, context, value);
+    CopyBudget::charge(context, text.size());
+    return text;
   } else if constexpr (std::is_same_v<T, Value>) {
     return Value(Access::context_of(context), value);
+  } else if constexpr (HostClass<std::remove_reference_t<T>>) {
+    return read_object<std::conditional_t<std::is_reference_v<T>, std::remove_reference_t<T>, const T>>(context, value);
   } else {
+    const CopyBudget budget;
+    CopyBudget::charge(context, sizeof(T));
     return Convert<std::remove_cvref_t<T>>::from(read<Value>(context, value));
+  }
+}
+
+// Whether `read` would take the value. For a compound type it tries.
+template <class T>
+bool accepts(tercel_context* context, tercel_value value) {
+  const tercel_kind kind = tercel_kind_of(context, value);
+  if constexpr (std::is_same_v<T, bool>) {
+    return kind == TERCEL_KIND_BOOLEAN;
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    double number = 0;
+    if (kind != TERCEL_KIND_NUMBER) return kIsWide<T> && kind == TERCEL_KIND_BIGINT;
+    return tercel_to_number(context, value, &number) == TERCEL_OK && fits<T>(number);
+  } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>) {
+    return kind == TERCEL_KIND_STRING;
+  } else if constexpr (kIsSpan<T>) {
+    return is_span_of<typename T::element_type>(context, value);
+  } else if constexpr (HostClass<T>) {
+    return find_object<const T>(context, value) != nullptr;
+  } else {
+    try {
+      read<T>(context, value);
+      return true;
+    } catch (const Mismatch&) {
+      return false;
+    }
   }
 }
 
@@ -116,21 +274,37 @@ Signature<Result, Parameters...> signature_of(Result (Owner::*)(Parameters...) c
 template <class Functor>
 auto signature_of(const Functor&) -> decltype(detail::signature_of(&Functor::operator()));
 
-// A function pointer, or an object with one operator() that is not a template.
 template <class T>
-concept Callable = requires(T item) { detail::signature_of(item); };
+constexpr bool kIsOverloads = false;
+template <class... Functions>
+constexpr bool kIsOverloads<Overloads<Functions...>> = true;
 
-template <bool kHasReceiver, class Function>
-Local write_function(tercel_context* context, const char* name, Function function);
+// A function pointer, an object with one operator() that is not a template, or an `overload` of such.
+template <class T>
+concept Callable = kIsOverloads<T> || requires(T item) { detail::signature_of(item); };
+
+// What a host function is to its receiver.
+enum class Role : uint8_t { kFunction, kMethod, kGetter };
+
+// A data member that a getter or setter does no more than read or write.
+struct Field {
+  tercel_field_kind kind = TERCEL_FIELD_NONE;
+  uint32_t offset = 0;
+};
+
+template <Role kRole, class Function>
+Local write_function(tercel_context* context, const char* name, Function function, Field field = {});
 
 // `name` is for a function.
 template <class Item>
-Local write(tercel_context* context, Item&& item, const char* name = "") {
+Local write(tercel_context* context, Item&& item, [[maybe_unused]] const char* name = "") {
   using T = std::decay_t<Item>;
-  if constexpr (std::is_same_v<T, bool>) {
+  if constexpr (std::is_same_v<T, Local>) {
+    return std::forward<Item>(item);
+  } else if constexpr (std::is_same_v<T, bool>) {
     return Local(context, tercel_boolean(item));
   } else if constexpr (std::is_arithmetic_v<T>) {
-    return Local(context, write_number(item));
+    return write_number(context, item);
   } else if constexpr (std::is_same_v<T, std::nullptr_t>) {
     return Local(context, tercel_null());
   } else if constexpr (std::is_same_v<T, std::nullopt_t>) {
@@ -140,10 +314,17 @@ Local write(tercel_context* context, Item&& item, const char* name = "") {
   } else if constexpr (std::is_convertible_v<T, std::string_view>) {
     const std::string_view text = item;
     return produce(tercel_new_string, context, text.data(), text.size());
-  } else if constexpr (kIsByteSpan<T>) {
-    return produce(tercel_new_bytes, context, item.data(), item.size());
+  } else if constexpr (kIsSpan<T>) {
+    return write_span(context, item);
   } else if constexpr (Callable<T>) {
-    return write_function<false, T>(context, name, std::forward<Item>(item));
+    if constexpr (requires { Convert<T>::script_function_of(item); }) {
+      if (!item) return write(context, nullptr);
+      const Value* original = Convert<T>::script_function_of(item);
+      if (original && Access::is_in_runtime_of(context, *original)) return write(context, *original);
+    }
+    return write_function<Role::kFunction, T>(context, name, std::forward<Item>(item));
+  } else if constexpr (HostClass<T>) {
+    return write_new_object<T>(context, {}, std::forward<Item>(item));
   } else {
     return write(context, Convert<T>::to(Access::context_of(context), std::forward<Item>(item)));
   }
@@ -162,173 +343,11 @@ struct Arguments {
   std::array<tercel_value, kCount> handles{};
 };
 
-// ---- Host functions
 
-template <class T>
-constexpr bool kIsContext = std::is_same_v<std::remove_cvref_t<T>, Context>;
-
-// One parameter of a host function, and what it refers to.
-template <class Declared>
-class Parameter {
-  using T = std::remove_cvref_t<Declared>;
-
-  static decltype(auto) load(tercel_context* context, [[maybe_unused]] tercel_value value) {
-    if constexpr (kIsContext<T>) {
-      return Access::context_of(context);
-    } else if constexpr (kIsByteSpan<T>) {
-      read_bytes(context, value);
-      return std::pair(context, value);
-    } else if constexpr (std::is_same_v<T, std::string_view>) {
-      return read<std::string>(context, value);
-    } else if constexpr (std::is_class_v<T> && requires { Convert<T>::kIsHostClass; }) {
-      return read<T&>(context, value);
-    } else {
-      return read<T>(context, value);
-    }
-  }
-  using Held = decltype(load(nullptr, {}));
-
- public:
-  // `position` counts arguments from 1, and is 0 for the receiver.
-  static Held load(tercel_context* context, tercel_value value, const std::string& function,
-                   size_t position) {
-    try {
-      return load(context, value);
-    } catch (const Mismatch& mismatch) {
-      const std::string subject = position ? "argument " + std::to_string(position) : "this";
-      throw mismatch.about(function.empty() ? subject : function + ": " + subject);
-    }
-  }
-
-  Parameter(tercel_context* context, const tercel_call_info& call, const std::string& function,
-            size_t position)
-      : held_(load(context, kIsContext<T> || position == 0 ? call.receiver : call.arguments[position - 1],
-                   function, position)) {}
-
-  decltype(auto) get() {
-    if constexpr (kIsByteSpan<T>) {
-      // Only now, since converting a later argument may run a script that detaches this one.
-      return read_bytes(held_.first, held_.second);
-    } else if constexpr (std::is_reference_v<Held> || std::is_lvalue_reference_v<Declared>) {
-      return (held_);
-    } else {
-      return std::move(held_);
-    }
-  }
-
- private:
-  Held held_;
-};
-
-// Whether a double holds each value of the type.
-template <class T>
-constexpr bool kIsNumber = std::is_same_v<T, double> || std::is_same_v<T, float> ||
-                           std::is_same_v<T, int32_t> || std::is_same_v<T, uint32_t>;
-
-template <bool kHasReceiver, class Function, class = decltype(signature_of(std::declval<Function>()))>
-struct HostFunction;
-
-template <bool kHasReceiver, class Function, class Result, class... Parameters>
-struct HostFunction<kHasReceiver, Function, Signature<Result, Parameters...>> {
-  static constexpr uint16_t kLength = (0 + ... + !kIsContext<Parameters>)-kHasReceiver;
-
-  // Converts the arguments, from left to right, and passes them to `target`.
-  template <class Target>
-  decltype(auto) apply([[maybe_unused]] tercel_context* context,
-                       [[maybe_unused]] const tercel_call_info& call, const Target& target) {
-    [[maybe_unused]] auto next_position = [position = size_t{!kHasReceiver}]() mutable { return position++; };
-    std::tuple<Parameter<Parameters>...> parameters{
-        Parameter<Parameters>(context, call, name, kIsContext<Parameters> ? 0 : next_position())...};
-    return std::apply([&](auto&... each) { return target(each.get()...); }, parameters);
-  }
-
-  static tercel_status run(tercel_context* context, const tercel_call_info* call, tercel_value* result) {
-    auto& self = *static_cast<HostFunction*>(call->data);
-    return guard(context, [&] {
-      // The result is converted while the parameters, which it may refer to, are still there.
-      self.apply(context, *call, [&](auto&&... arguments) {
-        if constexpr (std::is_void_v<Result>) {
-          self.function(std::forward<decltype(arguments)>(arguments)...);
-        } else {
-          *result = write(context, self.function(std::forward<decltype(arguments)>(arguments)...)).take();
-        }
-      });
-    });
-  }
-
-  static constexpr bool kIsNumeric = !kHasReceiver && (kIsNumber<Result> && ... && kIsNumber<Parameters>);
-
-  static tercel_status run_numeric(tercel_context* context, void* data, const double* arguments,
-                                   double* result) {
-    auto& self = *static_cast<HostFunction*>(data);
-    return guard(context, [&] {
-      [&]<size_t... I>(std::index_sequence<I...>) {
-        // The braces convert from left to right.
-        const std::tuple<Parameters...> numbers{
-            self.template narrow<Parameters>(context, arguments[I], I + 1)...};
-        *result = std::apply(self.function, numbers);
-      }(std::index_sequence_for<Parameters...>());
-    });
-  }
-
-  // A number that does not fit takes the usual way, which says what is wrong with it.
-  template <class T>
-  T narrow(tercel_context* context, double number, size_t position) const {
-    if constexpr (std::is_integral_v<T>) {
-      using Limits = std::numeric_limits<T>;
-      if (!(number >= Limits::min() && number <= Limits::max() && static_cast<T>(number) == number))
-        return Parameter<T>::load(context, tercel_number(number), name, position);
-    }
-    return static_cast<T>(number);
-  }
-
-  std::string name;
-  Function function;
-};
-
-template <bool kHasReceiver, class Function>
-Local write_function(tercel_context* context, const char* name, Function function) {
-  using Host = HostFunction<kHasReceiver, Function>;
-  auto* host = new Host{name, std::move(function)};
-  if constexpr (Host::kIsNumeric) {
-    return Local(context, tercel_new_numeric_function(context, name, Host::kLength, Host::run_numeric, host,
-                                                      destroy<Host>));
-  } else {
-    return Local(context, tercel_new_function(context, name, Host::kLength, Host::run, host, destroy<Host>));
-  }
-}
-
-// ---- Host objects
-
-// Its address stands for the type.
-template <class T>
-inline char type_tag;
-
-template <class T>
-std::shared_ptr<T>& read_object(const Value& value) {
-  tercel_context* context = value.context().raw();
-  if (void* data = tercel_host_data(context, value.raw(), &type_tag<T>))
-    return *static_cast<std::shared_ptr<T>*>(data);
-  const auto& names = Access::state_of(context).class_names;
-  const auto name = names.find(&type_tag<T>);
-  refuse(context, value.raw(),
-         name == names.end() ? "an object of the host's" : "an instance of " + name->second);
-}
-
-template <class T>
-Local write_object(tercel_context* context, std::shared_ptr<T> object, tercel_value prototype = {}) {
-  if (!Access::state_of(context).class_names.contains(&type_tag<T>)) {
-    throw std::logic_error("tercel: the type has no Convert, and define_class has not been called for it");
-  }
-  auto* holder = new std::shared_ptr<T>(std::move(object));
-  return Local(context, tercel_new_host_object(context, prototype, &type_tag<T>, holder,
-                                               sizeof(T) + sizeof *holder, destroy<std::shared_ptr<T>>));
-}
-
-// Reads a part of a larger value. `step()` says which, should it be wrong.
-template <class T, class Step>
-T read_part(tercel_context* context, tercel_value whole, tercel_value key, const Step& step) {
-  const Local part = produce(tercel_get_at, context, whole, key);
+// Reads a part of a larger value, which `get()` gives. `step()` says which, should it be wrong.
+template <class T, class Get, class Step>
+T read_part(tercel_context* context, const Get& get, const Step& step) {
+  const Local part = get();
   try {
     return read<T>(context, part.get());
   } catch (const Mismatch& mismatch) {
@@ -336,122 +355,83 @@ T read_part(tercel_context* context, tercel_value whole, tercel_value key, const
   }
 }
 
-template <class Map>
-struct ConvertMap {
-  static Map from(const Value& value) {
-    tercel_context* context = value.context().raw();
-    require(context, value.raw(), TERCEL_KIND_OBJECT, "an object");
-    Map map;
-    for (std::string& key :
-         read<std::vector<std::string>>(context, produce(tercel_keys, context, value.raw()).get())) {
-      const auto step = [&] { return "." + key; };
-      auto item = read_part<typename Map::mapped_type>(context, value.raw(), write(context, key).get(), step);
-      map.emplace(std::move(key), std::move(item));
-    }
-    return map;
-  }
+template <class Result, class... Parameters>
+struct ScriptFunction {
+  Result operator()(Parameters... arguments) const { return value.call<Result>(std::forward<Parameters>(arguments)...); }
 
-  static Value to(const Context& context, const Map& map) {
-    Value object = context.object();
-    tercel_context* raw = context.raw();
-    for (const auto& [key, item] : map) {
-      check(raw,
-            tercel_put_at(raw, object.raw(), write(raw, key).get(), write(raw, item, key.c_str()).get()));
-    }
-    return object;
+  Value value;
+};
+
+template <class T>
+struct NoConversion {
+  static constexpr bool kHasConversion = !std::is_same_v<T, T>;
+  static T from(const Value&) {
+    static_assert(kHasConversion, "this type has no conversion: specialize tercel::Convert");
   }
+  static Value to(const Context&, const T&) {
+    static_assert(kHasConversion, "this type has no conversion: specialize tercel::Convert");
+    return {};
+  }
+};
+
+template <class T>
+constexpr bool is_standard() {
+  return std::string_view(__PRETTY_FUNCTION__).find("T = std::") != std::string_view::npos;
+}
+
+// The conversions that a specialization of Convert, even a partial one, may replace.
+template <class T>
+struct Usual : std::conditional_t<std::is_class_v<T> && !is_standard<T>(), AsHostClass<T>, NoConversion<T>> {};
+
+template <class T>
+  requires std::is_enum_v<T>
+struct Usual<T> {
+  // The promoted type, so that a `char` or a `bool` is a number too.
+  using Number = decltype(+std::underlying_type_t<T>());
+
+  static T from(const Value& value) {
+    tercel_context* context = value.context().raw();
+    const auto number = value.as<Number>();
+    const auto& enums = Access::state_of(context).enums;
+    const auto facts = enums.find(&type_tag<T>);
+    const bool is_listed = facts == enums.end() ||
+                           std::ranges::find(facts->second.values, static_cast<int64_t>(number)) != facts->second.values.end();
+    if (!is_listed || static_cast<std::underlying_type_t<T>>(number) != number)
+      refuse(context, value.raw(), "a value of " + (facts == enums.end() ? "the enum" : facts->second.name));
+    return static_cast<T>(number);
+  }
+  static Value to(const Context& context, T item) { return context.value(static_cast<Number>(item)); }
 };
 
 }  // namespace detail
 
-// A class with no other conversion is a host object. Scripts get a copy, and the host a reference.
 template <class T>
-struct Convert {
-  static constexpr bool kIsHostClass = true;
-
-  static T& from(const Value& value) {
-    static_assert(std::is_class_v<T>, "this type has no conversion: specialize tercel::Convert");
-    return *detail::read_object<T>(value);
-  }
-  static Value to(const Context& context, T item) {
-    static_assert(std::is_class_v<T>, "this type has no conversion: specialize tercel::Convert");
-    return context.value(std::make_shared<T>(std::move(item)));
-  }
-};
+struct Convert : detail::Usual<T> {};
 
 // These have no Convert of their own, since detail::read knows them.
 template <>
 struct Convert<std::string> {};
 template <>
 struct Convert<Value> {};
+template <>
+struct Convert<Context> {};
 
-// A host object that the host and scripts share. An empty pointer becomes null.
-template <class T>
-struct Convert<std::shared_ptr<T>> {
-  static std::shared_ptr<T> from(const Value& value) { return detail::read_object<T>(value); }
-  static Value to(const Context& context, const std::shared_ptr<T>& item) {
-    return item ? Value(context, detail::write_object(context.raw(), item).get()) : context.value(nullptr);
-  }
-};
-
-template <class T>
-struct Convert<std::optional<T>> {
-  static std::optional<T> from(const Value& value) {
-    return value.is_undefined() || value.is_null() ? std::nullopt : std::optional<T>(value.as<T>());
-  }
-  static Value to(const Context& context, const std::optional<T>& item) {
-    return item ? context.value(*item) : context.value(std::nullopt);
-  }
-};
-
-template <class T>
-struct Convert<std::vector<T>> {
-  static std::vector<T> from(const Value& value) {
-    tercel_context* context = value.context().raw();
-    detail::require(context, value.raw(), TERCEL_KIND_ARRAY, "an array");
-    const auto size = value.get<size_t>("length");
-    if (size > detail::kMaxVectorSize) {
-      throw detail::Mismatch("must have at most " + std::to_string(detail::kMaxVectorSize) + " items");
-    }
-    std::vector<T> items;
-    for (size_t i = 0; i < size; ++i) {
-      const auto step = [&] { return "[" + std::to_string(i) + "]"; };
-      items.push_back(detail::read_part<T>(context, value.raw(), detail::write_number(i), step));
-    }
-    return items;
-  }
-
-  static Value to(const Context& context, const std::vector<T>& items) {
-    tercel_context* raw = context.raw();
-    const detail::Local array = detail::produce(tercel_new_array, raw, nullptr, size_t{0});
-    for (size_t i = 0; i < items.size(); ++i) {
-      const T& item = items[i];
-      detail::check(raw,
-                    tercel_put_at(raw, array.get(), detail::write_number(i), detail::write(raw, item).get()));
-    }
-    return {context, array.get()};
-  }
-};
-
-template <class T>
-struct Convert<std::map<std::string, T>> : detail::ConvertMap<std::map<std::string, T>> {};
-template <class T>
-struct Convert<std::unordered_map<std::string, T>> : detail::ConvertMap<std::unordered_map<std::string, T>> {
+template <>
+struct Convert<Promise> {
+  static Value to(const Context&, const Promise& promise) { return promise.value(); }
 };
 
 template <class Result, class... Parameters>
 struct Convert<std::function<Result(Parameters...)>> {
   static std::function<Result(Parameters...)> from(const Value& value) {
     detail::require(value.context().raw(), value.raw(), TERCEL_KIND_FUNCTION, "a function");
-    return [value](Parameters... arguments) {
-      return value.call<Result>(std::forward<Parameters>(arguments)...);
-    };
+    return detail::ScriptFunction<Result, Parameters...>{value};
   }
-};
-
-template <>
-struct Convert<Promise> {
-  static Value to(const Context&, const Promise& promise) { return promise.value(); }
+  // Null unless it came from `from`.
+  static const Value* script_function_of(const std::function<Result(Parameters...)>& function) {
+    const auto* target = function.template target<detail::ScriptFunction<Result, Parameters...>>();
+    return target ? &target->value : nullptr;
+  }
 };
 
 }  // namespace v0

@@ -2,8 +2,9 @@
 
 #pragma once
 
-#include <map>
 #include <mutex>
+#include <typeindex>
+#include <unordered_map>
 
 #include "tercel/tercel.hpp"
 
@@ -11,7 +12,38 @@ namespace tercel {
 inline namespace v0 {
 namespace detail {
 
+// Its address stands for the type.
+template <class T>
+inline char type_tag;
+
+// What define_class has been told of a class.
+struct ClassFacts {
+  // Another class, and how an object's address becomes that one's. From a base that may give null.
+  struct Relative {
+    const void* type;
+    void* (*cast)(void*);
+  };
+
+  std::string name;
+  bool may_be_inline = false;
+  void (*throw_pointer)(void*) = nullptr;
+  std::vector<Relative> bases;
+  std::vector<Relative> derived;
+  std::vector<std::function<void(const void*, Tracer&)>> holders;
+};
+
+struct EnumFacts {
+  std::string name;
+  std::vector<int64_t> values;
+};
+
 struct State : std::enable_shared_from_this<State> {
+  // Null unless define_class has been called for it.
+  const ClassFacts* facts_of(const void* type) const {
+    const auto found = classes.find(type);
+    return found == classes.end() ? nullptr : &found->second;
+  }
+
   void release_orphans() {
     std::vector<std::pair<tercel_context*, tercel_value>> taken;
     {
@@ -27,7 +59,9 @@ struct State : std::enable_shared_from_this<State> {
   // Null once it is destroyed.
   tercel_runtime* runtime = nullptr;
   Options options;
-  std::map<const void*, std::string> class_names;
+  std::unordered_map<const void*, ClassFacts> classes;
+  std::unordered_map<std::type_index, const void*> polymorphic_types;
+  std::unordered_map<const void*, EnumFacts> enums;
   // The values of Errors that are gone. Those may die on any thread, so the runtime's own releases them.
   std::mutex orphans_mutex;
   std::vector<std::pair<tercel_context*, tercel_value>> orphans;
@@ -54,7 +88,9 @@ class Local {
  public:
   explicit Local(tercel_context* context, tercel_value handle = {}) : context_(context), handle_(handle) {}
   Local(Local&& other) noexcept : context_(other.context_), handle_(other.take()) {}
-  ~Local() { tercel_release(context_, handle_); }
+  ~Local() {
+    if (handle_.opaque) tercel_release(context_, handle_);
+  }
 
   tercel_value get() const { return handle_; }
   tercel_value* out() { return &handle_; }
@@ -77,20 +113,30 @@ struct Access {
     return context;
   }
 
+  static bool is_in_runtime_of(tercel_context* context, const Value& value) {
+    return value.context_.state_.get() == &state_of(context);
+  }
+
   // A handle means something else in another runtime.
   static tercel_value handle_for(tercel_context* context, const Value& value) {
-    if (value.context_.state_ && value.context_.state_.get() != &state_of(context)) {
+    if (value.context_.state_ && !is_in_runtime_of(context, value)) {
       throw std::logic_error("tercel: the value belongs to another runtime");
     }
     return value.handle_;
   }
 
-  static Error error_of(tercel_context* context, tercel_value thrown) {
-    const tercel_error& facts = *tercel_describe_error(context, thrown);
+  static void report(Tracer& values, tercel_tracer* tracer) { values.report(tracer); }
+
+  static Error error_of(const tercel_error& facts) {
     Error error(facts.name, std::string(facts.message.data, facts.message.size));
     for (const tercel_location& frame : std::span(facts.frames, facts.frame_count)) {
       error.details_->stack.push_back({frame.function, frame.file, frame.line, frame.column});
     }
+    return error;
+  }
+
+  static Error error_of(tercel_context* context, tercel_value thrown) {
+    Error error = error_of(*tercel_describe_error(context, thrown));
     State& state = state_of(context);
     state.release_orphans();
     error.details_->thrown = std::make_shared<Thrown>(state.shared_from_this(), context, thrown);

@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "tercel/detail/convert.hpp"
+#include "tercel/detail/functions.hpp"
 
 namespace tercel {
 inline namespace v0 {
@@ -84,17 +84,51 @@ inline void Runtime::collect_garbage() const {
   tercel_collect_garbage(runtime);
 }
 
+inline void Runtime::savepoint() const {
+  tercel_runtime* runtime = raw();
+  state_->release_orphans();
+  if (!tercel_savepoint(runtime))
+    throw std::logic_error("tercel: no savepoint can be taken inside a host function, or during an Atomics.waitAsync");
+}
+
+inline void Runtime::rewind() const {
+  tercel_runtime* runtime = raw();
+  state_->release_orphans();
+  if (!tercel_rewind(runtime)) throw std::logic_error("tercel: rewinding takes a savepoint, and no running script");
+}
+
 inline TimeLimit::TimeLimit(const Runtime& runtime, std::chrono::duration<double, std::milli> time)
-    : state_(runtime.state_) {
-  // A time that has already run out must not read as "no limit".
-  const double milliseconds = time.count() > 0 ? time.count() : std::numeric_limits<double>::min();
-  if (!tercel_set_timeout(runtime.raw(), milliseconds)) {
-    throw std::runtime_error("tercel: cannot start the thread that keeps time limits");
-  }
+    : state_(runtime.state_), timeout_(tercel_add_timeout(runtime.raw(), time.count())) {
+  if (!timeout_) throw std::runtime_error("tercel: cannot start the thread that keeps time limits");
 }
 
 inline TimeLimit::~TimeLimit() {
-  if (state_->runtime) tercel_set_timeout(state_->runtime, 0);
+  if (state_->runtime) tercel_remove_timeout(state_->runtime, timeout_);
+}
+
+// ---- Program
+
+inline Program::Program(std::string_view source, const std::string& name, Kind kind, std::span<const uint8_t> saved)
+    : program_(tercel_program_create(source.data(), source.size(), name.c_str(),
+                                     kind == Kind::kModule ? TERCEL_PROGRAM_MODULE : TERCEL_PROGRAM_SCRIPT),
+               tercel_program_release) {
+  if (!program_) throw Error("RangeError", "Invalid string length");
+  was_loaded_ = tercel_program_load(raw(), saved.data(), saved.size());
+  if (const tercel_error* error = tercel_program_check(raw())) throw detail::Access::error_of(*error);
+}
+
+inline std::vector<uint8_t> Program::save() const {
+  std::vector<uint8_t> saved;
+  const auto receive = [](void* to, const uint8_t* bytes, size_t size) {
+    static_cast<std::vector<uint8_t>*>(to)->assign(bytes, bytes + size);
+  };
+  tercel_program_save(raw(), receive, &saved);
+  return saved;
+}
+
+inline tercel_program* Program::raw() const {
+  if (!program_) throw std::logic_error("tercel: the program has been moved from");
+  return program_.get();
 }
 
 // ---- Context
@@ -136,6 +170,13 @@ inline Value Context::eval_module(std::string_view source, const char* name) con
   return {*this, produce(tercel_module_exports, raw(), module.get()).get()};
 }
 
+template <class T>
+T Context::run(const Program& program) const {
+  tercel_context* context = raw();
+  state_->release_orphans();
+  return detail::read<T>(context, detail::produce(tercel_run_program, context, program.raw()).get());
+}
+
 inline Value Context::global() const { return {*this, detail::Local(raw(), tercel_global(raw())).get()}; }
 inline Value Context::object() const { return {*this, detail::Local(raw(), tercel_new_object(raw())).get()}; }
 
@@ -170,11 +211,15 @@ inline void Context::define_module(const char* name, const Value& exports) const
   detail::produce(tercel_new_module, raw(), name, detail::Access::handle_for(raw(), exports));
 }
 
+inline void Context::forget_module(const char* name) const { tercel_forget_module(raw(), name); }
+
 inline void Context::install_library(uint32_t parts) const {
   detail::check(raw(), tercel_install_library(raw(), parts));
 }
 
 inline void Context::run_jobs() const { detail::check(raw(), tercel_run_jobs(raw())); }
+
+inline void Context::close() const { tercel_context_close(raw()); }
 
 // ---- Value
 
@@ -189,7 +234,7 @@ inline std::string Value::to_string() const {
 inline std::string Value::to_json() const {
   return detail::produce_text(tercel_to_json, context_.raw(), handle_);
 }
-inline std::span<uint8_t> Value::bytes() const { return detail::read_bytes(context_.raw(), handle_); }
+inline std::span<uint8_t> Value::bytes() const { return detail::read_span<uint8_t>(context_.raw(), handle_); }
 inline void Value::detach_bytes() const {
   detail::check(context_.raw(), tercel_detach_bytes(context_.raw(), handle_));
 }
@@ -197,9 +242,15 @@ inline void Value::detach_bytes() const {
 template <class T, class Key>
 T Value::get(const Key& key) const {
   tercel_context* context = context_.raw();
-  const detail::Local name = detail::write(context, key);
-  return detail::read_part<T>(context, handle_, name.get(), [&] {
-    const std::string text = detail::produce_text(tercel_to_text, context, name.get());
+  const auto get = [&] {
+    if constexpr (std::is_convertible_v<const Key&, const char*>) {
+      return detail::produce(tercel_get, context, handle_, static_cast<const char*>(key));
+    } else {
+      return detail::produce(tercel_get_at, context, handle_, detail::write(context, key).get());
+    }
+  };
+  return detail::read_part<T>(context, get, [&] {
+    const std::string text = detail::produce_text(tercel_to_text, context, detail::write(context, key).get());
     return std::is_arithmetic_v<Key> ? "[" + text + "]" : "." + text;
   });
 }
@@ -207,11 +258,14 @@ T Value::get(const Key& key) const {
 template <class Key, class T>
 void Value::set(const Key& key, T&& item) const {
   tercel_context* context = context_.raw();
-  std::string name;
-  if constexpr (detail::Callable<std::decay_t<T>> && std::is_convertible_v<const Key&, std::string_view>)
-    name = key;
-  const detail::Local value = detail::write(context, std::forward<T>(item), name.c_str());
-  detail::check(context, tercel_set_at(context, handle_, detail::write(context, key).get(), value.get()));
+  if constexpr (std::is_convertible_v<const Key&, const char*>) {
+    detail::check(context, tercel_set(context, handle_, key, detail::write(context, std::forward<T>(item), key).get()));
+  } else {
+    std::string name;
+    if constexpr (detail::Callable<std::decay_t<T>> && std::is_convertible_v<const Key&, std::string_view>) name = key;
+    const detail::Local value = detail::write(context, std::forward<T>(item), name.c_str());
+    detail::check(context, tercel_set_at(context, handle_, detail::write(context, key).get(), value.get()));
+  }
 }
 
 template <class T, class... Arguments>
@@ -248,6 +302,57 @@ Value Value::construct(Arguments&&... arguments) const {
 template <class T>
 T Value::await() const {
   return detail::read<T>(context_.raw(), detail::produce(tercel_await, context_.raw(), handle_).get());
+}
+
+// ---- WeakValue and Record
+
+struct WeakValue::Handle {
+  Handle(std::shared_ptr<detail::State> owner, tercel_value weak) : state(std::move(owner)), value(weak) {}
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() {
+    if (state->runtime) tercel_runtime_release_value(state->runtime, value);
+  }
+
+  std::shared_ptr<detail::State> state;
+  tercel_value value;
+};
+
+inline WeakValue::WeakValue(const Value& value) {
+  if (value.is_undefined()) return;
+  handle_ = std::make_shared<Handle>(value.context().state_, tercel_new_weak(value.context().raw(), value.raw()));
+}
+
+inline Value WeakValue::lock(const Context& context) const {
+  // Closing a context and rewinding release weak handles too.
+  const bool is_there = handle_ && tercel_kind_of(context.raw(), handle_->value) != TERCEL_KIND_RELEASED;
+  return {context, is_there ? handle_->value : tercel_value{}};
+}
+
+inline Record::Record(const Context& context, std::initializer_list<const char*> keys)
+    : keys_(context.value(detail::produce(tercel_new_keys, context.raw(), keys.begin(), keys.size()))) {}
+
+template <class... Items>
+Value Record::operator()(Items&&... items) const {
+  tercel_context* context = keys_.context().raw();
+  // Text goes in as it is, with no handle. What is made of the rest lasts until the end of the statement.
+  struct Held {
+    detail::Local value;
+    tercel_item item;
+  };
+  [[maybe_unused]] const auto hold = [context]<class Item>(Item&& item) {
+    if constexpr (std::is_convertible_v<Item, std::string_view> && !std::is_null_pointer_v<std::decay_t<Item>>) {
+      const std::string_view text = item;
+      return Held{detail::Local(context), {{}, text.empty() ? "" : text.data(), text.size()}};
+    } else {
+      detail::Local value = detail::write(context, std::forward<Item>(item));
+      const tercel_value handle = value.get();
+      return Held{std::move(value), {handle, nullptr, 0}};
+    }
+  };
+  using List = std::array<tercel_item, sizeof...(Items)>;
+  return keys_.context().value(detail::produce(tercel_new_record, context, keys_.raw(),
+                                               List{hold(std::forward<Items>(items)).item...}.data(), sizeof...(Items)));
 }
 
 // ---- Promise and Import
@@ -294,114 +399,18 @@ inline void Import::resolve(const std::string& name, std::string_view source) co
   try_resolve(name);
 }
 
+inline void Import::resolve(const Program& module) const {
+  tercel_context* context = request_.context().raw();
+  const char* name = tercel_program_name(module.raw());
+  if (try_resolve(name)) return;
+  detail::produce(tercel_link_program, context, module.raw());
+  if (!try_resolve(name)) reject(Error("TypeError", std::string(name) + " is not a module"));
+}
+
 inline void Import::reject(const Error& error) const {
   tercel_context* context = request_.context().raw();
   detail::check(
       context, tercel_reject_import(context, request_.raw(), detail::Access::value_of(context, error).get()));
-}
-
-// ---- Classes
-
-namespace detail {
-
-template <class T>
-struct ClassOf {
-  using Type = T;
-
-  static tercel_value create_constructor(tercel_context* context, const char* name) {
-    const auto refuse_call = [](tercel_context* at, const tercel_call_info*, tercel_value*) {
-      return tercel_throw_error(at, TERCEL_TYPE_ERROR, "Illegal constructor");
-    };
-    return tercel_new_constructor(context, name, 0, &type_tag<T>, refuse_call, nullptr, nullptr);
-  }
-};
-
-template <class T, class... Parameters>
-struct ClassOf<T(Parameters...)> {
-  using Type = T;
-  using Host = HostFunction<false, std::shared_ptr<T> (*)(Parameters...)>;
-
-  static std::shared_ptr<T> make(Parameters... arguments) {
-    return std::shared_ptr<T>(new T(std::forward<Parameters>(arguments)...));
-  }
-
-  static tercel_status construct(tercel_context* context, const tercel_call_info* call,
-                                 tercel_value* result) {
-    auto& host = *static_cast<Host*>(call->data);
-    return guard(context, [&] {
-      *result = write_object(context, host.apply(context, *call, host.function), call->receiver).take();
-    });
-  }
-
-  static tercel_value create_constructor(tercel_context* context, const char* name) {
-    return tercel_new_constructor(context, name, Host::kLength, &type_tag<T>, construct, new Host{name, make},
-                                  destroy<Host>);
-  }
-};
-
-// A member function as a callable that takes the object first.
-template <class T, class Member, class Result, class... Parameters>
-auto bind_member(Member member, Signature<Result, Parameters...>) {
-  return [member](T& object, Parameters... arguments) -> Result {
-    return (object.*member)(std::forward<Parameters>(arguments)...);
-  };
-}
-
-template <class T, class Function>
-Local write_method(tercel_context* context, const char* name, Function function) {
-  if constexpr (std::is_member_function_pointer_v<Function>) {
-    return write_function<true>(context, name, bind_member<T>(function, decltype(signature_of(function)){}));
-  } else {
-    return write_function<true>(context, name, std::move(function));
-  }
-}
-
-}  // namespace detail
-
-template <class Signature>
-Class<typename detail::ClassOf<Signature>::Type> Context::define_class(const char* name) const {
-  using Of = detail::ClassOf<Signature>;
-  const detail::Local constructor(raw(), Of::create_constructor(raw(), name));
-  state_->class_names[&detail::type_tag<typename Of::Type>] = name;
-  detail::check(raw(), tercel_define(raw(), global().raw(), name, constructor.get()));
-  return Class<typename Of::Type>(Value(*this, constructor.get()));
-}
-
-template <class T>
-template <class Function>
-Class<T>& Class<T>::method(const char* name, Function function) {
-  tercel_context* context = prototype_.context().raw();
-  const detail::Local value = detail::write_method<T>(context, name, std::move(function));
-  detail::check(context, tercel_define(context, prototype_.raw(), name, value.get()));
-  return *this;
-}
-
-template <class T>
-template <class Getter>
-Class<T>& Class<T>::property(const char* name, Getter getter) {
-  if constexpr (std::is_member_object_pointer_v<Getter>) {
-    using Field = std::remove_reference_t<decltype(std::declval<T&>().*getter)>;
-    const auto get = [getter](T& object) -> const Field& { return object.*getter; };
-    if constexpr (std::is_const_v<Field>) {
-      return property(name, get, nullptr);
-    } else {
-      return property(name, get, [getter](T& object, Field field) { object.*getter = std::move(field); });
-    }
-  } else {
-    return property(name, std::move(getter), nullptr);
-  }
-}
-
-template <class T>
-template <class Getter, class Setter>
-Class<T>& Class<T>::property(const char* name, Getter getter, [[maybe_unused]] Setter setter) {
-  tercel_context* context = prototype_.context().raw();
-  const detail::Local get = detail::write_method<T>(context, name, std::move(getter));
-  detail::Local set(context);
-  if constexpr (!std::is_null_pointer_v<Setter>)
-    *set.out() = detail::write_method<T>(context, name, std::move(setter)).take();
-  detail::check(context, tercel_define_accessor(context, prototype_.raw(), name, get.get(), set.get()));
-  return *this;
 }
 
 }  // namespace v0
