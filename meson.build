@@ -107,4 +107,5 @@ if get_option('tests') and not meson.is_subproject()
   subdir('tests/hostile')
   subdir('tests/soak')
   subdir('perf/embedding')
+  subdir('perf/server')
 endif

@@ -2,13 +2,18 @@
 
 #include <benchmark/benchmark.h>
 #include <pthread.h>
-#include <unistd.h>
 
-#include <fstream>
+#include <cstdio>
+#include <map>
 #include <tercel/tercel.hpp>
 #include <thread>
 
+#include "perf/embedding/measure.h"
+
 namespace {
+
+using bench::milliseconds_on;
+using bench::resident_kib;
 
 tercel_value evaluate(tercel_context* context, std::string_view source) {
   tercel_value result;
@@ -75,12 +80,6 @@ void c_calls_script(benchmark::State& state) {
   }
 }
 
-double resident_kib() {
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1024;
-}
-
 void idle_runtimes(benchmark::State& state) {
   constexpr int kCount = 1000;
   while (state.KeepRunning()) {
@@ -89,12 +88,6 @@ void idle_runtimes(benchmark::State& state) {
     for (const tercel::Runtime& runtime : runtimes) evaluate(tercel_context_create(runtime.raw()), "1+1");
     state.counters["KiB_each"] = (resident_kib() - before) / kCount;
   }
-}
-
-double milliseconds_on(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
 }
 
 // The most CPU time that the script's thread uses between an interrupt and the return to the host.
@@ -141,6 +134,40 @@ void register_stops() {
   add_case("stop/promises", TERCEL_TIER_OPTIMIZING, "", "return (async () => { for (;;) await 0; })()");
 }
 
+// Prints as usual, and ends with Tercel's time over QuickJS's for the cases that have a goal.
+class RatioReporter : public benchmark::ConsoleReporter {
+ public:
+  RatioReporter() : ConsoleReporter(OO_None) {}
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    ConsoleReporter::ReportRuns(runs);
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration) continue;
+      double& least = times_.try_emplace(run.run_name.function_name, run.GetAdjustedCPUTime()).first->second;
+      least = std::min(least, run.GetAdjustedCPUTime());
+    }
+  }
+
+  void Finalize() override {
+    show_ratio("numeric_member", "quickjs_numeric_member", 0.05);
+    show_ratio("numeric_method", "quickjs_numeric_method", 0.15);
+    show_ratio("method_makes_object", "quickjs_method_makes_object", 0.6);
+    show_ratio("row_as_record", "quickjs_row_by_names", 0.5);
+    show_ratio("row_as_record", "quickjs_row_by_atoms", 0.5);
+    show_ratio("c_calls_script", "quickjs_c_calls_script", 0.8);
+  }
+
+ private:
+  void show_ratio(const char* name, const char* peer, double goal) const {
+    if (!times_.contains(name) || !times_.contains(peer)) return;
+    const double ratio = times_.at(name) / times_.at(peer);
+    std::printf("%-20s / %-28s %6.3fx   goal %gx%s\n", name, peer, ratio, goal,
+                ratio <= goal ? "" : ", missed");
+  }
+
+  std::map<std::string, double> times_;
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -153,5 +180,6 @@ int main(int argc, char** argv) {
   benchmark::RegisterBenchmark("script_calls_lambda", script_calls_lambda);
   benchmark::RegisterBenchmark("c_calls_script", c_calls_script);
   register_stops();
-  benchmark::RunSpecifiedBenchmarks();
+  RatioReporter reporter;
+  benchmark::RunSpecifiedBenchmarks(&reporter);
 }
