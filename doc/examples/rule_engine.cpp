@@ -1,5 +1,5 @@
-// A shop lets its customers write pricing rules in JavaScript. Each thread of a pool has a runtime, each rule
-// gets a fresh context, and a rule that misbehaves fails alone.
+// A shop lets its customers write pricing rules in JavaScript. Each thread of a pool has a runtime, which it
+// rewinds after each rule. So a rule that misbehaves fails alone, and leaves nothing behind for the next.
 //
 // c++ -std=c++20 -pthread rule_engine.cpp $(pkg-config --cflags --libs tercel)
 
@@ -36,18 +36,24 @@ constexpr Rule kRules[] = {
     {"dive.js", "export default function dive() { return dive() + 1; }"},
 };
 
-std::string apply(const tercel::Runtime& runtime, const Rule& rule, const Order& order) {
+// A rule can reach what is defined here, and nothing else.
+tercel::Context make_context(const tercel::Runtime& runtime) {
+  tercel::Context context(runtime);
+  context.define_class<Order>("Order")
+      .property("country", &Order::country)
+      .property("prices", &Order::prices)
+      .method("total", &Order::total);
+  context.set("taxRate", [](std::string_view country) { return country == "NO" ? 0.25 : 0.2; });
+  return context;
+}
+
+// The rule gets a copy of the order, since a rewind does not undo changes to the host's own objects.
+std::string apply(const tercel::Runtime& runtime, const tercel::Context& context, const Rule& rule,
+                  Order order) {
   try {
     const tercel::TimeLimit limit(runtime, std::chrono::seconds(1));
-    // The rule can reach what is defined here, and nothing else.
-    const tercel::Context context(runtime);
-    context.define_class<Order>("Order")
-        .property("country", &Order::country)
-        .property("prices", &Order::prices)
-        .method("total", &Order::total);
-    context.set("taxRate", [](std::string_view country) { return country == "NO" ? 0.25 : 0.2; });
     const tercel::Value exports = context.eval_module(rule.source, rule.name);
-    return "discount " + std::to_string(exports["default"](order).await<int>());
+    return "discount " + std::to_string(exports["default"](std::move(order)).await<int>());
   } catch (const tercel::Error& error) {
     const auto& stack = error.stack();
     return error.what() + (stack.empty() ? "" : " (line " + std::to_string(stack[0].line) + ")");
@@ -66,7 +72,12 @@ int main() {
   for (std::thread& thread : pool) {
     thread = std::thread([&] {
       const tercel::Runtime runtime({.memory_limit = size_t{32} << 20, .allow_eval = false});
-      for (size_t i = next++; i < outcomes.size(); i = next++) outcomes[i] = apply(runtime, kRules[i], order);
+      const tercel::Context context = make_context(runtime);
+      runtime.savepoint();
+      for (size_t i = next++; i < outcomes.size(); i = next++) {
+        outcomes[i] = apply(runtime, context, kRules[i], order);
+        runtime.rewind();
+      }
     });
   }
   for (std::thread& thread : pool) thread.join();
