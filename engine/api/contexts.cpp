@@ -15,15 +15,17 @@ HostContext& HostContext::create(Embedding& embedding) {
     ++embedding.last_context_id;
   } while (embedding.last_context_id == 0 || embedding.contexts.contains(embedding.last_context_id));
   HostContext& context =
-      embedding.contexts.try_emplace(embedding.last_context_id, embedding, embedding.last_context_id).first->second;
+      embedding.contexts.try_emplace(embedding.last_context_id, embedding, embedding.last_context_id)
+          .first->second;
   context.realm_ = realm;
   context.retain();
   realm->host_context = context.raw();
   realm->jobs = &context.jobs;
 
   // This tells the context when the realm has died, and until then keeps its work alive.
-  HostObject* owner = HostObject::create(nullptr, nullptr, &context, sizeof context,
-                                         [](void* self) { static_cast<HostContext*>(self)->on_realm_death(); });
+  HostObject* owner = HostObject::create(nullptr, nullptr, &context, sizeof context, [](void* self) {
+    static_cast<HostContext*>(self)->on_realm_death();
+  });
   HostObjects::set_trace_hook(*owner, [](void* self, tercel_tracer* tracer) {
     static_cast<HostContext*>(self)->trace_work(*tracer->marker);
   });
@@ -82,7 +84,8 @@ void HostContext::trace_work(Marker& marker) const {
 }
 
 bool HostContext::trace_as_root(Marker& marker) {
-  if (holds_ <= std::exchange(owned_holds_, 0)) return false;
+  // An old realm is not traced in a young collection, and its work may be young.
+  if (holds_ <= std::exchange(owned_holds_, 0) && marker.is_full()) return false;
   marker.mark(realm_);
   trace_work(marker);
   return true;
@@ -94,7 +97,8 @@ void HostContext::save(Snapshot& snapshot) {
   jobs.save(snapshot);
   timers.save(snapshot);
   snapshot.keep_copy(givers);
-  snapshot.before_rewind([this, error = unseen_error] { unseen_error = is_working() ? error : Value::hole(); });
+  snapshot.before_rewind(
+      [this, error = unseen_error] { unseen_error = is_working() ? error : Value::hole(); });
 }
 
 }  // namespace tercel

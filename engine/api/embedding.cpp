@@ -4,11 +4,11 @@
 
 #include <utility>
 
+#include "engine/object/array.h"
 #include "engine/vm/async/job_queue.h"
 #include "engine/vm/core/trace_event.h"
 #include "engine/vm/modules/module.h"
 #include "gc/snapshot.h"
-#include "engine/object/array.h"
 
 namespace tercel {
 namespace {
@@ -26,7 +26,7 @@ Embedding::Embedding(Runtime& engine, const tercel_options& options)
 
 void Embedding::HeldValues::trace(Marker& marker) {
   Embedding& self = embedding_;
-  if (marker.is_full()) self.objects.find_owned(self.handles);
+  self.objects.find_owned(self.handles, marker);
   self.handles.trace(marker);
   marker.mark(self.exception);
   for (const auto& [purpose, key] : self.context_keys) marker.mark(key);
@@ -97,8 +97,7 @@ Result<Object*> Embedding::read_object(Realm& realm, tercel_value handle) {
   return value.as_object();
 }
 
-Result<void> Embedding::read_all(Realm& realm, const tercel_value* items, size_t count,
-                                 ValueVector& values) {
+Result<void> Embedding::read_all(Realm& realm, const tercel_value* items, size_t count, ValueVector& values) {
   for (const tercel_value item : std::span(items, count)) values.push_back(TRY(read(realm, item)));
   return {};
 }
@@ -225,14 +224,14 @@ void Embedding::initialize_import_meta(Realm& realm, Object* meta, String* modul
   const Handles::Batch scope(handles);
   HostContext& context = context_for(realm);
   engine.call_back(options.on_import_meta, options.hook_data, context.raw(), handles.add(meta, context.id),
-            module_name->to_utf8().c_str());
+                   module_name->to_utf8().c_str());
 }
 
 void Embedding::on_unhandled_rejection(Realm&, Object* promise, Value reason) {
   if (!options.on_unhandled_rejection) return;
   const Handles::Batch scope(handles);
-  engine.call_back(options.on_unhandled_rejection, options.hook_data, running->raw(), handles.add(promise, running->id),
-            handles.add(reason, running->id));
+  engine.call_back(options.on_unhandled_rejection, options.hook_data, running->raw(),
+                   handles.add(promise, running->id), handles.add(reason, running->id));
 }
 
 Result<PropertyKey> key_from_host(Realm& realm, std::string_view text) {

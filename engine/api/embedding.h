@@ -2,9 +2,9 @@
 
 // What lies behind the API's opaque types, and the way in that every API function takes.
 
+#include <absl/container/node_hash_map.h>
 #include <optional>
 #include <unordered_map>
-#include <absl/container/node_hash_map.h>
 
 #include "engine/api/contexts.h"
 #include "engine/api/handles.h"
@@ -42,7 +42,7 @@ class Embedding final : public LibraryHost {
   static Embedding& of(Realm& realm) { return *static_cast<Embedding*>(realm.host); }
 
   // A value that scripts may see. Throws TypeError for a released or internal one.
-  Result<Value> read(Realm& realm, tercel_value handle) {
+  [[gnu::always_inline]] Result<Value> read(Realm& realm, tercel_value handle) {
     return Handles::is_immediate(handle) ? Handles::decode(handle) : read_cell(realm, handle);
   }
   Result<Object*> read_object(Realm& realm, tercel_value handle);
@@ -65,7 +65,8 @@ class Embedding final : public LibraryHost {
   }
   // Whether a call that can fail may begin.
   Result<void> check_start() {
-    const bool is_usual = engine.stop_request.load(std::memory_order_relaxed) == StopReason::kNone && caller->realm();
+    const bool is_usual =
+        engine.stop_request.load(std::memory_order_relaxed) == StopReason::kNone && caller->realm();
     return is_usual ? Result<void>() : check_unusual_start();
   }
   // Turns the pending exception or stop into a status.
@@ -88,7 +89,9 @@ class Embedding final : public LibraryHost {
     return objects.cast_to_base(type, data, base);
   }
   bool has_derived_types(const void* base) const override { return objects.has_derived_types(base); }
-  void trace_held(const HostObject& object, Marker& marker) override { HostObjects::trace(object, {handles, &marker}); }
+  void trace_held(const HostObject& object, Marker& marker) override {
+    HostObjects::trace(object, {handles, &marker});
+  }
   Timers& timers() override { return running->timers; }
   void log(LogLevel level, const std::string& text) override;
   Value hidden_value(Object* object, const void* purpose) const override;
@@ -109,8 +112,8 @@ class Embedding final : public LibraryHost {
   absl::node_hash_map<uint32_t, HostContext> contexts;
   absl::flat_hash_set<HostContext*> held_contexts;
   uint32_t last_context_id = 0;
-  // The context of the innermost API call, and the one whose work is being done. They differ when a callback uses a
-  // context that takes no work.
+  // The context of the innermost API call, and the one whose work is being done. They differ when a callback
+  // uses a context that takes no work.
   HostContext* caller = nullptr;
   HostContext* running = nullptr;
   // The present stop has come in the work of a context other than the caller, and dropped that one's.
@@ -143,9 +146,10 @@ class Embedding final : public LibraryHost {
     if (!entry || entry->value.is_hole() || entry->value.tag() == kCellTag) [[unlikely]]
       return refuse(realm, entry ? entry->value : Value::hole());
     if (caller && entry->context != caller->id && entry->value.is_object()) [[unlikely]]
-      caller->givers.insert(entry->context);
+      note_giver(entry->context);
     return entry->value;
   }
+  [[gnu::noinline]] void note_giver(uint32_t id) const { caller->givers.insert(id); }
   [[gnu::cold]] static Thrown refuse(Realm& realm, Value value);
   [[gnu::cold]] Result<void> check_unusual_start();
   [[gnu::cold]] Realm& blank_realm();
@@ -262,8 +266,9 @@ tercel_status produce(tercel_context* context, tercel_value* result, Body body) 
 // The same for a body that cannot fail, and returns a Value.
 template <class Body>
 tercel_value create(tercel_context* context, Body body) {
-  return enter(context,
-               [&](Embedding& embedding, Realm& realm) { return embedding.handles.add(body(realm), embedding.caller->id); });
+  return enter(context, [&](Embedding& embedding, Realm& realm) {
+    return embedding.handles.add(body(realm), embedding.caller->id);
+  });
 }
 
 // For a call that may run long, so that its frames start with no words of earlier ones.

@@ -20,16 +20,20 @@ struct HostCallback {
   void* data;
 };
 
-HostCallback callback_of(CallArgs args) { return *args.captured().as<Bytes>()->at<HostCallback>(sizeof(Cell)); }
+HostCallback callback_of(CallArgs args) {
+  return *args.captured().as<Bytes>()->at<HostCallback>(sizeof(Cell));
+}
 
 // `arguments` has room for `readable` handles.
-[[gnu::always_inline]] inline Result<Value> run_callback(Realm& realm, CallArgs args, HostCallback callback, Value receiver,
-                                                         tercel_value* arguments, size_t readable) {
+[[gnu::always_inline]] inline Result<Value> run_callback(Realm& realm, CallArgs args, HostCallback callback,
+                                                         Value receiver, tercel_value* arguments,
+                                                         size_t readable) {
   HostContext& context = *static_cast<HostContext*>(realm.host_context);
   Embedding& embedding = context.embedding;
   const Handles::Batch scope(embedding.handles);
   for (size_t i = 0; i < readable; ++i) arguments[i] = embedding.handles.add(args[i], context.id);
-  const tercel_call_info info{callback.data, embedding.handles.add(receiver, context.id), arguments, args.size()};
+  const tercel_call_info info{callback.data, embedding.handles.add(receiver, context.id), arguments,
+                              args.size()};
   tercel_value result{};
   const tercel_status status = embedding.engine.call_back(callback.function, context.raw(), &info, &result);
   if (status != TERCEL_OK || embedding.engine.is_stopping()) [[unlikely]]
@@ -37,13 +41,14 @@ HostCallback callback_of(CallArgs args) { return *args.captured().as<Bytes>()->a
   return embedding.read(realm, result);
 }
 
-[[gnu::noinline]] Result<Value> run_callback_with_many(Realm& realm, CallArgs args, HostCallback callback, Value receiver,
-                                                       size_t readable) {
+[[gnu::noinline]] Result<Value> run_callback_with_many(Realm& realm, CallArgs args, HostCallback callback,
+                                                       Value receiver, size_t readable) {
   std::vector<tercel_value> many(readable);
   return run_callback(realm, args, callback, receiver, many.data(), readable);
 }
 
-[[gnu::always_inline]] inline Result<Value> run_callback(Realm& realm, CallArgs args, HostCallback callback, Value receiver) {
+[[gnu::always_inline]] inline Result<Value> run_callback(Realm& realm, CallArgs args, HostCallback callback,
+                                                         Value receiver) {
   const size_t readable = std::max<size_t>(args.size(), static_cast<NativeFunction*>(args.callee())->length);
   tercel_value few[kFewArguments];
   if (readable > std::size(few)) return run_callback_with_many(realm, args, callback, receiver, readable);
@@ -71,13 +76,15 @@ Result<Value> construct_host(Realm& realm, CallArgs args) {
 }
 
 // For a call that a DirectCall does not fit, at this parameter.
-[[gnu::noinline]] Result<Value> call_generally(Realm& realm, CallArgs args, const DirectCall& call, size_t index) {
+[[gnu::noinline]] Result<Value> call_generally(Realm& realm, CallArgs args, const DirectCall& call,
+                                               size_t index) {
   if (!call.general) return throw_not_number(realm, args, index);
-  return run_callback(realm, args, {std::bit_cast<tercel_function>(call.general), call.data}, args.receiver());
+  return run_callback(realm, args, {std::bit_cast<tercel_function>(call.general), call.data},
+                      args.receiver());
 }
 
-// That of a DirectCall's results, which the function keeps once the context has a class for them. Null until then,
-// and for a class whose objects cannot be inline.
+// That of a DirectCall's results, which the function keeps once the context has a class for them. Null until
+// then, and for a class whose objects cannot be inline.
 Shape* result_shape(Realm& realm, CallArgs args, const DirectCall& call) {
   auto* keeper = args.captured(1).as<HostObject>();
   if (!keeper->plain_shape) [[unlikely]] {
@@ -95,7 +102,8 @@ Result<Value> call_direct_host(Realm& realm, CallArgs args) {
   for (size_t i = 0; i < call.count; ++i) {
     const Value value = i == 0 && call.has_receiver ? args.receiver() : args[i - call.has_receiver];
     const auto [type, is_written] = call.parameters()[i];
-    if (type ? !(operands[i].data = HostData::data_of(value, type, is_written)) : !value.is_number()) [[unlikely]]
+    if (type ? !(operands[i].data = HostData::data_of(value, type, is_written)) : !value.is_number())
+        [[unlikely]]
       return call_generally(realm, args, call, i);
     if (!type) operands[i].number = value.as_number();
   }
@@ -122,11 +130,12 @@ Result<Value> call_direct_host(Realm& realm, CallArgs args) {
 
 // Its first captured cell has `extra_bytes` after the callback. The second finalizes the host's data.
 template <class Callback>
-NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* name, uint16_t length, Callback callback,
-                                     tercel_finalizer finalize, size_t extra_bytes = 0) {
+NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* name, uint16_t length,
+                                     Callback callback, tercel_finalizer finalize, size_t extra_bytes = 0) {
   auto* bytes = Heap::current().make<Bytes>(sizeof(Cell) + sizeof(Callback) + extra_bytes);
   *bytes->at<Callback>(sizeof(Cell)) = callback;
-  NativeFunction* function = NativeFunction::create(realm, body, length, name ? String::from_utf8(name) : nullptr);
+  NativeFunction* function =
+      NativeFunction::create(realm, body, length, name ? String::from_utf8(name) : nullptr);
   function->captured[0].set(function, Value::cell(bytes));
   function->captured[1].set(function, HostObject::create(nullptr, nullptr, callback.data, 0, finalize));
   return function;
@@ -158,10 +167,12 @@ tercel_value tercel_new_numeric_function(tercel_context* context, const char* na
   return tercel_new_direct_function(context, name, &direct, nullptr, data, finalize);
 }
 
-tercel_value tercel_new_direct_function(tercel_context* context, const char* name, const tercel_direct_call* direct,
-                                        tercel_function general, void* data, tercel_finalizer finalize) {
+tercel_value tercel_new_direct_function(tercel_context* context, const char* name,
+                                        const tercel_direct_call* direct, tercel_function general, void* data,
+                                        tercel_finalizer finalize) {
   const uint16_t length = direct->count - direct->has_receiver;
-  if (direct->result_size > TERCEL_MAX_INLINE_SIZE) return tercel_new_function(context, name, length, general, data, finalize);
+  if (direct->result_size > TERCEL_MAX_INLINE_SIZE)
+    return tercel_new_function(context, name, length, general, data, finalize);
   return create(context, [&](Realm& realm) {
     const DirectCall call{.function = std::bit_cast<decltype(call.function)>(direct->function),
                           .data = data,
@@ -193,10 +204,11 @@ tercel_value tercel_new_constructor(tercel_context* context, const char* name, u
   });
 }
 
-tercel_status tercel_call(tercel_context* context, tercel_value function, tercel_value receiver,
-                          const tercel_value* arguments, size_t count, tercel_value* result) {
-  // Hosts call this the most, so it does without `produce` and a frame of its own, and reads the arguments straight
-  // into the callee's. The handles keep all that it holds alive.
+[[gnu::flatten]] tercel_status tercel_call(tercel_context* context, tercel_value function,
+                                           tercel_value receiver, const tercel_value* arguments, size_t count,
+                                           tercel_value* result) {
+  // Hosts call this the most, so it does without `produce` and a frame of its own, and reads the arguments
+  // straight into the callee's. The handles keep all that it holds alive.
   HostContext& entered = HostContext::of(context);
   Embedding& embedding = entered.embedding;
   const ApiCall scope(embedding, &entered);

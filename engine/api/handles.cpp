@@ -33,7 +33,11 @@ tercel_value Handles::add_cell(Value value, uint32_t context, Life life) {
   const uint32_t index = vacant_.back();
   vacant_.pop_back();
   Entry& entry = entries_[index];
-  entry = {.value = value, .name = entry.name, .place_in_scoped = kNone, .context = context, .is_weak = life == Life::kWeak};
+  entry = {.value = value,
+           .name = entry.name,
+           .place_in_scoped = kNone,
+           .context = context,
+           .is_weak = life == Life::kWeak};
   if (life == Life::kScoped && scope_start_ != kNone) {
     entry.place_in_scoped = scoped_.size();
     scoped_.push_back(index);
@@ -73,12 +77,12 @@ void Handles::release_scope() {
 
 void Handles::trace(Marker& marker) {
   for (Entry& entry : entries_) {
-    if (!marker.is_full() || !(std::exchange(entry.is_owned, false) || entry.is_weak)) marker.mark(entry.value);
+    if (!std::exchange(entry.is_owned, false) && !(entry.is_weak && marker.is_full()))
+      marker.mark(entry.value);
   }
 }
 
 void Handles::sweep(const Marker& marker) {
-  if (!marker.is_full()) return;
   for (Entry& entry : entries_) {
     if (!marker.is_dead(entry.value.cell_index_or_zero())) continue;
     // The owner of a strong one has died too, and may have forgotten to release it.

@@ -2,8 +2,8 @@
 
 // How a host holds script values safely.
 
-#include <vector>
 #include <utility>
+#include <vector>
 
 #include "engine/value/value.h"
 #include "gc/marker.h"
@@ -11,8 +11,8 @@
 
 namespace tercel {
 
-// The values that the host holds. A handle to a cell names a slot and that slot's generation; any other value is
-// its own handle. A slot whose generations have run out is retired, so a released handle never comes back.
+// The values that the host holds. A handle to a cell names a slot and that slot's generation; any other value
+// is its own handle. A slot whose generations have run out is retired, so a released handle never comes back.
 class Handles {
  public:
   // The handles made while one of these exists are released with it.
@@ -42,7 +42,7 @@ class Handles {
     uint32_t context;  // The id of the context that it was made through.
     bool is_weak;
     bool is_saved;  // It was there at the savepoint.
-    bool is_owned;  // In a full collection: by a host object, which marks it if that is alive.
+    bool is_owned;  // In a collection: by a host object, which marks it if that is alive.
   };
 
   Handles();
@@ -50,7 +50,9 @@ class Handles {
   // The handle of a value that refers to no cell.
   static tercel_value immediate(Value value) { return {value.bits() ^ Value::undefined().bits()}; }
   // The reverse. For any other handle it gives something that is no number, boolean, null or undefined.
-  static Value decode(tercel_value handle) { return Value::from_bits(handle.opaque ^ Value::undefined().bits()); }
+  static Value decode(tercel_value handle) {
+    return Value::from_bits(handle.opaque ^ Value::undefined().bits());
+  }
   static bool is_immediate(tercel_value handle) {
     const Value bits = decode(handle);
     return bits.is_number() || bits.is_nullish() || bits.is_boolean();
@@ -89,8 +91,8 @@ class Handles {
   void save(Snapshot& snapshot);
 
  private:
-  // A name is these bits, which no value has; then 49 for the generation and the slot. The first slots are used
-  // the most, so they leave more of those to the generation.
+  // A name is these bits, which no value has; then 49 for the generation and the slot. The first slots are
+  // used the most, so they leave more of those to the generation.
   static constexpr uint64_t kNameTag = uint64_t{0xFFFC} << 48;
   static constexpr uint64_t kHighSlot = uint64_t{1} << 49;
   static constexpr uint32_t kLowSlotCount = 1 << 12;
@@ -99,7 +101,9 @@ class Handles {
   static constexpr uint32_t kMaxEntries = kSlotCount - 8;
   static constexpr uint32_t kNone = UINT32_MAX;
 
-  static uint64_t slot_count_for(uint32_t index) { return index < kLowSlotCount ? kLowSlotCount : kSlotCount; }
+  static uint64_t slot_count_for(uint32_t index) {
+    return index < kLowSlotCount ? kLowSlotCount : kSlotCount;
+  }
   uint64_t first_name_of(uint32_t index) const;
   tercel_value add_cell(Value value, uint32_t context, Life life);
   void release(Entry& entry);

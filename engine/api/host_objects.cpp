@@ -4,13 +4,15 @@
 
 #include "engine/api/embedding.h"
 #include "engine/object/shape.h"
-#include "gc/snapshot.h"
 #include "engine/vm/operations/operations.h"
+#include "gc/snapshot.h"
 
 namespace tercel {
 
 void HostObjects::add_base(const void* type, const void* base, Cast cast) {
-  const auto is = [](const void* wanted) { return [wanted](const void* each, void*) { return each == wanted; }; };
+  const auto is = [](const void* wanted) {
+    return [wanted](const void* each, void*) { return each == wanted; };
+  };
   if (for_each_base(type, nullptr, is(base)) || for_each_base(base, nullptr, is(type))) return;
   types_[type].bases.push_back({base, cast});
   types_[base].is_base = true;
@@ -26,7 +28,8 @@ void* HostObjects::cast_to_base(const void* type, void* data, const void* base) 
 }
 
 const void* HostObjects::interceptors_purpose(const void* type, bool creates) {
-  if (creates && !types_[type].interceptors_purpose) types_[type].interceptors_purpose = std::make_unique<char>();
+  if (creates && !types_[type].interceptors_purpose)
+    types_[type].interceptors_purpose = std::make_unique<char>();
   const auto found = types_.find(type);
   return found == types_.end() ? nullptr : found->second.interceptors_purpose.get();
 }
@@ -48,7 +51,8 @@ HostObject* HostObjects::find(uint32_t context, const void* type, const void* da
 void HostObjects::forget_identities(Known& known) {
   for (const Identity& identity : known.identities) {
     const auto found = by_identity_.find(identity);
-    if (found != by_identity_.end() && found->second.index() == known.object.index()) by_identity_.erase(found);
+    if (found != by_identity_.end() && found->second.index() == known.object.index())
+      by_identity_.erase(found);
   }
 }
 
@@ -62,9 +66,11 @@ void HostObjects::detach(HostData* object) {
   }
 }
 
-void HostObjects::find_owned(Handles& handles) {
-  for (const Known& known : known_) {
+void HostObjects::find_owned(Handles& handles, const Marker& marker) {
+  for (const Known& known : std::span(known_).subspan(marker.is_full() ? 0 : old_count_)) {
     HostObject& object = *known.object;
+    // A young collection may never trace one that is marked already.
+    if (!marker.is_full() && !marker.is_dead(object.index())) continue;
     object.is_traced = object.trace_hook && object.type &&
                        !(object.is_shared_hook && call_host(object.is_shared_hook, object.owner));
     if (object.is_traced) trace(object, {handles, nullptr});
@@ -74,9 +80,11 @@ void HostObjects::find_owned(Handles& handles) {
 void HostObjects::keep_shared(Marker& marker, absl::FunctionRef<bool(uint32_t)> is_held) {
   for (const Known& known : std::span(known_).subspan(marker.is_full() ? 0 : old_count_)) {
     const HostObject& object = *known.object;
-    const bool is_changed = object.shape() != object.plain_shape.get() || object.elements || object.is_weak_key;
+    const bool is_changed =
+        object.shape() != object.plain_shape.get() || object.elements || object.is_weak_key;
     if (!is_changed || !object.type || object.unique_in == 0) continue;
-    if (object.is_shared_hook && is_held(object.unique_in) && call_host(object.is_shared_hook, object.owner)) {
+    if (object.is_shared_hook && is_held(object.unique_in) &&
+        call_host(object.is_shared_hook, object.owner)) {
       marker.mark(&object);
     } else if (object.parent.is_object()) {
       marker.is_full() ? marker.mark_if_alive(object.parent.payload(), object.index()) : marker.mark(&object);
@@ -89,7 +97,8 @@ void HostObjects::sweep_from(size_t first, const Marker& marker) {
     if (marker.is_dead(known.object.index())) forget_identities(known);
     return marker.is_dead(known.object.index());
   };
-  known_.erase(std::remove_if(known_.begin() + static_cast<ptrdiff_t>(first), known_.end(), is_dead), known_.end());
+  known_.erase(std::remove_if(known_.begin() + static_cast<ptrdiff_t>(first), known_.end(), is_dead),
+               known_.end());
   old_count_ = known_.size();
 }
 
@@ -129,8 +138,8 @@ void* data_of(tercel_context* context, tercel_value value, const void* type, boo
 
 }  // namespace
 
-tercel_value tercel_new_host_object(tercel_context* context, tercel_value prototype, const void* type, void* data,
-                                    size_t size, tercel_finalizer finalize) {
+tercel_value tercel_new_host_object(tercel_context* context, tercel_value prototype, const void* type,
+                                    void* data, size_t size, tercel_finalizer finalize) {
   const tercel_host_object object{
       .type = type, .data = data, .size = size, .prototype = prototype, .owner = data, .finalize = finalize};
   return tercel_wrap_host_object(context, &object);
@@ -141,8 +150,9 @@ tercel_value tercel_wrap_host_object(tercel_context* context, const tercel_host_
     Embedding& embedding = Embedding::of(realm);
     const Value given = embedding.handles.get(wanted->prototype);
     Object* usual = usual_prototype(realm, wanted->type);
-    HostObject* object = HostObject::create(given.is_object() ? given.as_object() : usual, wanted->type, wanted->data,
-                                            wanted->size, wanted->finalize, interceptors_of(embedding, realm, wanted->type));
+    HostObject* object =
+        HostObject::create(given.is_object() ? given.as_object() : usual, wanted->type, wanted->data,
+                           wanted->size, wanted->finalize, interceptors_of(embedding, realm, wanted->type));
     object->owner = wanted->owner;
     if (wanted->is_read_only) object->writable_type = nullptr;
     if (wanted->is_unique) object->unique_in = HostContext::of(context).id;
@@ -152,13 +162,14 @@ tercel_value tercel_wrap_host_object(tercel_context* context, const tercel_host_
     const Value parent = embedding.handles.get(wanted->parent);
     if (parent.is_object()) object->parent.set(object, parent);
     if (auto* whole = parent.try_as<HostObject>()) whole->has_children = true;
-    if (wanted->is_unique || wanted->trace || wanted->is_shared || parent.is_object()) embedding.objects.add(object);
+    if (wanted->is_unique || wanted->trace || wanted->is_shared || parent.is_object())
+      embedding.objects.add(object);
     return object;
   });
 }
 
-tercel_value tercel_new_inline_object(tercel_context* context, tercel_value prototype, const void* type, size_t size,
-                                      void** data) {
+tercel_value tercel_new_inline_object(tercel_context* context, tercel_value prototype, const void* type,
+                                      size_t size, void** data) {
   *data = nullptr;
   if (size > TERCEL_MAX_INLINE_SIZE) return tercel_undefined();
   return create(context, [&](Realm& realm) {
@@ -191,11 +202,13 @@ void* tercel_writable_host_data(tercel_context* context, tercel_value value, con
   return data_of(context, value, type, true);
 }
 
-bool tercel_find_host_object(tercel_context* context, const void* type, const void* data, tercel_value* result) {
+bool tercel_find_host_object(tercel_context* context, const void* type, const void* data,
+                             tercel_value* result) {
   return enter(context, [&](Embedding& embedding, Realm&) {
     Object* found = embedding.objects.find(HostContext::of(context).id, type, data);
     if (Cell* cell = found ? nullptr : embedding.engine.heap.find_cell(data);
-        cell && kind_of(cell) == InlineHostObject::kKind && HostData::data_of(static_cast<Object*>(cell), type) == data)
+        cell && kind_of(cell) == InlineHostObject::kKind &&
+        HostData::data_of(static_cast<Object*>(cell), type) == data)
       found = static_cast<Object*>(cell);
     if (found) embedding.write(found, result);
     return found != nullptr;
@@ -212,6 +225,12 @@ bool tercel_describe_host_object(tercel_context* context, tercel_value value, te
       result->finalize = outer->finalize;
     }
     return true;
+  });
+}
+
+void tercel_make_host_object_writable(tercel_context* context, tercel_value value) {
+  enter(context, [&](Embedding& embedding, Realm&) {
+    if (HostData* object = HostData::of(embedding.handles.get(value))) object->writable_type = object->type;
   });
 }
 
@@ -235,8 +254,9 @@ void tercel_add_base(tercel_runtime* runtime, const void* type, const void* base
 
 tercel_status tercel_intercept(tercel_context* context, const void* type, const tercel_interceptors* given) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
-    const tercel_value handles[] = {given->get_name,  given->set_name,     given->remove_name, given->get_index,
-                                    given->set_index, given->remove_index, given->keys};
+    const tercel_value handles[] = {given->get_name,  given->set_name,  given->remove_name,
+                                    given->get_index, given->set_index, given->remove_index,
+                                    given->keys};
     const ValueArray* earlier = interceptors_of(embedding, realm, type);
     ValueArray* functions = ValueArray::create(earlier ? earlier->values() : Values(), std::size(handles));
     for (size_t i = 0; i < std::size(handles); ++i) {
@@ -244,7 +264,8 @@ tercel_status tercel_intercept(tercel_context* context, const void* type, const 
       if (!function.is_undefined()) TRY(require_callable(realm, function));
       if (!function.is_undefined() || !earlier) functions->set(i, function);
     }
-    embedding.set_context_value(realm, embedding.objects.interceptors_purpose(type, true), Value::cell(functions));
+    embedding.set_context_value(realm, embedding.objects.interceptors_purpose(type, true),
+                                Value::cell(functions));
     return {};
   });
 }

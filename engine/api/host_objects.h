@@ -1,10 +1,11 @@
 #pragma once
 
-// What a runtime knows of its host's objects: their base types, which stands for which data, and what they hold.
+// What a runtime knows of its host's objects: their base types, which stands for which data, and what they
+// hold.
 //
-// A handle is a root, so one that a host object holds would keep a cycle through that object alive for ever. So a
-// full collection first asks each object that the host cannot reach for its handles, and leaves those out of the
-// roots. If the object then turns out to be alive, it is asked again, and marks them.
+// A handle is a root, so one that a host object holds would keep a cycle through that object alive for ever.
+// So a full collection first asks each object that the host cannot reach for its handles, and leaves those
+// out of the roots. If the object then turns out to be alive, it is asked again, and marks them.
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
@@ -25,7 +26,9 @@ class HostObjects {
   using TraceHook = void (*)(void* owner, tercel_tracer*);
   using Cast = void* (*)(void* data);
 
-  static void set_trace_hook(HostObject& object, TraceHook hook) { object.trace_hook = std::bit_cast<void (*)()>(hook); }
+  static void set_trace_hook(HostObject& object, TraceHook hook) {
+    object.trace_hook = std::bit_cast<void (*)()>(hook);
+  }
   static void trace(const HostObject& object, tercel_tracer tracer) {
     call_host(std::bit_cast<TraceHook>(object.trace_hook), object.owner, &tracer);
   }
@@ -42,7 +45,8 @@ class HostObjects {
              return for_each_base(base.type, base.cast && data ? base.cast(data) : data, visit);
            });
   }
-  // The purpose under which contexts keep a type's interceptors. Null if none has any, unless it `creates` one.
+  // The purpose under which contexts keep a type's interceptors. Null if none has any, unless it `creates`
+  // one.
   const void* interceptors_purpose(const void* type, bool creates);
 
   // For an object that is unique, has a parent, or has one of the hooks for tracing.
@@ -50,8 +54,8 @@ class HostObjects {
   HostObject* find(uint32_t context, const void* type, const void* data) const;
   void detach(HostData* object);
 
-  // In a full collection, before the roots.
-  void find_owned(Handles& handles);
+  // Before the roots are marked.
+  void find_owned(Handles& handles, const Marker& marker);
   // Marks what scripts have changed, and the host may give them again.
   void keep_shared(Marker& marker, absl::FunctionRef<bool(uint32_t context)> is_held);
   void sweep(const Marker& marker);

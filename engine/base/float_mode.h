@@ -15,10 +15,10 @@ class FloatMode {
   // While one exists, the thread is in the default mode.
   class ForEngine {
    public:
-    ForEngine() : outer_(host_) { take_over(); }
+    [[gnu::always_inline]] ForEngine() : outer_(host_) { take_over(); }
     ForEngine(const ForEngine&) = delete;
     ForEngine& operator=(const ForEngine&) = delete;
-    ~ForEngine() {
+    [[gnu::always_inline]] ~ForEngine() {
       hand_back();
       host_ = outer_;
     }
@@ -37,10 +37,12 @@ class FloatMode {
   };
 
  private:
-  static void take_over() {
+  [[gnu::always_inline]] static void take_over() {
     host_.reset();
-    if (is_surely_default_float_mode()) [[likely]]
-      return;
+    if (!is_surely_default_float_mode()) [[unlikely]]
+      switch_to_default();
+  }
+  [[gnu::cold, gnu::noinline]] static void switch_to_default() {
     fegetmode(&host_.emplace());
     fesetmode(FE_DFL_MODE);
   }
@@ -55,7 +57,7 @@ class FloatMode {
 
 // Calls a function of the host's, in the host's mode.
 template <class Function, class... Arguments>
-auto call_host(Function* function, Arguments... arguments) {
+[[gnu::always_inline]] inline auto call_host(Function* function, Arguments... arguments) {
   const FloatMode::ForHost float_mode;
   return function(arguments...);
 }

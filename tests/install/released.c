@@ -63,13 +63,6 @@ VALUE(TERCEL_LIBRARY_TIMERS, 2);
 VALUE(TERCEL_LIBRARY_TEXT, 4);
 VALUE(TERCEL_LIBRARY_CLONE, 8);
 VALUE(TERCEL_LIBRARY_ALL, 15);
-VALUE(TERCEL_LIBRARY_URL, 16);
-VALUE(TERCEL_LIBRARY_CRYPTO, 32);
-VALUE(TERCEL_LIBRARY_EVENTS, 64);
-VALUE(TERCEL_LIBRARY_MESSAGES, 128);
-VALUE(TERCEL_LIBRARY_IMMEDIATE, 256);
-VALUE(TERCEL_LIBRARY_SELF, 512);
-VALUE(TERCEL_LIBRARY_WEB, 1008);
 VALUE(TERCEL_LIBRARY_COLOR, 65536);
 
 VALUE(sizeof(tercel_value), 8);
@@ -235,9 +228,4 @@ tercel_status tercel_install_library(tercel_context*, uint32_t);
 tercel_status tercel_inspect(tercel_context*, tercel_value, bool, tercel_text*);
 tercel_status tercel_eval_input(tercel_context*, const char*, size_t, tercel_value*);
 bool tercel_is_input_incomplete(tercel_context*, const char*, size_t);
-tercel_status tercel_compile_function(tercel_context*, tercel_value, const char*, const char*, tercel_value,
-                                      tercel_value*);
-tercel_status tercel_new_open_module(tercel_context*, const char*, tercel_value, bool, tercel_value*);
-tercel_status tercel_require_module(tercel_context*, tercel_value, tercel_value*);
-tercel_status tercel_lexical_names(tercel_context*, tercel_value*);
 // NOLINTEND(readability-redundant-declaration, readability-named-parameter, bugprone-sizeof-expression)

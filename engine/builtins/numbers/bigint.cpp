@@ -53,7 +53,7 @@ Result<Value> to_locale_string(Realm& realm, CallArgs args) {
 }
 
 constexpr Method kFunctions[] = {
-    {"asUintN", 2, wrap_to_bits<&BigInt::as_uint_n>},
+    {"asUintN", 2, wrap_to_bits<&BigInt::as_uint_n>, KnownBuiltin::kBigIntAsUintN},
     {"asIntN", 2, wrap_to_bits<&BigInt::as_int_n>},
 };
 

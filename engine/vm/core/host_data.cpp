@@ -7,7 +7,9 @@
 namespace tercel {
 
 // Data that the host has taken back stays so.
-void HostData::save(Snapshot& snapshot) { snapshot.spare_bytes(static_cast<void*>(&type), 3 * sizeof(void*)); }
+void HostData::save(Snapshot& snapshot) {
+  snapshot.spare_bytes(static_cast<void*>(&type), 3 * sizeof(void*));
+}
 
 // The host owns the state of its objects, wherever they happen to lie.
 void InlineHostObject::save(Snapshot& snapshot) {
@@ -15,8 +17,8 @@ void InlineHostObject::save(Snapshot& snapshot) {
   HostData::save(snapshot);
 }
 
-HostObject* HostObject::create(Object* prototype, const void* type, void* data, size_t size, Finalizer finalize,
-                               ValueArray* interceptors) {
+HostObject* HostObject::create(Object* prototype, const void* type, void* data, size_t size,
+                               Finalizer finalize, ValueArray* interceptors) {
   // Past the limit the object is made all the same, and the script is stopped at its next poll.
   if (!Heap::current().try_charge(size)) Heap::current().charge(size);
   // Caches go by the shape alone, so an object with interceptors has one that no other has.
@@ -55,7 +57,7 @@ void HostObject::resize(ptrdiff_t change) {
 void HostObject::trace(Marker& marker) const {
   Object::trace(marker);
   marker.mark_all(parent, interceptors, plain_shape);
-  if (is_traced && marker.is_full()) runtime().host->trace_held(*this, marker);
+  if (is_traced) runtime().host->trace_held(*this, marker);
 }
 
 void HostObject::save(Snapshot& snapshot) {

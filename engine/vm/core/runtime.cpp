@@ -2,8 +2,8 @@
 
 #include "engine/vm/core/runtime.h"
 
-#include <thread>
 #include <algorithm>
+#include <thread>
 
 #include "engine/base/native_stack.h"
 #include "engine/vm/core/function_code.h"
@@ -15,16 +15,19 @@ namespace tercel {
 void Runtime::Entered::find_stack() {
   if (!thread_stack.high) thread_stack = find_native_stack();
   // A fiber's stack may lie inside the thread's.
-  auto* const here = reinterpret_cast<char*>(this);
+  auto* const here = static_cast<char*>(__builtin_frame_address(0));
   const auto fiber = std::ranges::upper_bound(runtime_.fiber_stacks, here, {}, &StackBounds::high);
   const bool is_on_fiber = fiber != runtime_.fiber_stacks.end() && fiber->contains(here);
   const bool is_known = is_on_fiber || thread_stack.contains(here);
   // An unknown stack is taken to end here, which leaves room for no script.
-  const StackBounds bounds = is_on_fiber ? *fiber : is_known ? thread_stack : StackBounds{here, here + sizeof *this};
+  const StackBounds bounds = is_on_fiber ? *fiber
+                             : is_known  ? thread_stack
+                                         : StackBounds{here, here + sizeof *this};
   if (runtime_.scope_depth_ > 1) {
     if (bounds.low == runtime_.stack_.low) return;
     has_switched_ = true;
-    LeftStack& left = runtime_.left_stacks_.emplace_front(LeftStack{{}, runtime_.stack_, runtime_.is_stack_unknown_});
+    LeftStack& left =
+        runtime_.left_stacks_.emplace_front(LeftStack{{}, runtime_.stack_, runtime_.is_stack_unknown_});
     runtime_.heap.leave_stack(left.words, runtime_.stack_end_at_callback_);
   }
   runtime_.use_stack(bounds);
@@ -42,7 +45,8 @@ void Runtime::Entered::switch_back() {
 
 // The frames of both calls lie on one stack of the runtime's, so neither could go on.
 void Runtime::fail_out_of_order() {
-  std::fputs("tercel: a host function returned while a later call into its runtime was still waiting\n", stderr);
+  std::fputs("tercel: a host function returned while a later call into its runtime was still waiting\n",
+             stderr);
   std::abort();
 }
 

@@ -5,17 +5,17 @@
 
 #include <atomic>
 #include <chrono>
+#include <forward_list>
 #include <functional>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
-#include <forward_list>
 
 #include "engine/base/float_mode.h"
+#include "engine/base/native_stack.h"
 #include "engine/object/realm.h"
 #include "engine/vm/core/function_code.h"
-#include "engine/base/native_stack.h"
 
 namespace tercel {
 
@@ -65,11 +65,11 @@ class Runtime : public ObjectRuntime {
   // thread or a fiber enter while it waits.
   class Entered {
    public:
-    explicit Entered(Runtime& runtime)
+    [[gnu::always_inline]] explicit Entered(Runtime& runtime)
         : runtime_(runtime), outer_base_(std::exchange(heap_base, runtime.heap.base())) {
       const bool is_outermost = runtime.scope_depth_++ == 0;
-      if (!(is_outermost ? thread_stack : runtime.stack_).contains(this) || !runtime.fiber_stacks.empty())
-          [[unlikely]] {
+      if (!(is_outermost ? thread_stack : runtime.stack_).contains(__builtin_frame_address(0)) ||
+          !runtime.fiber_stacks.empty()) [[unlikely]] {
         find_stack();
       } else if (is_outermost) {
         runtime.use_stack(thread_stack);
@@ -77,7 +77,7 @@ class Runtime : public ObjectRuntime {
     }
     Entered(const Entered&) = delete;
     Entered& operator=(const Entered&) = delete;
-    ~Entered() {
+    [[gnu::always_inline]] ~Entered() {
       if (has_switched_) [[unlikely]]
         switch_back();
       if (--runtime_.scope_depth_ == 0) runtime_.heap.set_stack_origin(nullptr);

@@ -97,8 +97,10 @@ TEST_F(Conversions, IntegersAreExact) {
   EXPECT_THROW(context_.eval<uint64_t>("-1"), Error);
   EXPECT_THROW(context_.eval<int64_t>("2 ** 53"), Error);
   EXPECT_THROW(context_.eval<int>("NaN"), Error);
-  EXPECT_EQ(failure_of([&] { context_.value(UINT64_MAX); }),
-            "RangeError: 18446744073709551615 is too large to be an exact number");
+  EXPECT_EQ(context_.value(UINT64_MAX).kind(), TERCEL_KIND_BIGINT);
+  EXPECT_EQ(context_.value(UINT64_MAX).as<uint64_t>(), UINT64_MAX);
+  EXPECT_EQ(context_.eval<int64_t>("-(2n ** 63n)"), INT64_MIN);
+  EXPECT_THROW(context_.eval<int64_t>("2n ** 63n"), Error);
 }
 
 TEST_F(Conversions, BytesAreNotCopied) {

@@ -67,6 +67,9 @@ class Subject {
 
   void collect() const { tercel_collect_garbage(runtime_); }
 
+  bool savepoint() const { return tercel_savepoint(runtime_); }
+  bool rewind() const { return tercel_rewind(runtime_); }
+
   Outcome run() const {
     tercel_value value{};
     tercel_text json{"", 0};
@@ -102,8 +105,10 @@ class Sweep : public testing::TestWithParam<const char*> {
         tripwire.chances_left = chance;
         Outcome outcome = subject.run();
         if (tripwire.is_set()) break;
-        // After the program's last poll, the stop is left for the next call.
+        // After the program's last poll, an interrupt is left for the next call. A memory stop is no longer
+        // due.
         if (outcome == expected_) outcome = subject.run();
+        if (outcome == expected_ && stop == TERCEL_MEMORY_LIMIT) continue;
         ASSERT_EQ(outcome, (Outcome{stop, ""})) << "tier " << tier << ", chance " << chance;
         ASSERT_EQ(subject.run(), expected_) << "tier " << tier << ", after chance " << chance;
       }
@@ -122,6 +127,28 @@ TEST_P(Sweep, TheMemoryLimitAtEachAllocation) {
 TEST_P(Sweep, AnInterruptAtEachPoll) {
   if (!TERCEL_ASSERTIONS) GTEST_SKIP() << "polls are counted only with -Dassertions=true";
   sweep([](Runtime& engine) -> Tripwire& { return engine.poll_tripwire; }, TERCEL_INTERRUPTED);
+}
+
+TEST_P(Sweep, ARewindAfterAStopAtEachAllocation) {
+  for (const int warm_up_runs : {0, 1, 40}) {
+    const Subject subject(GetParam(), TERCEL_TIER_OPTIMIZING);
+    subject.controller().do_without(Gear::kLlvm);
+    for (int run = 0; run < warm_up_runs; ++run) ASSERT_EQ(subject.run(), expected_);
+    ASSERT_TRUE(subject.savepoint());
+    const size_t used = subject.engine().heap.used_bytes();
+    Tripwire& tripwire = subject.engine().heap.limit_tripwire();
+    uint32_t chance = 1;
+    for (;; chance += 1 + chance / 100) {
+      tripwire.chances_left = chance;
+      subject.run();
+      if (tripwire.is_set()) break;
+      ASSERT_TRUE(subject.rewind());
+      ASSERT_EQ(subject.run(), expected_) << warm_up_runs << " runs, chance " << chance;
+      ASSERT_TRUE(subject.rewind());
+      ASSERT_EQ(subject.engine().heap.used_bytes(), used) << warm_up_runs << " runs, chance " << chance;
+    }
+    EXPECT_GT(chance, 1U);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Programs, Sweep, testing::ValuesIn(kPrograms),

@@ -331,6 +331,34 @@ TEST(Ir, CallsANumericHostFunctionWithoutBoxing) {
   EXPECT_TRUE(absl::StrContains(engine.dump, "double = Load frame")) << engine.dump;
 }
 
+TEST(Ir, ReadsAndWritesAHostsNumericMemberInPlace) {
+  Engine engine({.eager = true, .dump_kinds = kDumpIr, .dump_only = "f"});
+  tercel_context* context = engine.context();
+  static constexpr char kType = 0;
+  static int calls = 0;
+  const auto count = [](tercel_context*, void*, const tercel_operand*, tercel_operand* result) {
+    result->number = ++calls;
+    return TERCEL_OK;
+  };
+  const tercel_parameter parameters[] = {{&kType, true}, {nullptr, false}};
+  tercel_direct_call direct{count, parameters,          1, true, TERCEL_RESULT_NUMBER, nullptr,
+                            0,     TERCEL_FIELD_DOUBLE, 8};
+  const tercel_value get = tercel_new_direct_function(context, "x", &direct, nullptr, nullptr, nullptr);
+  direct.count = 2;
+  const tercel_value set = tercel_new_direct_function(context, "x", &direct, nullptr, nullptr, nullptr);
+  void* data = nullptr;
+  const tercel_value prototype = tercel_new_object(context);
+  const tercel_value object = tercel_new_inline_object(context, prototype, &kType, 2 * sizeof(double), &data);
+  ASSERT_EQ(tercel_define_accessor(context, prototype, "x", get, set), TERCEL_OK);
+  tercel_set(context, tercel_global(context), "point", object);
+  engine.eval("function f(p) { return p.x += 1.5; } for (let i = 0; i < 20; i++) f(point);");
+  calls = 0;
+  static_cast<double*>(data)[1] = 4;
+  EXPECT_EQ(engine.text("f(point)"), "5.5");
+  EXPECT_EQ(static_cast<double*>(data)[1], 5.5);
+  EXPECT_EQ(calls, 0) << engine.dump;
+}
+
 TEST(Ir, WritesInlineUnlessTheTargetIsUnusual) {
   EXPECT_EQ(graph_of("function f(o) { o.x = 1; }", "f({x: 0})").count("Call"), 0);
   EXPECT_GT(graph_of("function f(o) { o.x = 1; }", "f(Object.freeze({x: 0}))").count("CallHelper"), 0);

@@ -26,8 +26,8 @@ typedef struct tercel_host_object {
   // Names the handles and contexts that the data holds. They then keep nothing alive unless this object is
   // alive, so a cycle through it is collected.
   void (*trace)(void* owner, tercel_tracer* tracer);
-  // Whether the host can still reach the data by itself. Meanwhile what the data holds stays alive; and so does
-  // this object, if scripts have changed it and the host holds its context.
+  // Whether the host can still reach the data by itself. Meanwhile what the data holds stays alive; and so
+  // does this object, if scripts have changed it and the host holds its context.
   bool (*is_shared)(void* owner);
 
   // A value to keep alive, such as the object that the data is a member of.
@@ -44,31 +44,37 @@ TERCEL_API void tercel_trace_value(tercel_tracer* tracer, tercel_value value);
 TERCEL_API void tercel_trace_context(tercel_tracer* tracer, tercel_context* context);
 
 enum { TERCEL_MAX_INLINE_SIZE = 128 };
-// A unique object whose data lies inside it, and so needs no finalizer. The data is zeroed and aligned to 8. It is
-// NULL if it would be too large.
-TERCEL_API tercel_value tercel_new_inline_object(tercel_context* context, tercel_value prototype, const void* type,
-                                                 size_t size, void** data);
+// A unique object whose data lies inside it, and so needs no finalizer. The data is zeroed and aligned to 8.
+// It is NULL if it would be too large.
+TERCEL_API tercel_value tercel_new_inline_object(tercel_context* context, tercel_value prototype,
+                                                 const void* type, size_t size, void** data);
 
 // False if the context has no living unique object for this data.
 TERCEL_API bool tercel_find_host_object(tercel_context* context, const void* type, const void* data,
                                         tercel_value* result);
 // As tercel_host_data, but NULL for an object that is read-only.
 TERCEL_API void* tercel_writable_host_data(tercel_context* context, tercel_value value, const void* type);
+// It is no longer read-only.
+TERCEL_API void tercel_make_host_object_writable(tercel_context* context, tercel_value value);
 // Fills in `type`, `data`, `owner`, `finalize` and `is_read_only`. False for any other value.
-TERCEL_API bool tercel_describe_host_object(tercel_context* context, tercel_value value, tercel_host_object* result);
+TERCEL_API bool tercel_describe_host_object(tercel_context* context, tercel_value value,
+                                            tercel_host_object* result);
 // Takes the data away from an object, and from those that have it as their parent. They then have no type.
 TERCEL_API void tercel_detach_host_object(tercel_context* context, tercel_value value);
 // Counts more or fewer bytes against the memory limit for as long as the object, or its last parent, lives.
 TERCEL_API void tercel_resize_host_object(tercel_context* context, tercel_value value, ptrdiff_t change);
 
-// Lets objects of `type` pass for those of `base`, in the whole runtime. Without `cast` their data is the same.
-TERCEL_API void tercel_add_base(tercel_runtime* runtime, const void* type, const void* base, void* (*cast)(void* data));
+// Lets objects of `type` pass for those of `base`, in the whole runtime. Without `cast` their data is the
+// same.
+TERCEL_API void tercel_add_base(tercel_runtime* runtime, const void* type, const void* base,
+                                void* (*cast)(void* data));
 
 // ---- Interceptors
 
-// Functions that answer for an object's properties, each called with the object as `this`. Any may be undefined.
-// `get(key)` gives undefined if there is no such property. `set(key, value)` and `remove(key)` give false to
-// refuse, which is a TypeError if `get` knows the key, and otherwise leaves it to the object's own properties.
+// Functions that answer for an object's properties, each called with the object as `this`. Any may be
+// undefined. `get(key)` gives undefined if there is no such property. `set(key, value)` and `remove(key)`
+// give false to refuse, which is a TypeError if `get` knows the key, and otherwise leaves it to the object's
+// own properties.
 typedef struct tercel_interceptors {
   // For strings, other than the members of the class.
   tercel_value get_name, set_name, remove_name;
@@ -78,15 +84,18 @@ typedef struct tercel_interceptors {
   tercel_value keys;
 } tercel_interceptors;
 
-// For the objects of this type, or one derived from it, that tercel_wrap_host_object makes in the context from now
-// on. Those that are not undefined replace any that it had.
+// For the objects of this type, or one derived from it, that tercel_wrap_host_object makes in the context
+// from now on. Those that are not undefined replace any that it had.
 TERCEL_API tercel_status tercel_intercept(tercel_context* context, const void* type,
                                           const tercel_interceptors* interceptors);
-// An array to scripts, whose items and `length` are those of an object with interceptors. An object has one view.
-TERCEL_API tercel_status tercel_array_view(tercel_context* context, tercel_value object, tercel_value* result);
-// For a copy whose changes would be lost: a view of a plain object or array, and those in it, that throws when it
-// is changed. Any other value is given as it is.
-TERCEL_API tercel_status tercel_read_only_view(tercel_context* context, tercel_value value, tercel_value* result);
+// An array to scripts, whose items and `length` are those of an object with interceptors. An object has one
+// view.
+TERCEL_API tercel_status tercel_array_view(tercel_context* context, tercel_value object,
+                                           tercel_value* result);
+// For a copy whose changes would be lost: a view of a plain object or array, and those in it, that throws
+// when it is changed. Any other value is given as it is.
+TERCEL_API tercel_status tercel_read_only_view(tercel_context* context, tercel_value value,
+                                               tercel_value* result);
 
 // ---- Direct calls
 
@@ -129,13 +138,14 @@ typedef struct tercel_direct_call {
   tercel_result_kind result;
   const void* result_type;
   size_t result_size;
-  // The function only reads this member of its receiver or, if it has a second parameter, writes it. Optimized
-  // code then does that itself.
+  // The function only reads this member of its receiver or, if it has a second parameter, writes it.
+  // Optimized code then does that itself.
   tercel_field_kind field;
   uint32_t field_offset;
 } tercel_direct_call;
 
-// As tercel_new_function. `general` gets the calls that `direct` does not fit, and must otherwise do the same.
+// As tercel_new_function. `general` gets the calls that `direct` does not fit, and must otherwise do the
+// same.
 TERCEL_API tercel_value tercel_new_direct_function(tercel_context* context, const char* name,
                                                    const tercel_direct_call* direct, tercel_function general,
                                                    void* data, tercel_finalizer finalize);

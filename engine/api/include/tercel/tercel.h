@@ -194,7 +194,7 @@ typedef struct tercel_options {
   const char* locale;
   const char* time_zone;
 
-  // Is shown each script, module or function that the host gives as text, before that is checked. For a cache of
+  // Is shown each script, module or function that the host gives as text, before it is used. For a cache of
   // compiled code, it may load the program, and retain it to save it later. It may call nothing else.
   void (*on_program)(void* data, tercel_program* program);
 } tercel_options;
@@ -216,11 +216,11 @@ TERCEL_API void* tercel_runtime_data(tercel_runtime* runtime);
 TERCEL_API tercel_context* tercel_context_create(tercel_runtime* runtime);
 // Lets you use a context until one more release, such as one that a callback was given. Returns it.
 TERCEL_API tercel_context* tercel_context_retain(tercel_context* context);
-// Ends your use of the pointer. The last release drops the context's jobs and timers, and it is collected once no
-// value refers to it.
+// Ends your use of the pointer. The last release drops the context's jobs and timers, and it is collected
+// once no value refers to it.
 TERCEL_API void tercel_context_release(tercel_context* context);
-// Drops its jobs and timers, interrupts it if it is running, and releases every handle that was made through it.
-// From then on, what can fail with it is a TypeError. You still release the context itself.
+// Drops its jobs and timers, interrupts it if it is running, and releases every handle that was made through
+// it. From then on, what can fail with it is a TypeError. You still release the context itself.
 TERCEL_API void tercel_context_close(tercel_context* context);
 TERCEL_API tercel_runtime* tercel_context_runtime(tercel_context* context);
 TERCEL_API tercel_value tercel_global(tercel_context* context);
@@ -244,12 +244,13 @@ TERCEL_API void tercel_request_sample(tercel_runtime* runtime);
 TERCEL_API void tercel_collect_garbage(tercel_runtime* runtime);
 // The bytes that count against the memory limit, with garbage that has not been collected yet.
 TERCEL_API size_t tercel_memory_used(tercel_runtime* runtime);
-// For memory that the host takes on a script's behalf: TERCEL_MEMORY_LIMIT unless this many more bytes would fit.
+// For memory that the host takes on a script's behalf: TERCEL_MEMORY_LIMIT unless this many more bytes would
+// fit.
 TERCEL_API tercel_status tercel_require_memory(tercel_context* context, size_t size);
 
-// Gives the bounds of a fiber's or a coroutine's stack. On a stack that is neither that nor a thread's own, running a
-// script is a RangeError. A callback may wait while another stack or thread uses the runtime, so long as the calls
-// of that one end first.
+// Gives the bounds of a fiber's or a coroutine's stack. On a stack that is neither that nor a thread's own,
+// running a script is a RangeError. A callback may wait while another stack or thread uses the runtime, so
+// long as the calls of that one end first.
 TERCEL_API void tercel_add_stack(tercel_runtime* runtime, void* start, size_t size);
 TERCEL_API void tercel_remove_stack(tercel_runtime* runtime, void* start);
 
@@ -508,7 +509,8 @@ TERCEL_API tercel_status tercel_get_promise_state(tercel_context* context, terce
 // Error if they run out first. Like the two functions that run jobs, it refuses to run inside a callback.
 TERCEL_API tercel_status tercel_await(tercel_context* context, tercel_value value, tercel_value* result);
 
-// Runs its jobs until none is left, then reports unhandled rejections. A job that throws leaves the rest queued.
+// Runs its jobs until none is left, then reports unhandled rejections. A job that throws leaves the rest
+// queued.
 TERCEL_API tercel_status tercel_run_jobs(tercel_context* context);
 
 // A task is a timer, or the end of an `Atomics.waitAsync`. This gives the milliseconds until the next is due:
@@ -517,8 +519,8 @@ TERCEL_API tercel_status tercel_run_jobs(tercel_context* context);
 TERCEL_API double tercel_time_to_next_task(tercel_runtime* runtime);
 // The context of that task; NULL if none is pending. It is not retained.
 TERCEL_API tercel_context* tercel_next_task_context(tercel_runtime* runtime);
-// Runs the context's next task if it is due, and then its jobs. If none is due it does that for another context,
-// which then keeps the first error for its own next run of jobs.
+// Runs the context's next task if it is due, and then its jobs. If none is due it does that for another
+// context, which then keeps the first error for its own next run of jobs.
 TERCEL_API tercel_status tercel_run_task(tercel_context* context);
 // Sleeps for this long, which may be infinite, or until an `Atomics.waitAsync` ends or the runtime is
 // stopped.

@@ -191,7 +191,7 @@ std::string produce_text(Function function, tercel_context* context, tercel_valu
 
 // Runs the host's code inside a callback, and turns what it throws into a status.
 template <class Body>
-tercel_status guard(tercel_context* context, const Body& body) noexcept {
+inline tercel_status guard(tercel_context* context, const Body& body) noexcept {
   try {
     body();
     return TERCEL_OK;

@@ -41,15 +41,16 @@ struct Holder {
   }
 };
 
-// Whether the program ever asks a script for a shared_ptr to a T, which an inline object could not give. Naming the
-// second sets the first before `main`.
+// Whether the program ever asks a script for a shared_ptr to a T, which an inline object could not give.
+// Naming the second sets the first before `main`.
 template <class T>
 inline bool is_ever_shared = false;
 template <class T>
 inline const bool kMarksShared = is_ever_shared<T> = true;
 
 template <class T>
-constexpr bool kFitsInline = std::is_trivially_copyable_v<T> && sizeof(T) <= TERCEL_MAX_INLINE_SIZE && alignof(T) <= 8;
+constexpr bool kFitsInline =
+    std::is_trivially_copyable_v<T> && sizeof(T) <= TERCEL_MAX_INLINE_SIZE && alignof(T) <= 8;
 
 // While one exists, the host objects that conversions make are read-only.
 class ReadOnlyCopies {
@@ -71,7 +72,8 @@ class ReadOnlyCopies {
 template <class T>
 const ClassFacts& defined_facts(tercel_context* context) {
   const ClassFacts* facts = Access::state_of(context).facts_of(&type_tag<T>);
-  if (!facts) throw std::logic_error("tercel: the type has no Convert, and define_class has not been called for it");
+  if (!facts)
+    throw std::logic_error("tercel: the type has no Convert, and define_class has not been called for it");
   return *facts;
 }
 
@@ -83,11 +85,14 @@ T* find_object(tercel_context* context, tercel_value value) {
   using Plain = std::remove_const_t<T>;
   const auto data_of = std::is_const_v<T> ? tercel_host_data : tercel_writable_host_data;
   if (void* data = data_of(context, value, &type_tag<Plain>)) return static_cast<T*>(data);
-  // A base that define_class was not told of. Only a handler can test that of two types which meet at run time.
+  // A base that define_class was not told of. Only a handler can test that of two types which meet at run
+  // time.
   tercel_host_object object{};
-  if (!tercel_describe_host_object(context, value, &object) || (object.is_read_only && !std::is_const_v<T>)) return nullptr;
+  if (!tercel_describe_host_object(context, value, &object) || (object.is_read_only && !std::is_const_v<T>))
+    return nullptr;
   try {
-    if (const ClassFacts* facts = Access::state_of(context).facts_of(object.type)) facts->throw_pointer(object.data);
+    if (const ClassFacts* facts = Access::state_of(context).facts_of(object.type))
+      facts->throw_pointer(object.data);
   } catch (Plain* base) {  // NOLINT(misc-throw-by-value-catch-by-reference)
     return base;
   } catch (...) {
@@ -112,7 +117,8 @@ std::shared_ptr<T> read_shared(tercel_context* context, tercel_value value) {
   static_cast<void>(kMarksShared<std::remove_const_t<T>>);
   T& object = read_object<T>(context, value);
   const Holder* holder = Holder::of(context, value);
-  if (!holder || !holder->object) throw Mismatch("must be an object that a shared_ptr owns, not a member or a reference");
+  if (!holder || !holder->object)
+    throw Mismatch("must be an object that a shared_ptr owns, not a member or a reference");
   return {holder->object, &object};
 }
 
@@ -124,7 +130,8 @@ struct TypedData {
 };
 
 inline bool has_class(tercel_context* context, const void* type) {
-  return tercel_kind_of(context, Local(context, tercel_context_value(context, type)).get()) >= TERCEL_KIND_OBJECT;
+  return tercel_kind_of(context, Local(context, tercel_context_value(context, type)).get()) >=
+         TERCEL_KIND_OBJECT;
 }
 
 // Whether one of the context's classes extends another, by any means.
@@ -184,12 +191,13 @@ inline Local wrap(tercel_context* context, TypedData object, size_t size, Owners
                                  .trace = Holder::trace,
                                  .is_shared = Holder::is_shared,
                                  .parent = how.parent,
-                                 .is_unique = !how.is_read_only,
+                                 .is_unique = true,
                                  .is_read_only = how.is_read_only};
   return Local(context, tercel_wrap_host_object(context, &facts));
 }
 
-// The script object for an object that exists already. A const T is read-only, unless scripts have it otherwise.
+// The script object for an object that exists already. A const T is read-only, unless scripts have it
+// otherwise.
 template <class T>
 Local write_existing(tercel_context* context, T* object, Ownership how = {}) {
   using Plain = std::remove_const_t<T>;
@@ -197,10 +205,10 @@ Local write_existing(tercel_context* context, T* object, Ownership how = {}) {
   defined_facts<Plain>(context);
   const TypedData found = most_derived(context, const_cast<Plain*>(object));
   Local known(context);
-  if (!tercel_find_host_object(context, found.type, found.data, known.out())) {
-    how.is_read_only |= std::is_const_v<T>;
+  how.is_read_only |= std::is_const_v<T>;
+  if (!tercel_find_host_object(context, found.type, found.data, known.out()))
     return wrap(context, found, sizeof(T), std::move(how));
-  }
+  if (!how.is_read_only) tercel_make_host_object_writable(context, known.get());
   // What was only lent is now shared.
   if (Holder* holder = how.owner ? Holder::of(context, known.get()) : nullptr; holder && !holder->object)
     holder->object = {how.owner, tercel_host_data(context, known.get(), holder->type)};
@@ -221,7 +229,8 @@ Local write_new_object(tercel_context* context, tercel_value prototype, Argument
   }
   auto object = std::make_shared<T>(std::forward<Arguments>(arguments)...);
   const TypedData made{&type_tag<T>, object.get()};
-  return wrap(context, made, sizeof(T), {.owner = std::move(object), .prototype = prototype, .is_read_only = is_read_only});
+  return wrap(context, made, sizeof(T),
+              {.owner = std::move(object), .prototype = prototype, .is_read_only = is_read_only});
 }
 
 template <class T>
@@ -230,7 +239,9 @@ struct Usual<T*> {
   static T* from(const Value& value) {
     return value.is_null() ? nullptr : &read_object<T>(value.context().raw(), value.raw());
   }
-  static Value to(const Context& context, T* item) { return context.value(write_existing(context.raw(), item)); }
+  static Value to(const Context& context, T* item) {
+    return context.value(write_existing(context.raw(), item));
+  }
 };
 
 template <class T>
@@ -264,8 +275,8 @@ struct Convert<std::shared_ptr<T>> {
     return value.is_null() ? nullptr : detail::read_shared<T>(value.context().raw(), value.raw());
   }
   static Value to(const Context& context, const std::shared_ptr<T>& item) {
-    return context.value(detail::write_existing(context.raw(), item.get(),
-                                                {.owner = std::const_pointer_cast<std::remove_const_t<T>>(item)}));
+    return context.value(detail::write_existing(
+        context.raw(), item.get(), {.owner = std::const_pointer_cast<std::remove_const_t<T>>(item)}));
   }
 };
 
