@@ -52,7 +52,8 @@ void Heap::consider(uint32_t index) {
 
 [[gnu::noinline]] void Heap::scan_native_stacks() {
   scan_words(__builtin_frame_address(0), stack_origin_);
-  for (const WaitingStack* stack = waiting_stacks_; stack; stack = stack->next) scan_words(stack->end, stack->origin);
+  for (const WaitingStack* stack = waiting_stacks_; stack; stack = stack->next)
+    scan_words(stack->end, stack->origin);
 }
 
 __attribute__((no_sanitize("address", "thread"))) void Heap::scan_words(const void* begin, const void* end) {

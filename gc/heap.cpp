@@ -133,9 +133,13 @@ void Heap::charge(size_t bytes) {
   keep_resident_within_limit(bytes);
 }
 
-Cell* Heap::find_cell(const void* address) const { return space_->find_cell(reinterpret_cast<uintptr_t>(address)); }
+Cell* Heap::find_cell(const void* address) const {
+  return space_->find_cell(reinterpret_cast<uintptr_t>(address));
+}
 
-void Heap::for_each_old_cell(const std::function<void(Cell*)>& visit) const { space_->for_each_marked_cell(visit); }
+void Heap::for_each_old_cell(const std::function<void(Cell*)>& visit) const {
+  space_->for_each_marked_cell(visit);
+}
 
 size_t Heap::size_of(const Cell* cell) const { return BlockSpace::cell_size(space_->block_of(cell)); }
 

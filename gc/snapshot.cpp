@@ -3,8 +3,8 @@
 #include "gc/snapshot.h"
 
 #include <algorithm>
-#include <utility>
 #include <cstring>
+#include <utility>
 
 #include "gc/block_space.h"
 
@@ -44,11 +44,11 @@ void Snapshot::keep_bytes(void* address, size_t size) {
   }
 }
 
-void Snapshot::spare_bytes(void* address, size_t size) { spared_.emplace_back(static_cast<std::byte*>(address), size); }
-
-void Snapshot::complete() {
-  bytes_ = gather(ranges_);
+void Snapshot::spare_bytes(void* address, size_t size) {
+  spared_.emplace_back(static_cast<std::byte*>(address), size);
 }
+
+void Snapshot::complete() { bytes_ = gather(ranges_); }
 
 void Snapshot::restore() const {
   for (const Action& action : before_) action();

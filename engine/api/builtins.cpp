@@ -39,7 +39,8 @@ constexpr BuiltinKind kBuiltinKinds[] = {
 
 // The kinds of typed array are in the order of their modes.
 constexpr int kTypedArrayShift = TERCEL_OBJECT_INT8_ARRAY - static_cast<int>(ElementMode::kInt8Array);
-static_assert(TERCEL_OBJECT_BIGUINT64_ARRAY == kTypedArrayShift + static_cast<int>(ElementMode::kBigUint64Array) &&
+static_assert(TERCEL_OBJECT_BIGUINT64_ARRAY ==
+                  kTypedArrayShift + static_cast<int>(ElementMode::kBigUint64Array) &&
               TERCEL_OBJECT_FLOAT16_ARRAY == kTypedArrayShift + static_cast<int>(ElementMode::kFloat16Array));
 
 tercel_object_kind object_kind_of(Value value) {
@@ -73,7 +74,8 @@ Result<Value> contents_of(Realm& realm, Value value) {
   const auto list = [&](std::initializer_list<Value> parts) { return Array::create(realm, Values(parts)); };
   if (const auto* date = value.try_as<DateObject>()) return Value::number(date->time);
   if (const auto* pattern = value.try_as<RegExpObject>())
-    return list({pattern->program->source.get(), String::from_utf8(regexp::spell(pattern->program->pattern_flags))});
+    return list(
+        {pattern->program->source.get(), String::from_utf8(regexp::spell(pattern->program->pattern_flags))});
   if (const Collection* collection = collection_of(value)) return entries_of(realm, collection);
   if (const auto* proxy = value.try_as<Proxy>())
     return list({Value::object_or_null(proxy->target), Value::object_or_null(proxy->handler)});
@@ -126,7 +128,8 @@ tercel_status tercel_new_string_utf16(tercel_context* context, const uint16_t* u
   });
 }
 
-tercel_status tercel_to_utf16(tercel_context* context, tercel_value value, const uint16_t** units, size_t* count) {
+tercel_status tercel_to_utf16(tercel_context* context, tercel_value value, const uint16_t** units,
+                              size_t* count) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
     embedding.last_units = TRY(to_string(realm, TRY(embedding.read(realm, value))))->view().to_utf16();
     *units = reinterpret_cast<const uint16_t*>(embedding.last_units.c_str());
@@ -142,7 +145,9 @@ tercel_status tercel_new_key(tercel_context* context, const char* text, size_t s
 }
 
 tercel_value tercel_new_symbol(tercel_context* context, const char* description) {
-  return create(context, [&](Realm&) { return Symbol::create(description ? String::from_utf8(description) : nullptr); });
+  return create(context, [&](Realm&) {
+    return Symbol::create(description ? String::from_utf8(description) : nullptr);
+  });
 }
 
 tercel_value tercel_well_known_symbol(tercel_context* context, const char* name) {
@@ -155,13 +160,14 @@ tercel_value tercel_well_known_symbol(tercel_context* context, const char* name)
   });
 }
 
-tercel_status tercel_new_bigint_words(tercel_context* context, bool is_negative, const uint64_t* words, size_t count,
-                                      tercel_value* result) {
-  return produce(context, result, [&](Embedding&, Realm&) { return BigInt::from_words({words, count}, is_negative); });
+tercel_status tercel_new_bigint_words(tercel_context* context, bool is_negative, const uint64_t* words,
+                                      size_t count, tercel_value* result) {
+  return produce(context, result,
+                 [&](Embedding&, Realm&) { return BigInt::from_words({words, count}, is_negative); });
 }
 
-tercel_status tercel_get_bigint_words(tercel_context* context, tercel_value handle, bool* is_negative, uint64_t* words,
-                                      size_t* count) {
+tercel_status tercel_get_bigint_words(tercel_context* context, tercel_value handle, bool* is_negative,
+                                      uint64_t* words, size_t* count) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
     const Value value = TRY(embedding.read(realm, handle));
     if (!value.is_bigint()) return throw_type_error(realm, describe(value) + " is not a BigInt");
@@ -183,8 +189,8 @@ bool tercel_is_array(tercel_context* context, tercel_value handle) {
   });
 }
 
-tercel_status tercel_new_builtin(tercel_context* context, tercel_object_kind kind, const tercel_value* arguments,
-                                 size_t count, tercel_value* result) {
+tercel_status tercel_new_builtin(tercel_context* context, tercel_object_kind kind,
+                                 const tercel_value* arguments, size_t count, tercel_value* result) {
   return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     const auto* known = std::ranges::find(kBuiltinKinds, kind, &BuiltinKind::kind);
     const bool is_typed_array = kind >= TERCEL_OBJECT_INT8_ARRAY && kind <= TERCEL_OBJECT_BIGUINT64_ARRAY;
@@ -193,7 +199,8 @@ tercel_status tercel_new_builtin(tercel_context* context, tercel_object_kind kin
     ValueVector values;
     TRY(embedding.read_all(realm, arguments, count, values));
     const Intrinsic constructor =
-        is_typed_array ? typed_array_constructor(static_cast<ElementMode>(kind - kTypedArrayShift)) : known->constructor;
+        is_typed_array ? typed_array_constructor(static_cast<ElementMode>(kind - kTypedArrayShift))
+                       : known->constructor;
     return construct(realm, realm.intrinsic(constructor), values);
   });
 }
@@ -204,7 +211,8 @@ tercel_status tercel_get_contents(tercel_context* context, tercel_value value, t
   });
 }
 
-tercel_status tercel_add_entry(tercel_context* context, tercel_value collection, tercel_value key, tercel_value value) {
+tercel_status tercel_add_entry(tercel_context* context, tercel_value collection, tercel_value key,
+                               tercel_value value) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
     const Value given = TRY(embedding.read(realm, collection));
     Collection* target = collection_of(given);

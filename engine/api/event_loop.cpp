@@ -24,7 +24,8 @@ std::optional<Task> next_task(const auto& contexts) {
   bool is_awaited = false;
   for (HostContext* context : contexts) {
     const std::optional<NextWait> wait = has_waits ? next_async_wait(&context->jobs) : std::nullopt;
-    const WaitClock::time_point time = std::min(context->timers.next_time(), wait ? wait->deadline : kNoDeadline);
+    const WaitClock::time_point time =
+        std::min(context->timers.next_time(), wait ? wait->deadline : kNoDeadline);
     is_awaited |= wait || context->timers.has_foreground();
     if ((wait || time != kNoDeadline) && (!first || time < first->time)) first = {context, time};
   }
@@ -82,8 +83,8 @@ class HeldContexts : public absl::InlinedVector<HostContext*, 1> {
   }
 };
 
-// Does the next thing that might settle a promise of the caller's. The promise may have come from a context whose
-// objects the caller was given.
+// Does the next thing that might settle a promise of the caller's. The promise may have come from a context
+// whose objects the caller was given.
 Result<void> advance(Embedding& embedding, Realm& realm) {
   HeldContexts contexts;
   contexts.add(*embedding.caller);
@@ -100,14 +101,17 @@ Result<void> advance(Embedding& embedding, Realm& realm) {
                        "The promise is pending, and no job or timer is left that could settle it");
   }
   TRY(embedding.engine.poll());
-  TRY(sleep_until_async_wait_ends(&task->owner->jobs, contexts.size() == 1 ? task->time
-                                       : std::min(task->time, WaitClock::now() + kLongestSharedSleep)));
+  TRY(sleep_until_async_wait_ends(
+      &task->owner->jobs,
+      contexts.size() == 1 ? task->time : std::min(task->time, WaitClock::now() + kLongestSharedSleep)));
   return run_for(embedding, *task->owner, run_task);
 }
 
 bool is_due(const std::optional<Task>& task) { return task && task->time <= WaitClock::now(); }
 
-std::optional<Task> next_task_of_all(const Embedding& embedding) { return next_task(embedding.held_contexts); }
+std::optional<Task> next_task_of_all(const Embedding& embedding) {
+  return next_task(embedding.held_contexts);
+}
 
 }  // namespace
 

@@ -15,7 +15,9 @@ void withdraw(Embedding& embedding, StopReason reason) {
 
 }  // namespace
 
-void tercel_interrupt(tercel_runtime* runtime) { Embedding::of(runtime).engine.request_stop(StopReason::kInterrupt); }
+void tercel_interrupt(tercel_runtime* runtime) {
+  Embedding::of(runtime).engine.request_stop(StopReason::kInterrupt);
+}
 
 void tercel_withdraw_interrupt(tercel_runtime* runtime) {
   enter(runtime, [](Embedding& embedding) {
@@ -73,5 +75,6 @@ void tercel_add_stack(tercel_runtime* runtime, void* start, size_t size) {
 }
 
 void tercel_remove_stack(tercel_runtime* runtime, void* start) {
-  std::erase_if(Embedding::of(runtime).engine.fiber_stacks, [&](const StackBounds& each) { return each.low == start; });
+  std::erase_if(Embedding::of(runtime).engine.fiber_stacks,
+                [&](const StackBounds& each) { return each.low == start; });
 }

@@ -17,10 +17,12 @@ constexpr size_t kParserStackReserve = size_t{__has_feature(address_sanitizer) ?
 
 std::shared_ptr<compile::Source> decode(std::string_view utf8, const compile::SourceForm& form) {
   if (StringView(utf8).is_ascii()) return std::make_shared<compile::Source>(utf8, form);
-  const icu::UnicodeString units = icu::UnicodeString::fromUTF8({utf8.data(), static_cast<int32_t>(utf8.size())});
+  const icu::UnicodeString units =
+      icu::UnicodeString::fromUTF8({utf8.data(), static_cast<int32_t>(utf8.size())});
   // The arena makes the text narrow if it can.
   syntax::Arena arena;
-  return std::make_shared<compile::Source>(arena.copy(std::u16string_view(units.getBuffer(), units.length())), form);
+  return std::make_shared<compile::Source>(arena.copy(std::u16string_view(units.getBuffer(), units.length())),
+                                           form);
 }
 
 void check(tercel_program& program) {
@@ -33,7 +35,8 @@ void check(tercel_program& program) {
   if (!failure) return;
   const bool is_syntax = failure->kind == compile::SourceError::Kind::kSyntax;
   const auto [line, column] = program.source->locate(failure->position);
-  program.message = failure->message.empty() ? "Maximum call stack size exceeded" : std::move(failure->message);
+  program.message =
+      failure->message.empty() ? "Maximum call stack size exceeded" : std::move(failure->message);
   program.place = {"", program.name.c_str(), line, column};
   program.error = {is_syntax ? "SyntaxError" : "RangeError",
                    {program.message.c_str(), program.message.size()},
@@ -53,7 +56,8 @@ Result<Module*> link_module(Realm& realm, const tercel_program& program) {
 
 }  // namespace
 
-Result<std::shared_ptr<compile::Source>> tercel::source_for(Realm& realm, StringView text, String* name, bool is_module) {
+Result<std::shared_ptr<compile::Source>> tercel::source_for(Realm& realm, StringView text, String* name,
+                                                            bool is_module) {
   std::shared_ptr<compile::Source> source = TRY(find_source(text, is_module));
   const tercel_options& options = Embedding::of(realm).options;
   if (options.on_program) {
@@ -64,10 +68,12 @@ Result<std::shared_ptr<compile::Source>> tercel::source_for(Realm& realm, String
   return source;
 }
 
-tercel_program* tercel_program_create(const char* source, size_t size, const char* name, tercel_program_kind kind) {
+tercel_program* tercel_program_create(const char* source, size_t size, const char* name,
+                                      tercel_program_kind kind) {
   if (size > String::kMaxLength) return nullptr;
   const syntax::Goal goal = kind == TERCEL_PROGRAM_MODULE ? syntax::Goal::Module : syntax::Goal::Script;
-  return new tercel_program{.source = decode({source, size}, {.goal = goal}), .name = name ? name : "<anonymous>"};
+  return new tercel_program{.source = decode({source, size}, {.goal = goal}),
+                            .name = name ? name : "<anonymous>"};
 }
 
 tercel_program* tercel_program_retain(tercel_program* program) {
@@ -113,7 +119,8 @@ tercel_status tercel_link_program(tercel_context* context, tercel_program* progr
 
 tercel_status tercel_run_program(tercel_context* context, tercel_program* program, tercel_value* result) {
   return produce(on_clean_stack(context), result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
-    if (!is_module(*program)) return call(realm, TRY(link_script(realm, *program)), realm.global_object.get());
+    if (!is_module(*program))
+      return call(realm, TRY(link_script(realm, *program)), realm.global_object.get());
     Module* module = TRY(link_module(realm, *program));
     TRY(await_value(embedding, realm, TRY(run_module(realm, module))));
     return module_namespace(module);

@@ -22,6 +22,7 @@ struct tercel_program {
 namespace tercel {
 
 // The source for this text, which the host's hook has been shown.
-Result<std::shared_ptr<compile::Source>> source_for(Realm& realm, StringView text, String* name, bool is_module);
+Result<std::shared_ptr<compile::Source>> source_for(Realm& realm, StringView text, String* name,
+                                                    bool is_module);
 
 }  // namespace tercel

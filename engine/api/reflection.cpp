@@ -10,7 +10,8 @@ using namespace tercel;
 
 namespace {
 
-static_assert(TERCEL_WRITABLE == kWritable && TERCEL_ENUMERABLE == kEnumerable && TERCEL_CONFIGURABLE == kConfigurable);
+static_assert(TERCEL_WRITABLE == kWritable && TERCEL_ENUMERABLE == kEnumerable &&
+              TERCEL_CONFIGURABLE == kConfigurable);
 
 // Calls `body(embedding, realm, object, key)`.
 template <class Body>
@@ -62,10 +63,11 @@ tercel_status tercel_own_keys(tercel_context* context, tercel_value object, terc
   });
 }
 
-tercel_status tercel_get_descriptor(tercel_context* context, tercel_value object, tercel_value key, bool* exists,
-                                    tercel_descriptor* result) {
+tercel_status tercel_get_descriptor(tercel_context* context, tercel_value object, tercel_value key,
+                                    bool* exists, tercel_descriptor* result) {
   return with_property(
-      context, object, key, [&](Embedding& embedding, Realm& realm, Object* target, PropertyKey name) -> Result<void> {
+      context, object, key,
+      [&](Embedding& embedding, Realm& realm, Object* target, PropertyKey name) -> Result<void> {
         PropertyDescriptor own;
         *exists = TRY(target->get_own_property(realm, name, own));
         if (!*exists) return {};
@@ -83,14 +85,16 @@ tercel_status tercel_get_descriptor(tercel_context* context, tercel_value object
 tercel_status tercel_define_property(tercel_context* context, tercel_value object, tercel_value key,
                                      const tercel_descriptor* given) {
   return with_property(
-      context, object, key, [&](Embedding& embedding, Realm& realm, Object* target, PropertyKey name) -> Result<void> {
+      context, object, key,
+      [&](Embedding& embedding, Realm& realm, Object* target, PropertyKey name) -> Result<void> {
         const auto attributes = static_cast<Attributes>(given->flags & kDefaultAttributes);
         if (!(given->flags & TERCEL_ACCESSOR)) {
           const Value value = TRY(embedding.read(realm, given->value));
           return target->define_property_or_throw(realm, name, PropertyDescriptor::data(value, attributes));
         }
-        const auto descriptor = PropertyDescriptor::accessor(
-            TRY(embedding.read(realm, given->getter)), TRY(embedding.read(realm, given->setter)), attributes & ~kWritable);
+        const auto descriptor =
+            PropertyDescriptor::accessor(TRY(embedding.read(realm, given->getter)),
+                                         TRY(embedding.read(realm, given->setter)), attributes & ~kWritable);
         for (const Value function : {descriptor.getter, descriptor.setter}) {
           if (!function.is_undefined()) TRY(require_callable(realm, function));
         }
@@ -117,7 +121,8 @@ tercel_status tercel_get_prototype(tercel_context* context, tercel_value object,
 tercel_status tercel_set_prototype(tercel_context* context, tercel_value object, tercel_value prototype) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
     Object* target = TRY(embedding.read_object(realm, object));
-    Object* parent = Handles::decode(prototype).is_null() ? nullptr : TRY(embedding.read_object(realm, prototype));
+    Object* parent =
+        Handles::decode(prototype).is_null() ? nullptr : TRY(embedding.read_object(realm, prototype));
     if (TRY(target->set_prototype_of(realm, parent))) return {};
     return throw_type_error(realm, "Cannot set the prototype of " + describe(target));
   });
@@ -131,13 +136,16 @@ tercel_status tercel_freeze(tercel_context* context, tercel_value object) {
   });
 }
 
-tercel_status tercel_instance_of(tercel_context* context, tercel_value value, tercel_value constructor, bool* result) {
+tercel_status tercel_instance_of(tercel_context* context, tercel_value value, tercel_value constructor,
+                                 bool* result) {
   return attempt(context, [&](Embedding& embedding, Realm& realm) -> Result<void> {
-    return store(result, instance_of(realm, TRY(embedding.read(realm, value)), TRY(embedding.read(realm, constructor))));
+    return store(result, instance_of(realm, TRY(embedding.read(realm, value)),
+                                     TRY(embedding.read(realm, constructor))));
   });
 }
 
-tercel_status tercel_new_keys(tercel_context* context, const char* const* names, size_t count, tercel_value* result) {
+tercel_status tercel_new_keys(tercel_context* context, const char* const* names, size_t count,
+                              tercel_value* result) {
   // A literal with more is not built by a layout either.
   constexpr size_t kMaxLiteralKeys = 64;
   return produce(context, result, [&](Embedding&, Realm& realm) -> Result<Value> {
@@ -154,14 +162,15 @@ tercel_status tercel_new_keys(tercel_context* context, const char* const* names,
   });
 }
 
-tercel_status tercel_new_record(tercel_context* context, tercel_value keys, const tercel_item* items, size_t count,
-                                tercel_value* result) {
+tercel_status tercel_new_record(tercel_context* context, tercel_value keys, const tercel_item* items,
+                                size_t count, tercel_value* result) {
   return produce(context, result, [&](Embedding& embedding, Realm& realm) -> Result<Value> {
     const auto* parts = embedding.handles.get(keys).try_as<ValueArray>();
     if (!parts || parts->get(kPackedKeys).as<ValueArray>()->size() != count)
       return throw_type_error(realm, "The host gave something other than one item for each of its keys");
     ValueVector values;
-    for (const tercel_item& item : std::span(items, count)) values.push_back(TRY(read_item(embedding, realm, item)));
+    for (const tercel_item& item : std::span(items, count))
+      values.push_back(TRY(read_item(embedding, realm, item)));
     // The keys may have been made for another context.
     auto* layout = parts->get(kLayout).try_as<Layout>();
     if (layout && layout->prototype.get() == realm.intrinsic(Intrinsic::kObjectPrototype))

@@ -1,5 +1,5 @@
-// Values as bytes, for another runtime. The value is cloned first, which runs its getters and refuses what cannot
-// be copied. So the writer meets only plain data, and runs no script.
+// Values as bytes, for another runtime. The value is cloned first, which runs its getters and refuses what
+// cannot be copied. So the writer meets only plain data, and runs no script.
 //
 // Each value is a tag and its parts. An object gets the next number when it starts, and is that number after.
 
@@ -42,7 +42,7 @@ enum class Tag : uint8_t {
 };
 
 constexpr Intrinsic kErrorPrototypes[] = {
-    Intrinsic::kErrorPrototype,       Intrinsic::kEvalErrorPrototype, Intrinsic::kRangeErrorPrototype,
+    Intrinsic::kErrorPrototype,          Intrinsic::kEvalErrorPrototype,   Intrinsic::kRangeErrorPrototype,
     Intrinsic::kReferenceErrorPrototype, Intrinsic::kSyntaxErrorPrototype, Intrinsic::kTypeErrorPrototype,
     Intrinsic::kURIErrorPrototype};
 
@@ -66,7 +66,10 @@ class Writer {
     if (value.is_number()) {
       put(Tag::kNumber, value.as_number());
     } else {
-      put(value.is_undefined() ? Tag::kUndefined : value.is_null() ? Tag::kNull : value.is_true() ? Tag::kTrue : Tag::kFalse);
+      put(value.is_undefined() ? Tag::kUndefined
+          : value.is_null()    ? Tag::kNull
+          : value.is_true()    ? Tag::kTrue
+                               : Tag::kFalse);
     }
     return {};
   }
@@ -94,11 +97,15 @@ class Writer {
     }
     switch (object->kind()) {
       case CellKind::kObject: put(Tag::kObject); return write_properties(object);
-      case CellKind::kArray: put(Tag::kArray, static_cast<Array*>(object)->length); return write_properties(object);
+      case CellKind::kArray:
+        put(Tag::kArray, static_cast<Array*>(object)->length);
+        return write_properties(object);
       case CellKind::kError: return write_error(object);
       case CellKind::kMap:
       case CellKind::kSet: return write_entries(static_cast<Collection*>(object));
-      case CellKind::kDate: put(Tag::kDate); return write(Value::number(static_cast<DateObject*>(object)->time));
+      case CellKind::kDate:
+        put(Tag::kDate);
+        return write(Value::number(static_cast<DateObject*>(object)->time));
       case CellKind::kRegExp: {
         const RegExpProgram& program = *static_cast<RegExpObject*>(object)->program;
         put(Tag::kRegExp);
@@ -108,7 +115,9 @@ class Writer {
       case CellKind::kBooleanObject:
       case CellKind::kNumberObject:
       case CellKind::kStringObject:
-      case CellKind::kBigIntObject: put(Tag::kWrapper); return write(static_cast<NumberObject*>(object)->primitive.get());
+      case CellKind::kBigIntObject:
+        put(Tag::kWrapper);
+        return write(static_cast<NumberObject*>(object)->primitive.get());
       case CellKind::kArrayBuffer: return write_buffer(static_cast<ArrayBuffer*>(object));
       case CellKind::kDataView:
       case CellKind::kTypedArray: return write_view(static_cast<BufferView*>(object));
@@ -116,7 +125,9 @@ class Writer {
     }
   }
 
-  Thrown refuse(Object* object) { return throw_type_error(realm_, describe(object) + " cannot be serialized"); }
+  Thrown refuse(Object* object) {
+    return throw_type_error(realm_, describe(object) + " cannot be serialized");
+  }
 
   // Keys and values, and then undefined.
   Result<void> write_properties(Object* object) {
@@ -183,7 +194,9 @@ class Reader {
   }
 
  private:
-  Thrown fail() { return throw_type_error(realm_, "The bytes are not a value that this version has serialized"); }
+  Thrown fail() {
+    return throw_type_error(realm_, "The bytes are not a value that this version has serialized");
+  }
 
   Result<std::string_view> take_bytes(uint64_t size) {
     if (size > rest_.size()) return fail();
@@ -265,7 +278,8 @@ class Reader {
       case Tag::kSet: return Object::create_as<SetObject>(realm_.intrinsic(Intrinsic::kSetPrototype));
       case Tag::kDate: return construct(realm_, realm_.intrinsic(Intrinsic::kDate), {TRY(read_primitive())});
       case Tag::kRegExp:
-        return construct(realm_, realm_.intrinsic(Intrinsic::kRegExp), {TRY(read_primitive()), TRY(read_primitive())});
+        return construct(realm_, realm_.intrinsic(Intrinsic::kRegExp),
+                         {TRY(read_primitive()), TRY(read_primitive())});
       case Tag::kWrapper: return to_object(realm_, TRY(read_primitive()));
       case Tag::kBuffer: return read_buffer();
       case Tag::kDataView: return read_view(Intrinsic::kDataView);
@@ -283,8 +297,9 @@ class Reader {
     const uint64_t most = TRY(take<uint64_t>());
     const std::string_view bytes = TRY(take_bytes(TRY(take<uint64_t>())));
     if (is_resizable && most < bytes.size()) return fail();
-    ArrayBuffer* buffer = TRY(is_resizable ? ArrayBuffer::create_outside_heap(realm_, bytes.size(), most, false)
-                                           : ArrayBuffer::create(realm_, bytes.size()));
+    ArrayBuffer* buffer =
+        TRY(is_resizable ? ArrayBuffer::create_outside_heap(realm_, bytes.size(), most, false)
+                         : ArrayBuffer::create(realm_, bytes.size()));
     std::ranges::copy(bytes, buffer->data);
     return buffer;
   }
@@ -292,7 +307,8 @@ class Reader {
   Result<Object*> read_view(Intrinsic constructor) {
     const Value buffer = TRY(read());
     if (!buffer.try_as<ArrayBuffer>()) return fail();
-    return construct(realm_, realm_.intrinsic(constructor), {buffer, TRY(read_primitive()), TRY(read_primitive())});
+    return construct(realm_, realm_.intrinsic(constructor),
+                     {buffer, TRY(read_primitive()), TRY(read_primitive())});
   }
 
   Result<void> fill(Tag tag, Object* object) {
@@ -330,6 +346,8 @@ tercel_status tercel_serialize(tercel_context* context, tercel_value value, terc
   });
 }
 
-tercel_status tercel_deserialize(tercel_context* context, const char* bytes, size_t size, tercel_value* result) {
-  return produce(context, result, [&](Embedding&, Realm& realm) { return Reader(realm, {bytes, size}).read_all(); });
+tercel_status tercel_deserialize(tercel_context* context, const char* bytes, size_t size,
+                                 tercel_value* result) {
+  return produce(context, result,
+                 [&](Embedding&, Realm& realm) { return Reader(realm, {bytes, size}).read_all(); });
 }

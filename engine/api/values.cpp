@@ -99,7 +99,9 @@ void tercel_runtime_release_value(tercel_runtime* runtime, tercel_value value) {
 
 size_t tercel_open_scope(tercel_runtime* runtime) { return Embedding::of(runtime).handles.open_scope(); }
 
-void tercel_close_scope(tercel_runtime* runtime, size_t scope) { Embedding::of(runtime).handles.close_scope(scope); }
+void tercel_close_scope(tercel_runtime* runtime, size_t scope) {
+  Embedding::of(runtime).handles.close_scope(scope);
+}
 
 // Cells never move.
 uint32_t tercel_identity_hash(tercel_context* context, tercel_value handle) {

@@ -52,7 +52,8 @@ Result<Value> set_item(Realm& realm, CallArgs args) {
 
 Result<Value> define_item(Realm& realm, CallArgs args) {
   const PropertyDescriptor descriptor = TRY(to_property_descriptor(realm, args[2]));
-  return Value::boolean(TRY(viewed_by(realm, args)->define_own_property(realm, TRY(key_of(realm, args)), descriptor)));
+  return Value::boolean(
+      TRY(viewed_by(realm, args)->define_own_property(realm, TRY(key_of(realm, args)), descriptor)));
 }
 
 Result<Value> delete_item(Realm& realm, CallArgs args) {

@@ -2,10 +2,10 @@
 
 // One thread for the whole process, which stops scripts at their deadlines. A child of fork gets its own.
 
-#include <vector>
-#include <optional>
 #include <algorithm>
 #include <functional>
+#include <optional>
+#include <vector>
 
 #include "engine/builtins/binary/waiters.h"
 
@@ -36,13 +36,15 @@ class Timeouts {
 
   // A change counts from the next `resume`.
   uint64_t next_id() { return ++last_id_; }
-  void add(uint64_t id, WaitClock::time_point deadline, uint32_t call_depth) { limits_.push_back({id, deadline, call_depth}); }
+  void add(uint64_t id, WaitClock::time_point deadline, uint32_t call_depth) {
+    limits_.push_back({id, deadline, call_depth});
+  }
   std::optional<Limit> remove(uint64_t id);
   void remove_due() { std::erase_if(limits_, std::mem_fn(&Limit::is_due)); }
   bool is_any_due() const { return std::ranges::any_of(limits_, &Limit::is_due); }
 
-  // While it is paused the watchdog asks for no stop, and the runtime may be destroyed. The second gives false if
-  // there is no thread to be had.
+  // While it is paused the watchdog asks for no stop, and the runtime may be destroyed. The second gives
+  // false if there is no thread to be had.
   void pause() { watch(kNoDeadline); }
   bool resume();
 

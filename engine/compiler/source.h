@@ -53,8 +53,8 @@ class Source {
   // Finds the early errors, and compiles the top level. After a success it does nothing.
   std::optional<SourceError> check(const Bounds& bounds);
   bool is_checked() const { return root_ != nullptr; }
-  // Takes the place of `check`. False, with nothing changed, unless the source is unchecked, and these are the
-  // undamaged bytes that this build of the compiler has saved for the same text and form.
+  // Takes the place of `check`. False, with nothing changed, unless the source is unchecked, and these are
+  // the undamaged bytes that this build of the compiler has saved for the same text and form.
   bool load(std::span<const uint8_t> bytes);
 
   // The rest is for a source that has been checked.

@@ -113,7 +113,8 @@ struct Decoder {
       return copy;
     };
     snapshot.keep(self.has_begun, self.is_streaming);
-    if (!self.is_streaming) return snapshot.before_rewind([&self] { ucnv_resetToUnicode(self.converter.getAlias()); });
+    if (!self.is_streaming)
+      return snapshot.before_rewind([&self] { ucnv_resetToUnicode(self.converter.getAlias()); });
     const std::shared_ptr<UConverter> saved(clone(self.converter.getAlias()), ucnv_close);
     snapshot.before_rewind([&self, saved, clone] { self.converter.adoptInstead(clone(saved.get())); });
   }
@@ -150,7 +151,7 @@ Result<Value> construct_decoder(Realm& realm, CallArgs args) {
     return throw_range_error(realm, std::string("Cannot decode: ") + u_errorName(status));
   auto* decoder = new Decoder{std::move(converter), encoding, is_fatal, ignores_bom};
   HostObject* object = HostObject::create(prototype, &kDecoderType, decoder, Decoder::kBytes,
-                            [](void* data) { delete static_cast<Decoder*>(data); });
+                                          [](void* data) { delete static_cast<Decoder*>(data); });
   object->save_hook = Decoder::save;
   return object;
 }

@@ -117,7 +117,7 @@ template <Timers::Kind kKind>
 Result<Value> queue_task(Realm& realm, CallArgs args) {
   const double delay = args.size() > 1 ? std::min(args[1].as_number(), kLongestDelayMs) : 0;
   LibraryHost::current().timers().add(realm, args.from(0).first(1),
-                                    std::chrono::milliseconds(static_cast<int64_t>(delay)), kKind);
+                                      std::chrono::milliseconds(static_cast<int64_t>(delay)), kKind);
   return Value::undefined();
 }
 

@@ -67,7 +67,8 @@ Result<void> ValueRuntime::collect_for(size_t bytes) {
 Thrown ValueRuntime::throw_stack_overflow() {
   if (poll().threw()) return {};
   if (is_stack_unknown_)
-    return throw_range_error("Scripts cannot run on a stack whose bounds the host has not given: see tercel_add_stack");
+    return throw_range_error(
+        "Scripts cannot run on a stack whose bounds the host has not given: see tercel_add_stack");
   return throw_range_error("Maximum call stack size exceeded");
 }
 

@@ -1,5 +1,5 @@
-// Reads and writes the numeric members of the host's objects in place, and calls its functions of numbers with
-// no boxing.
+// Reads and writes the numeric members of the host's objects in place, and calls its functions of numbers
+// with no boxing.
 
 #include "ir/builder/host_calls.h"
 
@@ -23,19 +23,21 @@ void* cast_to_base(const void* type, void* data, const void* base) {
 int32_t call_directly(const NativeFunction& function, Frame* frame) {
   const DirectCall& call = DirectCall::of(function);
   auto* operands = reinterpret_cast<Operand*>(frame->arguments());
-  return runtime().call_back(call.function, function.realm->host_context, call.data, operands, operands + call.count);
+  return runtime().call_back(call.function, function.realm->host_context, call.data, operands,
+                             operands + call.count);
 }
 
 Value raise_failure(int32_t failure) { return Result<Value>(runtime().host->raise(failure)).value(); }
 
 Node* data_of(Builder& b, Node* value, DirectCall::Parameter wanted) {
   Node* object = check(b, value, kObjectType);
-  Node* is_host_object = guard(
-      b,
-      compare(b, Condition::kLessEqual, b.graph.int32(static_cast<int>(CellKind::kHostObject)),
-              load_int32(b, object, field::kKind)),
-      Reason::kObjectKind);
-  // As with a typed array's pointer, these do not keep the object alive, so they are read again after a collection.
+  Node* is_host_object =
+      guard(b,
+            compare(b, Condition::kLessEqual, b.graph.int32(static_cast<int>(CellKind::kHostObject)),
+                    load_int32(b, object, field::kKind)),
+            Reason::kObjectKind);
+  // As with a typed array's pointer, these do not keep the object alive, so they are read again after a
+  // collection.
   const auto load_word = [&](size_t offset) {
     return load(b, object, {static_cast<int32_t>(offset), Width::kWord, Place::kTypedPointer}, Rep::kWord, 0,
                 is_host_object);
@@ -76,7 +78,8 @@ Node* access_field(Builder& b, const DirectCall& call, const CallInfo& info) {
   return undefined(b);
 }
 
-Node* call_with_numbers(Builder& b, const NativeFunction& function, const DirectCall& call, const CallInfo& info) {
+Node* call_with_numbers(Builder& b, const NativeFunction& function, const DirectCall& call,
+                        const CallInfo& info) {
   Inputs operands(info.arguments.begin(), info.arguments.begin() + (call.count - call.has_receiver));
   for (Node*& number : operands) number = to_double(b, number);
   // Boxing may collect, and so it comes before the receiver's data is read.
@@ -86,7 +89,8 @@ Node* call_with_numbers(Builder& b, const NativeFunction& function, const Direct
   // To the collector, an operand in the frame looks like a double.
   Node* frame = build_frame(b, {info.callee, receiver, Inputs(call.count + 1, undefined(b))});
   const auto slot_of = [](size_t index, Width width) {
-    return MemoryAccess{static_cast<int32_t>((kFirstArgumentRegister + index) * sizeof(Value)), width, Place::kFrame};
+    return MemoryAccess{static_cast<int32_t>((kFirstArgumentRegister + index) * sizeof(Value)), width,
+                        Place::kFrame};
   };
   for (size_t i = 0; i < operands.size(); ++i) {
     const Width width = operands[i]->rep == Rep::kWord ? Width::kWord : Width::kFloat64;
@@ -99,7 +103,8 @@ Node* call_with_numbers(Builder& b, const NativeFunction& function, const Direct
                            .inputs = {address(b, &function), frame},
                            .detail = callee_of(call_directly),
                            .writes = kEverywhere});
-  Path succeeded = b.flow.split(compare(b, Condition::kNotEqual, failure, b.graph.int32(0)), Likelihood::kUnlikely);
+  Path succeeded =
+      b.flow.split(compare(b, Condition::kNotEqual, failure, b.graph.int32(0)), Likelihood::kUnlikely);
   after_call(b, call_helper(b, raise_failure, Rep::kValue, kAnyType, {failure}, kEverywhere));
   exit_for(b, Reason::kAfterCall);
   b.flow.resume(std::move(succeeded));

@@ -13,13 +13,13 @@
 #include "ir/builder/comparisons.h"
 #include "ir/builder/conversions.h"
 #include "ir/builder/elements.h"
+#include "ir/builder/host_calls.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
 #include "ir/builder/runtime_calls.h"
 #include "ir/runtime/helpers.h"
-#include "ir/builder/host_calls.h"
 
 namespace tercel::ir {
 

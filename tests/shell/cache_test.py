@@ -1,5 +1,8 @@
 """--cache=DIR: code that is kept between runs, and never changes what they do."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 from support.shell_case import ShellCase
 
 APP = "import { twice } from './é.mjs'; import add from './add.cjs'; print(add(twice(20), 2));"
@@ -32,13 +35,17 @@ class Cache(ShellCase):
 
     def test_damaged_files_and_those_that_others_may_write_are_replaced(self) -> None:
         self.run_app()
-        for damage in [lambda path: path.write_bytes(path.read_bytes()[:-1]),
-                       lambda path: path.write_bytes(path.read_bytes()[::-1]),
-                       lambda path: path.write_bytes(b""),
-                       lambda path: path.chmod(0o666)]:
+        damages: list[Callable[[Path], object]] = [
+            lambda path: path.write_bytes(path.read_bytes()[:-1]),
+            lambda path: path.write_bytes(path.read_bytes()[::-1]),
+            lambda path: path.write_bytes(b""),
+            lambda path: path.chmod(0o666),
+        ]
+        for damage in damages:
             before = self.files()
             for name in before:
                 damage(self.folder / "kept/code" / name)
+                # A second link keeps a new file from getting the same inode.
                 (self.folder / name).unlink(missing_ok=True)
                 (self.folder / name).hardlink_to(self.folder / "kept/code" / name)
             self.assertEqual(self.run_app(), "42")

@@ -173,7 +173,8 @@ class FinalizationRegistry : public WeakCollection {
       registration->set(kTarget, Value::undefined());
       has_work = true;
     }
-    if (has_work && !std::exchange(is_queued, true)) (realm->jobs ? realm->jobs : runtime().jobs)->enqueue(*realm, clean_up, this);
+    if (has_work && !std::exchange(is_queued, true))
+      (realm->jobs ? realm->jobs : runtime().jobs)->enqueue(*realm, clean_up, this);
   }
 
   Field<Realm> realm;

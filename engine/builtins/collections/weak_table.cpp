@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "engine/builtins/collections/hash_table.h"
-#include "engine/vm/core/runtime.h"
 #include "engine/vm/core/host_data.h"
+#include "engine/vm/core/runtime.h"
 
 namespace tercel {
 

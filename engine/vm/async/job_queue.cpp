@@ -74,7 +74,11 @@ void JobQueue::trace(Marker& marker) const {
 
 void JobQueue::save(Snapshot& snapshot) {
   snapshot.before_rewind([this, copy = *this] {
- if (is_open && copy.is_open) *this = copy; else clear(); });
+    if (is_open && copy.is_open)
+      *this = copy;
+    else
+      clear();
+  });
 }
 
 }  // namespace tercel

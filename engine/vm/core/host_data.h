@@ -37,10 +37,13 @@ class InlineHostObject : public HostData {
   static constexpr CellKind kKind = CellKind::kInlineHostObject;
   static constexpr size_t kMaxDataSize = kMaxInlineCellSize - sizeof(HostData);
 
-  static Shape* shape_for(Object* prototype) { return root_shape(prototype, kKind, sizeof(InlineHostObject), 0); }
+  static Shape* shape_for(Object* prototype) {
+    return root_shape(prototype, kKind, sizeof(InlineHostObject), 0);
+  }
   // The data starts as zeros.
   static InlineHostObject* create(Shape* shape, const void* type, size_t size) {
-    auto* object = Heap::current().make<InlineHostObject>(sizeof(InlineHostObject) + std::max<size_t>(size, 1));
+    auto* object =
+        Heap::current().make<InlineHostObject>(sizeof(InlineHostObject) + std::max<size_t>(size, 1));
     object->set_shape(shape);
     object->type = object->writable_type = type;
     object->data = object + 1;
@@ -93,8 +96,8 @@ class HostObject : public HostData {
   size_t size_ = 0;
 };
 
-// A way into a host function that takes and gives its values unboxed. It lies in the function's first captured
-// cell, and is tried before the function's general callback.
+// A way into a host function that takes and gives its values unboxed. It lies in the function's first
+// captured cell, and is tried before the function's general callback.
 struct DirectCall {
   union Operand {
     double number;
@@ -112,7 +115,9 @@ struct DirectCall {
     return *function.captured[0].as<Bytes>()->at<DirectCall>(sizeof(Cell));
   }
   // The receiver is the first, if it has one.
-  std::span<Parameter> parameters() const { return {reinterpret_cast<Parameter*>(const_cast<DirectCall*>(this + 1)), count}; }
+  std::span<Parameter> parameters() const {
+    return {reinterpret_cast<Parameter*>(const_cast<DirectCall*>(this + 1)), count};
+  }
 
   // Gives 0, or a failure for Host::raise.
   int (*function)(void* context, void* data, const Operand* arguments, Operand* result);

@@ -1,5 +1,5 @@
-// The properties that a host's functions give to its objects. They are asked before the object's own properties
-// and Object.prototype's, but not about symbols or the members of its class.
+// The properties that a host's functions give to its objects. They are asked before the object's own
+// properties and Object.prototype's, but not about symbols or the members of its class.
 
 #include "engine/vm/core/host_data.h"
 
@@ -27,7 +27,8 @@ Value interceptor_for(Object* object, PropertyKey key, Interceptor which) {
 Result<Value> ask(Realm& realm, Object* object, PropertyKey key, Interceptor which, Value value = {}) {
   const Value function = interceptor_for(object, key, which);
   if (function.is_undefined()) return function;
-  return call(realm, function, object, {key.is_index() ? Value::integer(key.as_index()) : key.to_value(), value});
+  return call(realm, function, object,
+              {key.is_index() ? Value::integer(key.as_index()) : key.to_value(), value});
 }
 
 // Whether the host has taken the change. One that it refuses is an error in any mode, so that it is not lost.
@@ -46,8 +47,10 @@ Result<bool> get_own_property(Realm& realm, Object* object, PropertyKey key, Pro
   return true;
 }
 
-Result<bool> define_own_property(Realm& realm, Object* object, PropertyKey key, const PropertyDescriptor& wanted) {
-  if (!wanted.value.is_hole() && TRY(change(realm, object, key, HostObject::kSetName, wanted.value))) return true;
+Result<bool> define_own_property(Realm& realm, Object* object, PropertyKey key,
+                                 const PropertyDescriptor& wanted) {
+  if (!wanted.value.is_hole() && TRY(change(realm, object, key, HostObject::kSetName, wanted.value)))
+    return true;
   if (!TRY(ask(realm, object, key, HostObject::kGetName)).is_undefined()) return false;
   return object->ordinary_define_own_property(realm, key, wanted);
 }
@@ -70,7 +73,8 @@ Result<void> own_keys(Realm& realm, Object* object, ValueVector& keys) {
   const Value listed = function.is_undefined() ? function : TRY(call(realm, function, object));
   for (uint32_t i = 0; listed.is_object() && !listed.as_object()->dense_element(i).is_hole(); ++i) {
     TRY(runtime().poll());
-    const PropertyKey key = PropertyKey::from_string(TRY(to_string(realm, listed.as_object()->dense_element(i))));
+    const PropertyKey key =
+        PropertyKey::from_string(TRY(to_string(realm, listed.as_object()->dense_element(i))));
     if (!is_member(object, key) && !object->find_own(key)) keys.push_back(key.pack());
   }
   object->ordinary_own_keys(keys);

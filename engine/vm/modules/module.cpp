@@ -197,7 +197,8 @@ Result<void> run_open_module(Module* module) {
 Module* find_module(Realm& realm, String* name, ModuleType type) {
   if (realm.modules.is_undefined()) return nullptr;
   auto* module = realm.modules.as_object()->peek(registry_key(name, type)).try_as<Module>();
-  return module && module->replaced && (module->has_failed || module->was_refused) ? module->replaced.get() : module;
+  return module && module->replaced && (module->has_failed || module->was_refused) ? module->replaced.get()
+                                                                                   : module;
 }
 
 void forget_module(Realm& realm, String* name) {

@@ -32,7 +32,8 @@ void copy_entries(const syntax::ModuleSummary& module, ModuleEntries& entries) {
 
 }  // namespace
 
-Result<FunctionCode*> compile_module(Realm& realm, std::shared_ptr<compile::Source> source, String* name, ModuleEntries& entries) {
+Result<FunctionCode*> compile_module(Realm& realm, std::shared_ptr<compile::Source> source, String* name,
+                                     ModuleEntries& entries) {
   const syntax::ModuleSummary* summary = nullptr;
   FunctionCode* code = TRY(compile_module(realm, std::move(source), name, summary));
   copy_entries(*summary, entries);

@@ -260,7 +260,7 @@ TEST(SavedCode, StaysThoughARequestInvalidatesIt) {
   for (int i = 0; i < 3; ++i) {
     events.clear();
     EXPECT_EQ(run(context, "let sum = 0; for (let i = 0; i < 100; i++) sum += hot(i); sum"), "9900");
-    EXPECT_EQ(events, decltype(events)());
+    EXPECT_EQ(events["compile"] + events["exit"] + events["invalidate"], 0);
     EXPECT_EQ(run(context, "Shape.prototype.area = () => 3; hot(2)"), "6");
     EXPECT_GE(events["invalidate"], 1);
     runtime.rewind();

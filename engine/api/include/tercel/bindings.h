@@ -28,9 +28,10 @@ TERCEL_API uint32_t tercel_identity_hash(tercel_context* context, tercel_value v
 // `finalize` runs when the data is replaced, or else when the context is freed.
 TERCEL_API void tercel_set_context_data(tercel_context* context, void* data, tercel_finalizer finalize);
 TERCEL_API void* tercel_context_data(tercel_context* context);
-// A value that lives and dies with the context, where no script sees it. `purpose` is any address. For the type of
-// a class it is the class's prototype.
-TERCEL_API tercel_status tercel_set_context_value(tercel_context* context, const void* purpose, tercel_value value);
+// A value that lives and dies with the context, where no script sees it. `purpose` is any address. For the
+// type of a class it is the class's prototype.
+TERCEL_API tercel_status tercel_set_context_value(tercel_context* context, const void* purpose,
+                                                  tercel_value value);
 TERCEL_API tercel_value tercel_context_value(tercel_context* context, const void* purpose);
 
 // ---- Strings, symbols and BigInts
@@ -41,7 +42,8 @@ TERCEL_API tercel_status tercel_new_string_utf16(tercel_context* context, const 
 TERCEL_API tercel_status tercel_to_utf16(tercel_context* context, tercel_value value, const uint16_t** units,
                                          size_t* count);
 // An interned string, which is quicker as a property's key.
-TERCEL_API tercel_status tercel_new_key(tercel_context* context, const char* text, size_t size, tercel_value* result);
+TERCEL_API tercel_status tercel_new_key(tercel_context* context, const char* text, size_t size,
+                                        tercel_value* result);
 
 // `Symbol(description)`. The description may be NULL.
 TERCEL_API tercel_value tercel_new_symbol(tercel_context* context, const char* description);
@@ -49,11 +51,11 @@ TERCEL_API tercel_value tercel_new_symbol(tercel_context* context, const char* d
 TERCEL_API tercel_value tercel_well_known_symbol(tercel_context* context, const char* name);
 
 // The words are the magnitude, with the lowest first.
-TERCEL_API tercel_status tercel_new_bigint_words(tercel_context* context, bool is_negative, const uint64_t* words,
-                                                 size_t count, tercel_value* result);
+TERCEL_API tercel_status tercel_new_bigint_words(tercel_context* context, bool is_negative,
+                                                 const uint64_t* words, size_t count, tercel_value* result);
 // `*count` comes as the room in `words`, and is set to how many the BigInt has.
-TERCEL_API tercel_status tercel_get_bigint_words(tercel_context* context, tercel_value value, bool* is_negative,
-                                                 uint64_t* words, size_t* count);
+TERCEL_API tercel_status tercel_get_bigint_words(tercel_context* context, tercel_value value,
+                                                 bool* is_negative, uint64_t* words, size_t* count);
 
 // ---- Kinds of object
 
@@ -95,14 +97,16 @@ TERCEL_API tercel_object_kind tercel_object_kind_of(tercel_context* context, ter
 // `Array.isArray(value)`, but false for a revoked proxy.
 TERCEL_API bool tercel_is_array(tercel_context* context, tercel_value value);
 
-// `new Date(...arguments)`, `new Map(...arguments)` and so on, whatever scripts have done to those names. Any kind
-// but the first two, a function and a host object will do.
+// `new Date(...arguments)`, `new Map(...arguments)` and so on, whatever scripts have done to those names. Any
+// kind but the first two, a function and a host object will do.
 TERCEL_API tercel_status tercel_new_builtin(tercel_context* context, tercel_object_kind kind,
-                                            const tercel_value* arguments, size_t count, tercel_value* result);
-// What such an object holds, with no script run. For a date, its time. For the rest, an array: a pattern's source
-// and flags; a map's keys and values in turn; a set's items; a proxy's target and handler; a view's buffer, byte
-// offset and byte length. Any other value is a TypeError.
-TERCEL_API tercel_status tercel_get_contents(tercel_context* context, tercel_value value, tercel_value* result);
+                                            const tercel_value* arguments, size_t count,
+                                            tercel_value* result);
+// What such an object holds, with no script run. For a date, its time. For the rest, an array: a pattern's
+// source and flags; a map's keys and values in turn; a set's items; a proxy's target and handler; a view's
+// buffer, byte offset and byte length. Any other value is a TypeError.
+TERCEL_API tercel_status tercel_get_contents(tercel_context* context, tercel_value value,
+                                             tercel_value* result);
 // Sets a map's entry, or adds the key to a set.
 TERCEL_API tercel_status tercel_add_entry(tercel_context* context, tercel_value collection, tercel_value key,
                                           tercel_value value);
@@ -121,14 +125,16 @@ typedef struct tercel_item {
 } tercel_item;
 
 // A plain object, with one item for each key.
-TERCEL_API tercel_status tercel_new_record(tercel_context* context, tercel_value keys, const tercel_item* items,
-                                           size_t count, tercel_value* result);
+TERCEL_API tercel_status tercel_new_record(tercel_context* context, tercel_value keys,
+                                           const tercel_item* items, size_t count, tercel_value* result);
 
 // ---- Reflection. A proxy's traps run.
 
 // `key in object`, and `Object.hasOwn(object, key)`.
-TERCEL_API tercel_status tercel_has(tercel_context* context, tercel_value object, tercel_value key, bool* result);
-TERCEL_API tercel_status tercel_has_own(tercel_context* context, tercel_value object, tercel_value key, bool* result);
+TERCEL_API tercel_status tercel_has(tercel_context* context, tercel_value object, tercel_value key,
+                                    bool* result);
+TERCEL_API tercel_status tercel_has_own(tercel_context* context, tercel_value object, tercel_value key,
+                                        bool* result);
 // `delete object[key]`, in strict mode.
 TERCEL_API tercel_status tercel_delete(tercel_context* context, tercel_value object, tercel_value key);
 // `Reflect.ownKeys(object)`
@@ -146,15 +152,17 @@ typedef struct tercel_descriptor {
 // `*result` is filled in only if `*exists`.
 TERCEL_API tercel_status tercel_get_descriptor(tercel_context* context, tercel_value object, tercel_value key,
                                                bool* exists, tercel_descriptor* result);
-TERCEL_API tercel_status tercel_define_property(tercel_context* context, tercel_value object, tercel_value key,
-                                                const tercel_descriptor* descriptor);
+TERCEL_API tercel_status tercel_define_property(tercel_context* context, tercel_value object,
+                                                tercel_value key, const tercel_descriptor* descriptor);
 
 // As the functions of `Object` with these names, and as `instanceof`.
-TERCEL_API tercel_status tercel_get_prototype(tercel_context* context, tercel_value object, tercel_value* result);
-TERCEL_API tercel_status tercel_set_prototype(tercel_context* context, tercel_value object, tercel_value prototype);
+TERCEL_API tercel_status tercel_get_prototype(tercel_context* context, tercel_value object,
+                                              tercel_value* result);
+TERCEL_API tercel_status tercel_set_prototype(tercel_context* context, tercel_value object,
+                                              tercel_value prototype);
 TERCEL_API tercel_status tercel_freeze(tercel_context* context, tercel_value object);
-TERCEL_API tercel_status tercel_instance_of(tercel_context* context, tercel_value value, tercel_value constructor,
-                                            bool* result);
+TERCEL_API tercel_status tercel_instance_of(tercel_context* context, tercel_value value,
+                                            tercel_value constructor, bool* result);
 
 // ---- Between runtimes
 

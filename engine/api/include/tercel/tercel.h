@@ -205,7 +205,7 @@ TERCEL_API void tercel_options_init(tercel_options* options, size_t size);
 // ---- Runtimes and contexts
 
 // `options` may be NULL. Returns NULL if no address space can be reserved, or if the locale or the time zone
-// is not valid.
+// is not valid; `errno` is then ENOMEM or EINVAL.
 TERCEL_API tercel_runtime* tercel_runtime_create(const tercel_options* options);
 // Frees the runtime with all its contexts and values. Not from one of its own callbacks.
 TERCEL_API void tercel_runtime_destroy(tercel_runtime* runtime);

@@ -159,7 +159,8 @@ class Context {
 
   // Runs its pending jobs, and reports unhandled rejections.
   void run_jobs() const;
-  // Drops its jobs and timers and releases its values, whatever still refers to it. Using it is then a TypeError.
+  // Drops its jobs and timers and releases its values, whatever still refers to it. Using it is then a
+  // TypeError.
   void close() const;
 
   // For the C API.
@@ -282,14 +283,14 @@ class Record {
   Value keys_;
 };
 
-// A script or module that is checked once and compiled once. Any contexts, runtimes and threads may use it, and
-// copy it, at the same time.
+// A script or module that is checked once and compiled once. Any contexts, runtimes and threads may use it,
+// and copy it, at the same time.
 class Program {
  public:
   enum class Kind : uint8_t { kScript, kModule };
 
-  // Throws Error for a syntax error. If `saved` is what `save` gave for the same source, that is loaded instead;
-  // any other bytes are ignored.
+  // Throws Error for a syntax error. If `saved` is what `save` gave for the same source, that is loaded
+  // instead; any other bytes are ignored.
   explicit Program(std::string_view source, const std::string& name = "<program>", Kind kind = Kind::kScript,
                    std::span<const uint8_t> saved = {});
 
@@ -344,8 +345,8 @@ class Import {
   tercel_module_type type_;
 };
 
-// Is shown the values that a host object holds: a Value or a std::function, or an optional, a pair or a range of
-// such. It passes over anything else.
+// Is shown the values that a host object holds: a Value or a std::function, or an optional, a pair or a range
+// of such. It passes over anything else.
 class Tracer {
  public:
   template <class... Items>
@@ -392,17 +393,18 @@ class Class {
   template <class Variable>
   Class& static_property(const char* name, Variable* variable);
 
-  // Names the data members that hold script values, so that a cycle through an instance is collected. In place of a
-  // member it takes a `void(const T&, Tracer&)`, which must do nothing else.
+  // Names the data members that hold script values, so that a cycle through an instance is collected. In
+  // place of a member it takes a `void(const T&, Tracer&)`, which must do nothing else.
   template <class... Members>
   Class& holds(Members... members);
-  // Lets `for-of` go through an instance, which has `begin` and `end`; or through the range that a member gives.
+  // Lets `for-of` go through an instance, which has `begin` and `end`; or through the range that a member
+  // gives.
   template <class Range = std::identity>
   Class& iterable(Range range = {});
 
-  // These answer for the names, or the indexes, that are not members. Each is as for a method, and takes the key.
-  // `get` gives an empty optional for a key that it does not know; `set` also takes the value, and like `remove`
-  // may give false to refuse. `keys` gives a vector of all the keys.
+  // These answer for the names, or the indexes, that are not members. Each is as for a method, and takes the
+  // key. `get` gives an empty optional for a key that it does not know; `set` also takes the value, and like
+  // `remove` may give false to refuse. `keys` gives a vector of all the keys.
   template <class Get, class Set = std::nullptr_t, class Remove = std::nullptr_t>
   Class& intercept_names(Get get, Set set = nullptr, Remove remove = nullptr);
   template <class Get, class Set = std::nullptr_t, class Remove = std::nullptr_t>
@@ -468,9 +470,9 @@ class Runtime {
   void collect_garbage() const;
   size_t memory_used() const { return tercel_memory_used(raw()); }
 
-  // Remembers the state of the whole runtime; and undoes all that has happened since, as often as you like. Values
-  // and contexts that were made since can then only be destroyed. These throw std::logic_error inside a host
-  // function.
+  // Remembers the state of the whole runtime; and undoes all that has happened since, as often as you like.
+  // Values and contexts that were made since can then only be destroyed. These throw std::logic_error inside
+  // a host function.
   void savepoint() const;
   void rewind() const;
 

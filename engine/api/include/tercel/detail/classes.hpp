@@ -28,7 +28,8 @@ struct ClassOf<T(Parameters...)> {
 };
 
 template <class... Functions>
-Local write_constructor(tercel_context* context, const char* name, const void* type, std::tuple<Functions...> all) {
+Local write_constructor(tercel_context* context, const char* name, const void* type,
+                        std::tuple<Functions...> all) {
   if constexpr (sizeof...(Functions) == 0) {
     const auto refuse_call = [](tercel_context* at, const tercel_call_info*, tercel_value*) {
       return tercel_throw_error(at, TERCEL_TYPE_ERROR, "Illegal constructor");
@@ -43,12 +44,14 @@ Local write_constructor(tercel_context* context, const char* name, const void* t
       }
     }();
     using Host = std::remove_pointer_t<decltype(host)>;
-    return Local(context, tercel_new_constructor(context, name, Host::kLength, type, run_host_function<Host>, host, destroy<Host>));
+    return Local(context, tercel_new_constructor(context, name, Host::kLength, type, run_host_function<Host>,
+                                                 host, destroy<Host>));
   }
 }
 
 inline void add_once(std::vector<ClassFacts::Relative>& relatives, ClassFacts::Relative added) {
-  if (std::ranges::find(relatives, added.type, &ClassFacts::Relative::type) == relatives.end()) relatives.push_back(added);
+  if (std::ranges::find(relatives, added.type, &ClassFacts::Relative::type) == relatives.end())
+    relatives.push_back(added);
 }
 
 // Gives a class the members of a base that is not its first, since it can have only one prototype.
@@ -60,7 +63,8 @@ inline void copy_members(tercel_context* context, tercel_value from, tercel_valu
     if (has) continue;
     tercel_descriptor member{};
     check(context, tercel_get_descriptor(context, from, key.raw(), &has, &member));
-    const Local parts[] = {Local(context, member.value), Local(context, member.getter), Local(context, member.setter)};
+    const Local parts[] = {Local(context, member.value), Local(context, member.getter),
+                           Local(context, member.setter)};
     check(context, tercel_define_property(context, to, key.raw(), &member));
   }
   copy_members(context, produce(tercel_get_prototype, context, from).get(), to);
@@ -69,7 +73,8 @@ inline void copy_members(tercel_context* context, tercel_value from, tercel_valu
 template <class T, class Base>
 void add_base([[maybe_unused]] const Value& constructor, [[maybe_unused]] bool& is_first) {
   if constexpr (!std::is_function_v<Base>) {
-    static_assert(std::is_convertible_v<T*, Base*>, "define_class takes signatures, and then public base classes");
+    static_assert(std::is_convertible_v<T*, Base*>,
+                  "define_class takes signatures, and then public base classes");
     tercel_context* context = constructor.context().raw();
     if (!has_class(context, &type_tag<Base>)) throw std::logic_error("tercel: define the base class first");
     auto& classes = Access::state_of(context).classes;
@@ -79,12 +84,15 @@ void add_base([[maybe_unused]] const Value& constructor, [[maybe_unused]] bool& 
     classes[&type_tag<T>].may_be_inline &= classes[&type_tag<Base>].may_be_inline;
 #ifdef __cpp_rtti
     if constexpr (std::is_polymorphic_v<Base>) {
-      add_once(classes[&type_tag<Base>].derived,
-               {&type_tag<T>, [](void* object) -> void* { return dynamic_cast<T*>(static_cast<Base*>(object)); }});
+      add_once(classes[&type_tag<Base>].derived, {&type_tag<T>, [](void* object) -> void* {
+                                                    return dynamic_cast<T*>(static_cast<Base*>(object));
+                                                  }});
     }
 #endif
-    const Value inherited = read<Value>(context, Local(context, tercel_context_value(context, &type_tag<Base>)).get());
-    if (!std::exchange(is_first, false)) return copy_members(context, inherited.raw(), constructor["prototype"].raw());
+    const Value inherited =
+        read<Value>(context, Local(context, tercel_context_value(context, &type_tag<Base>)).get());
+    if (!std::exchange(is_first, false))
+      return copy_members(context, inherited.raw(), constructor["prototype"].raw());
     check(context, tercel_set_prototype(context, constructor["prototype"].raw(), inherited.raw()));
     check(context, tercel_set_prototype(context, constructor.raw(), inherited["constructor"].raw()));
   }
@@ -104,7 +112,8 @@ auto as_method(Function function) {
   if constexpr (std::is_member_function_pointer_v<Function>) {
     return bind_member<T>(function, decltype(signature_of(function)){});
   } else if constexpr (kIsOverloads<Function>) {
-    return std::apply([](auto&... each) { return overload(as_method<T>(std::move(each))...); }, function.functions);
+    return std::apply([](auto&... each) { return overload(as_method<T>(std::move(each))...); },
+                      function.functions);
   } else {
     return function;
   }
@@ -112,7 +121,8 @@ auto as_method(Function function) {
 
 // Undefined for nullptr.
 template <class T, Role kRole = Role::kMethod, class Function>
-Local write_method(tercel_context* context, [[maybe_unused]] const char* name, [[maybe_unused]] Function function) {
+Local write_method(tercel_context* context, [[maybe_unused]] const char* name,
+                   [[maybe_unused]] Function function) {
   if constexpr (std::is_null_pointer_v<Function>) {
     return Local(context);
   } else {
@@ -143,7 +153,8 @@ Class<typename detail::ClassOf<Signature>::Type> Context::define_class(const cha
   using T = typename detail::ClassOf<Signature>::Type;
   const void* type = &detail::type_tag<T>;
   const Value constructor = value(detail::write_constructor(
-      raw(), name, type, std::tuple_cat(detail::ClassOf<Signature>::constructors(), detail::ClassOf<More>::constructors()...)));
+      raw(), name, type,
+      std::tuple_cat(detail::ClassOf<Signature>::constructors(), detail::ClassOf<More>::constructors()...)));
   detail::ClassFacts& facts = state_->classes[type];
   facts.name = name;
   facts.may_be_inline = detail::kFitsInline<T> && !detail::is_ever_shared<T>;
@@ -160,7 +171,8 @@ Class<typename detail::ClassOf<Signature>::Type> Context::define_class(const cha
 }
 
 template <class Enum>
-void Context::define_enum(const char* name, std::initializer_list<std::pair<const char*, Enum>> values) const {
+void Context::define_enum(const char* name,
+                          std::initializer_list<std::pair<const char*, Enum>> values) const {
   const Value names = object();
   detail::EnumFacts facts{name, {}};
   for (const auto& [key, item] : values) {
@@ -211,7 +223,8 @@ Class<T>& Class<T>::property(const char* name, Getter getter) {
 template <class T>
 template <class Getter, class Setter>
 Class<T>& Class<T>::property(const char* name, Getter getter, Setter setter) {
-  const detail::Local get = detail::write_method<T, detail::Role::kGetter>(context(), name, std::move(getter));
+  const detail::Local get =
+      detail::write_method<T, detail::Role::kGetter>(context(), name, std::move(getter));
   const detail::Local set = detail::write_method<T>(context(), name, std::move(setter));
   detail::check(context(), tercel_define_accessor(context(), prototype_.raw(), name, get.get(), set.get()));
   return *this;
@@ -232,7 +245,8 @@ Class<T>& Class<T>::static_property(const char* name, Variable* variable) {
       context(), name, [variable](detail::Receiver) -> Variable& { return *variable; });
   detail::Local set(context());
   if constexpr (!std::is_const_v<Variable>)
-    *set.out() = detail::write(context(), [variable](Variable item) { *variable = std::move(item); }, name).take();
+    *set.out() =
+        detail::write(context(), [variable](Variable item) { *variable = std::move(item); }, name).take();
   detail::check(context(), tercel_define_accessor(context(), constructor_.raw(), name, get.get(), set.get()));
   return *this;
 }
@@ -248,7 +262,9 @@ Class<T>& Class<T>::holds(Members... members) {
     }
   };
   detail::Access::state_of(context()).classes[&detail::type_tag<T>].holders.push_back(
-      [=](const void* object, Tracer& tracer) { (show(*static_cast<const T*>(object), members, tracer), ...); });
+      [=](const void* object, Tracer& tracer) {
+        (show(*static_cast<const T*>(object), members, tracer), ...);
+      });
   return *this;
 }
 
@@ -258,12 +274,13 @@ template <class Range>
 Class<T>& Class<T>::iterable(Range range) {
   const auto iterate = [range](T& object, const Context& context) {
     tercel_context* raw = context.raw();
-    const detail::Local items = detail::write_array(raw, std::invoke(range, object),
-                                                    [&](const auto& item) { return detail::write_copy(raw, item); });
+    const detail::Local items = detail::write_array(
+        raw, std::invoke(range, object), [&](const auto& item) { return detail::write_copy(raw, item); });
     return Value(context, items.get()).call_method("values");
   };
   const detail::Local key(context(), tercel_well_known_symbol(context(), "iterator"));
-  const detail::Local function = detail::write_function<detail::Role::kGetter>(context(), "[Symbol.iterator]", iterate);
+  const detail::Local function =
+      detail::write_function<detail::Role::kGetter>(context(), "[Symbol.iterator]", iterate);
   const tercel_descriptor descriptor{TERCEL_WRITABLE | TERCEL_CONFIGURABLE, function.get(), {}, {}};
   detail::check(context(), tercel_define_property(context(), prototype_.raw(), key.get(), &descriptor));
   return *this;
@@ -281,15 +298,23 @@ template <class Get, class Set, class Remove>
 Class<T>& Class<T>::intercept_names(Get get, Set set, Remove remove) {
   return intercept({detail::write_method<T, detail::Role::kGetter>(context(), "", std::move(get)).get(),
                     detail::write_method<T>(context(), "", std::move(set)).get(),
-                    detail::write_method<T>(context(), "", std::move(remove)).get(), {}, {}, {}, {}});
+                    detail::write_method<T>(context(), "", std::move(remove)).get(),
+                    {},
+                    {},
+                    {},
+                    {}});
 }
 
 template <class T>
 template <class Get, class Set, class Remove>
 Class<T>& Class<T>::intercept_indexes(Get get, Set set, Remove remove) {
-  return intercept({{}, {}, {}, detail::write_method<T, detail::Role::kGetter>(context(), "", std::move(get)).get(),
+  return intercept({{},
+                    {},
+                    {},
+                    detail::write_method<T, detail::Role::kGetter>(context(), "", std::move(get)).get(),
                     detail::write_method<T>(context(), "", std::move(set)).get(),
-                    detail::write_method<T>(context(), "", std::move(remove)).get(), {}});
+                    detail::write_method<T>(context(), "", std::move(remove)).get(),
+                    {}});
 }
 
 template <class T>

@@ -42,7 +42,8 @@ struct AsTuple {
     }(std::make_index_sequence<kSize>());
   }
   static Value to(const Context& context, const Tuple& tuple) {
-    const auto items = std::apply([&](const auto&... each) { return Arguments<kSize>(context.raw(), each...); }, tuple);
+    const auto items =
+        std::apply([&](const auto&... each) { return Arguments<kSize>(context.raw(), each...); }, tuple);
     return context.value(produce(tercel_new_array, context.raw(), items.handles.data(), kSize));
   }
 };
@@ -92,7 +93,8 @@ struct AsMap {
     if (tercel_is_array(context, value.raw())) refuse(context, value.raw(), "an object");
     require(context, value.raw(), TERCEL_KIND_OBJECT, "an object");
     Map map;
-    for (std::string& key : read<std::vector<std::string>>(context, produce(tercel_keys, context, value.raw()).get())) {
+    for (std::string& key :
+         read<std::vector<std::string>>(context, produce(tercel_keys, context, value.raw()).get())) {
       CopyBudget::charge(context, sizeof(typename Map::value_type));
       auto item = value.get<typename Map::mapped_type>(key);
       map.emplace(std::move(key), std::move(item));
@@ -103,7 +105,8 @@ struct AsMap {
     Value object = context.object();
     tercel_context* raw = context.raw();
     for (const auto& [key, item] : map)
-      check(raw, tercel_put_at(raw, object.raw(), write(raw, key).get(), write(raw, item, key.c_str()).get()));
+      check(raw,
+            tercel_put_at(raw, object.raw(), write(raw, key).get(), write(raw, item, key.c_str()).get()));
     return object;
   }
 };
@@ -135,7 +138,8 @@ struct Convert<std::vector<T>> {
   }
   static Value to(const Context& context, const std::vector<T>& items) {
     tercel_context* raw = context.raw();
-    return context.value(detail::write_array(raw, items, [&](const T& item) { return detail::write(raw, item); }));
+    return context.value(
+        detail::write_array(raw, items, [&](const T& item) { return detail::write(raw, item); }));
   }
 };
 
@@ -144,8 +148,8 @@ struct Convert<std::map<std::string, T>> : detail::AsMap<std::map<std::string, T
 template <class T>
 struct Convert<std::unordered_map<std::string, T>> : detail::AsMap<std::unordered_map<std::string, T>> {};
 
-// ---- Members. Scripts change a host object, a vector or a map in place. A copy of anything else is read-only, so
-// that no change is silently lost.
+// ---- Members. Scripts change a host object, a vector or a map in place. A copy of anything else is
+// read-only, so that no change is silently lost.
 
 namespace detail {
 
@@ -157,8 +161,8 @@ concept Map = std::is_class_v<T> && requires { Convert<T>::kIsMap; };
 template <class Item>
 Local write_copy(tercel_context* context, Item&& item) {
   using T = std::decay_t<Item>;
-  if constexpr (!std::is_class_v<T> || std::is_convertible_v<T, std::optional<Value>> || std::is_same_v<T, Local> ||
-                std::is_convertible_v<T, std::string_view>) {
+  if constexpr (!std::is_class_v<T> || std::is_convertible_v<T, std::optional<Value>> ||
+                std::is_same_v<T, Local> || std::is_convertible_v<T, std::string_view>) {
     return write(context, std::forward<Item>(item));
   } else {
     const ReadOnlyCopies read_only;
@@ -266,7 +270,8 @@ struct MapView : View<Dictionary> {
 
   static Local get(Receiver self, const Value& key) {
     const auto found = items_of(self).find(key.to_string());
-    return found == items_of(self).end() ? Local(self.context) : write_copy(self.context, std::as_const(found->second));
+    return found == items_of(self).end() ? Local(self.context)
+                                         : write_copy(self.context, std::as_const(found->second));
   }
   static void set(Receiver self, const Value& key, Item item) {
     typename Dictionary::value_type entry(key.to_string(), std::move(item));
@@ -317,7 +322,8 @@ Local write_view(tercel_context* context, Container& container, tercel_value par
 template <class T>
 Local write_reference(tercel_context* context, T& item, tercel_value parent) {
   tercel_host_object whole{};
-  [[maybe_unused]] const bool is_read_only = tercel_describe_host_object(context, parent, &whole) && whole.is_read_only;
+  [[maybe_unused]] const bool is_read_only =
+      tercel_describe_host_object(context, parent, &whole) && whole.is_read_only;
   if constexpr (HostClass<T>) {
     return write_existing(context, &item, {.parent = parent, .is_read_only = is_read_only});
   } else if constexpr (List<T>) {

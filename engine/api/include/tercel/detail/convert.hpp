@@ -2,12 +2,12 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <optional>
 #include <type_traits>
-#include <algorithm>
 
 #include "tercel/detail/core.hpp"
 
@@ -47,9 +47,8 @@ inline void require(tercel_context* context, tercel_value value, tercel_kind kin
   if (tercel_kind_of(context, value) != kind) refuse(context, value, wanted);
 }
 
-
-// Counts the copies that one conversion makes against the memory limit, since a script can name one long string, or
-// one array, many times.
+// Counts the copies that one conversion makes against the memory limit, since a script can name one long
+// string, or one array, many times.
 class CopyBudget {
  public:
   CopyBudget() { ++spent().depth; }
@@ -62,7 +61,8 @@ class CopyBudget {
   static void charge(tercel_context* context, size_t bytes) {
     if (spent().depth == 0) return;
     const size_t before = std::exchange(spent().bytes, spent().bytes + bytes);
-    if (before / kStep != spent().bytes / kStep) check(context, tercel_require_memory(context, spent().bytes));
+    if (before / kStep != spent().bytes / kStep)
+      check(context, tercel_require_memory(context, spent().bytes));
   }
 
  private:
@@ -85,7 +85,8 @@ constexpr bool kIsWide = std::is_integral_v<T> && std::numeric_limits<T>::digits
 
 // The integers that a number converts to.
 template <class T>
-constexpr int64_t kLeast = kIsWide<T> && std::is_signed_v<T> ? -kMaxSafeInteger : int64_t{std::numeric_limits<T>::min()};
+constexpr int64_t kLeast =
+    kIsWide<T> && std::is_signed_v<T> ? -kMaxSafeInteger : int64_t{std::numeric_limits<T>::min()};
 template <class T>
 constexpr int64_t kMost = kIsWide<T> ? kMaxSafeInteger : static_cast<int64_t>(std::numeric_limits<T>::max());
 
@@ -106,8 +107,10 @@ T read_bigint(tercel_context* context, tercel_value value) {
   size_t count = 1;
   check(context, tercel_get_bigint_words(context, value, &is_negative, &magnitude, &count));
   using Limits = std::numeric_limits<T>;
-  if (count > 1 || magnitude > (is_negative ? 0 - static_cast<uint64_t>(Limits::min()) : uint64_t{Limits::max()}))
-    refuse(context, value, "an integer from " + std::to_string(Limits::min()) + " to " + std::to_string(Limits::max()));
+  if (count > 1 ||
+      magnitude > (is_negative ? 0 - static_cast<uint64_t>(Limits::min()) : uint64_t{Limits::max()}))
+    refuse(context, value,
+           "an integer from " + std::to_string(Limits::min()) + " to " + std::to_string(Limits::max()));
   return static_cast<T>(is_negative ? 0 - magnitude : magnitude);
 }
 
@@ -122,7 +125,8 @@ T read_number(tercel_context* context, tercel_value value) {
   tercel_to_number(context, value, &number);
   if constexpr (std::is_integral_v<T>) {
     if (!fits<T>(number))
-      refuse(context, value, "an integer from " + std::to_string(kLeast<T>) + " to " + std::to_string(kMost<T>));
+      refuse(context, value,
+             "an integer from " + std::to_string(kLeast<T>) + " to " + std::to_string(kMost<T>));
   }
   return static_cast<T>(number);
 }
@@ -133,7 +137,8 @@ Local write_number(tercel_context* context, T number) {
   if constexpr (kIsWide<T>) {
     if (std::cmp_greater(number, kMost<T>) || std::cmp_less(number, kLeast<T>)) {
       const bool is_negative = std::cmp_less(number, 0);
-      const uint64_t magnitude = is_negative ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
+      const uint64_t magnitude =
+          is_negative ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
       return produce(tercel_new_bigint_words, context, is_negative, &magnitude, size_t{1});
     }
   }
@@ -162,9 +167,15 @@ constexpr TypedArrayKind typed_array_of() {
                           : Kind{TERCEL_OBJECT_FLOAT64_ARRAY, "a Float64Array"};
   }
   switch (sizeof(T)) {
-    case 1: return kIsSigned ? Kind{TERCEL_OBJECT_INT8_ARRAY, "an Int8Array"} : Kind{TERCEL_OBJECT_UINT8_ARRAY, "a Uint8Array"};
-    case 2: return kIsSigned ? Kind{TERCEL_OBJECT_INT16_ARRAY, "an Int16Array"} : Kind{TERCEL_OBJECT_UINT16_ARRAY, "a Uint16Array"};
-    case 4: return kIsSigned ? Kind{TERCEL_OBJECT_INT32_ARRAY, "an Int32Array"} : Kind{TERCEL_OBJECT_UINT32_ARRAY, "a Uint32Array"};
+    case 1:
+      return kIsSigned ? Kind{TERCEL_OBJECT_INT8_ARRAY, "an Int8Array"}
+                       : Kind{TERCEL_OBJECT_UINT8_ARRAY, "a Uint8Array"};
+    case 2:
+      return kIsSigned ? Kind{TERCEL_OBJECT_INT16_ARRAY, "an Int16Array"}
+                       : Kind{TERCEL_OBJECT_UINT16_ARRAY, "a Uint16Array"};
+    case 4:
+      return kIsSigned ? Kind{TERCEL_OBJECT_INT32_ARRAY, "an Int32Array"}
+                       : Kind{TERCEL_OBJECT_UINT32_ARRAY, "a Uint32Array"};
     default:
       return kIsSigned ? Kind{TERCEL_OBJECT_BIGINT64_ARRAY, "a BigInt64Array"}
                        : Kind{TERCEL_OBJECT_BIGUINT64_ARRAY, "a BigUint64Array"};
@@ -174,14 +185,17 @@ constexpr TypedArrayKind typed_array_of() {
 // Bytes may be those of any buffer or view.
 template <class T>
 bool is_span_of(tercel_context* context, tercel_value value) {
-  return std::is_same_v<const T, const uint8_t> ? tercel_kind_of(context, value) == TERCEL_KIND_BYTES
-                                                : tercel_object_kind_of(context, value) == typed_array_of<T>().kind;
+  return std::is_same_v<const T, const uint8_t>
+             ? tercel_kind_of(context, value) == TERCEL_KIND_BYTES
+             : tercel_object_kind_of(context, value) == typed_array_of<T>().kind;
 }
 
 template <class T>
 std::span<T> read_span(tercel_context* context, tercel_value value) {
   if (!is_span_of<T>(context, value))
-    refuse(context, value, std::is_same_v<const T, const uint8_t> ? "a buffer or a typed array" : typed_array_of<T>().description);
+    refuse(context, value,
+           std::is_same_v<const T, const uint8_t> ? "a buffer or a typed array"
+                                                  : typed_array_of<T>().description);
   tercel_bytes bytes{};
   check(context, tercel_get_bytes(context, value, &bytes));
   return {reinterpret_cast<T*>(bytes.data), bytes.size / sizeof(T)};
@@ -192,7 +206,8 @@ Local write_span(tercel_context* context, std::span<T> items) {
   const tercel_value length = tercel_number(static_cast<double>(items.size()));
   Local array = produce(tercel_new_builtin, context, typed_array_of<T>().kind, &length, size_t{1});
   if (!items.empty())
-    std::memcpy(read_span<std::remove_const_t<T>>(context, array.get()).data(), items.data(), items.size_bytes());
+    std::memcpy(read_span<std::remove_const_t<T>>(context, array.get()).data(), items.data(),
+                items.size_bytes());
   return array;
 }
 
@@ -229,7 +244,8 @@ T read(tercel_context* context, tercel_value value) {
   } else if constexpr (std::is_same_v<T, Value>) {
     return Value(Access::context_of(context), value);
   } else if constexpr (HostClass<std::remove_reference_t<T>>) {
-    return read_object<std::conditional_t<std::is_reference_v<T>, std::remove_reference_t<T>, const T>>(context, value);
+    return read_object<std::conditional_t<std::is_reference_v<T>, std::remove_reference_t<T>, const T>>(
+        context, value);
   } else {
     const CopyBudget budget;
     CopyBudget::charge(context, sizeof(T));
@@ -343,7 +359,6 @@ struct Arguments {
   std::array<tercel_value, kCount> handles{};
 };
 
-
 // Reads a part of a larger value, which `get()` gives. `step()` says which, should it be wrong.
 template <class T, class Get, class Step>
 T read_part(tercel_context* context, const Get& get, const Step& step) {
@@ -357,7 +372,9 @@ T read_part(tercel_context* context, const Get& get, const Step& step) {
 
 template <class Result, class... Parameters>
 struct ScriptFunction {
-  Result operator()(Parameters... arguments) const { return value.call<Result>(std::forward<Parameters>(arguments)...); }
+  Result operator()(Parameters... arguments) const {
+    return value.call<Result>(std::forward<Parameters>(arguments)...);
+  }
 
   Value value;
 };
@@ -381,7 +398,8 @@ constexpr bool is_standard() {
 
 // The conversions that a specialization of Convert, even a partial one, may replace.
 template <class T>
-struct Usual : std::conditional_t<std::is_class_v<T> && !is_standard<T>(), AsHostClass<T>, NoConversion<T>> {};
+struct Usual : std::conditional_t<std::is_class_v<T> && !is_standard<T>(), AsHostClass<T>, NoConversion<T>> {
+};
 
 template <class T>
   requires std::is_enum_v<T>
@@ -394,8 +412,9 @@ struct Usual<T> {
     const auto number = value.as<Number>();
     const auto& enums = Access::state_of(context).enums;
     const auto facts = enums.find(&type_tag<T>);
-    const bool is_listed = facts == enums.end() ||
-                           std::ranges::find(facts->second.values, static_cast<int64_t>(number)) != facts->second.values.end();
+    const bool is_listed =
+        facts == enums.end() ||
+        std::ranges::find(facts->second.values, static_cast<int64_t>(number)) != facts->second.values.end();
     if (!is_listed || static_cast<std::underlying_type_t<T>>(number) != number)
       refuse(context, value.raw(), "a value of " + (facts == enums.end() ? "the enum" : facts->second.name));
     return static_cast<T>(number);

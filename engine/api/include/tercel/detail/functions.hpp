@@ -40,7 +40,8 @@ class Parameter {
 
  public:
   // `position` counts arguments from 1, and is 0 for the receiver.
-  static Held load(tercel_context* context, tercel_value value, const std::string& function, size_t position) {
+  static Held load(tercel_context* context, tercel_value value, const std::string& function,
+                   size_t position) {
     try {
       return load(context, value);
     } catch (const Mismatch& mismatch) {
@@ -49,8 +50,10 @@ class Parameter {
     }
   }
 
-  Parameter(tercel_context* context, const tercel_call_info& call, const std::string& function, size_t position)
-      : held_(load(context, position == 0 ? call.receiver : call.arguments[position - 1], function, position)) {}
+  Parameter(tercel_context* context, const tercel_call_info& call, const std::string& function,
+            size_t position)
+      : held_(load(context, position == 0 ? call.receiver : call.arguments[position - 1], function,
+                   position)) {}
 
   static bool fits([[maybe_unused]] tercel_context* context, const tercel_call_info& call, size_t position) {
     if constexpr (kIsContext<T> || std::is_same_v<T, Receiver>) {
@@ -83,7 +86,8 @@ Local write_result(tercel_context* context, [[maybe_unused]] const tercel_call_i
   if constexpr (std::is_same_v<Result, T&> && !Callable<T> && (HostClass<T> || List<T> || Map<T>)) {
     // A member function may give `*this` as a base that define_class was not told of.
     if constexpr (HostClass<T> && kRole == Role::kMethod) {
-      if (find_object<T>(context, parent) == &result) return Local(context, tercel_copy_handle(context, parent));
+      if (find_object<T>(context, parent) == &result)
+        return Local(context, tercel_copy_handle(context, parent));
     }
     return write_reference(context, result, parent);
   } else if constexpr (std::is_pointer_v<T> && HostClass<std::remove_pointer_t<T>>) {
@@ -97,14 +101,16 @@ Local write_result(tercel_context* context, [[maybe_unused]] const tercel_call_i
 
 // Whether a double holds each value of the type.
 template <class T>
-constexpr bool kIsNumber = std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && std::numeric_limits<T>::digits <= 53;
+constexpr bool kIsNumber =
+    std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && std::numeric_limits<T>::digits <= 53;
 
 template <class Declared, class T = std::remove_cvref_t<Declared>>
-constexpr bool kIsOperand = HostClass<T> ? !std::is_rvalue_reference_v<Declared>
-                                         : kIsNumber<T> && !std::is_same_v<Declared, T&>;
+constexpr bool kIsOperand =
+    HostClass<T> ? !std::is_rvalue_reference_v<Declared> : kIsNumber<T> && !std::is_same_v<Declared, T&>;
 
 template <class T>
-concept InlineClass = HostClass<T> && !Callable<T> && !std::is_convertible_v<T, std::string_view> && kFitsInline<T>;
+concept InlineClass =
+    HostClass<T> && !Callable<T> && !std::is_convertible_v<T, std::string_view> && kFitsInline<T>;
 
 template <Role kRole, class Function, class = decltype(signature_of(std::declval<Function>()))>
 struct HostFunction;
@@ -153,7 +159,8 @@ struct HostFunction<kRole, Function, Signature<Result, Parameters...>> {
 
   // A number that does not fit takes the usual way, which says what is wrong with it.
   template <class Declared, class T = std::remove_cvref_t<Declared>>
-  decltype(auto) operand([[maybe_unused]] tercel_context* context, tercel_operand given, [[maybe_unused]] size_t position) const {
+  decltype(auto) operand([[maybe_unused]] tercel_context* context, tercel_operand given,
+                         [[maybe_unused]] size_t position) const {
     if constexpr (HostClass<T>) {
       return *static_cast<T*>(given.data);
     } else {
@@ -186,8 +193,9 @@ struct HostFunction<kRole, Function, Signature<Result, Parameters...>> {
         {HostClass<std::remove_cvref_t<Parameters>> ? &type_tag<std::remove_cvref_t<Parameters>> : nullptr,
          Parameter<Parameters, kRole>::kIsWritten}...,
         {}};
-    tercel_direct_call call{run_directly, kParameters, sizeof...(Parameters), kHasReceiver, TERCEL_RESULT_UNDEFINED,
-                            nullptr,      0,           field.kind,            field.offset};
+    tercel_direct_call call{
+        run_directly, kParameters, sizeof...(Parameters), kHasReceiver, TERCEL_RESULT_UNDEFINED, nullptr, 0,
+        field.kind,   field.offset};
     if constexpr (kGivesObject) {
       call.result = TERCEL_RESULT_OBJECT;
       call.result_type = &type_tag<Given>;
@@ -213,7 +221,9 @@ struct OverloadedFunction {
   static constexpr bool kIsDirect = false;
 
   void invoke(tercel_context* context, const tercel_call_info& call, tercel_value* result) {
-    const auto try_one = [&](auto& each) { return each.fits(context, call) && (each.invoke(context, call, result), true); };
+    const auto try_one = [&](auto& each) {
+      return each.fits(context, call) && (each.invoke(context, call, result), true);
+    };
     if (std::apply([&](auto&... each) { return (try_one(each) || ...); }, functions)) return;
     std::string given;
     for (const tercel_value argument : std::span(call.arguments, call.count))
@@ -233,7 +243,9 @@ auto* new_host_function(const char* name, Function function) {
 template <Role kRole, class... Functions>
 auto* new_host_function(const char* name, Overloads<Functions...> all) {
   return std::apply(
-      [&](Functions&... each) { return new OverloadedFunction<kRole, Functions...>{{{name, std::move(each)}...}}; },
+      [&](Functions&... each) {
+        return new OverloadedFunction<kRole, Functions...>{{{name, std::move(each)}...}};
+      },
       all.functions);
 }
 
@@ -243,16 +255,19 @@ tercel_status run_host_function(tercel_context* context, const tercel_call_info*
 }
 
 template <Role kRole, class Function>
-Local write_function(tercel_context* context, const char* name, Function function, [[maybe_unused]] Field field) {
+Local write_function(tercel_context* context, const char* name, Function function,
+                     [[maybe_unused]] Field field) {
   auto* host = new_host_function<kRole>(name, std::move(function));
   using Host = std::remove_pointer_t<decltype(host)>;
   if constexpr (Host::kIsDirect) {
     const tercel_direct_call direct = Host::direct_call(field);
     const ClassFacts* made = Access::state_of(context).facts_of(direct.result_type);
     if (direct.result != TERCEL_RESULT_OBJECT || (made && made->may_be_inline))
-      return Local(context, tercel_new_direct_function(context, name, &direct, run_host_function<Host>, host, destroy<Host>));
+      return Local(context, tercel_new_direct_function(context, name, &direct, run_host_function<Host>, host,
+                                                       destroy<Host>));
   }
-  return Local(context, tercel_new_function(context, name, Host::kLength, run_host_function<Host>, host, destroy<Host>));
+  return Local(context, tercel_new_function(context, name, Host::kLength, run_host_function<Host>, host,
+                                            destroy<Host>));
 }
 
 }  // namespace detail

@@ -88,13 +88,15 @@ inline void Runtime::savepoint() const {
   tercel_runtime* runtime = raw();
   state_->release_orphans();
   if (!tercel_savepoint(runtime))
-    throw std::logic_error("tercel: no savepoint can be taken inside a host function, or during an Atomics.waitAsync");
+    throw std::logic_error(
+        "tercel: no savepoint can be taken inside a host function, or during an Atomics.waitAsync");
 }
 
 inline void Runtime::rewind() const {
   tercel_runtime* runtime = raw();
   state_->release_orphans();
-  if (!tercel_rewind(runtime)) throw std::logic_error("tercel: rewinding takes a savepoint, and no running script");
+  if (!tercel_rewind(runtime))
+    throw std::logic_error("tercel: rewinding takes a savepoint, and no running script");
 }
 
 inline TimeLimit::TimeLimit(const Runtime& runtime, std::chrono::duration<double, std::milli> time)
@@ -108,7 +110,8 @@ inline TimeLimit::~TimeLimit() {
 
 // ---- Program
 
-inline Program::Program(std::string_view source, const std::string& name, Kind kind, std::span<const uint8_t> saved)
+inline Program::Program(std::string_view source, const std::string& name, Kind kind,
+                        std::span<const uint8_t> saved)
     : program_(tercel_program_create(source.data(), source.size(), name.c_str(),
                                      kind == Kind::kModule ? TERCEL_PROGRAM_MODULE : TERCEL_PROGRAM_SCRIPT),
                tercel_program_release) {
@@ -259,10 +262,12 @@ template <class Key, class T>
 void Value::set(const Key& key, T&& item) const {
   tercel_context* context = context_.raw();
   if constexpr (std::is_convertible_v<const Key&, const char*>) {
-    detail::check(context, tercel_set(context, handle_, key, detail::write(context, std::forward<T>(item), key).get()));
+    detail::check(
+        context, tercel_set(context, handle_, key, detail::write(context, std::forward<T>(item), key).get()));
   } else {
     std::string name;
-    if constexpr (detail::Callable<std::decay_t<T>> && std::is_convertible_v<const Key&, std::string_view>) name = key;
+    if constexpr (detail::Callable<std::decay_t<T>> && std::is_convertible_v<const Key&, std::string_view>)
+      name = key;
     const detail::Local value = detail::write(context, std::forward<T>(item), name.c_str());
     detail::check(context, tercel_set_at(context, handle_, detail::write(context, key).get(), value.get()));
   }
@@ -320,7 +325,8 @@ struct WeakValue::Handle {
 
 inline WeakValue::WeakValue(const Value& value) {
   if (value.is_undefined()) return;
-  handle_ = std::make_shared<Handle>(value.context().state_, tercel_new_weak(value.context().raw(), value.raw()));
+  handle_ =
+      std::make_shared<Handle>(value.context().state_, tercel_new_weak(value.context().raw(), value.raw()));
 }
 
 inline Value WeakValue::lock(const Context& context) const {
@@ -341,7 +347,8 @@ Value Record::operator()(Items&&... items) const {
     tercel_item item;
   };
   [[maybe_unused]] const auto hold = [context]<class Item>(Item&& item) {
-    if constexpr (std::is_convertible_v<Item, std::string_view> && !std::is_null_pointer_v<std::decay_t<Item>>) {
+    if constexpr (std::is_convertible_v<Item, std::string_view> &&
+                  !std::is_null_pointer_v<std::decay_t<Item>>) {
       const std::string_view text = item;
       return Held{detail::Local(context), {{}, text.empty() ? "" : text.data(), text.size()}};
     } else {
@@ -352,7 +359,8 @@ Value Record::operator()(Items&&... items) const {
   };
   using List = std::array<tercel_item, sizeof...(Items)>;
   return keys_.context().value(detail::produce(tercel_new_record, context, keys_.raw(),
-                                               List{hold(std::forward<Items>(items)).item...}.data(), sizeof...(Items)));
+                                               List{hold(std::forward<Items>(items)).item...}.data(),
+                                               sizeof...(Items)));
 }
 
 // ---- Promise and Import
