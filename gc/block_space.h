@@ -92,7 +92,7 @@ class BlockSpace {
   void give_back(size_t bytes_to_keep);
 
   template <class Visit>
-  void for_each_marked_cell(Visit visit) const {
+  void for_each_marked_cell(const Visit& visit) const {
     for_each_cell_in(marks_in_use(), visit);
   }
   template <class Visit>
@@ -117,7 +117,7 @@ class BlockSpace {
             marks_ + index_of(start_ + top_ * kBlockSize) / 64};
   }
   template <class Visit>
-  void for_each_cell_in(std::span<const uint64_t> words, Visit visit) const {
+  void for_each_cell_in(std::span<const uint64_t> words, const Visit& visit) const {
     size_t index = index_of(start_ + first_ * kBlockSize);
     for (uint64_t bits : words) {
       for (; bits != 0; bits &= bits - 1) visit(cell_at(index + __builtin_ctzll(bits)));

@@ -228,9 +228,10 @@ size_t tercel_heap_statistics(tercel_runtime* runtime, tercel_heap_entry* entrie
     std::vector<tercel_heap_entry> groups;
     std::array<size_t, static_cast<size_t>(CellKind::kInlineHostObject) + 1> group_by_kind{};
     for (size_t kind = 0; kind < group_by_kind.size(); ++kind) {
-      const std::string_view name = group_of(static_cast<CellKind>(kind));
-      group_by_kind[kind] = std::ranges::find(groups, name, &tercel_heap_entry::kind) - groups.begin();
-      if (group_by_kind[kind] == groups.size()) groups.push_back({name.data(), 0, 0});
+      const char* name = group_of(static_cast<CellKind>(kind));
+      group_by_kind[kind] =
+          std::ranges::find(groups, std::string_view(name), &tercel_heap_entry::kind) - groups.begin();
+      if (group_by_kind[kind] == groups.size()) groups.push_back({name, 0, 0});
     }
     heap.for_each_old_cell([&](const Cell* cell) {
       tercel_heap_entry& group = groups[group_by_kind[cell->cell_kind]];

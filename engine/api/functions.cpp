@@ -102,8 +102,8 @@ Result<Value> call_direct_host(Realm& realm, CallArgs args) {
   for (size_t i = 0; i < call.count; ++i) {
     const Value value = i == 0 && call.has_receiver ? args.receiver() : args[i - call.has_receiver];
     const auto [type, is_written] = call.parameters()[i];
-    if (type ? !(operands[i].data = HostData::data_of(value, type, is_written)) : !value.is_number())
-        [[unlikely]]
+    if (type) operands[i].data = HostData::data_of(value, type, is_written);
+    if (type ? !operands[i].data : !value.is_number()) [[unlikely]]
       return call_generally(realm, args, call, i);
     if (!type) operands[i].number = value.as_number();
   }

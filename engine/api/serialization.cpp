@@ -205,7 +205,7 @@ class Reader {
   template <class T>
   Result<T> take() {
     T item;
-    std::memcpy(&item, TRY(take_bytes(sizeof item)).data(), sizeof item);
+    TRY(take_bytes(sizeof item)).copy(reinterpret_cast<char*>(&item), sizeof item);
     return item;
   }
   // A copy, since the host's bytes may have any alignment.

@@ -94,10 +94,10 @@ std::optional<SourceError> Source::compile(const syntax::Tree& tree, const Bound
   return std::nullopt;
 }
 
-void Source::add_code(const syntax::FunctionSummary* function, std::shared_ptr<const Code> code) {
+void Source::add_code(const syntax::FunctionSummary* function, std::shared_ptr<const Code>&& code) {
   code_bytes_ += code->bytes();
   ++compiled_count_;
-  codes_.emplace(function, std::move(code));
+  codes_[function] = std::move(code);
 }
 
 }  // namespace tercel::compile

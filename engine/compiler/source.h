@@ -78,7 +78,7 @@ class Source {
 
  private:
   std::optional<SourceError> compile(const syntax::Tree& tree, const Bounds& bounds);
-  void add_code(const syntax::FunctionSummary* function, std::shared_ptr<const Code> code);
+  void add_code(const syntax::FunctionSummary* function, std::shared_ptr<const Code>&& code);
   void finish_check(const syntax::FunctionSummary* root);
 
   std::unique_ptr<char16_t[]> characters_;

@@ -120,15 +120,14 @@ void Watches::sweep(const Marker& marker) {
     return false;
   });
   shrink(*table_);
-  if (table_->saved)
-    absl::erase_if(*table_->saved, [&](const auto& entry) { return marker.is_dead(entry.first); });
+  if (auto& saved = table_->saved)
+    absl::erase_if(*saved, [&](const auto& entry) { return marker.is_dead(entry.first); });
   Heap::current().refund(std::exchange(charged_bytes_, bytes) - bytes);
 }
 
 void Watches::save(Snapshot& snapshot) {
-  table_->saved.emplace();
   snapshot.keep(charged_bytes_);
-  snapshot.before_rewind([&table = *table_, &saved = *table_->saved] {
+  snapshot.before_rewind([&table = *table_, &saved = table_->saved.emplace()] {
     for (auto& [subject, topics] : saved) {
       if (topics.empty()) {
         table.erase(subject);

@@ -113,7 +113,7 @@ TEST_F(Game, KeepsAnObjectForItsMember) {
 }
 
 TEST_F(Game, HasOneScriptObjectForEachObject) {
-  const std::shared_ptr<Entity> hero = std::make_shared<Player>();
+  std::shared_ptr<Entity> hero = std::make_shared<Player>();
   context_.set("hero", [&] { return hero; });
   context_.set("pointer", [&](bool exists) { return exists ? hero.get() : nullptr; });
   context_.eval<void>("hero().tag = 1");
@@ -221,8 +221,9 @@ TEST_F(Game, InterceptsNamesAndIndexes) {
 }
 
 TEST_F(Game, ConvertsTuplesVariantsAndSpans) {
-  context_.set("swap",
-               [](std::pair<int, std::string> pair) { return std::tuple(pair.second, pair.first, true); });
+  context_.set("swap", [](const std::pair<int, std::string>& pair) {
+    return std::tuple(pair.second, pair.first, true);
+  });
   context_.set("which", [](const std::variant<double, std::string, Entity*>& item) { return item.index(); });
   context_.set("twice", [](std::span<float> all) { all.back() *= 2; });
   EXPECT_EQ(

@@ -248,7 +248,7 @@ T read(tercel_context* context, tercel_value value) {
         context, value);
   } else {
     const CopyBudget budget;
-    CopyBudget::charge(context, sizeof(T));
+    CopyBudget::charge(context, sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
     return Convert<std::remove_cvref_t<T>>::from(read<Value>(context, value));
   }
 }
