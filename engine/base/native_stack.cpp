@@ -19,23 +19,33 @@ constexpr size_t kClearedBytes = size_t{8} << 10;
 // An unlimited stack still ends somewhere, and this is the least room that the kernel leaves for one.
 constexpr rlim_t kMaxMainStackBytes = rlim_t{128} << 20;
 
-// The kernel puts the program's name at the very top of the main thread's stack.
-StackBounds find_main_stack() {
+struct MainStack {
+  StackBounds bounds;
+  bool is_exact;
+};
+
+// The kernel puts the program's name at the very top of the main thread's stack, though a loader may name
+// another.
+MainStack find_main_stack() {
   auto* name = reinterpret_cast<char*>(getauxval(AT_EXECFN));
   char* const end = name + std::strlen(name) + 1 + sizeof(void*);
   char* const high = end + -reinterpret_cast<uintptr_t>(end) % getpagesize();
   rlimit limit{};
   getrlimit(RLIMIT_STACK, &limit);
   // The kernel keeps a gap between a stack and the mapping below it.
-  return {high - std::min(limit.rlim_cur, kMaxMainStackBytes - (rlim_t{1} << 20)), high};
+  const rlim_t size = std::min(limit.rlim_cur, kMaxMainStackBytes - (rlim_t{1} << 20));
+  return {{high - size / getpagesize() * getpagesize(), high}, high == end && size == limit.rlim_cur};
 }
 
 }  // namespace
 
 StackBounds find_native_stack() {
+  // For the main thread glibc reads /proc/self/maps, which is slow, and fails without /proc or a free
+  // descriptor.
+  const MainStack main_stack = find_main_stack();
+  if (main_stack.is_exact && main_stack.bounds.contains(__builtin_frame_address(0))) return main_stack.bounds;
   pthread_attr_t attributes;
-  // For the main thread glibc reads /proc/self/maps, which fails without /proc or a free descriptor.
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return find_main_stack();
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return main_stack.bounds;
   void* low = nullptr;
   size_t size = 0;
   pthread_attr_getstack(&attributes, &low, &size);
