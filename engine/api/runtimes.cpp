@@ -117,7 +117,11 @@ void tercel_request_sample(tercel_runtime* runtime) {
 }
 
 void tercel_collect_garbage(tercel_runtime* runtime) {
-  enter(runtime, [](Embedding& embedding) { embedding.engine.heap.collect_all(); });
+  enter(runtime, [](Embedding& embedding) {
+    // Between calls no frame needs a cell, and one stale word could keep a whole context.
+    if (embedding.call_depth == 1) embedding.engine.heap.set_stack_origin(nullptr);
+    embedding.engine.heap.collect_all();
+  });
 }
 
 size_t tercel_memory_used(tercel_runtime* runtime) { return Embedding::of(runtime).engine.heap.used_bytes(); }

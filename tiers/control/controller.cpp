@@ -2,6 +2,7 @@
 
 #include "tiers/control/controller.h"
 
+#include "engine/vm/async/job_queue.h"
 #include "engine/vm/core/host.h"
 #include "engine/vm/core/stack_walker.h"
 #include "engine/vm/diagnostics/dumps.h"
@@ -298,6 +299,17 @@ bool Controller::release_memory() {
 
 void Controller::trace_roots(Marker& marker) {
   memoizer_.trace(marker);
+  // A job is installed only when some code is next hot, and until then it would keep a context that has been
+  // let go.
+  std::erase_if(pending_, [&](const PendingJob& pending) {
+    FunctionCode& code = *pending.optimized->code;
+    if (!marker.is_full() || !code.realm().jobs || code.realm().jobs->is_open) return false;
+    pending.job->is_cancelled = pending.optimized->is_invalid = true;
+    valid_.erase(pending.optimized->id);
+    if (!pending.is_successor) code.tiers->has_job = false;
+    Heap::current().refund(pending.charged_bytes);
+    return true;
+  });
   for (const PendingJob& pending : pending_) pending.optimized->trace(marker);
   if (retired_.empty()) return;
   std::vector<const OptimizedCode*> running;

@@ -66,6 +66,15 @@ TEST_F(Tenants, StopAndAreFreedOnceLetGo) {
   EXPECT_LT(settled_memory(), 2 * kMiB);
 }
 
+TEST_F(Tenants, AreFreedAfterAStopToo) {
+  {
+    const Context other = tenant();
+    const TimeLimit limit(runtime_, 50ms);
+    EXPECT_THROW(other.eval("var held = new Uint8Array(8 << 20); for (;;);"), Stopped);
+  }
+  EXPECT_LT(settled_memory(), 2 * kMiB);
+}
+
 TEST_F(Tenants, AreFreedByClosingWhateverRefersToThem) {
   const Context other = tenant();
   const auto stored = std::make_shared<Value>();
