@@ -14,3 +14,5 @@ test('sweep',
     cpp_args: '-DSWEEP_PROGRAMS="@0@"'.format(meson.current_source_dir() / 'sweep_programs.js'),
     build_rpath: meson.project_build_root()),
   timeout: 360)
+
+test('numbers', executable('numbers_test', 'numbers_test.cpp', dependencies: [engine_dep, gtest_dep]), timeout: 60)
