@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "engine/regexp/analysis.h"
+#include "engine/regexp/openings.h"
 
 namespace tercel::regexp {
 namespace {
@@ -52,6 +53,10 @@ class Compiler {
     program_.start = make_start_filter(tree_, summaries_);
     if (const std::optional<CharSet> run = find_leading_run(tree_)) {
       program_.start.leading_class = static_cast<int32_t>(class_index(*run));
+    }
+    if (!program_.start.only_at_input_start && !tree_.info.flags.has(Flag::kSticky)) {
+      program_.openings = find_openings(tree_);
+      account(program_.openings.size() * sizeof(uint32_t));
     }
     return error_;
   }

@@ -2,8 +2,7 @@
 // program.h describes the machine.
 #include <cstdlib>
 
-#include "engine/regexp/native.h"
-#include "engine/regexp/subject.h"
+#include "engine/regexp/find.h"
 
 namespace tercel::regexp {
 namespace {
@@ -19,10 +18,14 @@ size_t translation_cost(const Program& program) { return 8192 + 512 * program.co
 
 constexpr size_t kInitialChoices = 256;
 
-// A stack that has grown past this is given back after the match, so that one deep match does not pin it.
-constexpr size_t kRetainedChoices = 1 << 16;
-
 constinit const InterruptFlag kNeverInterrupted = 0;
+
+// Null means "no position", so an empty subject needs an address too.
+template <typename Char>
+std::span<const Char> with_address(std::span<const Char> subject) {
+  static constexpr Char kNothing = 0;
+  return subject.empty() ? std::span(&kNothing, 0) : subject;
+}
 
 }  // namespace
 
@@ -65,9 +68,7 @@ Choice* Matcher::grow_native_stack(NativeCall* call, const void*, uint32_t, Choi
   return matcher.stack_ + height;
 }
 
-void Matcher::trim_stack() {
-  if (static_cast<size_t>(stack_end_ - stack_) <= kRetainedChoices) [[likely]]
-    return;
+void Matcher::release_stack() {
   std::free(stack_);
   stack_ = stack_end_ = nullptr;
 }
@@ -351,29 +352,12 @@ Accept:
 #undef FINISH
 }
 
-[[gnu::always_inline]] inline MatchStatus Matcher::execute(const NativeCode& code, const void* subject,
-                                                           uint32_t length, Attempts attempts) {
-  if (stack_end_ - stack_ < code.unchecked_choices && !reserve_stack(code.unchecked_choices)) [[unlikely]]
-    return MatchStatus::kStackOverflow;
-  NativeCall call{.subject = subject,
-                  .registers = registers_.data(),
-                  .stack = stack_,
-                  .stack_limit = stack_end_ - code.unchecked_choices,
-                  .interrupt = interrupt_,
-                  .grow_stack = grow_native_stack,
-                  .matcher = this,
-                  .unchecked_choices = code.unchecked_choices,
-                  .length = length,
-                  .first_attempt = attempts.first,
-                  .last_attempt = attempts.last};
-  return code.entry(&call);
-}
-
 // Runs a program that has no machine code. If it turns hot on the way, the match starts again in machine
 // code.
 template <typename Char>
 [[gnu::noinline]] MatchStatus Matcher::warm_up(Program& program, std::span<const Char> subject,
                                                Attempts attempts) {
+  if (registers_.size() < program.register_count) registers_.resize(program.register_count);
   NativeCode& code = program.native[Subject<Char>::kIsWide];
   if (translate_ && !code.was_tried) {
     const size_t cost = translation_cost(program);
@@ -387,47 +371,23 @@ template <typename Char>
     code.was_tried = true;
     translate_(program, Subject<Char>::kIsWide, code);
     program.memory_size += code.size;
-    if (code.entry) return execute(code, subject.data(), subject.size(), attempts);
   }
+  if (code.entry) return execute(code, subject.data(), subject.size(), attempts);
   ptrdiff_t unlimited = PTRDIFF_MAX;
   return interpret(program, subject, attempts, unlimited).value_or(MatchStatus::kInterrupted);
 }
 
-template <typename Char>
-[[gnu::always_inline]] inline MatchStatus Matcher::find(Program& program, std::span<const Char> subject,
-                                                        uint32_t start, Search search) {
-  // Null means "no position", so an empty subject needs an address too.
-  static constexpr Char kNothing = 0;
-  if (subject.empty()) subject = {&kNothing, 0};
-  const StartFilter& filter = program.start;
-  const uint32_t length = subject.size();
-  if (Subject<Char>::kIsWide && program.flags.full_unicode() &&
-      Subject<Char>{subject.data(), subject.data() + length}.splits_pair(subject.data() + start)) {
-    --start;
-  }
-  if (length - start < filter.min_length) return MatchStatus::kNoMatch;
-  Attempts attempts{start, search == Search::kOnlyAtStart ? start : length - filter.min_length};
-  if (filter.only_at_input_start) attempts.last = 0;
-  if (length - start > filter.max_distance_to_end) attempts.first = length - filter.max_distance_to_end;
-  if (attempts.first > attempts.last) return MatchStatus::kNoMatch;
-
-  if (registers_.size() < program.register_count) [[unlikely]]
-    registers_.resize(program.register_count);
-  const NativeCode& code = program.native[Subject<Char>::kIsWide];
-  const MatchStatus status =
-      code.entry ? execute(code, subject.data(), length, attempts) : warm_up(program, subject, attempts);
-  trim_stack();
-  return status;
-}
+template MatchStatus Matcher::warm_up(Program&, std::span<const uint8_t>, Attempts);
+template MatchStatus Matcher::warm_up(Program&, std::span<const char16_t>, Attempts);
 
 MatchStatus Matcher::match(const Pattern& pattern, std::span<const uint8_t> subject, uint32_t start,
                            Search search) {
-  return find(static_cast<Program&>(*pattern.program_), subject, start, search);
+  return find(pattern, with_address(subject), start, search);
 }
 
 MatchStatus Matcher::match(const Pattern& pattern, std::span<const char16_t> subject, uint32_t start,
                            Search search) {
-  return find(static_cast<Program&>(*pattern.program_), subject, start, search);
+  return find(pattern, with_address(subject), start, search);
 }
 
 }  // namespace tercel::regexp

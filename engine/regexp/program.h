@@ -155,6 +155,8 @@ struct Program : PatternInfo {
   std::vector<CharClass> classes;
   std::vector<Guard> guards;
   std::vector<std::array<uint32_t, kSlotCount>> jump_tables;
+  // See openings.h. Only machine code reads them.
+  std::vector<uint32_t> openings;
 };
 
 }  // namespace tercel::regexp

@@ -135,6 +135,9 @@ class Matcher {
   // The `g` and `y` flags are the caller's business.
   MatchStatus match(const Pattern& pattern, std::span<const uint8_t> subject, uint32_t start, Search search);
   MatchStatus match(const Pattern& pattern, std::span<const char16_t> subject, uint32_t start, Search search);
+  // The same, inline in find.h. Even an empty subject has an address.
+  template <typename Char>
+  MatchStatus find(const Pattern& pattern, std::span<const Char> subject, uint32_t start, Search search);
 
   void set_max_stack_bytes(size_t bytes);
 
@@ -149,8 +152,6 @@ class Matcher {
   };
 
   template <typename Char>
-  MatchStatus find(Program& program, std::span<const Char> subject, uint32_t start, Search search);
-  template <typename Char>
   MatchStatus warm_up(Program& program, std::span<const Char> subject, Attempts attempts);
   template <typename Char>
   std::optional<MatchStatus> interpret(const Program& program, std::span<const Char> subject,
@@ -159,7 +160,10 @@ class Matcher {
   static Choice* grow_native_stack(NativeCall* call, const void* subject, uint32_t position, Choice* top);
   bool reserve_stack(size_t choices);
   Choice* grow_stack();
-  void trim_stack();
+  void release_stack();
+  size_t stack_bytes() const {
+    return reinterpret_cast<const char*>(stack_end_) - reinterpret_cast<const char*>(stack_);
+  }
 
   const InterruptFlag* interrupt_;
   Translator translate_;

@@ -10,6 +10,7 @@
 #include <bit>
 
 #include "engine/base/check.h"
+#include "engine/regexp/openings.h"
 #include "engine/regexp/subject.h"
 #include "engine/regexp/tree.h"
 #include "tiers/regexp/native_emitter.h"
@@ -260,6 +261,8 @@ class NativeCompiler : private Emitter {
       load_address(kUnit, at(kAttempt, kScanStep - 1));
       jump_if(kUnit, kBelowEqual, CALL_FIELD(last_attempt),
               out_of_line([=, this] { emit_start_scan(probes, probe, search); }));
+    } else if (!program_.openings.empty()) {
+      emit_opening_scan();
     }
     jump_if(kAttempt, kAbove, CALL_FIELD(last_attempt), no_match_);
     bind(probe);
@@ -292,6 +295,41 @@ class NativeCompiler : private Emitter {
     vectors().find_first(kUnit.wide());
     add(kAttempt, kUnit);
     jump(found);
+  }
+
+  // Moves kAttempt to the next place that has one of the program's openings, or that is too near the end to
+  // tell. The loop has no branch that depends on the text, but for its end.
+  void emit_opening_scan() {
+    static_assert(kInterrupt.is(masm::kShiftCount));
+    constexpr Reg kThird = kInterrupt.narrow();
+    constexpr Reg kRow = kShortest;
+    const Label step = new_label();
+    const Label stop = new_label();
+    const int32_t rows = add_table(std::as_bytes(std::span(program_.openings)));
+    const auto shift_into_row = [&](Reg unit) {
+      bit_and(unit, kOpeningMask);
+      shift(Shift::kLeft, kRow, kOpeningBits);
+      bit_or(kRow, unit);
+      bit_and(kRow, kOpeningRows - 1);
+    };
+    load_address(kLimit, at(kLength, -static_cast<int32_t>(kOpeningLength)));
+    move(kUnit, CALL_FIELD(last_attempt));
+    compare(kLimit, kUnit);
+    move_if(kGreater, kLimit, kUnit);
+    jump_if(kAttempt, kGreater, kLimit, stop);
+    move(kRow, unit_at(kAttempt));
+    load_unit(kAttempt, 1);
+    shift_into_row(kUnit);
+    bind(step);
+    move(kThird, unit_at(kAttempt, 2));
+    move(kUnit, at(kTables, kRow, 2, rows).sized(4));
+    shift(Shift::kRightUnsigned, kUnit);
+    jump_if_any(kUnit, 1, stop);
+    shift_into_row(kThird);
+    add(kAttempt, 1);
+    jump_if(kAttempt, kLessEqual, kLimit, step);
+    bind(stop);
+    move(kInterrupt, CALL_FIELD(interrupt));
   }
 
   // Moves kAt towards `limit` by vectors, if that is likely to pay. It goes to `found` at a member of

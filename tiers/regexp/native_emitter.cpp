@@ -239,6 +239,12 @@ int32_t Emitter::add_table(size_t size) {
   return start;
 }
 
+int32_t Emitter::add_table(std::span<const std::byte> bytes) {
+  const int32_t start = add_table(bytes.size());
+  std::memcpy(&data_[start], bytes.data(), bytes.size());
+  return start;
+}
+
 Address Emitter::vector_constant(const std::array<uint8_t, 16>& bytes) {
   const auto [entry, is_new] = constants_.try_emplace(bytes);
   if (is_new) entry->second = pooled(bytes);

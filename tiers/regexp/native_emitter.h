@@ -92,6 +92,8 @@ class Emitter : public masm::MacroAssembler {
 
   // Emits rare code later, out of the way.
   Label out_of_line(std::function<void()> emit);
+  // Gives the offset of a copy of the bytes from kTables.
+  int32_t add_table(std::span<const std::byte> bytes);
   void load_tables() { load_address(kTables, tables_); }
   // Empty if there is no executable memory.
   CodeMemory finish_with_tables();

@@ -31,14 +31,13 @@ Array* create_indices(Realm& realm, RegExpProgram* program, Captures captures) {
   return indices;
 }
 
-Result<Value> builtin_exec(Realm& realm, RegExpObject* regexp, String* subject) {
-  const Captures captures = TRY(exec_captures(realm, regexp, subject));
-  if (!captures) return Value::null();
+[[gnu::noinline]] Result<Value> create_result(Realm& realm, RegExpObject* regexp, String* subject,
+                                              Captures captures) {
   RegExpProgram* program = &*regexp->program;
   const uint32_t count = program->info().group_count;
   Elements* values = TRY(Elements::create(ElementMode::kValue, count));
   for (uint32_t group = 0; group < count; ++group) {
-    values->set(group, captures.value(subject, group));
+    values->at<Slot>(Elements::kDataOffset)[group].set(values, captures.value(subject, group));
     values->used = group + 1;
   }
   const Value groups =
@@ -58,10 +57,13 @@ Result<Value> builtin_exec(Realm& realm, RegExpObject* regexp, String* subject) 
   return result;
 }
 
-// The function that RegExpExec must call, or undefined if RegExpBuiltinExec does the same.
-Result<Value> find_custom_exec(Realm& realm, Object* regexp) {
-  if (has_initial_shape(realm, regexp) && realm.is_pristine(Protocol::kRegExp)) [[likely]]
-    return Value::undefined();
+[[gnu::always_inline]] inline Result<Value> builtin_exec(Realm& realm, RegExpObject* regexp,
+                                                         String* subject) {
+  const Captures captures = TRY(exec_captures(realm, regexp, subject));
+  return captures ? create_result(realm, regexp, subject, captures) : Value::null();
+}
+
+[[gnu::noinline]] Result<Value> look_up_custom_exec(Realm& realm, Object* regexp) {
   const Value exec = TRY(regexp->get(realm, names().exec));
   if (regexp->kind() != CellKind::kRegExp) {
     if (is_callable(exec)) return exec;
@@ -73,6 +75,13 @@ Result<Value> find_custom_exec(Realm& realm, Object* regexp) {
   return is_callable(exec) && !is_builtin ? exec : Value::undefined();
 }
 
+// The function that RegExpExec must call, or undefined if RegExpBuiltinExec does the same.
+Result<Value> find_custom_exec(Realm& realm, Object* regexp) {
+  if (has_initial_shape(realm, regexp) && realm.is_pristine(Protocol::kRegExp)) [[likely]]
+    return Value::undefined();
+  return look_up_custom_exec(realm, regexp);
+}
+
 Result<Value> call_custom_exec(Realm& realm, Value exec, Object* regexp, String* subject) {
   const Value result = TRY(call(realm, exec, regexp, {subject}));
   if (result.is_object() || result.is_null()) return result;
@@ -80,20 +89,6 @@ Result<Value> call_custom_exec(Realm& realm, Value exec, Object* regexp, String*
 }
 
 }  // namespace
-
-Result<Captures> exec_captures(Realm& realm, RegExpObject* regexp, String* subject) {
-  const Value last_index = regexp->last_index();
-  const uint32_t start = last_index.is_int32()
-                             ? std::max(last_index.as_int32(), 0)
-                             : std::min<int64_t>(TRY(to_length(realm, last_index)), INT32_MAX);
-  // The conversion may have compiled another pattern into the object.
-  RegExpProgram* program = &*regexp->program;
-  const bool sticky = program->has(Flag::kSticky);
-  if (!sticky && !program->has(Flag::kGlobal)) return find_match(realm, program, subject, 0, false);
-  const Captures captures = TRY(find_match(realm, program, subject, start, sticky));
-  TRY(set_last_index(realm, regexp, captures ? captures.end() : 0));
-  return captures;
-}
 
 Value create_groups(RegExpProgram* program, Captures captures, Values values) {
   if (!program->group_keys) return Value::undefined();

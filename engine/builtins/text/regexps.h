@@ -99,8 +99,8 @@ class LastMatch {
 };
 
 // Runs a program from `start`, which may lie past the end, and records the match.
-inline Result<Captures> find_match(Realm& realm, RegExpProgram* program, String* subject, uint32_t start,
-                                   bool sticky) {
+[[gnu::always_inline]] inline Result<Captures> find_match(Realm& realm, RegExpProgram* program,
+                                                          String* subject, uint32_t start, bool sticky) {
   if (start > subject->length()) return Captures();
   const Captures captures = TRY(program->match(
       realm, subject->view(), start, sticky ? regexp::Search::kOnlyAtStart : regexp::Search::kFromStart));
@@ -122,7 +122,21 @@ Result<void> for_each_match(Realm& realm, RegExpProgram* program, String* subjec
 }
 
 // ECMA-262, RegExpBuiltinExec, up to the making of its result.
-Result<Captures> exec_captures(Realm& realm, RegExpObject* regexp, String* subject);
+[[gnu::always_inline]] inline Result<Captures> exec_captures(Realm& realm, RegExpObject* regexp,
+                                                             String* subject) {
+  const Value last_index = regexp->last_index();
+  const uint32_t start = last_index.is_int32()
+                             ? std::max(last_index.as_int32(), 0)
+                             : std::min<int64_t>(TRY(to_length(realm, last_index)), INT32_MAX);
+  // The conversion may have compiled another pattern into the object.
+  RegExpProgram* program = &*regexp->program;
+  const bool sticky = program->has(Flag::kSticky);
+  const bool advances = sticky || program->has(Flag::kGlobal);
+  const Captures captures = TRY(find_match(realm, program, subject, advances ? start : 0, sticky));
+  if (advances) TRY(set_last_index(realm, regexp, captures ? captures.end() : 0));
+  return captures;
+}
+
 // ECMA-262, RegExpExec
 Result<Value> regexp_exec(Realm& realm, Object* regexp, String* subject);
 // The `groups` of a match, or undefined. `values` has the value of each group.

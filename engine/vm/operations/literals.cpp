@@ -21,7 +21,9 @@ Result<void> append(Realm& realm, Array* array, Value value) {
 Result<Value> op_NewRegExp(Realm& realm, op::NewRegExp& instruction) {
   enum : uint8_t { kSource, kFlags, kCache };
   ValueArray* literal = instruction.payload.values;
-  Ref<Cell> cache = literal->get(kCache).is_cell() ? literal->get(kCache).as<Cell>() : nullptr;
+  if (literal->get(kCache).is_cell())
+    return RegExpObject::create(realm, literal->get(kCache).as<RegExpProgram>());
+  Ref<Cell> cache;
   const Value result = TRY(create_regexp_literal(realm, literal->get(kSource).as_string(),
                                                  literal->get(kFlags).as_string(), cache, literal));
   if (cache) literal->set(kCache, Value::cell(cache));

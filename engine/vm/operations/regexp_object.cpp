@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/object/shape.h"
+#include "engine/regexp/find.h"
 #include "engine/vm/core/tiers.h"
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/diagnostics/sampler.h"
@@ -151,7 +152,7 @@ Shape* instance_shape(Object* prototype) {
       ->add(names().lastIndex, kWritable);
 }
 
-RegExpObject* create_instance(Shape* shape, RegExpProgram* program) {
+[[gnu::always_inline]] inline RegExpObject* create_instance(Shape* shape, RegExpProgram* program) {
   auto* object = Object::create_as<RegExpObject>(shape);
   object->program.set(object, program);
   object->overwrite_last_index(0);
@@ -200,13 +201,32 @@ Result<void> RegExpProgram::compile(Realm& realm) {
 
 Result<const int32_t*> RegExpProgram::match(Realm& realm, StringView subject, uint32_t start,
                                             regexp::Search search) {
-  TRY(runtime().poll());
-  if (!pattern_) [[unlikely]]
-    TRY(compile(realm));
+  Runtime& self = runtime();
+  TRY(self.poll());
+  if (!pattern_ || self.options.is_sampled || self.regexp_cache.is_undefined()) [[unlikely]]
+    return match_slowly(realm, subject, start, search);
+  regexp::Matcher& matcher = self.regexp_cache.as<RegExpCache>()->matcher;
+  const regexp::MatchStatus status = subject.is_wide()
+                                         ? matcher.find(pattern_, subject.utf16(), start, search)
+                                         : matcher.find(pattern_, subject.latin1(), start, search);
+  if (status > regexp::MatchStatus::kMatch || info().memory_size != charged_) [[unlikely]]
+    return conclude(status, subject, start, search);
+  return status == regexp::MatchStatus::kMatch ? matcher.captures() : nullptr;
+}
+
+[[gnu::noinline]] Result<const int32_t*> RegExpProgram::match_slowly(Realm& realm, StringView subject,
+                                                                     uint32_t start, regexp::Search search) {
+  if (!pattern_) TRY(compile(realm));
   regexp::Matcher& matcher = RegExpCache::current().matcher;
-  regexp::MatchStatus status = runtime().options.is_sampled
-                                   ? run_sampled(matcher, *this, pattern_, subject, start, search)
-                                   : run_matcher(matcher, pattern_, subject, start, search);
+  return conclude(runtime().options.is_sampled ? run_sampled(matcher, *this, pattern_, subject, start, search)
+                                               : run_matcher(matcher, pattern_, subject, start, search),
+                  subject, start, search);
+}
+
+[[gnu::noinline]] Result<const int32_t*> RegExpProgram::conclude(regexp::MatchStatus status,
+                                                                 StringView subject, uint32_t start,
+                                                                 regexp::Search search) {
+  regexp::Matcher& matcher = RegExpCache::current().matcher;
   if (status == regexp::MatchStatus::kStackOverflow) [[unlikely]]
     status = match_with_larger_stack(matcher, pattern_, subject, start, search);
   if (info().memory_size != charged_) [[unlikely]]

@@ -41,6 +41,10 @@ class RegExpProgram : public Cell {
 
  private:
   Result<void> compile(Realm& realm);
+  Result<const int32_t*> match_slowly(Realm& realm, StringView subject, uint32_t start,
+                                      regexp::Search search);
+  Result<const int32_t*> conclude(regexp::MatchStatus status, StringView subject, uint32_t start,
+                                  regexp::Search search);
 
   uint32_t charged_ = 0;
   regexp::Pattern pattern_;

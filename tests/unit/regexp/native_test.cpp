@@ -31,6 +31,17 @@ class Generator {
     return text;
   }
 
+  // A choice of many words, some of which are more than plain text.
+  Text word_list() {
+    Text text = pick({u"", u"", u"\\b", u"(?<!a)", u"a?", u"[ab]"}) + u"(?:";
+    for (uint32_t words = 6 + below(12); words > 0; --words) {
+      for (uint32_t letters = 1 + below(4); letters > 0; --letters)
+        text += pick({u"a", u"b", u"c", u"e", u"t", u"o", u"k", u" ", u"é", u"β", u"😀"});
+      text += (below(4) == 0 ? term(1) : u"") + (words > 1 ? u"|" : u")");
+    }
+    return text + (below(2) == 0 ? term(0) : u"");
+  }
+
   // Some have long runs, which reach the scans by vectors.
   Text subject(bool wide) {
     const uint32_t longest_run = below(3) == 0 ? 24 : 1;
@@ -110,8 +121,9 @@ TEST_F(RegExpNative, AgreesWithBytecode) {
   Generator generator(GTEST_FLAG_GET(random_seed));
   size_t matches = 0;
   size_t translated = 0;
-  for (int round = 0; round < 4000; ++round) {
-    const Text source = generator.pattern(round % 3);
+  size_t with_openings = 0;
+  for (int round = 0; round < 5000; ++round) {
+    const Text source = round % 5 == 4 ? generator.word_list() : generator.pattern(round % 3);
     const Text flags = generator.flags();
     const std::optional<Pattern> reference = compile(source, flags);
     const std::optional<Pattern> pattern = compile(source, flags);
@@ -130,7 +142,9 @@ TEST_F(RegExpNative, AgreesWithBytecode) {
       matches += expected.size() > 1;
     }
     translated += pattern->info().memory_size > reference->info().memory_size;
+    with_openings += !static_cast<const Program&>(pattern->info()).openings.empty();
   }
+  EXPECT_GT(with_openings, 300U);
   EXPECT_GT(matches, 10'000U);
   EXPECT_GT(translated, 2000U);
 }
