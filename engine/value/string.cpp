@@ -2,23 +2,20 @@
 
 #include "engine/value/string.h"
 
+#include <absl/container/inlined_vector.h>
 #include <unicode/ustring.h>
 
 #include <algorithm>
-#include <vector>
-
 #include <utility>
+
 #include "engine/value/atom_table.h"
+#include "engine/value/short_text.h"
 #include "engine/value/upcalls.h"
 #include "engine/value/value_runtime.h"
 
 namespace tercel {
 
 namespace {
-
-// Below these lengths a copy is no larger than a rope or a slice, and is quicker to read.
-constexpr uint32_t kMinRopeLength = 17;
-constexpr uint32_t kMinSliceLength = 17;
 
 bool needs_wide(StringView text) {
   if (!text.is_wide()) return false;
@@ -44,6 +41,47 @@ String* copy_flat(StringView text) {
   String* string = make_flat(text.length(), wide);
   text.copy_to(string->chars<char>(), wide);
   return string;
+}
+
+// Fills from `end` down to `begin`, so that the usual rope, which leans left, needs no stack.
+template <class Char>
+void copy_parts(String* part, const Char* begin, Char* end) {
+  const auto child = [](const String* rope, uint32_t offset) { return rope->at<Ref<String>>(offset)->get(); };
+  const auto copy = [&](String* piece) __attribute__((always_inline)) {
+    const uint32_t length = piece->length();
+    if (length < kMinSharingLength && !piece->is_wide() && end - begin >= kTextBlock) {
+      copy_block_before(end, piece->chars<uint8_t>() + length);
+    } else {
+      piece->view().copy_to(end - length, sizeof(Char) > 1);
+    }
+    end -= length;
+  };
+  absl::InlinedVector<String*, 32> waiting;
+  while (end > begin) {
+    if (!part->is_rope()) {
+      copy(part);
+      if (waiting.empty()) return;
+      part = waiting.back();
+      waiting.pop_back();
+      continue;
+    }
+    String* right = child(part, String::kSecondOffset);
+    part = child(part, String::kFirstOffset);
+    if (right->is_rope()) {
+      waiting.push_back(std::exchange(part, right));
+    } else {
+      copy(right);
+    }
+  }
+}
+
+// For part of a string.
+String* create_short(StringView text) {
+  const uint32_t length = text.length();
+  if (length < 2 || text.is_wide()) return String::create(text);
+  auto* string = Heap::current().make<String>(cell_size(length, false));
+  copy_block_before(string->chars<uint8_t>() + length, text.latin1().data() + length);
+  return write_string_header(string, length, 0);
 }
 
 Thrown throw_too_long() { return throw_range_error("Invalid string length"); }
@@ -124,11 +162,10 @@ String* String::create_pair(uint8_t flags, uint32_t length, uint32_t first, uint
 }
 
 Result<String*> String::concat(String* left, String* right) {
-  if (left->length() == 0) return right;
-  if (right->length() == 0) return left;
+  if (String* joined = concat_quickly(left, right)) return joined;
   const uint32_t length = left->length() + right->length();
   const bool wide = left->is_wide() || right->is_wide();
-  if (length < kMinRopeLength) {
+  if (length < kMinSharingLength) {
     String* string = make_flat(length, wide);
     left->view().copy_to(string->chars<char>(), wide);
     right->view().copy_to(string->chars<char>() + (left->length() << wide), wide);
@@ -201,30 +238,11 @@ void String::move_into(String* buffer, uint32_t present) {
   buffer->flags |= kAppendable;
   buffer->word = length();
 
-  // From right to left, so that the usual rope, which leans left, needs no stack.
-  std::vector<String*> waiting;
-  String* part = this;
-  for (uint32_t end = length(); end > present;) {
-    if (part->flags & kRope) {
-      auto* right = cell_at<String>(part->second());
-      auto* left = cell_at<String>(part->first());
-      if (right->flags & kRope) {
-        waiting.push_back(left);
-        part = right;
-        continue;
-      }
-      end -= right->length();
-      right->view().copy_to(buffer->chars<char>() + (size_t{end} << wide), wide);
-      part = left;
-      continue;
-    }
-    end -= part->length();
-    part->view().copy_to(buffer->chars<char>() + (size_t{end} << wide), wide);
-    if (waiting.empty()) break;
-    part = waiting.back();
-    waiting.pop_back();
+  if (wide) {
+    copy_parts(this, buffer->chars<uint16_t>() + present, buffer->chars<uint16_t>() + length());
+  } else {
+    copy_parts(this, buffer->chars<uint8_t>() + present, buffer->chars<uint8_t>() + length());
   }
-
   flags = kSlice | (flags & kWide);
   first() = buffer->index();
   second() = 0;
@@ -234,7 +252,7 @@ void String::move_into(String* buffer, uint32_t present) {
 String* String::substring(uint32_t begin, uint32_t end) {
   if (end - begin == length()) return this;
   const StringView text = view().substring(begin, end);
-  if (text.length() < kMinSliceLength) return create(text);
+  if (text.length() < kMinSharingLength) return create_short(text);
   const uint8_t slice_flags = kSlice | (flags & kWide);
   if (flags & kSlice) return create_pair(slice_flags, text.length(), first(), second() + begin);
   return create_pair(slice_flags, text.length(), index(), begin);

@@ -1,4 +1,4 @@
-// ECMA-262, JSON.stringify. All text goes straight into one buffer. A shared shape keeps its keys ready
+// ECMA-262, JSON.stringify. A shared shape keeps its keys ready
 // quoted, each with the place of its value. Any other object's values come from walking its table in step
 // with its keys. So plain data needs no lookup by name.
 
@@ -12,24 +12,26 @@
 
 #include "engine/builtins/common/builtin.h"
 #include "engine/builtins/json/json.h"
-#include "engine/builtins/json/json_text.h"
+#include "engine/builtins/json/json_output.h"
 #include "engine/object/shape.h"
 #include "engine/value/number_text.h"
-#include "engine/vm/feedback/caches.h"
+#include "engine/vm/feedback/cached_access.h"
 
 namespace tercel {
 namespace {
 
 constexpr uint32_t kMaxGap = 10;
 
-void append_escape(StringBuilder& out, char16_t unit) {
+using EscapeBuffer = std::array<char, 6>;
+
+StringView escape(char16_t unit, EscapeBuffer& buffer) {
   constexpr std::u16string_view kUnits = u"\"\\\b\f\n\r\t";
   constexpr std::string_view kLetters = "\"\\bfnrt";
-  out.append('\\');
-  if (const size_t index = kUnits.find(unit); index != std::u16string_view::npos)
-    return out.append(kLetters[index]);
-  out.append('u');
-  for (int shift = 12; shift >= 0; shift -= 4) out.append(kDigitCharacters[unit >> shift & 15]);
+  const size_t index = kUnits.find(unit);
+  const bool has_letter = index != std::u16string_view::npos;
+  buffer = {'\\', has_letter ? kLetters[index] : 'u'};
+  for (int i = 0; i < 4; ++i) buffer[2 + i] = kDigitCharacters[unit >> (12 - 4 * i) & 15];
+  return std::string_view(buffer.data(), has_letter ? 2 : buffer.size());
 }
 
 const uint8_t* find_escape(const uint8_t* cursor, const uint8_t* end) {
@@ -48,18 +50,18 @@ const char16_t* find_escape(const char16_t* cursor, const char16_t* end) {
 
 // ECMA-262, QuoteJSONString
 template <class Char>
-Result<void> append_quoted(StringBuilder& out, std::span<const Char> text) {
+Result<void> append_quoted(JsonOutput& out, std::span<const Char> text) {
   const Char* const end = text.data() + text.size();
-  out.append('"');
-  for (const Char* cursor = text.data(); !out.failed(); ++cursor) {
+  out.put('"');
+  for (const Char* cursor = text.data();; ++cursor) {
     const Char* start = cursor;
     cursor = find_escape(start, end);
-    out.append(StringView(start, cursor - start, sizeof(Char) > 1));
+    if (cursor != start) TRY(out.append(StringView(start, cursor - start, sizeof(Char) > 1)));
     if (cursor == end) break;
-    append_escape(out, *cursor);
-    TRY(runtime().poll());
+    EscapeBuffer buffer;
+    TRY(out.append(escape(*cursor, buffer)));
   }
-  out.append('"');
+  out.put('"');
   return {};
 }
 
@@ -77,7 +79,8 @@ Result<Value> get_in_order(Realm& realm, Object* object, PropertyKey key, size_t
   return entry->property.is_accessor() ? object->get(realm, key) : object->load(entry->property);
 }
 
-// What Shape::quoted_keys holds: as many of these as its `word` says, and then their texts.
+// What Shape::quoted_keys holds: as many of these as its `word` says, then their texts, and a block of
+// padding.
 struct QuotedKey {
   Ref<String> key;  // The shape keeps it alive.
   Property property;
@@ -88,33 +91,32 @@ struct QuotedKey {
 
 // The shape's enumerable string keys. Empty if one is an accessor, or is too unusual to be worth keeping.
 Result<Bytes*> quote_keys(Shape* shape) {
-  constexpr uint32_t kMaxKeyLength = 100;
+  constexpr uint32_t kMaxKeyLength = JsonOutput::kMaxPadded - std::string_view(",\"\":").size();
   std::vector<QuotedKey> keys;
-  StringBuilder text;
+  std::string text;
   for (const PropertyTable::Entry& entry : shape->properties()->entries()) {
     if (entry.state != PropertyTable::Entry::State::kName || !(entry.property.attributes & kEnumerable) ||
         !entry.key().is_string())
       continue;
     String* key = entry.key().as_string();
-    if (entry.property.is_accessor() || key->is_wide() || key->length() > kMaxKeyLength) {
+    if (entry.property.is_accessor() || key->is_wide() || key->length() > kMaxKeyLength ||
+        std::ranges::any_of(key->view().latin1(), is_json_special)) {
       keys.clear();
-      text.truncate(0);
+      text.clear();
       break;
     }
-    const auto start = static_cast<uint32_t>(text.length());
-    text.append(',');
-    TRY(append_quoted(text, key->view().latin1()));
-    text.append(':');
-    keys.push_back({key, entry.property, start, static_cast<uint32_t>(text.length() - start)});
+    const auto start = static_cast<uint32_t>(text.size());
+    const std::span<const uint8_t> units = key->view().latin1();
+    text.append(",\"").append(units.begin(), units.end()).append("\":");
+    keys.push_back({key, entry.property, start, static_cast<uint32_t>(text.size() - start)});
   }
-  if (text.failed()) TRY(text.finish());
   const size_t text_start = sizeof(Cell) + keys.size() * sizeof(QuotedKey);
-  auto* quoted = Heap::current().try_make<Bytes>(text_start + text.length());
+  auto* quoted = Heap::current().try_make<Bytes>(text_start + text.size() + kTextBlock);
   if (!quoted) return runtime().stop(StopReason::kMemoryLimit);
   quoted->word = keys.size();
   for (QuotedKey& key : keys) key.text_offset += text_start;
   std::ranges::copy(keys, quoted->at<QuotedKey>(sizeof(Cell)));
-  text.view().copy_to(quoted->at<char>(text_start), false);
+  std::ranges::copy(text, quoted->at<char>(text_start));
   return quoted;
 }
 
@@ -206,48 +208,58 @@ class Writer {
   // The first half of SerializeJSONProperty: the value to write, or undefined if there is none.
   [[gnu::always_inline]] Result<Value> prepare(Object* holder, PropertyKey key, Value value) {
     if (value.is_object() || value.is_bigint()) {
-      const Value to_json = TRY(get_property(realm_, value, names().toJSON));
+      const PropertyKey name = names().toJSON;
+      Value to_json =
+          value.is_object() ? read_megamorphically(value.as_object(), name.pack().payload()) : Value::hole();
+      if (to_json.is_hole()) to_json = TRY(get_property(realm_, value, name));
       if (is_callable(to_json)) value = TRY(call(realm_, to_json, value, {key.to_value()}));
     }
     if (replacer_) value = TRY(call(realm_, replacer_, holder, {key.to_value(), value}));
-    if (value.is_object()) return unwrap(value.as_object());
+    if (value.is_object()) {
+      const CellKind kind = value.as_object()->kind();
+      return kind == CellKind::kObject || kind == CellKind::kArray ? value : unwrap(value.as_object());
+    }
     return value.is_symbol() ? Value::undefined() : value;
   }
 
+  // There is room for a short value.
   [[gnu::always_inline]] Result<void> write(Value value, PropertyKey key) {
-    if (value.is_string()) return write_string(value.as_string());
+    if (value.is_string())
+      return out_.put_if_plain(value.as_string()) ? Result<void>() : write_string(value.as_string());
     return value.is_object() ? write_structure(value.as_object(), key) : write_scalar(value);
   }
 
   Result<void> write_scalar(Value value) {
     if (value.is_bigint()) return throw_type_error(realm_, "Do not know how to serialize a BigInt");
     if (value.is_number() && std::isfinite(value.as_number())) {
-      append_number(out_, value.as_number());
+      NumberBuffer buffer;
+      out_.put(format_number(value.as_number(), buffer));
     } else {
-      out_.append(!value.is_boolean() ? "null" : value.is_true() ? "true" : "false");
+      static constexpr char kWords[][kTextBlock] = {"null", "false", "true"};
+      const size_t word = value.is_boolean() + value.is_true();
+      out_.put_padded(kWords[word], word == 1 ? 5 : 4);
     }
     return {};
   }
 
-  Result<void> write_string(String* string) {
+  [[gnu::noinline]] Result<void> write_string(String* string) {
     return string->view().visit([&](auto units) { return append_quoted(out_, units); });
   }
 
   Result<void> write_structure(Object* object, PropertyKey key) {
-    if (object->kind() == CellKind::kRawJson) {
-      out_.append(object->peek("rawJSON"_key).as_string());
-      return {};
-    }
+    if (object->kind() == CellKind::kRawJson)
+      return out_.append(object->peek("rawJSON"_key).as_string()->view());
     TRY(runtime().check_native_stack());
     const bool is_list = object->kind() == CellKind::kArray ||
                          (object->kind() == CellKind::kProxy && TRY(is_array(realm_, object)));
     if (!ancestors_.enter(object)) return throw_circular(object, key);
-    out_.append(is_list ? '[' : '{');
-    const size_t start = out_.length();
+    out_.put(is_list ? '[' : '{');
+    const size_t items_before = item_count_;
     TRY(is_list ? write_elements(object) : write_members(object));
     ancestors_.leave(object);
-    if (out_.length() != start && !gap_.empty()) break_line();
-    out_.append(is_list ? ']' : '}');
+    TRY(out_.make_room());
+    if (!gap_.empty() && item_count_ != items_before) TRY(break_line());
+    out_.put(is_list ? ']' : '}');
     return {};
   }
 
@@ -278,19 +290,18 @@ class Writer {
                                : TRY(object->get(realm_, key));
       const Value value = TRY(prepare(object, key, stored));
       if (value.is_undefined()) continue;
-      const StringView text(quoted->at<char>(member.text_offset), member.text_length, false);
       // The text brings its own comma, unless a new line has to come after that.
       const bool has_comma = !is_first && gap_.empty();
       TRY(start_item(std::exchange(is_first, false) || has_comma));
-      out_.append(text.substring(!has_comma, text.length()));
-      if (!gap_.empty()) out_.append(' ');
+      out_.put_padded(quoted->at<char>(member.text_offset + !has_comma), member.text_length - !has_comma);
+      if (!gap_.empty()) out_.put(' ');
       TRY(write(value, key));
     }
     keep_alive(shape);
     return {};
   }
 
-  Result<void> write_members(Object* object) {
+  [[gnu::always_inline]] Result<void> write_members(Object* object) {
     if (Shape* shape = object->shape(); !chosen_keys_ && object->kind() == CellKind::kObject &&
                                         object->element_mode() == ElementMode::kNone &&
                                         !shape->is_dictionary()) {
@@ -299,6 +310,10 @@ class Writer {
         shape->quoted_keys.set(shape, TRY(quote_keys(shape)));
       if (shape->quoted_keys && shape->quoted_keys->word > 0) return write_quoted_members(object, shape);
     }
+    return write_listed_members(object);
+  }
+
+  [[gnu::noinline]] Result<void> write_listed_members(Object* object) {
     const List keys = chosen_keys_ ? *chosen_keys_ : TRY(enumerable_own_keys(realm_, object));
     bool is_first = true;
     size_t position = 0;
@@ -307,24 +322,27 @@ class Writer {
       const Value value = TRY(prepare(object, key, TRY(get_in_order(realm_, object, key, position))));
       if (value.is_undefined()) continue;
       TRY(start_item(std::exchange(is_first, false)));
-      TRY(write_string(key.is_string() ? key.as_string() : key.to_value().as_string()));
-      out_.append(':');
-      if (!gap_.empty()) out_.append(' ');
+      TRY(write(key.to_value(), key));
+      TRY(out_.make_room());
+      out_.put(':');
+      if (!gap_.empty()) out_.put(' ');
       TRY(write(value, key));
     }
     return {};
   }
 
   [[gnu::always_inline]] Result<void> start_item(bool is_first) {
-    if (out_.failed()) TRY(out_.finish());
-    if (!is_first) out_.append(',');
-    if (!gap_.empty()) break_line();
+    ++item_count_;
+    TRY(out_.make_room());
+    if (!is_first) out_.put(',');
+    if (!gap_.empty()) TRY(break_line());
     return runtime().poll();
   }
 
-  void break_line() {
-    out_.append('\n');
-    for (size_t level = ancestors_.depth(); level > 0; --level) out_.append(gap_);
+  Result<void> break_line() {
+    out_.put('\n');
+    for (size_t level = ancestors_.depth(); level > 0; --level) TRY(out_.append(gap_));
+    return {};
   }
 
   [[gnu::cold, gnu::noinline]] Thrown throw_circular(Object* object, PropertyKey key) {
@@ -338,7 +356,8 @@ class Writer {
   std::optional<List> chosen_keys_;
   StringView gap_;
   Ancestors ancestors_;
-  StringBuilder out_;
+  size_t item_count_ = 0;
+  JsonOutput out_;
 };
 
 }  // namespace

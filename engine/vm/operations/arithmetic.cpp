@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/value/bigint.h"
+#include "engine/value/short_text.h"
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/operations/operations.h"
 
@@ -91,9 +92,7 @@ Result<double> compare(Realm& realm, Instruction& op, Value left, Value right) {
   return std::isnan(number) ? number : sign * left.as_bigint()->compare(number);
 }
 
-}  // namespace
-
-Result<Value> op_Add(Realm& realm, op::Add& op, Value left, Value right) {
+[[gnu::noinline]] Result<Value> add(Realm& realm, op::Add& op, Value left, Value right) {
   note(op, left, right);
   if (left.is_string() && right.is_string()) return String::concat(left.as_string(), right.as_string());
   if (left.is_object()) left = TRY(to_primitive(realm, left));
@@ -103,6 +102,16 @@ Result<Value> op_Add(Realm& realm, op::Add& op, Value left, Value right) {
     return String::concat(first, TRY(to_string(realm, right)));
   }
   return apply(realm, op, BigIntOperation::kAdd, left, right, std::plus());
+}
+
+}  // namespace
+
+Result<Value> op_Add(Realm& realm, op::Add& op, Value left, Value right) {
+  if (left.is_string() && right.is_string()) {
+    op.types_seen |= kSawString;
+    if (String* joined = concat_quickly(left.as_string(), right.as_string())) return joined;
+  }
+  return add(realm, op, left, right);
 }
 
 Result<Value> op_Subtract(Realm& realm, op::Subtract& op, Value left, Value right) {
