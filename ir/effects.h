@@ -11,7 +11,7 @@ namespace tercel::ir {
 enum class Place : uint8_t {
   kImmutable,
   kVolatile,  // Changes behind the code's back, so each access stays as it is.
-  kRaw,       // May be any of the others. Only lowering makes such accesses, after the passes.
+  kRaw,       // May be any of the others, as a field with a computed name is. The passes leave it alone.
   kFrame,     // The VM stack, and Runtime::top_frame.
   kShape,
   kFlags,
@@ -36,6 +36,9 @@ constexpr Place place_between(Place first, Place end, uint32_t hash) {
   return static_cast<Place>(static_cast<uint32_t>(first) +
                             hash % (static_cast<uint32_t>(end) - static_cast<uint32_t>(first)));
 }
+
+// Whether a load from here may be shared or moved, and a store dropped.
+constexpr bool is_tracked(Place place) { return place != Place::kVolatile && place != Place::kRaw; }
 
 using Places = uint64_t;
 constexpr Places only(Place place) { return Places{1} << static_cast<int>(place); }

@@ -83,7 +83,7 @@ struct Node {
   bool exits_on_minus_zero() const { return detail == Detail(MinusZero::kExits); }
   bool needs_barrier() const { return detail == Detail(Barrier::kNeeded); }
   Places written() const {
-    if (op == Op::kStore) return only(access.place) & kEverywhere;
+    if (op == Op::kStore) return access.place == Place::kRaw ? kEverywhere : only(access.place) & kEverywhere;
     return has(kCollects) ? kWhatCollectionWrites : writes;
   }
 

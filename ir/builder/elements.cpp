@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "engine/object/typed_array.h"
+#include "engine/vm/feedback/cached_access.h"
 #include "ir/builder/intrinsics.h"
 #include "ir/builder/observers.h"
 #include "ir/builder/odd_elements.h"
@@ -270,7 +271,8 @@ Node* fit_dense(Builder& b, Node* value, ElementMode mode) {
 
 // Has a fast path for each of `modes` that is sure to hold the value, and for the widest. The rest, such as
 // growing or widening the elements, goes to a helper.
-void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t modes, bool may_append) {
+void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t modes, Absent absent) {
+  const bool may_append = absent == Absent::kAnywhere;
   const bool has_helper = may_append || !std::has_single_bit(modes);
   const bool can_fill = b.assume(Invariant::kNoInheritedElements);
   b.checkpoints.current();
@@ -301,9 +303,12 @@ void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t mo
                       : may_append
                           ? anchor(b)
                           : require(compare(b, Condition::kBelow, index, used), Reason::kOutOfBounds);
-    if (b.flow.is_reachable() && mode == ElementMode::kValue) {
+    if (b.flow.is_reachable() && absent == Absent::kHole && !has_helper && b.cursor.failures() == 0) {
+      // This test, unlike that of the element, can move out of a loop.
+      guard(b, is_plain(), Reason::kHole);
+    } else if (b.flow.is_reachable() && mode == ElementMode::kValue) {
       Node* old = load(b, elements, field::dense_data(mode), Rep::kValue, kAnyType, in_bounds, index);
-      require(compute(b, Op::kOr, may_append ? is_plain() : b.graph.boolean(false),
+      require(compute(b, Op::kOr, absent != Absent::kNever ? is_plain() : b.graph.boolean(false),
                       invert(b, has_type(b, old, kHoleType))),
               Reason::kHole);
     }
@@ -368,7 +373,8 @@ void visit_set_element(Builder& b, const KeyedCache& cache, bool defines) {
   Node* object = check(b, b.registers.input(0), kObjectType);
   Node* index = to_index(b, b.registers.input(1), seen);
   Node* value = b.registers.input(2);
-  if (!is_typed_access) return write_dense(b, object, index, value, seen & kWritableDenseModes, may_miss);
+  const Absent absent = may_miss ? Absent::kAnywhere : stored & kSawHole ? Absent::kHole : Absent::kNever;
+  if (!is_typed_access) return write_dense(b, object, index, value, seen & kWritableDenseModes, absent);
   dispatch_mode(b, object, seen & kInlineTypedModes, [&](ElementMode mode, Node* token) {
     Node* fitted = fit_typed(b, value, mode, stored);
     Node* pointer = typed_pointer(b, object, token);

@@ -26,7 +26,9 @@ Node* character_code(Builder& b, Node* string, Node* index, Node* token);
 Node* string_from_code(Builder& b, Node* code);
 Node* is_surrogate(Builder& b, Node* code);
 Node* fit_dense(Builder& b, Node* value, ElementMode mode);
-void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t modes, bool may_append);
+// Where a store may find no element to overwrite.
+enum class Absent : uint8_t { kNever, kHole, kAnywhere };
+void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t modes, Absent absent);
 Node* visit_get_element(Builder& b, const KeyedCache& cache);
 void visit_set_element(Builder& b, const KeyedCache& cache, bool defines);
 Node* visit_has_element(Builder& b, const KeyedCache& cache);

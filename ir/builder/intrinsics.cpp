@@ -6,12 +6,14 @@
 
 #include "engine/value/number.h"
 #include "engine/vm/core/host.h"
+#include "engine/vm/feedback/cached_access.h"
 #include "ir/builder/arithmetic.h"
 #include "ir/builder/bigints.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/collections.h"
 #include "ir/builder/comparisons.h"
 #include "ir/builder/conversions.h"
+#include "ir/builder/crowded_sites.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/host_calls.h"
 #include "ir/builder/parts/guards.h"
@@ -163,13 +165,19 @@ Node* search_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
 }
 
 Node* has_own_property_intrinsic(Builder& b, const CallInfo& info) {
-  Node* answer = emit(b, {.op = Op::kCallHelper,
-                          .rep = Rep::kInt32,
-                          .type = kInt32Type,
-                          .inputs = {box(b, info.receiver), box(b, info.arguments[0])},
-                          .detail = callee_of(is_known_own_field)});
-  return choose(
-      b, equals(b, answer, 1), [&] { return b.graph.boolean(true); }, [&] { return call_out(b, info); });
+  return has_own_by_table(b, info.receiver, info.arguments[0], [&] {
+    Node* answer = emit(b, {.op = Op::kCallHelper,
+                            .rep = Rep::kValue,
+                            .type = kBooleanType | kHoleType,
+                            .inputs = {box(b, info.receiver), box(b, info.arguments[0])},
+                            .detail = callee_of(has_own_if_known)});
+    const auto is_true = [&](Node* boolean) {
+      return compare(b, Condition::kEqual, boolean, b.graph.boxed(Value::boolean(true)));
+    };
+    return choose(
+        b, has_type(b, answer, kHoleType), [&] { return is_true(call_out(b, info)); },
+        [&] { return is_true(answer); });
+  });
 }
 
 Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
@@ -191,12 +199,12 @@ Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
       guard(b, has_flags(b, array, field::kFlags, Object::kPlainArray, Object::kPlainArray), Reason::kShape);
   if (which == KnownBuiltin::kPrivateDefineElement) {
     write_dense(b, array, to_index(b, info.arguments[1], 0), info.arguments[2],
-                likely_mode(info.arguments[2]), true);
+                likely_mode(info.arguments[2]), Absent::kAnywhere);
     return undefined(b);
   }
   Node* length = load_int32(b, array, field::kArrayLength, token);
   if (which == KnownBuiltin::kArrayPush) {
-    write_dense(b, array, length, info.arguments[0], likely_mode(info.arguments[0]), true);
+    write_dense(b, array, length, info.arguments[0], likely_mode(info.arguments[0]), Absent::kAnywhere);
     return compute(b, Op::kAdd, length, b.graph.int32(1), kLengthRange);
   }
 

@@ -3,6 +3,7 @@
 #include "ir/builder/odd_elements.h"
 
 #include "engine/vm/feedback/cached_access.h"
+#include "ir/builder/crowded_sites.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
@@ -80,11 +81,30 @@ class OddAccess {
   std::vector<Path> done_;
 };
 
-Node* read_any_key(Builder& b) {
+Node* ask_for_any_key(Builder& b) {
   if (!expects_plain_data(b)) return generic(b);
   return finish_plain_read(b, call_helper(b, read_plain_data_by_key, Rep::kValue, kScriptType | kHoleType,
                                           {address(b, &b.cursor.realm()), box(b, b.registers.input(0)),
                                            box(b, b.registers.input(1))}));
+}
+
+bool has_many_names(Builder& b) {
+  return b.cursor.instruction().payload_as<KeyedCache>().state == CacheState::kMegamorphic;
+}
+
+Node* read_any_key(Builder& b) {
+  if (!has_many_names(b)) return ask_for_any_key(b);
+  return read_at_crowded_site(b, b.registers.input(0), b.registers.input(1),
+                              [&] { return ask_for_any_key(b); });
+}
+
+Node* write_any_key(Builder& b) {
+  if (has_many_names(b) && b.cursor.instruction().opcode == Opcode::kSetElement) {
+    write_at_crowded_site(b, b.registers.input(0), b.registers.input(1), b.registers.input(2));
+  } else {
+    generic(b);
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -110,10 +130,7 @@ Node* read_where_present(Builder& b, uint32_t seen) {
 
 void write_where_present(Builder& b, const KeyedCache& cache) {
   const uint32_t seen = cache.elements.seen;
-  if (seen == 0 && cache.state == CacheState::kMegamorphic &&
-      b.cursor.instruction().opcode == Opcode::kSetElement)
-    return write_megamorphically(b, b.registers.input(0), b.registers.input(1), b.registers.input(2));
-  if (!(seen & kWritableDenseModes)) return static_cast<void>(generic(b));
+  if (!(seen & kWritableDenseModes)) return static_cast<void>(write_any_key(b));
   Node* value = b.registers.input(2);
   OddAccess access(b);
   access.if_dense(seen & kWritableDenseModes, [&](ElementMode mode, Node* elements) {
@@ -125,7 +142,7 @@ void write_where_present(Builder& b, const KeyedCache& cache) {
           takes_anything ? value : unbox(b, value, type_in(mode), anchor(b)), access.index());
     access.succeed();
   });
-  access.finish(generic);
+  access.finish(write_any_key);
 }
 
 }  // namespace tercel::ir

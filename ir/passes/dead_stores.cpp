@@ -16,7 +16,7 @@ bool has_same_address(const Node* first, const Node* second) {
 // An exit, a call and the collector may each read anything.
 bool may_read_all(const Node* node) {
   return node->has(kExits | kCollects) || node->is(Op::kCallPure) || node->is(Op::kCallHelper) ||
-         node->is(Op::kCallEntry);
+         node->is(Op::kCallEntry) || (node->is(Op::kLoad) && node->access.place == Place::kRaw);
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ void remove_dead_stores(Graph& graph) {
       if (may_read_all(node)) later.clear();
       if (node->is(Op::kLoad))
         std::erase_if(later, [&](const Node* store) { return store->access.place == node->access.place; });
-      if (!node->is(Op::kStore) || node->access.place == Place::kVolatile) continue;
+      if (!node->is(Op::kStore) || !is_tracked(node->access.place)) continue;
       if (std::ranges::any_of(later, [&](const Node* store) { return has_same_address(store, node); })) {
         node->block = nullptr;
       } else if (later.size() < kMaxRemembered) {

@@ -13,8 +13,7 @@ bool can_hoist(const Node& node, const Loop& loop) {
   if (node.has(kExits) && !loop.entry_checkpoint) return false;
   // One that always fails marks code that has never run, and says nothing of the loop.
   if (node.is(Op::kGuard) && node.inputs[0]->is_constant()) return false;
-  if (node.is(Op::kLoad) &&
-      (node.access.place == Place::kVolatile || (loop.writes & only(node.access.place))))
+  if (node.is(Op::kLoad) && (!is_tracked(node.access.place) || (loop.writes & only(node.access.place))))
     return false;
   return is_invariant(node.token, loop) &&
          std::all_of(node.inputs.begin(), node.inputs.end(),

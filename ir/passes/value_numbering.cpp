@@ -133,7 +133,7 @@ class ValueNumbering {
     };
     if (node.is(Op::kGuard)) return visit_guard(node);
     if (node.is(Op::kLoad)) {
-      if (node.access.place == Place::kVolatile) return;
+      if (!is_tracked(node.access.place)) return;
       node.replacement = find_or_add(load_key(node.rep, node.access, input(0), input(1)), node);
     } else if (node.has(kPure) && node.inputs.size() <= 3) {
       node.replacement = fold(graph_, node);

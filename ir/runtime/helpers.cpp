@@ -10,6 +10,7 @@
 #include "engine/builtins/text/strings.h"
 #include "engine/object/typed_array.h"
 #include "engine/value/bigint.h"
+#include "engine/value/short_text.h"
 #include "engine/vm/core/tiers.h"
 #include "engine/vm/diagnostics/property_errors.h"
 #include "engine/vm/feedback/cached_access.h"
@@ -24,6 +25,10 @@ namespace {
 void publish(Frame* frame, const InlineSite* site) {
   frame->site = reinterpret_cast<uintptr_t>(site) | Frame::kOptimizedSite;
   runtime().top_frame = frame;
+}
+
+[[gnu::noinline]] Value concatenate_slowly(Value left, Value right) {
+  return Result<Value>(String::concat(left.as_string(), right.as_string())).value();
 }
 
 template <class Op, class Operation>
@@ -113,7 +118,9 @@ uint32_t copy_elements(uint32_t model) {
 }
 
 Value concatenate(Value left, Value right) {
-  return Result<Value>(String::concat(left.as_string(), right.as_string())).value();
+  if (String* joined = concat_quickly(left.as_string(), right.as_string())) [[likely]]
+    return joined;
+  return concatenate_slowly(left, right);
 }
 
 Value string_of_code(int32_t code) { return String::from_code_unit(code); }
@@ -193,8 +200,6 @@ int32_t write_megamorphic(Value base, Value key, Value value) {
   if (slot) slot->set(&*base.as_object()->spilled, value);
   return slot != nullptr;
 }
-
-int32_t is_known_own_field(Value base, Value key) { return has_cached_own_field(base, key); }
 
 int32_t observe_call(Value callee, const Frame* frame) {
   frame ? runtime().observers.note_pure_call(callee, frame)

@@ -60,8 +60,6 @@ int32_t inherits_from(Value value, Value prototype);
 // A write by a name that the MegamorphicCache or a table already has. 0, with nothing changed, if it takes
 // more.
 int32_t write_megamorphic(Value base, Value key, Value value);
-// 1 if that cache shows the key to name a field of the object itself; 0 says nothing.
-int32_t is_known_own_field(Value base, Value key);
 
 // These three report to the CallObservers, and give nothing. A call without a frame is impure.
 int32_t observe_call(Value callee, const Frame* frame);

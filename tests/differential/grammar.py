@@ -66,6 +66,9 @@ KINDS: dict[str, Productions] = {
         "object": ["({ ...«object» })", "({ ...«object», x: «int» })", "Object.assign({}, «object», «object»)"],
         "statement": [
             "«array»[«index» - 2] = «any»;", "b = new Array(«bound»);\nb[«index»] = «int»;",
+            "{\nconst q = «test» ? new Array(33 + (i & 3)) : b;\n"
+            "for (let «K» = 32; «k» >= 0; «k» -= 3) q[«k»] = «any»;\nu = q;\n}",
+            "u = JSON.stringify([«text» + «text» + «text», «num», «object»]);",
             "for (const key in «object») {\nn += key.length;\nif («test») delete p.y;\n«block»\n}",
             "for (u of { at: 0, [Symbol.iterator]() { return this; },"
             " next() { return { value: «any», done: this.at++ > 2 }; }, return() { n++; return {}; } }) {\n"
@@ -114,7 +117,10 @@ KINDS: dict[str, Productions] = {
         "any": ["varied(«int»).«field»", "varied(«int»)[«key»]", "«object»[«key»]", "varied(«int»).late"],
         "key": ["'xy'[«int» & 1]", "'k' + («int» & 3)", "«any»"],
         "statement": ["u = varied(«int»);\nu.x = «any»;", "u = varied(«int»);\nu[«key»] = «num»;",
-                      "u = varied(«int»);\nu.y = «num»;\nu.fresh = «any»;\nkept = u;"],
+                      "u = varied(«int»);\nu.y = «num»;\nu.fresh = «any»;\nkept = u;",
+                      "m = o.x;\np[«key»] = «int»;\nn += o.x;", "o.x = «int»;\nu = p[«key»];\no.x = «int»;",
+                      "u = varied(«int»);\nfor (const key in «object») u[key + 1] = u[key] = «object»[key];"],
+        "test": ["Object.prototype.hasOwnProperty.call(«object», «key»)", "varied(«int»).hasOwnProperty(«key»)"],
     },
     "direct calls": {
         "any": ["bulky(«any», «num», i, j, x, m, «any», «any»)", "bulky(«int», «num»)",

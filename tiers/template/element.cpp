@@ -4,6 +4,7 @@
 
 #include "engine/object/array.h"
 #include "engine/object/typed_array.h"
+#include "engine/vm/feedback/cached_access.h"
 #include "tiers/template/handlers.h"
 #include "tiers/template/templates.h"
 
@@ -113,7 +114,8 @@ void finish_dense_store(Emitter& a, ElementMode mode, Reg bits, Register value) 
 void store_dense_element(Emitter& a, const Instruction& op, ElementMode mode) {
   const bool may_add = op.payload_as<KeyedCache>().elements.seen & ElementFeedback::kOutOfBounds;
   const Label past_end = may_add ? a.new_label() : a.slow();
-  const Label hole = may_add ? a.new_label() : a.slow();
+  const bool may_fill = mode == ElementMode::kValue && (may_add || (op.types_seen & kSawHole));
+  const Label hole = may_fill ? a.new_label() : a.slow();
   const Label store = a.new_label();
   const Reg bits = load_for_storage(a, kBits, op.input(2), storage_for(mode));
   load_elements(a);
@@ -123,16 +125,17 @@ void store_dense_element(Emitter& a, const Instruction& op, ElementMode mode) {
   }
   a.bind(store);
   finish_dense_store(a, mode, bits, op.input(2));
-  if (!may_add) return;
-
-  const Emitter::OutOfLine cold(a, past_end);
-  guard_plain_array(a);
-  extend_elements(a);
-  a.jump(store);
-  if (mode != ElementMode::kValue) return;
-  a.bind(hole);
-  guard_plain_array(a);
-  a.jump(store);
+  if (may_add) {
+    const Emitter::OutOfLine cold(a, past_end);
+    guard_plain_array(a);
+    extend_elements(a);
+    a.jump(store);
+  }
+  if (may_fill) {
+    const Emitter::OutOfLine cold(a, hole);
+    guard_plain_array(a);
+    a.jump(store);
+  }
 }
 
 void load_object_and_index(Emitter& a, const Instruction& op, uint32_t tag) {

@@ -3,6 +3,7 @@
 #include "engine/builtins/fundamental/object.h"
 
 #include "engine/object/shape.h"
+#include "engine/vm/feedback/cached_access.h"
 #include "engine/vm/operations/calls.h"
 #include "engine/vm/operations/descriptor_object.h"
 
@@ -83,6 +84,13 @@ Result<Value> select_own_keys(Realm& realm, Object* object, Wanted wanted) {
 }
 
 Result<Value> own_keys_array(Realm& realm, Object* object, KeyFilter filter) {
+  // Code that copies or compares objects asks each for its symbols, and few have any.
+  const auto is_symbol = [](const PropertyTable::Entry& entry) {
+    return entry.state == PropertyTable::Entry::State::kName && entry.key().is_symbol();
+  };
+  if (filter == KeyFilter::kSymbols && !object->is_exotic() &&
+      std::ranges::none_of(object->shape()->properties()->entries(), is_symbol))
+    return Array::create(realm);
   return select_own_keys(realm, object, [&](PropertyKey key) -> Result<bool> { return admits(filter, key); });
 }
 
@@ -234,6 +242,7 @@ Result<Value> set_prototype_of(Realm& realm, CallArgs args) {
 }
 
 Result<Value> has_own(Realm& realm, CallArgs args) {
+  if (const Value known = has_own_if_known(args[0], args[1]); !known.is_hole()) return known;
   Object* object = TRY(to_object(realm, args[0]));
   return Value::boolean(TRY(object->has_own_property(realm, TRY(to_property_key(realm, args[1])))));
 }

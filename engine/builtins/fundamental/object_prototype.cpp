@@ -8,7 +8,7 @@ namespace tercel {
 namespace {
 
 Result<Value> has_own_property(Realm& realm, CallArgs args) {
-  if (has_cached_own_field(args.receiver(), args[0])) return Value::boolean(true);
+  if (const Value known = has_own_if_known(args.receiver(), args[0]); !known.is_hole()) return known;
   const PropertyKey key = TRY(to_property_key(realm, args[0]));
   return Value::boolean(TRY(TRY(to_object(realm, args.receiver()))->has_own_property(realm, key)));
 }
@@ -86,6 +86,12 @@ Result<Value> object_to_string(Realm& realm, CallArgs args) {
   const Value receiver = args.receiver();
   if (receiver.is_nullish())
     return builtin_tag_text(args, receiver.is_null() ? BuiltinTag::kNull : BuiltinTag::kUndefined);
+  if (receiver.is_string() || receiver.is_number() || receiver.is_boolean()) {
+    // Only a getter of the tag could see the wrapper, and its prototype is one of the same kind.
+    Object* prototype = primitive_shape(realm, receiver)->prototype;
+    if (read_plain_data(realm, prototype, names().symbol_toStringTag.pack().payload()).is_undefined())
+      return builtin_tag_text(args, TRY(builtin_tag(realm, prototype)));
+  }
   Object* object = TRY(to_object(realm, receiver));
   const BuiltinTag fallback = TRY(builtin_tag(realm, object));
   const Value tag = TRY(get_property(realm, object, names().symbol_toStringTag));

@@ -40,6 +40,8 @@ double multiply_int32(double left, double right) {
 
 template <bool kIsMax>
 Result<Value> extreme(Realm& realm, CallArgs args) {
+  if (args.size() == 2 && args[0].is_int32() && args[1].is_int32())
+    return (args[0].as_int32() > args[1].as_int32()) == kIsMax ? args[0] : args[1];
   double best = kIsMax ? -INFINITY : INFINITY;
   for (const Value argument : args.from(0)) {
     const double value = TRY(to_number(realm, argument));

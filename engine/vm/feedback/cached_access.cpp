@@ -69,6 +69,25 @@ Slot* find_in_table(Value base, uint32_t name, Attributes wanted) {
   return object->spilled->at<Slot>(entry->property.offset);
 }
 
+Value has_own_if_known(Value base, Value key) {
+  if (!base.is_object()) return Value::hole();
+  const Object* object = base.as_object();
+  if (key.is_int32() && key.as_int32() >= 0 && is_dense_or_none(object->element_mode()))
+    return Value::boolean(!object->dense_element(key.payload()).is_hole());
+  const uint32_t name = known_name(key);
+  if (name == 0) return Value::hole();
+  if (const CacheEntry* entry = runtime().megamorphic->find_read(object->word, name)) {
+    if (entry->action == CacheAction::kField && entry->storage != Storage::kBinding)
+      return Value::boolean(true);
+    if (entry->action == CacheAction::kAbsent) return Value::boolean(false);
+  }
+  const Shape* shape = object->shape();
+  if (!shape->is_dictionary() || (shape->flags & Shape::kLazyFunction) || object->is_exotic() ||
+      (key.is_string() && !PropertyKey::is_known_name(cell_at<String>(name))))
+    return Value::hole();
+  return Value::boolean(shape->table->find(PropertyKey::from_name(cell_at<Name>(name))) != nullptr);
+}
+
 Value read_table(Object* table, PropertyKey key) {
   if (key.is_private() || may_complete_function(table, key)) return Value::hole();
   for (Object* link = table; link && !link->is_exotic() && link->shape()->is_dictionary();) {

@@ -13,6 +13,11 @@ inline bool is_table(const Object* object) {
   return (object->shape()->flags & (Shape::kDictionary | Shape::kWatched)) == Shape::kDictionary;
 }
 
+// In the `types_seen` of a keyed access: it has met a table, so a probe of that cache would only cost.
+constexpr uint8_t kSawTable = kSawString;
+// The same: it has filled a hole among the used elements of a plain array.
+constexpr uint8_t kSawHole = kSawNullish;
+
 // The interned form of a string or a symbol if it is known, or 0. No cache holds one that is an array index.
 inline uint32_t known_name(Value key) {
   return key.is_string() || key.is_symbol() ? key.as<Name>()->atom.index() : 0;
@@ -44,13 +49,9 @@ inline uint32_t known_name(Value key) {
   return entry ? read_cached(*entry, object) : Value::hole();
 }
 
-// A loop over an object's keys has usually taught the megamorphic cache this one.
-inline bool has_cached_own_field(Value base, Value key) {
-  const uint32_t name = base.is_object() ? known_name(key) : 0;
-  const CacheEntry* entry =
-      name != 0 ? runtime().megamorphic->find_read(base.as_object()->word, name) : nullptr;
-  return entry && entry->action == CacheAction::kField && entry->storage != Storage::kBinding;
-}
+// Whether the key names a property of the object itself, as a boolean. A loop over the object's keys has
+// usually taught the megamorphic cache this one.
+Value has_own_if_known(Value base, Value key);
 
 [[gnu::always_inline]] inline bool write_by_name(const PropertyCache& cache, AccessKind access, Value base,
                                                  uint32_t name, Value value) {

@@ -7,6 +7,7 @@
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/diagnostics/property_errors.h"
 #include "engine/vm/feedback/cached_access.h"
+#include "engine/vm/operations/array_sites.h"
 #include "engine/vm/operations/iteration.h"
 #include "engine/vm/operations/operations.h"
 
@@ -174,6 +175,20 @@ CacheEntry entry_for_write(CacheSite site, AccessKind access, Object* object, Na
   return write_uncached(realm, access, base, key, value, site.cache->strict);
 }
 
+// An addition that the megamorphic cache knows, to an object whose out-of-line array is full.
+bool add_with_room(const PropertyCache& cache, Value base, uint32_t name, Value value) {
+  const CacheEntry* found = cache.state == CacheState::kMegamorphic && base.is_object()
+                                ? runtime().megamorphic->find_write(base.as_object()->word, name)
+                                : nullptr;
+  if (!found || found->action != CacheAction::kAdd || found->storage != Storage::kSpilled) return false;
+  // A collection may empty the line.
+  const CacheEntry entry = *found;
+  Shape* shape = cell_at<Shape>(entry.target.index());
+  reserve_spilled(base.as_object(), entry.offset);
+  keep_alive(shape);
+  return write_cached(entry, base.as_object(), value);
+}
+
 // Converts a key, and records what kind it was.
 Result<PropertyKey> key_for(Realm& realm, ElementFeedback& feedback, Value key) {
   if (key.is_int32() && key.as_int32() >= 0) return PropertyKey::from_index(key.as_int32());
@@ -187,7 +202,8 @@ Result<PropertyKey> key_for(Realm& realm, ElementFeedback& feedback, Value key) 
 }
 
 // A keyed site caches the one name that it has seen, and with a second goes megamorphic.
-CacheSite keyed_site(Instruction& instruction, KeyedCache& cache, Name* name) {
+CacheSite keyed_site(Instruction& instruction, KeyedCache& cache, Value base, Name* name) {
+  if (base.is_object() && is_table(base.as_object())) instruction.types_seen |= kSawTable;
   const CacheSite site{&instruction, &cache};
   if (cache.name.get() != name && cache.state != CacheState::kMegamorphic) {
     if (cache.name) {
@@ -219,16 +235,28 @@ void note_element(ElementFeedback& feedback, Value base, uint32_t index) {
   if (!is_present) feedback.seen |= ElementFeedback::kOutOfBounds;
 }
 
+// Whether the index is a hole among the used elements, or will be in the next array from the same site.
+bool counts_as_hole(Array* array, uint32_t index) {
+  if (index < array->elements->used) return array->dense_element(index).is_hole();
+  return index > array->elements->used && index < array->elements->capacity() && expect_holes(array);
+}
+
 [[gnu::noinline]] Result<Value> write_keyed(Realm& realm, Instruction& instruction, KeyedCache& cache,
                                             AccessKind access, Value base, Value raw_key, Value value) {
   if (base.is_nullish()) [[unlikely]]
     return throw_nullish_write(realm, base, raw_key);
   const PropertyKey key = TRY(key_for(realm, cache.elements, raw_key));
   if (!key.is_index())
-    return write_named(realm, keyed_site(instruction, cache, key.as_name()), access, base, key.as_name(),
-                       value);
+    return write_named(realm, keyed_site(instruction, cache, base, key.as_name()), access, base,
+                       key.as_name(), value);
 
   const uint32_t index = key.as_index();
+  if (Array* array = Array::if_plain(base); array && counts_as_hole(array, index)) {
+    TRY(array->put_element(index, value));
+    instruction.types_seen |= kSawHole;
+    cache.elements.seen |= 1U << array->mode;
+    return value;
+  }
   note_element(cache.elements, base, index);
   if (base.is_object()) {
     Object* object = base.as_object();
@@ -309,7 +337,7 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
     return throw_nullish_read(realm, base, raw_key);
   const PropertyKey key = TRY(key_for(realm, op.payload.elements, raw_key));
   if (!key.is_index())
-    return read_named(realm, keyed_site(op, op.payload, key.as_name()), base, key.as_name(), base);
+    return read_named(realm, keyed_site(op, op.payload, base, key.as_name()), base, key.as_name(), base);
 
   const uint32_t index = key.as_index();
   note_element(op.payload.elements, base, index);
@@ -365,7 +393,10 @@ Result<Value> op_GetSuperProperty(Realm& realm, op::GetSuperProperty& op, Value 
 }
 
 Result<Value> op_SetProperty(Realm& realm, op::SetProperty& op, Value base, Value value) {
-  if (write_by_name(op.payload, AccessKind::kWrite, base, op.payload.name.index(), value)) return value;
+  const uint32_t name = op.payload.name.index();
+  if (write_by_name(op.payload, AccessKind::kWrite, base, name, value) ||
+      add_with_room(op.payload, base, name, value))
+    return value;
   return write_named(realm, {&op, &op.payload}, AccessKind::kWrite, base, &*op.payload.name, value);
 }
 
@@ -376,9 +407,12 @@ Result<Value> op_DefineProperty(Realm& realm, op::DefineProperty& op, Value base
 Result<Value> op_GetElement(Realm& realm, op::GetElement& op, Value base, Value key) {
   if (const uint32_t name = known_name(key)) {
     if (const Value value = read_by_name(realm, op.payload, base, name); !value.is_hole()) return value;
-    if (const Slot* slot =
-            op.payload.state == CacheState::kMegamorphic ? find_in_table(base, name, kNoAttributes) : nullptr)
+    if (const Slot* slot = op.payload.state == CacheState::kMegamorphic
+                               ? find_in_table(base, name, kNoAttributes)
+                               : nullptr) {
+      op.types_seen |= kSawTable;
       return slot->get();
+    }
   } else if (base.is_object() && key.is_int32()) {
     if (const Value value = base.as_object()->dense_element(key.payload()); !value.is_hole()) {
       op.payload.elements.seen |= 1U << base.as_object()->mode;
@@ -393,9 +427,11 @@ Result<Value> op_SetElement(Realm& realm, op::SetElement& op, Value base, Value 
     if (write_by_name(op.payload, AccessKind::kWrite, base, name, value)) return value;
     if (Slot* slot =
             op.payload.state == CacheState::kMegamorphic ? find_in_table(base, name, kWritable) : nullptr) {
+      op.types_seen |= kSawTable;
       slot->set(&*base.as_object()->spilled, value);
       return value;
     }
+    if (add_with_room(op.payload, base, name, value)) return value;
   } else if (base.is_object() && key.is_int32() && key.as_int32() >= 0 && value.is_number()) {
     if (TypedArray* array = with_typed_element(base.as_object(), key.payload())) {
       op.payload.elements.seen |= 1U << array->mode;
@@ -428,7 +464,7 @@ Result<Value> op_HasElement(Realm& realm, op::HasElement& op, Value base, Value 
   Object* object = base.as_object();
   if (!key.is_index())
     return Value::boolean(
-        TRY(has_named(realm, keyed_site(op, op.payload, key.as_name()), object, key.as_name())));
+        TRY(has_named(realm, keyed_site(op, op.payload, base, key.as_name()), object, key.as_name())));
   note_element(op.payload.elements, base, key.as_index());
   return Value::boolean(!object->dense_element(key.as_index()).is_hole() ||
                         TRY(object->has_property(realm, key)));

@@ -11,5 +11,8 @@ namespace tercel {
 Cell* array_site_after(const Instruction& call);
 // ECMA-262, ArrayCreate. The site may be null.
 Result<Array*> create_array_at(Realm& realm, uint32_t length, Cell* site);
+// For an array that is being filled out of order: later ones from its site are born full of holes, so that a
+// store to them never has to extend or widen their elements. False if that is no news, or would not help.
+bool expect_holes(const Array* array);
 
 }  // namespace tercel

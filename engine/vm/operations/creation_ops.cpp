@@ -14,6 +14,14 @@ namespace tercel {
 
 namespace {
 
+// In the `flags` of an ArraySite.
+constexpr uint8_t kBornWithHoles = 1;
+
+// Optimized code makes shorter arrays itself, and a longer one may never be filled.
+bool is_worth_filling(uint32_t length) {
+  return length >= kMaxInlineCellSize / sizeof(Value) && length <= 1 << 16;
+}
+
 // An arguments object that is not tied to the parameters: an ordinary object, but for its kind.
 class Arguments : public Object {
  public:
@@ -106,7 +114,22 @@ Result<Array*> create_array_at(Realm& realm, uint32_t length, Cell* site) {
   Array* array = TRY(
       Array::create_with_length(realm, length, nullptr, site ? ArraySite::mode(site) : ElementMode::kInt32));
   array->site.set(array, site);
+  if (site && site->flags == kBornWithHoles && is_worth_filling(length) &&
+      array->elements->capacity() == length) {
+    std::fill_n(array->elements->values(), length, Value::hole());
+    array->elements->used = length;
+  }
   return array;
+}
+
+bool expect_holes(const Array* array) {
+  Cell* site = array->site;
+  if (!site || site->flags == kBornWithHoles || !is_worth_filling(array->length) ||
+      array->elements->capacity() != array->length)
+    return false;
+  site->flags = kBornWithHoles;
+  ArraySite::widen(site, ElementMode::kValue);
+  return true;
 }
 
 Result<Value> op_NewClosure(Realm&, op::NewClosure& op, Value environment) {

@@ -26,7 +26,7 @@ void absorb_index(MemoryAccess& access, Node*& index) {
 // at the load's first place, and so finds out if that word was false.
 void check_load(Builder& b, const Node& load, Node* value) {
   const MemoryAccess access = load.access;
-  if (access.place == Place::kVolatile ||
+  if (!is_tracked(access.place) ||
       (access.place == Place::kTypedData && !b.assume(Invariant::kNoSharedBuffers)))
     return;
   const auto as_word = [&](Node* node) {

@@ -96,3 +96,25 @@ test("registered symbols may be named like indexes", () => {
     assertEqual(Symbol.keyFor(Symbol.for(name)), name);
   }
 });
+
+test("toString of a primitive follows the tag of its prototype", () => {
+  const tags = () => ["", 1, 0.5, true].map((value) => Object.prototype.toString.call(value).slice(8, -1));
+  assertEqual(tags(), ["String", "Number", "Number", "Boolean"]);
+  String.prototype[Symbol.toStringTag] = "Text";
+  Object.defineProperty(Number.prototype, Symbol.toStringTag, { get() { "use strict"; return typeof this; }, configurable: true });
+  assertEqual(tags(), ["Text", "object", "object", "Boolean"]);
+  delete String.prototype[Symbol.toStringTag];
+  delete Number.prototype[Symbol.toStringTag];
+  assertEqual(tags(), ["String", "Number", "Number", "Boolean"]);
+});
+
+test("hasOwn after reads have filled the caches", () => {
+  const table = Object.fromEntries(Array.from({ length: 200 }, (_, i) => [`t${i}`, i]));
+  const keys = ["t1", "x", "length", "toString", "0", 0, 1, Symbol.iterator];
+  for (const object of [table, { x: 1, 1: 1 }, Object.create({ x: 1 }), [0], () => {}, Array.prototype, new String("a"), new Int8Array(1), globalThis]) {
+    for (const key of [...keys, ...keys]) {
+      assertEqual(Object.hasOwn(object, key), Object.getOwnPropertyDescriptor(object, key) !== undefined);
+      assertEqual(object[key], Reflect.get(object, key));
+    }
+  }
+});

@@ -53,6 +53,46 @@ test("writes that meet many shapes or keys", () => {
   checkBody(`'use strict'; a[b] = 7; ${report}`, (i) => [shaped(i), "xyz"[i % 3]], ...UNUSUAL.flatMap((make) => ["x", "z", 0].map((key) => () => [make(), key])));
 });
 
+test("computed keys on each way of storing a field", () => {
+  // Enough instances make a layout pack its fields, and `extra` lies out of line.
+  const record = (i) => ({ whole: i, real: i + 0.5, text: i & 1 ? "t" : null, link: i & 2 ? [i] : null, any: i & 4 ? "a" : i });
+  const loose = (i) => Object.assign(shaped(i), record(i), { extra: i });
+  for (let i = 0; i < 200; i++) record(i);
+  const keys = [...Object.keys(loose(0)), "absent", "toString", "0", "length"];
+  const cross = (makers, names) => makers.flatMap((make) => names.map((key) => () => [make(), key]));
+  // A key that is put together has not been interned.
+  const trials = [...cross([() => record(0), () => record(7)], Object.keys(record(0))), ...cross([() => loose(1)], ["x", "extra", "absent", "toString", 0]),
+    ...cross(UNUSUAL, ["x"]), () => [record(1), ["wh", "ole"].join("")]];
+  const habit = (i) => [i & 1 ? record(i) : loose(i), keys[i % keys.length]];
+  const body = `'use strict'; const has = Object.prototype.hasOwnProperty.call(a, b), old = a[b], x = a.x;
+    a[b] = 2.5; return [has, typeof old === "function" || old, x, a.x, a[b]];`;
+  checkBody(body, habit, ...trials);
+});
+
+test("a computed key may name a field that the code also knows by name", () => {
+  const make = (i) => [Object.assign(shaped(0), { z: 1 }), "xyz"[i % 3]];
+  const trials = [0, 1, 2].map((i) => () => make(i));
+  checkBody("a.x = 1; const seen = a[b]; a.x = 2; return seen;", make, ...trials);
+  checkBody("let sum = 0; for (let i = 0; i < 4; i++) { sum += a.x; a[b] = i + 10; } return sum;", make, ...trials);
+  checkBody("let all = ''; for (let i = 0; i < 4; i++) { all += a[b]; a.x = i; } return all;", make, ...trials);
+});
+
+test("copying by computed keys adds fields in line and out of it", () => {
+  const source = (count) => Object.fromEntries(Array.from({ length: count }, (_, i) => [`c${i}`, i & 1 ? { i } : i]));
+  const guarded = () => Object.create({ set c2(value) { this.set = value; } }, { c1: { value: 0, writable: true } });
+  checkBody("for (const key in a) if (a.hasOwnProperty(key)) b[key] = a[key]; return JSON.stringify(b);", (i) => [source(i % 20), {}],
+    ...[3, 19, 150].map((count) => () => [source(count), {}]), () => [source(9), guarded()], () => [source(9), Object.preventExtensions({})],
+    () => [Object.setPrototypeOf(source(2), source(5)), {}], () => [table(), table()]);
+});
+
+test("an array that is filled out of order", () => {
+  const body = `const made = b ?? new Array(a); for (let i = a - 1; i > 0; i -= 2) made[i] = i;
+    return [made.length, 0 in made, made[a - 1], made[a - 2], Object.keys(made).length, made.set];`;
+  const holes = () => Object.assign([], { 39: 0 });
+  checkBody(body, () => [40], ...each([40], [3], [0], [70_000]), () => [40, Object.preventExtensions(holes())], () => [40, { 0: 0, 39: 0 }],
+    () => [40, Object.setPrototypeOf(holes(), { set 1(value) { this.set = value; } })], () => [60, holes()]);
+});
+
 test("a probe of the table for each way of storing a field", () => {
   const values = [7, 0.5, "text", [1], null, undefined];
   const trials = (make) => [...values.map((value) => () => [make(1), value]), ...UNUSUAL.map((odd) => () => [odd(), 1])];

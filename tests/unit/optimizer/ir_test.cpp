@@ -187,7 +187,26 @@ TEST(Ir, AccessesManyShapesWithoutTheGeneralPath) {
   EXPECT_EQ(graph("o[key] = 1").count("Call"), 2);
   // A probe of the table comes before either.
   EXPECT_EQ(graph("return o.x").count("Load field@0"), 1);
-  EXPECT_EQ(graph("o.x = 1").count("Store field@0"), 1);
+  EXPECT_EQ(graph("o.x = 1").count("Store field@0"), 2);
+  EXPECT_EQ(graph("return o[key]").count("Load raw@0"), 2);
+  EXPECT_EQ(graph("o[key] = 1").count("Store raw@0"), 2);
+  EXPECT_GT(graph("return Object.prototype.hasOwnProperty.call(o, key)").count("Load volatile"), 3);
+}
+
+TEST(Ir, DoesNotProbeForTheKeysOfATable) {
+  const Listing graph = graph_of(
+      "const table = {}; for (let i = 0; i < 200; i++) table['k' + i] = i;"
+      "function f(o, key) { o[key] = o[key] + 1; }",
+      "f(table, 'k' + i)");
+  EXPECT_EQ(graph.count("raw@"), 0) << graph;
+}
+
+TEST(Ir, FillsAnArrayBackwardsWithoutACall) {
+  const Listing graph = graph_of(
+      "function f(n) { const a = new Array(n); for (let i = n - 1; i >= 0; i--) a[i] = i; return a; }",
+      "f(40)");
+  EXPECT_EQ(graph.in_loops("Store dense"), 1) << graph;
+  EXPECT_EQ(graph.in_loops("Call") + graph.in_loops("Load dense") + graph.in_loops("Load mode"), 0) << graph;
 }
 
 TEST(Ir, InlinesTheStepsOfAGenerator) {
