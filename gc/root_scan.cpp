@@ -2,6 +2,8 @@
 
 #include "gc/root_scan.h"
 
+#include <utility>
+
 #include "gc/block_space.h"
 
 namespace tercel {
@@ -76,6 +78,13 @@ bool RootScan::trace_ahead(Marker& marker, Deadline& deadline) const {
 
 void RootScan::sweep(const Marker& marker) const {
   for (Root* root = heap_.roots_; root; root = root->next_) root->sweep(marker);
+}
+
+void RootScan::destroy_roots_within(const void* begin, const void* end) const {
+  for (Root* root = heap_.roots_; root;) {
+    Root* const each = std::exchange(root, root->next_);
+    if (each >= begin && each < end) each->~Root();
+  }
 }
 
 }  // namespace tercel

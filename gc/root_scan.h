@@ -19,6 +19,8 @@ class RootScan {
   void begin_tracing_ahead(Marker& marker);
   bool trace_ahead(Marker& marker, Deadline& deadline) const;
   void sweep(const Marker& marker) const;
+  // Ends each Root in this part of a native stack, whose frames will never return.
+  void destroy_roots_within(const void* begin, const void* end) const;
 
  private:
   void trace_stacks(Marker& marker);

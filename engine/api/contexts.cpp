@@ -40,6 +40,7 @@ void HostContext::hold_again() {
 }
 
 void HostContext::let_go() {
+  const FloatMode::ForEngine float_mode;
   embedding.held_contexts.erase(this);
   if (is_working()) {
     const Runtime::Entered entered(embedding.engine);
@@ -132,6 +133,7 @@ void tercel_context_close(tercel_context* context) {
   HostContext& closed = HostContext::of(context);
   enter(tercel_context_runtime(context), [&](Embedding& embedding) {
     if (embedding.running == &closed && closed.realm()) embedding.engine.request_stop(StopReason::kInterrupt);
+    if (closed.realm()) embedding.left_strands.stop_calls(StopReason::kInterrupt, &closed);
     closed.close();
   });
 }

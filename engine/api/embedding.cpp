@@ -37,6 +37,7 @@ Embedding::~Embedding() = default;
 absl::flat_hash_set<uint32_t> Embedding::HeldValues::trace_contexts(Marker& marker) {
   Embedding& self = embedding_;
   marker.mark(self.exception);
+  self.left_strands.trace(marker);
   for (const auto& [purpose, key] : self.context_keys) marker.mark(key);
   absl::flat_hash_set<uint32_t> rooted;
   for (HostContext* context : self.held_contexts) {
@@ -119,7 +120,7 @@ Result<void> Embedding::check_unusual_start() {
 StopReason Embedding::end_stop() {
   timeouts.pause();
   const StopReason reason = engine.clear_stop();
-  if (reason == StopReason::kTimeout) timeouts.remove_due();
+  if (reason == StopReason::kTimeout && timeouts.remove_due()) left_strands.stop_calls(reason);
   timeouts.resume();
   return reason;
 }
@@ -220,7 +221,7 @@ void Embedding::log(LogLevel level, const std::string& text) {
                                  : level == LogLevel::kInfo    ? TERCEL_LOG_INFO
                                  : level == LogLevel::kWarning ? TERCEL_LOG_WARNING
                                                                : TERCEL_LOG_ERROR;
-  if (options.on_log) call_host(options.on_log, options.hook_data, named, text.c_str(), text.size());
+  if (options.on_log) engine.call_back(options.on_log, options.hook_data, named, text.c_str(), text.size());
 }
 
 void Embedding::on_dump(std::string_view text) {
@@ -234,6 +235,10 @@ void Embedding::load_module(Realm& realm, ModuleRequest* request) {
       return request->complete(known);
     return request->fail(create_error(realm, Intrinsic::kErrorPrototype,
                                       "Cannot import '" + specifier + "': the host has no such module"));
+  }
+  if (engine.check_native_stack().threw()) {
+    const Result<Value> error = engine.catch_exception();
+    return request->fail(error.threw() ? Value() : error.value());
   }
   const Handles::Batch scope(handles);
   HostContext& context = context_for(realm);

@@ -9,6 +9,7 @@
 #include "engine/api/contexts.h"
 #include "engine/api/handles.h"
 #include "engine/api/host_objects.h"
+#include "engine/api/stacks.h"
 #include "engine/api/watchdog.h"
 #include "engine/base/native_stack.h"
 #include "engine/library/conversions.h"
@@ -87,10 +88,13 @@ class Embedding final : public LibraryHost {
   StopReason end_stop();
   // Frees what a stopped script has left, and what the host has let go of since.
   void recover_memory();
-  // Small allocations only ask for a stop. One that no poll has seen belongs to the call that is ending.
+  // Small allocations only ask for a stop. One that no poll has seen belongs to the call that is ending, as
+  // does one that began while a hook waited.
   Result<void> check_memory() {
-    const bool is_over = engine.stop_request.load(std::memory_order_relaxed) == StopReason::kMemoryLimit;
-    return is_over ? engine.poll() : Result<void>();
+    const StopReason reason = engine.stop_request.load(std::memory_order_relaxed);
+    if (reason == StopReason::kNone) [[likely]]
+      return {};
+    return reason == StopReason::kMemoryLimit || engine.is_stopping() ? engine.poll() : Result<void>();
   }
 
   void save(Snapshot& snapshot);
@@ -104,6 +108,8 @@ class Embedding final : public LibraryHost {
   bool has_derived_types(const void* base) const override { return objects.has_derived_types(base); }
   void trace_known(HostObject& object, Marker& marker) override { objects.trace(object, handles, marker); }
   void forget(const HostObject& object) override { objects.forget(object); }
+  void leave_strand(const void* strand) override { left_strands.leave(strand); }
+  void enter_strand(const void* strand) override { left_strands.enter(strand); }
   Timers& timers() override { return running->timers; }
   void log(LogLevel level, const std::string& text) override;
   Value hidden_value(Object* object, const void* purpose) const override;
@@ -133,9 +139,10 @@ class Embedding final : public LibraryHost {
   // The present stop has come in the work of a context other than the caller, and dropped that one's.
   bool has_dropped_work = false;
   Timeouts timeouts;
+  LeftStrands left_strands{*this, engine.jobs};
   // The private names behind hidden_value.
   std::unordered_map<const void*, Ref<Symbol>> context_keys;
-  // How many API calls are in progress.
+  // How many API calls are in progress on the present stack.
   uint32_t call_depth = 0;
   // From a stop at the memory limit, until there is room again.
   bool is_short_of_memory = false;
@@ -187,7 +194,8 @@ class ApiCall {
         outer_caller_(embedding.caller),
         outer_running_(embedding.running),
         outer_jobs_(embedding.engine.jobs),
-        outer_realm_(embedding.engine.host_realm) {
+        outer_realm_(embedding.engine.host_realm),
+        float_mode_(reading_) {
     const bool is_outermost = ++embedding.call_depth == 1;
     if (is_outermost && (embedding.is_short_of_memory || embedding.engine.has_stale_stack)) [[unlikely]]
       tidy();
@@ -226,6 +234,7 @@ class ApiCall {
     if (std::exchange(embedding_.engine.has_stale_stack, false)) clear_dead_stack();
   }
 
+  FloatMode::Reading reading_;
   Runtime::Entered scope_;
   Embedding& embedding_;
   HostContext* context_;
@@ -233,6 +242,7 @@ class ApiCall {
   HostContext* outer_running_;
   JobQueue* outer_jobs_;
   Realm* outer_realm_;
+  FloatMode::ForEngine float_mode_;
 };
 
 // Runs `body(embedding)` inside the runtime.

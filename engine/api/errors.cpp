@@ -48,6 +48,7 @@ tercel_status tercel_throw_error(tercel_context* context, tercel_error_type type
 
 tercel_value tercel_take_exception(tercel_context* context) {
   Embedding& embedding = Embedding::of(context);
+  embedding.engine.follow_host();
   return embedding.handles.add(std::exchange(embedding.exception, {}), HostContext::of(context).id);
 }
 

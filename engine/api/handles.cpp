@@ -39,19 +39,17 @@ tercel_value Handles::add_cell(Value value, uint32_t context, Life life) {
     fresh_.push_back(index);
   entry = {.value = value,
            .name = entry.name,
-           .place_in_scoped = kNone,
            .context = context,
            .is_weak = life == Life::kWeak,
            .is_fresh = true};
-  if (life == Life::kScoped && scope_start_ != kNone) {
-    entry.place_in_scoped = scoped_.size();
-    scoped_.push_back(index);
-  }
-  return immediate(Value::from_bits(entry.name));
+  const tercel_value handle = immediate(Value::from_bits(entry.name));
+  if (life == Life::kScoped && has_open_scope()) scopes_.handles.push_back(handle);
+  return handle;
 }
 
-void Handles::vacate(uint32_t index) {
-  Entry& entry = entries_[index];
+void Handles::vacate(Entry& entry) {
+  if (entry.value.is_hole()) return;
+  const uint32_t index = &entry - entries_.data();
   entry.value = Value::hole();
   entry.name = (entry.name & -kHighSlot) | (entry.name + slot_count_for(index)) % kHighSlot;
   if (entry.name != first_name_of(index)) [[likely]]
@@ -59,13 +57,9 @@ void Handles::vacate(uint32_t index) {
 }
 
 void Handles::release(Entry& entry) {
-  if (entry.value.is_hole()) return;
-  if (entry.place_in_scoped != kNone) {
-    scoped_[entry.place_in_scoped] = kNone;
-    // A callback that loops, and releases what it makes, needs no more room as it goes.
-    while (scoped_.size() > scope_start_ && scoped_.back() == kNone) scoped_.pop_back();
-  }
-  vacate(&entry - entries_.data());
+  vacate(entry);
+  // A callback that loops, and releases what it makes, needs no more room as it goes.
+  while (scopes_.handles.size() > scopes_.start && !find(scopes_.handles.back())) scopes_.handles.pop_back();
 }
 
 void Handles::release_all_of(uint32_t context) {
@@ -75,8 +69,8 @@ void Handles::release_all_of(uint32_t context) {
 }
 
 void Handles::release_scope() {
-  for (; scoped_.size() > scope_start_; scoped_.pop_back()) {
-    if (scoped_.back() != kNone) vacate(scoped_.back());
+  for (; scopes_.handles.size() > scopes_.start; scopes_.handles.pop_back()) {
+    if (Entry* entry = find(scopes_.handles.back())) vacate(*entry);
   }
 }
 

@@ -19,12 +19,12 @@ class Handles {
   class Batch {
    public:
     explicit Batch(Handles& handles)
-        : handles_(handles), outer_start_(handles.open_scope()), start_(handles.scope_start_) {}
+        : handles_(handles), outer_start_(handles.open_scope()), start_(handles.scopes_.start) {}
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
     ~Batch() {
       // The host may have left a scope of its own open.
-      handles_.scope_start_ = start_;
+      handles_.scopes_.start = start_;
       handles_.close_scope(outer_start_);
     }
 
@@ -37,13 +37,19 @@ class Handles {
   enum class Life : uint8_t { kScoped, kLasting, kWeak };
   struct Entry {
     Value value;
-    uint64_t name;  // The bits of the handle that names it, or will next.
-    uint32_t place_in_scoped;
+    uint64_t name;     // The bits of the handle that names it, or will next.
     uint32_t context;  // The id of the context that it was made through.
     bool is_weak;
     bool is_saved;  // It was there at the savepoint.
     bool is_owned;  // In a collection: by a host object, which marks it if that is alive.
     bool is_fresh;  // Its slot is in `fresh_`.
+  };
+
+  // The open scopes of one native stack.
+  struct Scopes {
+    // The handles that they own, of which some may have been released early.
+    std::vector<tercel_value> handles;
+    uint32_t start = kNone;  // Of the innermost.
   };
 
   Handles();
@@ -81,11 +87,13 @@ class Handles {
   void release_all_of(uint32_t context);
 
   // The first gives what the second takes.
-  uint32_t open_scope() { return std::exchange(scope_start_, scoped_.size()); }
+  uint32_t open_scope() { return std::exchange(scopes_.start, scopes_.handles.size()); }
   void close_scope(uint32_t outer_start) {
-    if (scoped_.size() > scope_start_) release_scope();
-    scope_start_ = outer_start;
+    if (scopes_.handles.size() > scopes_.start) release_scope();
+    scopes_.start = outer_start;
   }
+  bool has_open_scope() const { return scopes_.start != kNone; }
+  Scopes exchange_scopes(Scopes scopes) { return std::exchange(scopes_, std::move(scopes)); }
 
   void trace(Marker& marker);
   // Does the same for a full collection from `position` on, and says whether there was time to finish.
@@ -110,7 +118,7 @@ class Handles {
   uint64_t first_name_of(uint32_t index) const;
   tercel_value add_cell(Value value, uint32_t context, Life life);
   void release(Entry& entry);
-  void vacate(uint32_t index);
+  void vacate(Entry& entry);
   void release_scope();
   // Marks its value if it is a root, and says whether it is.
   static bool trace_entry(Entry& entry, Marker& marker);
@@ -123,9 +131,7 @@ class Handles {
   std::vector<uint32_t> fresh_;
   // Those that the last `trace` has not taken for roots.
   std::vector<uint32_t> doubtful_;
-  // The slots that open scopes own, with kNone for those that were released early.
-  std::vector<uint32_t> scoped_;
-  uint32_t scope_start_ = kNone;
+  Scopes scopes_;
 };
 
 }  // namespace tercel

@@ -1,8 +1,7 @@
-// The API's means to stop scripts, and to tell the engine where it runs.
-
-#include <algorithm>
+// The API's means to stop scripts.
 
 #include "engine/api/embedding.h"
+#include "engine/vm/core/strands.h"
 
 using namespace tercel;
 
@@ -35,18 +34,21 @@ bool tercel_set_timeout(tercel_runtime* runtime, double milliseconds) {
     timeouts.remove(Timeouts::kReplaceable);
     // The old deadline may have passed with no script there to stop.
     if (!embedding.engine.is_stopping() && !timeouts.is_any_due()) withdraw(embedding, StopReason::kTimeout);
-    if (milliseconds > 0) timeouts.add(Timeouts::kReplaceable, deadline_after(milliseconds), 0);
+    if (milliseconds > 0) timeouts.add({Timeouts::kReplaceable, deadline_after(milliseconds), 0, false});
     return timeouts.resume();
   });
 }
 
 uint64_t tercel_add_timeout(tercel_runtime* runtime, double milliseconds) {
-  Embedding& embedding = Embedding::of(runtime);
-  const uint64_t id = embedding.timeouts.next_id();
-  embedding.timeouts.add(id, deadline_after(milliseconds), embedding.call_depth);
-  if (embedding.timeouts.resume()) return id;
-  embedding.timeouts.remove(id);
-  return 0;
+  return enter(runtime, [&](Embedding& embedding) -> uint64_t {
+    Timeouts& timeouts = embedding.timeouts;
+    const uint64_t id = timeouts.next_id();
+    timeouts.add(
+        {id, deadline_after(milliseconds), embedding.call_depth - 1, Strands::is_on_fiber(embedding.engine)});
+    if (timeouts.resume()) return id;
+    timeouts.remove(id);
+    return 0;
+  });
 }
 
 void tercel_remove_timeout(tercel_runtime* runtime, uint64_t timeout) {
@@ -54,6 +56,7 @@ void tercel_remove_timeout(tercel_runtime* runtime, uint64_t timeout) {
     Timeouts& timeouts = embedding.timeouts;
     timeouts.pause();
     const std::optional<Timeouts::Limit> removed = timeouts.remove(timeout);
+    if (!removed) embedding.left_strands.remove_timeout(timeout);
     // A limit that a callback has set for its own calls ends with them, and the script around it goes on.
     const bool is_own = removed && removed->call_depth == embedding.call_depth - 1 && removed->is_due();
     if ((is_own || !embedding.engine.is_stopping()) && !timeouts.is_any_due())
@@ -64,17 +67,4 @@ void tercel_remove_timeout(tercel_runtime* runtime, uint64_t timeout) {
 
 tercel_status tercel_require_memory(tercel_context* context, size_t size) {
   return attempt(context, [&](Embedding& embedding, Realm&) { return embedding.engine.make_room_for(size); });
-}
-
-void tercel_add_stack(tercel_runtime* runtime, void* start, size_t size) {
-  std::vector<StackBounds>& stacks = Embedding::of(runtime).engine.fiber_stacks;
-  const StackBounds added{static_cast<char*>(start), static_cast<char*>(start) + size};
-  // A stack that lay there before is gone.
-  std::erase_if(stacks, [&](const StackBounds& old) { return old.low < added.high && added.low < old.high; });
-  stacks.insert(std::ranges::upper_bound(stacks, added.low, {}, &StackBounds::low), added);
-}
-
-void tercel_remove_stack(tercel_runtime* runtime, void* start) {
-  std::erase_if(Embedding::of(runtime).engine.fiber_stacks,
-                [&](const StackBounds& each) { return each.low == start; });
 }

@@ -91,6 +91,7 @@ void tercel_options_init(tercel_options* options, size_t size) {
 tercel_runtime* tercel_runtime_create(const tercel_options* host_options) {
   tercel_options options = default_options();
   if (host_options) std::memcpy(&options, host_options, std::min(host_options->size, sizeof options));
+  const FloatMode::ForEngine float_mode;
   const RuntimeOptions engine_options = to_engine_options(options);
   if (!has_usable_defaults(engine_options)) {
     errno = EINVAL;
@@ -112,6 +113,8 @@ void tercel_runtime_destroy(tercel_runtime* runtime) {
   if (!runtime) return;
   Embedding* embedding = &Embedding::of(runtime);
   Runtime* engine = &embedding->engine;
+  // A finalizer must not be the first to come on this stack, as that would set the time limits going again.
+  engine->follow_host();
   // The engine may call its host until it is gone, but no root may outlive the heap.
   embedding->timeouts.pause();
   embedding->root.reset();
@@ -136,7 +139,8 @@ size_t tercel_memory_used(tercel_runtime* runtime) { return Embedding::of(runtim
 
 bool tercel_savepoint(tercel_runtime* runtime) {
   return enter(runtime, [](Embedding& embedding) {
-    if (embedding.call_depth > 1 || next_async_wait(nullptr)) return false;
+    if (embedding.call_depth > 1 || embedding.engine.has_waiting_calls() || next_async_wait(nullptr))
+      return false;
     embedding.exception = {};
     // Whatever a stale word kept now would stay for as long as the savepoint does.
     embedding.ignore_stale_stack();
@@ -147,7 +151,9 @@ bool tercel_savepoint(tercel_runtime* runtime) {
 
 bool tercel_rewind(tercel_runtime* runtime) {
   Embedding& embedding = Embedding::of(runtime);
-  if (embedding.call_depth > 0 || !embedding.engine.heap.has_savepoint()) return false;
+  if (embedding.call_depth > 0 || embedding.engine.has_waiting_calls() ||
+      !embedding.engine.heap.has_savepoint())
+    return false;
   // There is no need to collect what a stopped script has left.
   embedding.is_short_of_memory = false;
   enter(runtime, [](Embedding& entered) {

@@ -59,6 +59,7 @@ bool is_for_scripts(Value value) { return !value.is_hole() && value.tag() != kCe
 Handles& handles_of(tercel_context* context) { return Embedding::of(context).handles; }
 
 tercel_value copy(tercel_context* context, tercel_value handle, Handles::Life life) {
+  if (life == Handles::Life::kScoped) Embedding::of(context).engine.follow_host();
   Handles& handles = handles_of(context);
   HostContext& owner = HostContext::of(context);
   const Handles::Entry* entry = handles.find(handle);
@@ -97,9 +98,13 @@ void tercel_runtime_release_value(tercel_runtime* runtime, tercel_value value) {
   Embedding::of(runtime).handles.release(value);
 }
 
-size_t tercel_open_scope(tercel_runtime* runtime) { return Embedding::of(runtime).handles.open_scope(); }
+size_t tercel_open_scope(tercel_runtime* runtime) {
+  Embedding::of(runtime).engine.follow_host();
+  return Embedding::of(runtime).handles.open_scope();
+}
 
 void tercel_close_scope(tercel_runtime* runtime, size_t scope) {
+  Embedding::of(runtime).engine.follow_host();
   Embedding::of(runtime).handles.close_scope(scope);
 }
 

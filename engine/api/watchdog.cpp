@@ -106,6 +106,23 @@ std::optional<Timeouts::Limit> Timeouts::remove(uint64_t id) {
   return removed;
 }
 
+bool Timeouts::remove_due() {
+  bool is_for_all = false;
+  std::erase_if(limits_, [&](const Limit& limit) {
+    const bool is_due = limit.is_due();
+    is_for_all |= is_due && !limit.is_for_fiber && limit.call_depth == 0;
+    return is_due;
+  });
+  return is_for_all;
+}
+
+std::vector<Timeouts::Limit> Timeouts::take_those_for_fiber() {
+  const auto found = std::ranges::partition(limits_, std::not_fn(&Limit::is_for_fiber));
+  std::vector<Limit> taken(found.begin(), found.end());
+  limits_.erase(found.begin(), found.end());
+  return taken;
+}
+
 bool Timeouts::resume() {
   return watch(limits_.empty() ? kNoDeadline : std::ranges::min(limits_, {}, &Limit::deadline).deadline);
 }

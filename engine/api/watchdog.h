@@ -28,6 +28,7 @@ class Timeouts {
     uint64_t id;
     WaitClock::time_point deadline;
     uint32_t call_depth;  // Where the host added it.
+    bool is_for_fiber;    // It was added on a fiber's stack, and limits only the calls made there.
   };
 
   explicit Timeouts(Runtime& runtime) : runtime_(runtime) {}
@@ -36,11 +37,12 @@ class Timeouts {
 
   // A change counts from the next `resume`.
   uint64_t next_id() { return ++last_id_; }
-  void add(uint64_t id, WaitClock::time_point deadline, uint32_t call_depth) {
-    limits_.push_back({id, deadline, call_depth});
-  }
+  void add(const Limit& limit) { limits_.push_back(limit); }
   std::optional<Limit> remove(uint64_t id);
-  void remove_due() { std::erase_if(limits_, std::mem_fn(&Limit::is_due)); }
+  // Says whether one of them limited all the runtime's calls.
+  bool remove_due();
+  bool has_any_for_fiber() const { return std::ranges::any_of(limits_, &Limit::is_for_fiber); }
+  std::vector<Limit> take_those_for_fiber();
   bool is_any_due() const { return std::ranges::any_of(limits_, &Limit::is_due); }
 
   // While it is paused the watchdog asks for no stop, and the runtime may be destroyed. The second gives

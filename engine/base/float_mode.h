@@ -5,54 +5,74 @@
 // in the default mode pays for one read of the control register each time.
 
 #include <cfenv>
-#include <optional>
+
 #include "engine/base/processor.h"
 
 namespace tercel {
 
 class FloatMode {
  public:
+  // The first half of a ForEngine, for a caller that has work to do meanwhile, and none with doubles.
+  struct Reading {
+    [[gnu::always_inline]] Reading() { read_float_mode(); }
+  };
+
   // While one exists, the thread is in the default mode.
   class ForEngine {
    public:
-    [[gnu::always_inline]] ForEngine() : outer_(host_) { take_over(); }
+    [[gnu::always_inline]] explicit ForEngine(Reading = {}) : is_nested_(has_switched_) {
+      if (!has_read_default_float_mode()) [[unlikely]]
+        switch_to_default();
+    }
     ForEngine(const ForEngine&) = delete;
     ForEngine& operator=(const ForEngine&) = delete;
     [[gnu::always_inline]] ~ForEngine() {
-      hand_back();
-      host_ = outer_;
+      if (has_switched_ && !is_nested_) [[unlikely]]
+        switch_to_host();
     }
 
    private:
-    std::optional<femode_t> outer_;
+    bool is_nested_;
   };
 
   // While one exists within a ForEngine, the thread is in the host's mode, which the host may change.
   class ForHost {
    public:
-    ForHost() { hand_back(); }
+    [[gnu::always_inline]] ForHost() {
+      if (has_switched_) [[unlikely]]
+        switch_to_host();
+    }
     ForHost(const ForHost&) = delete;
     ForHost& operator=(const ForHost&) = delete;
-    ~ForHost() { take_over(); }
+    [[gnu::always_inline]] ~ForHost() {
+      read_float_mode();
+      if (!has_read_default_float_mode()) [[unlikely]]
+        switch_to_default();
+    }
   };
 
- private:
-  [[gnu::always_inline]] static void take_over() {
-    host_.reset();
-    if (!is_surely_default_float_mode()) [[unlikely]]
-      switch_to_default();
-  }
-  [[gnu::cold, gnu::noinline]] static void switch_to_default() {
-    fegetmode(&host_.emplace());
-    fesetmode(FE_DFL_MODE);
-  }
-  static void hand_back() {
-    if (host_) [[unlikely]]
-      fesetmode(&*host_);
+  // Where the host has the default mode, a hot call may do without a ForHost, and call the second after it.
+  static bool is_default_in_host() { return !has_switched_; }
+  [[gnu::always_inline]] static void keep_default() {
+    if (!keep_default_float_mode()) [[unlikely]]
+      take_over();
   }
 
-  // Empty if it is the default.
-  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local std::optional<femode_t> host_;
+ private:
+  [[gnu::cold, gnu::noinline]] static void take_over() { const ForHost ending; }
+  [[gnu::cold, gnu::noinline]] static void switch_to_default() {
+    if (!has_switched_) fegetmode(&host_);
+    has_switched_ = true;
+    fesetmode(FE_DFL_MODE);
+  }
+  [[gnu::cold, gnu::noinline]] static void switch_to_host() {
+    fesetmode(&host_);
+    has_switched_ = false;
+  }
+
+  // False if the host has the default, and while the host runs. So the host may switch fibers.
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local bool has_switched_ = false;
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local femode_t host_{};
 };
 
 // Calls a function of the host's, in the host's mode.

@@ -43,7 +43,7 @@ double ConstantPool::number_of(Pooled entry) const {
 }
 
 syntax::Text ConstantPool::text_of(Pooled entry) const {
-  const auto [kind, is_wide, begin, size] = at(entry);
+  const auto& [kind, is_wide, begin, size, hash] = at(entry);
   if (size == 0) return {};
   return is_wide ? syntax::Text(std::span(wide_text_).subspan(begin, size))
                  : syntax::Text(std::span(bytes_).subspan(begin, size));

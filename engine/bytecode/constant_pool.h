@@ -78,6 +78,15 @@ class ConstantPool {
   syntax::Text text_of(Pooled entry) const;
   std::span<const Literal> items_of(Pooled entry) const;
 
+  // The hash of a text. `compute` gives it, and is called only by the first who ask.
+  template <class Compute>
+  uint32_t hash_of(Pooled entry, Compute compute) const {
+    uint32_t* const known = &at(entry).hash;
+    uint32_t hash = __atomic_load_n(known, __ATOMIC_RELAXED);
+    if (hash == 0) __atomic_store_n(known, hash = compute(), __ATOMIC_RELAXED);
+    return hash;
+  }
+
   void shrink();
   size_t bytes() const;
   // Hands its fields to what saves or loads it.
@@ -98,6 +107,7 @@ class ConstantPool {
     // A range of one of the arrays below.
     uint32_t begin;
     uint32_t size;
+    mutable uint32_t hash = 0;  // It is not saved, since each process has its own seed.
   };
 
   const Entry& at(Pooled entry) const { return entries_[entry.number - 1]; }

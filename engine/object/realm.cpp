@@ -93,7 +93,7 @@ void Realm::expect_inspection(Protocol protocol) {
 
 void Realm::trace(Marker& marker) const {
   marker.mark_all(host_context_owner, global_object, lexical_bindings, private_bindings, regexp_statics,
-                  modules, stack_key, intl_fallback_symbol, running_job);
+                  modules, stack_key, intl_fallback_symbol);
   for (const Field<Object>& object : intrinsics_) marker.mark(object);
   for (const Field<Shape>& shape : shapes_) marker.mark(shape);
 }

@@ -121,9 +121,6 @@ class Realm : public Cell {
   Slot modules;
   Slot stack_key;
   Slot intl_fallback_symbol;
-  // While a promise's job runs, what it works for: a Promise, an AsyncCall or an AsyncGenerator. See
-  // RunningJob.
-  Slot running_job;
   bool is_preparing_stack = false;  // Error.prepareStackTrace is running.
   uint64_t random_state[2] = {};
   bool broken_protocols[static_cast<size_t>(Protocol::kCount)] = {};

@@ -20,17 +20,26 @@ void* cast_to_base(const void* type, void* data, const void* base) {
   return runtime().host->cast_to_base(type, data, base);
 }
 
-// The frame's arguments are the operands, and then the place for the result.
-int32_t call_directly(const NativeFunction& function, Frame* frame) {
-  const DirectCall& call = DirectCall::of(function);
+// The frame's arguments are the operands, and then the place for the result. Hot loops come here, so this is
+// Runtime::call_back with a quicker care for the floating-point mode.
+[[gnu::noinline]] int32_t call_directly(const DirectCall& call, void* context, Frame* frame) {
+  __builtin_unwind_init();
+  Runtime& engine = runtime();
   auto* operands = reinterpret_cast<Operand*>(frame->arguments());
-  return runtime().call_back(call.function, function.realm->host_context, call.data, operands,
-                             operands + call.count);
+  int32_t failure = 0;
+  if (FloatMode::is_default_in_host()) [[likely]] {
+    const Runtime::Callback callback(engine, __builtin_frame_address(0));
+    failure = call.function(context, call.data, operands, operands + call.count);
+    FloatMode::keep_default();
+  } else {
+    failure = engine.call_back(call.function, context, call.data, operands, operands + call.count);
+  }
+  return engine.is_stopping() ? 1 : failure;
 }
 
-int32_t call_directly_sampled(const NativeFunction& function, Frame* frame) {
+int32_t call_directly_sampled(const DirectCall& call, void* context, Frame* frame) {
   poll_before_native();
-  const int32_t failure = call_directly(function, frame);
+  const int32_t failure = call_directly(call, context, frame);
   poll_after_native(frame);
   return failure;
 }
@@ -109,7 +118,7 @@ Node* call_with_numbers(Builder& b, const NativeFunction& function, const Direct
       emit(b, {.op = Op::kCallHelper,
                .rep = Rep::kInt32,
                .type = kInt32Type,
-               .inputs = {address(b, &function), frame},
+               .inputs = {address(b, &call), address(b, function.realm->host_context), frame},
                .detail = callee_of(runtime().options.is_sampled ? call_directly_sampled : call_directly),
                .writes = kEverywhere});
   Path succeeded =

@@ -5,6 +5,7 @@
 #include "engine/vm/async/job_queue.h"
 #include "engine/vm/core/host.h"
 #include "engine/vm/core/stack_walker.h"
+#include "engine/vm/core/strands.h"
 #include "engine/vm/diagnostics/dumps.h"
 #include "engine/vm/diagnostics/sampler.h"
 #include "engine/vm/operations/calls.h"
@@ -342,13 +343,15 @@ void Controller::trace_roots(Marker& marker) {
   for (const PendingJob& pending : pending_) pending.optimized->trace(marker);
   if (retired_.empty()) return;
   std::vector<const OptimizedCode*> running;
-  for (Frame* frame = runtime().top_frame; frame; frame = frame->caller()) {
-    const OptimizedCode* optimized =
-        frame->inline_site() ? &OptimizedCode::owner_of(*frame->inline_site()) : nullptr;
-    if (optimized && optimized->is_invalid &&
-        std::find(running.begin(), running.end(), optimized) == running.end())
-      running.push_back(optimized);
-  }
+  Strands::for_each_top_frame(runtime(), [&](Frame* frame) {
+    for (; frame; frame = frame->caller()) {
+      const OptimizedCode* optimized =
+          frame->inline_site() ? &OptimizedCode::owner_of(*frame->inline_site()) : nullptr;
+      if (optimized && optimized->is_invalid &&
+          std::find(running.begin(), running.end(), optimized) == running.end())
+        running.push_back(optimized);
+    }
+  });
   std::erase_if(retired_, [&](const auto& optimized) {
     if (std::find(running.begin(), running.end(), optimized.get()) != running.end()) return false;
     forget(*optimized);

@@ -4,6 +4,7 @@
 
 #include "engine/vm/async/async_call.h"
 #include "engine/vm/async/async_generator.h"
+#include "engine/vm/async/running_job.h"
 #include "engine/vm/core/function_code.h"
 #include "engine/vm/core/stack_walker.h"
 
@@ -30,8 +31,7 @@ const Coroutine* if_suspended(Value subject) {
 
 }  // namespace
 
-AsyncWalker::AsyncWalker()
-    : promise_(runtime().host_realm ? promise_of(runtime().host_realm->running_job.get()) : nullptr) {}
+AsyncWalker::AsyncWalker() : promise_(promise_of(RunningJob::subject())) {}
 
 bool AsyncWalker::next(AsyncCaller& caller) {
   if (++count_ > kMaxCallers) return false;

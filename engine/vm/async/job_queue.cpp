@@ -11,6 +11,7 @@ namespace tercel {
 Result<void> JobQueue::run() {
   runtime().kept_objects = {};
   if (entries_.empty() && rejections_.empty()) return {};
+  TRY(runtime().check_native_stack());
   clear_dead_stack();
   return run_until_empty();
 }

@@ -37,6 +37,9 @@ class Host : public CallObserver {
   // In a collection, for an object that `is_known`: the first marks what its data holds.
   virtual void trace_known(HostObject& object, Marker& marker) = 0;
   virtual void forget(const HostObject& object) = 0;
+  // The runtime is about to leave a strand, and has come to another. It is not entered.
+  virtual void leave_strand(const void* strand) = 0;
+  virtual void enter_strand(const void* strand) = 0;
   // Receives the text of --dump.
   virtual void on_dump(std::string_view) {}
   // ECMA-262, HostLoadImportedModule. The host completes or fails the request, now or later.

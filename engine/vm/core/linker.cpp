@@ -4,6 +4,7 @@
 
 #include "engine/object/array.h"
 #include "engine/syntax/summary.h"
+#include "engine/value/atom_table.h"
 #include "engine/value/bigint.h"
 #include "engine/vm/core/linked_instruction.h"
 #include "engine/vm/core/runtime.h"
@@ -133,7 +134,7 @@ class Linker final : Root {
   Result<Value> make(Pooled entry) {
     switch (pool_.kind_of(entry)) {
       case ConstantPool::Kind::kNumber: return Value::number(pool_.number_of(entry));
-      case ConstantPool::Kind::kString: return String::intern(view_of(pool_.text_of(entry)));
+      case ConstantPool::Kind::kString: return make_atom(entry);
       case ConstantPool::Kind::kBigInt: return BigInt::parse(view_of(pool_.text_of(entry)));
       case ConstantPool::Kind::kTemplate: return make_template_object(pool_.items_of(entry));
       case ConstantPool::Kind::kList: break;
@@ -142,6 +143,12 @@ class Linker final : Root {
     ValueArray* values = ValueArray::create(items.size());
     for (size_t i = 0; i < items.size(); ++i) values->set(i, value_of(items[i]));
     return Value::cell(values);
+  }
+
+  String* make_atom(Pooled entry) const {
+    const StringView text = view_of(pool_.text_of(entry));
+    String* known = runtime().atoms->find(text, pool_.hash_of(entry, [&] { return text.hash(); }));
+    return known ? known : String::intern(text);
   }
 
   // ECMA-262, GetTemplateObject. A realm links a function once, so the object is a constant of the linked

@@ -5,8 +5,8 @@
 
 #include <atomic>
 #include <chrono>
-#include <forward_list>
 #include <functional>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -22,6 +22,8 @@ namespace tercel {
 class Host;
 class JobQueue;
 class MegamorphicCache;
+class RunningJob;
+class Strands;
 class Tiers;
 struct TraceEvent;
 
@@ -55,61 +57,80 @@ struct RuntimeOptions {
 // reaches its fields from the heap's base. One thread uses it at a time, inside a Runtime::Entered.
 class Runtime : public ObjectRuntime {
  public:
+  // A call writes its frame before it checks the limit. This is room for the largest one, padding included.
+  static constexpr size_t kStackSlack = size_t{1} << 20;
+
   // Null if no address space can be reserved. The caller sets `host` and `tiers`; the runtime owns `tiers`.
   static Runtime* create(const RuntimeOptions& options);
   static void destroy(Runtime* runtime);
   static Runtime& current() { return at_base(heap_base); }
   static Runtime& at_base(char* base) { return *reinterpret_cast<Runtime*>(base + kRegionBias); }
 
-  // Enters the runtime on this thread. These nest, also across runtimes. A host function may have another
-  // thread or a fiber enter while it waits.
+  // Enters the runtime on this thread. These nest, also across runtimes. While a callback waits, another
+  // thread or a fiber may enter: see strands.h.
   class Entered {
    public:
     [[gnu::always_inline]] explicit Entered(Runtime& runtime)
         : runtime_(runtime), outer_base_(std::exchange(heap_base, runtime.heap.base())) {
       synchronize_code();
-      const bool is_outermost = runtime.scope_depth_++ == 0;
-      if (!(is_outermost ? thread_stack : runtime.stack_).contains(__builtin_frame_address(0)) ||
-          !runtime.fiber_stacks.empty()) [[unlikely]] {
-        find_stack();
-      } else if (is_outermost) {
-        runtime.use_stack(thread_stack);
-      }
+      runtime.follow_host();
+      if (runtime.scope_depth_++ == 0) runtime.heap.set_stack_origin(runtime.stack_.high);
     }
     Entered(const Entered&) = delete;
     Entered& operator=(const Entered&) = delete;
     [[gnu::always_inline]] ~Entered() {
-      if (has_switched_) [[unlikely]]
-        switch_back();
       if (--runtime_.scope_depth_ == 0) runtime_.heap.set_stack_origin(nullptr);
       heap_base = outer_base_;
     }
 
     // Whether this is the first entry on its native stack.
-    bool is_first_on_stack() const { return runtime_.scope_depth_ == 1 || has_switched_; }
+    bool is_first_on_stack() const { return runtime_.scope_depth_ == 1; }
 
    private:
-    [[gnu::cold]] void find_stack();
-    [[gnu::cold]] void switch_back();
-
-    // Empty until the thread first enters a runtime.
-    [[gnu::tls_model("initial-exec")]] static inline constinit thread_local StackBounds thread_stack{};
-
     Runtime& runtime_;
     char* outer_base_;
-    bool has_switched_ = false;
-    FloatMode::ForEngine float_mode_;
   };
 
-  // Calls a function of the host's that may call the engine in turn, perhaps from another stack. So it leaves
-  // all registers where the collector will find them, and notes how far this stack is in use.
+  // While one exists the host may call the engine, perhaps from another stack. The function that makes it has
+  // called __builtin_unwind_init, so that the collector finds all registers near `frame_address`.
+  class Callback {
+   public:
+    [[gnu::always_inline]] Callback(Runtime& runtime, void* frame_address)
+        : runtime_(runtime), strand_(runtime.strand_) {
+      runtime.stack_end_at_callback_ = static_cast<char*>(frame_address) - kSavedRegisterBytes;
+    }
+    Callback(const Callback&) = delete;
+    Callback& operator=(const Callback&) = delete;
+    // The host may have used other runtimes, or moved its fiber to another thread.
+    [[gnu::always_inline]] ~Callback() {
+      heap_base = runtime_.heap.base();
+      synchronize_code();
+      if (runtime_.strand_ != strand_) [[unlikely]]
+        runtime_.return_to(strand_);
+    }
+
+   private:
+    Runtime& runtime_;
+    const void* strand_;
+  };
+
+  // Calls a function of the host's that may call the engine in turn, or wait. The stack must be a known one.
   template <class Function, class... Arguments>
   [[gnu::noinline]] auto call_back(Function* function, Arguments... arguments) {
     __builtin_unwind_init();
-    stack_end_at_callback_ = static_cast<char*>(__builtin_frame_address(0)) - kSavedRegisterBytes;
-    const Resumption resumption{*this, scope_depth_};
-    return call_host(function, arguments...);
+    const FloatMode::ForHost float_mode;
+    const Callback callback(*this, __builtin_frame_address(0));
+    return function(arguments...);
   }
+
+  // Makes the strand of the calling stack the present one. Entering does so too.
+  [[gnu::always_inline]] void follow_host() {
+    if (usual_stack_ != thread_stack.low || !thread_stack.contains(__builtin_frame_address(0))) [[unlikely]]
+      find_strand();
+  }
+  Strands& strands();
+  // Whether a call on another stack waits for the host.
+  bool has_waiting_calls() const;
 
   // For the host, once no script is running: says why it stopped, if it did, and makes the runtime usable
   // again.
@@ -129,12 +150,12 @@ class Runtime : public ObjectRuntime {
   Realm& current_realm() const;
   // The lowest slot of the VM stack that is in use.
   Value* stack_top() const {
-    if (!top_frame) return stack_end_;
+    if (!top_frame) return strand_stack_end_;
     const InlineSite* site = top_frame->inline_site();
     if (site) return top_frame->slots() - site->depth - site->code->frame_size;
     return top_frame->slots() - top_frame->callee.as<Callable>()->executable->frame_size;
   }
-  Value* stack_end() const { return stack_end_; }
+  Value* stack_end() const { return strand_stack_end_; }
 
   // Generated code reads and writes this.
   Frame* top_frame = nullptr;
@@ -144,6 +165,7 @@ class Runtime : public ObjectRuntime {
   Ref<Executable> proxy_executable;
   // The realm that the host last called into. The host keeps it alive.
   Realm* host_realm = nullptr;
+  const RunningJob* running_job = nullptr;
 
   // Cells that a builtin makes on first need and keeps for the life of the runtime.
   Value symbol_registry;
@@ -156,8 +178,6 @@ class Runtime : public ObjectRuntime {
   // From when the heap has grown, until the job queue or the host's next call has cleared the dead stack.
   bool has_stale_stack = false;
 
-  // The stacks of the host's fibers, by address.
-  std::vector<StackBounds> fiber_stacks;
   // How many scripts use each source.
   std::unordered_map<const compile::Source*, uint32_t> source_uses;
 
@@ -169,23 +189,9 @@ class Runtime : public ObjectRuntime {
 
  private:
   class Collector;
-  // After a callback, which may have used other runtimes or moved its fiber to another thread.
-  struct Resumption {
-    ~Resumption() {
-      if (runtime.scope_depth_ != depth) [[unlikely]]
-        fail_out_of_order();
-      heap_base = runtime.heap.base();
-      synchronize_code();
-    }
-
-    Runtime& runtime;
-    uint32_t depth;
-  };
-  // What a call that waits had, before the host entered on another stack.
-  struct LeftStack {
-    Heap::WaitingStack words;
-    StackBounds bounds;
-    bool is_unknown;
+  friend class Strands;
+  struct DeleteStrands {
+    void operator()(Strands* strands) const;
   };
 
   // Enough for the registers that a function saves below its frame pointer.
@@ -193,13 +199,11 @@ class Runtime : public ObjectRuntime {
   // What the engine and its libraries may use below the last check of the native stack.
   static constexpr size_t kNativeStackReserve = size_t{__has_feature(address_sanitizer) ? 256 : 64} << 10;
 
-  [[noreturn, gnu::cold]] static void fail_out_of_order();
-  void use_stack(StackBounds bounds) {
-    stack_ = bounds;
-    is_stack_unknown_ = false;
-    native_stack_limit = reinterpret_cast<uintptr_t>(bounds.low) + kNativeStackReserve;
-    heap.set_stack_origin(bounds.high);
-  }
+  // Empty until the thread first enters a runtime.
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local StackBounds thread_stack{};
+
+  [[gnu::cold]] void find_strand();
+  [[gnu::cold]] void return_to(const void* strand);
 
   Runtime(Region region, const RuntimeOptions& options, Collector* collector, Value* stack);
   ~Runtime();
@@ -207,12 +211,19 @@ class Runtime : public ObjectRuntime {
 
   Region region_;
   Collector* collector_;
-  Value* stack_end_;
+  Value* stack_end_;  // Of the VM stack that the runtime is made with.
   JobQueue* own_jobs_;
+
+  // These describe the present strand.
+  const void* strand_ = nullptr;
+  // The same, if it is a thread's and no fiber's stack can lie inside that.
+  const void* usual_stack_ = nullptr;
   uint32_t scope_depth_ = 0;
   StackBounds stack_{};
+  Value* strand_stack_end_ = stack_end_;
   const void* stack_end_at_callback_ = nullptr;
-  std::forward_list<LeftStack> left_stacks_;
+  std::unique_ptr<Strands, DeleteStrands> strands_;  // Null until there is a second.
+
   std::chrono::steady_clock::time_point birth_ = std::chrono::steady_clock::now();
 };
 

@@ -17,6 +17,10 @@ std::atomic<uint64_t> async_evaluation_count = 0;
 
 Result<void> on_async_body_settled(Realm& realm, Value module, Value result, Value is_rejected);
 
+// A module has no root until its Evaluation has left its cycle. Its dependencies may settle before that: a
+// body can wait in a host function, while another fiber runs jobs.
+Module* root_of(Module* module) { return module->cycle_root ? module->cycle_root.get() : module; }
+
 // ECMA-262, ExecuteModule, for a module with no top-level await
 Result<void> execute(Module* module) {
   if (is_open(*module)) return run_open_module(module);
@@ -68,8 +72,9 @@ std::vector<Module*> available_ancestors(Module* origin) {
     const Module* module = pending.back();
     pending.pop_back();
     for (Module* parent : module->async_parents) {
-      if (parent->has_failed || parent->cycle_root->has_failed || --parent->pending_dependencies > 0)
-        continue;
+      if (root_of(parent)->has_failed || parent->has_failed || --parent->pending_dependencies > 0) continue;
+      // Its Evaluation waits, and will run it.
+      if (parent->async_order == 0) continue;
       available.push_back(parent);
       if (!parent->has_top_level_await) pending.push_back(parent);
     }
@@ -111,6 +116,7 @@ class Evaluation {
     while (!path_.empty()) {
       Visit& visit = path_.back();
       Module* module = visit.module;
+      if (module->has_failed) return runtime().throw_value(module->evaluation_error.get());
       if (visit.next_dependency == module->dependencies.size()) {
         TRY(leave(module, visit.index));
         path_.pop_back();
@@ -151,7 +157,7 @@ class Evaluation {
     if (dependency->status == Status::kEvaluating) {
       module->dfs_ancestor_index = std::min(module->dfs_ancestor_index, dependency->dfs_ancestor_index);
     } else if (!dependency->has_failed) {
-      dependency = dependency->cycle_root;
+      dependency = root_of(dependency);
     }
     if (dependency->has_failed) return runtime().throw_value(dependency->evaluation_error.get());
     if (dependency->async_order != 0) {
@@ -187,7 +193,7 @@ class Evaluation {
 }  // namespace
 
 Result<Promise*> Module::evaluate() {
-  Module* module = cycle_root ? cycle_root.get() : this;
+  Module* module = root_of(this);
   if (module->top_level_promise) return module->top_level_promise.get();
   Promise* promise = Promise::create(*realm);
   module->top_level_promise.set(module, promise);

@@ -1,7 +1,7 @@
 # These use the shared library, as a host would.
 test('api',
-  executable('api_test', 'bindings_test.cpp', 'c_test.cpp', 'classes_test.cpp', 'convert_test.cpp', 'limits_test.cpp',
-    'locale_test.cpp', 'module_test.cpp', 'pauses_test.cpp', 'process_test.cpp', 'program_test.cpp',
+  executable('api_test', 'bindings_test.cpp', 'c_test.cpp', 'classes_test.cpp', 'convert_test.cpp', 'fiber_test.cpp',
+    'limits_test.cpp', 'locale_test.cpp', 'module_test.cpp', 'pauses_test.cpp', 'process_test.cpp', 'program_test.cpp',
     'progress_test.cpp', 'sample_test.cpp', 'savepoint_test.cpp', 'source_map_test.cpp', 'surroundings_test.cpp',
     'tenant_test.cpp',
     include_directories: root, dependencies: [tercel_dep, gtest_dep, threads_dep]),

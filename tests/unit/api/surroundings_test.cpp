@@ -240,5 +240,32 @@ TEST(FloatMode, TheScriptHasTheDefaultAndTheHostItsOwn) {
   }
 }
 
+// Optimized code calls a function of numbers with a quicker check of the mode.
+TEST(FloatMode, AChangeInAHotFunctionDoesNotReachTheScript) {
+  const std::function<void()> changes[] = {
+      [] { fesetround(FE_DOWNWARD); }, [] { feenableexcept(FE_ALL_EXCEPT & ~FE_INEXACT); }, flush_to_zero};
+  for (const auto& change : changes) {
+    const auto child = [&] {
+      std::set<std::string> compiled;
+      const Runtime runtime(noting_compiles(compiled, true));
+      const Context context(runtime);
+      uint32_t own = 0;
+      context.set("one", [&](int turn) {
+        if (turn == 150) change();
+        if (turn == 150) own = control_bits();
+        return 1.0;
+      });
+      const std::string result =
+          run(context,
+              "function f(i) { const x = one(i); return `${[5e-324 * x > 0, x / 10, 1 / (x - 1)]}` }"
+              "[...new Set(Array.from({length: 200}, (_, i) => f(i)))].join(' ')");
+      const bool is_of_c_library = &change != &changes[2];
+      return result == "true,0.1,Infinity" && compiled.contains("quick") &&
+             (control_bits() == own || !is_of_c_library);
+    };
+    EXPECT_EQ(status_of_child(child), 0) << &change - changes;
+  }
+}
+
 }  // namespace
 }  // namespace tercel

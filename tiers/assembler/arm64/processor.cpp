@@ -26,8 +26,13 @@ std::atomic<uint64_t> publications;
 
 }  // namespace
 
+// The register is quick to read, so that is left to the question.
+void read_float_mode() {}
+
 // What has happened is recorded in another register, so all of this one is the mode.
-bool is_surely_default_float_mode() { return __arm_rsr64("fpcr") == 0; }
+bool has_read_default_float_mode() { return __arm_rsr64("fpcr") == 0; }
+
+bool keep_default_float_mode() { return has_read_default_float_mode(); }
 
 void pause_processor() { __yield(); }
 

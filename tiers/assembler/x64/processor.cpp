@@ -7,16 +7,39 @@
 namespace tercel {
 
 #if defined(__x86_64__)
-bool is_surely_default_float_mode() {
+namespace {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local uint32_t last_mxcsr = 0;
+
+}  // namespace
+
+// On AMD's processors this takes some 15 cycles, and as many again if its result is loaded at once.
+void read_float_mode() { asm volatile("stmxcsr %0" : "=m"(last_mxcsr)); }
+
+bool has_read_default_float_mode() {
   // The low bits of MXCSR only record what has happened.
-  constexpr unsigned kDefaultControl = 0x1F80;
-  return (__builtin_ia32_stmxcsr() & ~0x3FU) == kDefaultControl;
+  constexpr uint32_t kDefaultControl = 0x1F80;
+  return (last_mxcsr & ~0x3FU) == kDefaultControl;
+}
+
+// The C library changes the control word of the x87 along with MXCSR, and that one is quick to read.
+bool keep_default_float_mode() {
+  constexpr uint16_t kDefaultX87Control = 0x37F;
+  uint16_t x87_control;
+  asm volatile("fnstcw %0" : "=m"(x87_control));
+  if (x87_control != kDefaultX87Control || !has_read_default_float_mode()) return false;
+  asm volatile("ldmxcsr %0" : : "m"(last_mxcsr));
+  return true;
 }
 
 void pause_processor() { __builtin_ia32_pause(); }
 #else
 // Any other processor has only the interpreter.
-bool is_surely_default_float_mode() { return false; }
+void read_float_mode() {}
+
+bool has_read_default_float_mode() { return false; }
+
+bool keep_default_float_mode() { return false; }
 
 void pause_processor() {}
 #endif

@@ -50,12 +50,12 @@ TERCEL_API tercel_status tercel_run_program(tercel_context* context, tercel_prog
 // ---- Savepoints
 
 // Remembers the state of the whole runtime, in place of any earlier savepoint. It collects, and waits for the
-// compiles that have begun. False inside a callback, and while an `Atomics.waitAsync` is pending.
+// compiles that have begun. False while any callback is in progress, or an `Atomics.waitAsync` is pending.
 TERCEL_API bool tercel_savepoint(tercel_runtime* runtime);
 // Undoes all that scripts have done since the savepoint, which stays. Handles made since are released,
 // contexts made since are closed, and host objects made since are finalized. What the host has released or
-// closed stays so, and the data of host objects is the host's to restore. False inside a callback, and if
-// there is no savepoint.
+// closed stays so, and the data of host objects is the host's to restore. False while any callback is in
+// progress, and if there is no savepoint.
 TERCEL_API bool tercel_rewind(tercel_runtime* runtime);
 
 #ifdef __cplusplus

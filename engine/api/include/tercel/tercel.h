@@ -266,9 +266,10 @@ TERCEL_API size_t tercel_memory_used(tercel_runtime* runtime);
 TERCEL_API tercel_status tercel_require_memory(tercel_context* context, size_t size);
 
 // Gives the bounds of a fiber's or a coroutine's stack. On a stack that is neither that nor a thread's own,
-// running a script is a RangeError. A callback may wait while another stack or thread uses the runtime, so
-// long as the calls of that one end first.
+// running a script is a RangeError. A callback may wait while other stacks or threads use the runtime, and
+// those that wait may go on in any order.
 TERCEL_API void tercel_add_stack(tercel_runtime* runtime, void* start, size_t size);
+// Call it before you free the stack. Calls that wait there are given up, and must not be resumed.
 TERCEL_API void tercel_remove_stack(tercel_runtime* runtime, void* start);
 
 // ---- Values

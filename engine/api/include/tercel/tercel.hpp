@@ -480,11 +480,11 @@ class Runtime {
 
   // Remembers the state of the whole runtime; and undoes all that has happened since, as often as you like.
   // Values and contexts that were made since can then only be destroyed. These throw std::logic_error inside
-  // a host function.
+  // a host function, and while one waits.
   void savepoint() const;
   void rewind() const;
 
-  // Lets scripts run on the stack of a fiber or a coroutine.
+  // Lets scripts run on the stack of a fiber or a coroutine. Removing it gives up the calls that wait there.
   void add_stack(void* start, size_t size) const { tercel_add_stack(raw(), start, size); }
   void remove_stack(void* start) const { tercel_remove_stack(raw(), start); }
 
