@@ -32,6 +32,8 @@ void number_values(Graph& graph);
 void hoist_invariants(Graph& graph);
 // In counted loops, replaces the checks of each index by one check of its first and last values.
 void predicate_loops(Graph& graph);
+// Keeps a double that each iteration loads and then stores in a register, from one iteration to the next.
+void carry_stored_doubles(Graph& graph);
 // Removes a store that a later one in its block overwrites, if nothing between them can see it.
 void remove_dead_stores(Graph& graph);
 // Removes the check that a value is not the hole or the exception sentinel, if a test of its type comes next.
