@@ -184,57 +184,63 @@ class Embedding final : public LibraryHost {
   std::unique_ptr<SourceMaps> source_maps_;
 };
 
-// Enters a runtime, and optionally one of its contexts, for the length of an API call.
+// Enters a runtime, and optionally one of its contexts, for the length of an API call. It is always inlined
+// and its address is never taken, so its members stay in registers.
 class ApiCall {
  public:
-  ApiCall(Embedding& embedding, HostContext* context)
-      : scope_(embedding.engine),
+  [[gnu::always_inline]] ApiCall(Embedding& embedding, HostContext* context)
+      : engine_(embedding.engine),
+        scope_(engine_),
         embedding_(embedding),
         context_(context),
         outer_caller_(embedding.caller),
         outer_running_(embedding.running),
-        outer_jobs_(embedding.engine.jobs),
-        outer_realm_(embedding.engine.host_realm),
+        outer_jobs_(engine_.jobs),
+        outer_realm_(engine_.host_realm),
         float_mode_(reading_) {
     const bool is_outermost = ++embedding.call_depth == 1;
-    if (is_outermost && (embedding.is_short_of_memory || embedding.engine.has_stale_stack)) [[unlikely]]
+    if (is_outermost && (embedding.is_short_of_memory || engine_.has_stale_stack)) [[unlikely]]
       tidy();
     // The host's frames hold only handles, and perhaps stale pointers to what it has released.
-    if (scope_.is_first_on_stack()) embedding.engine.heap.set_stack_origin(this);
+    const char in_this_frame{};
+    if (scope_.is_first_on_stack()) engine_.heap.set_stack_origin(&in_this_frame);
     if (!context) return;
     context->retain();
     embedding.caller = context;
-    embedding.engine.host_realm = context->realm();
+    engine_.host_realm = context->realm();
     if (!context->is_working()) [[unlikely]] {
       if (!is_outermost) return;
       context->resume_work();
     }
-    embedding.work_for(context, &context->jobs);
+    embedding.running = context;
+    engine_.jobs = &context->jobs;
   }
   ApiCall(const ApiCall&) = delete;
   ApiCall& operator=(const ApiCall&) = delete;
-  ~ApiCall() {
+  [[gnu::always_inline]] ~ApiCall() {
     // ECMA-262, ClearKeptObjects
-    if (--embedding_.call_depth == 0) embedding_.engine.kept_objects = {};
-    embedding_.engine.host_realm = outer_realm_;
+    if (--embedding_.call_depth == 0) engine_.kept_objects = {};
+    engine_.host_realm = outer_realm_;
+    engine_.jobs = outer_jobs_;
     embedding_.caller = outer_caller_;
-    embedding_.work_for(outer_running_, outer_jobs_);
+    embedding_.running = outer_running_;
     if (context_) context_->release();
   }
 
   // Keeps the locals of `body` in a frame below the scope's, where the collector scans.
   template <class Body>
-  [[gnu::noinline]] auto run(Body body) const {
+  [[gnu::noinline]] static auto run(Body body) {
     return body();
   }
 
  private:
   [[gnu::always_inline]] void tidy() const {
     if (embedding_.is_short_of_memory) embedding_.recover_memory();
-    if (std::exchange(embedding_.engine.has_stale_stack, false)) clear_dead_stack();
+    if (std::exchange(engine_.has_stale_stack, false)) clear_dead_stack();
   }
 
   FloatMode::Reading reading_;
+  Runtime& engine_;
   Runtime::Entered scope_;
   Embedding& embedding_;
   HostContext* context_;
@@ -249,7 +255,8 @@ class ApiCall {
 template <class Body>
 auto enter(tercel_runtime* runtime, Body body) {
   Embedding& embedding = Embedding::of(runtime);
-  return ApiCall(embedding, nullptr).run([&] { return body(embedding); });
+  const ApiCall scope(embedding, nullptr);
+  return ApiCall::run([&] { return body(embedding); });
 }
 
 // Runs `body(embedding, realm)` inside the context.
@@ -257,7 +264,8 @@ template <class Body>
 auto enter(tercel_context* context, Body body) {
   HostContext& entered = HostContext::of(context);
   Embedding& embedding = entered.embedding;
-  return ApiCall(embedding, &entered).run([&] { return body(embedding, embedding.realm_of(entered)); });
+  const ApiCall scope(embedding, &entered);
+  return ApiCall::run([&] { return body(embedding, embedding.realm_of(entered)); });
 }
 
 // Runs `look(value)`, which only reads the heap, for far less than entering costs.

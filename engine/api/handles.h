@@ -2,6 +2,7 @@
 
 // How a host holds script values safely.
 
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -73,7 +74,9 @@ class Handles {
   Entry* find(tercel_value handle) {
     const uint64_t name = decode(handle).bits();
     const uint32_t index = name & (name & kHighSlot ? kSlotCount - 1 : kLowSlotCount - 1);
-    return index < entries_.size() && entries_[index].name == name ? &entries_[index] : nullptr;
+    // In bytes, which spares the size a division.
+    const bool is_slot = index * sizeof(Entry) < std::span(entries_).size_bytes();
+    return is_slot && entries_[index].name == name ? &entries_[index] : nullptr;
   }
   // The hole, if the handle has been released.
   Value get(tercel_value handle) {

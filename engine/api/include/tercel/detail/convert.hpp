@@ -351,12 +351,25 @@ template <size_t kCount>
 struct Arguments {
   template <class... Items>
   explicit Arguments([[maybe_unused]] tercel_context* context, Items&&... items)
-      : locals{write(context, std::forward<Items>(items))...} {
-    for (size_t i = 0; i != kCount; ++i) handles[i] = locals[i].get();
+      : locals{hold(context, std::forward<Items>(items))...} {}
+
+  // A Value lends its own handle, which is read before any script runs.
+  template <class Item>
+  Local hold(tercel_context* context, Item&& item) {
+    tercel_value& handle = handles[count++];
+    if constexpr (std::is_same_v<std::decay_t<Item>, Value>) {
+      handle = Access::handle_for(context, item);
+      return Local(context);
+    } else {
+      Local local = write(context, std::forward<Item>(item));
+      handle = local.get();
+      return local;
+    }
   }
 
-  std::array<Local, kCount> locals;
+  size_t count = 0;
   std::array<tercel_value, kCount> handles{};
+  std::array<Local, kCount> locals;
 };
 
 // Reads a part of a larger value, which `get()` gives. `step()` says which, should it be wrong.

@@ -189,12 +189,10 @@ std::string produce_text(Function function, tercel_context* context, tercel_valu
   return {text.data, text.size};
 }
 
-// Runs the host's code inside a callback, and turns what it throws into a status.
-template <class Body>
-inline tercel_status guard(tercel_context* context, const Body& body) noexcept {
+// For a handler: turns the exception that it has caught into a status.
+inline tercel_status status_of_caught(tercel_context* context) noexcept {
   try {
-    body();
-    return TERCEL_OK;
+    throw;
   } catch (const Stopped& stop) {
     return stop.reason();
   } catch (const Error& error) {
@@ -203,6 +201,17 @@ inline tercel_status guard(tercel_context* context, const Body& body) noexcept {
     return tercel_throw_error(context, TERCEL_PLAIN_ERROR, error.what());
   } catch (...) {
     return tercel_throw_error(context, TERCEL_PLAIN_ERROR, "The host threw an unknown exception");
+  }
+}
+
+// Runs the host's code inside a callback, and turns what it throws into a status.
+template <class Body>
+[[gnu::always_inline]] inline tercel_status guard(tercel_context* context, const Body& body) noexcept {
+  try {
+    body();
+    return TERCEL_OK;
+  } catch (...) {
+    return status_of_caught(context);
   }
 }
 
