@@ -86,6 +86,8 @@ class Code : public InstructionList<const Instruction> {
   uint16_t parameter_count = 0;
   bool has_call = false;
   bool reads_frame = false;  // Some instruction has kReadsFrame.
+  // Left by the first realm that finds out, for the others: it does more than compute. See ir/purity.
+  mutable std::atomic<bool> is_known_impure = false;
 
  private:
   mutable std::atomic<const Liveness*> liveness_ = nullptr;  // Owned.

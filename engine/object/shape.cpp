@@ -2,6 +2,8 @@
 
 #include "engine/object/shape.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include "engine/object/object.h"
 #include "engine/object/realm.h"
 #include "engine/object/shape_table.h"
@@ -17,6 +19,11 @@ Shape* allocate_shape() {
   auto* shape = Heap::current().make<Shape>();
   Heap::current().tenure(shape);
   return shape;
+}
+
+// A parent, a key and a step decide the offset, so that is no part of it.
+ShapeTable::Key transition_key(const Shape& parent, Shape::Step step, uint32_t name, Property property) {
+  return {uint64_t{parent.index()} << 32 | name, static_cast<uint32_t>(step) << 8 | property.attributes};
 }
 
 PropertyTable* apply_step(PropertyTable* table, const Shape& shape) {
@@ -119,7 +126,7 @@ PropertyTable* Shape::properties() {
     result = apply_step(&*parent->table, *this);
     parent->table.set(&*parent, nullptr);
   } else {
-    std::vector<const Shape*> steps;
+    absl::InlinedVector<const Shape*, 32> steps;
     const Shape* shape = this;
     for (; shape && !shape->table; shape = shape->parent) steps.push_back(shape);
     result = shape ? shape->table->copy(std::max(property_count, shape->property_count))
@@ -142,15 +149,15 @@ Property Shape::take_slot(Attributes attributes) {
 Shape* Shape::transition(Step step, PropertyKey step_key, Property step_property) {
   TERCEL_ASSERT(!is_dictionary());
   const uint32_t id = step_key.cell_index_or_zero();
-  // A parent, a key and a step decide the offset, so it is no part of the table's key.
   if (last_child && last_child->key.index() == id && last_child->step() == step &&
       last_child->property.attributes == step_property.attributes) {
     return &*last_child;
   }
-  const ShapeTable::Key table_key(uint64_t{index()} << 32 | id,
-                                  static_cast<uint32_t>(step) << 8 | step_property.attributes);
   auto& transitions = object_runtime().shapes->transitions;
-  if (Shape* known = transitions.find(table_key)) return last_child = known;
+  if (has_listed_children) {
+    if (Shape* known = transitions.find(transition_key(*this, step, id, step_property)))
+      return last_child = known;
+  }
 
   Shape* child = clone();
   child->mode = static_cast<uint8_t>(step);
@@ -180,7 +187,12 @@ Shape* Shape::transition(Step step, PropertyKey step_key, Property step_property
     case Step::kChange: ++child->edit_count; break;
     default: child->flags |= kNotExtensible; break;
   }
-  transitions.add(table_key, child);
+  if (last_child && !std::exchange(has_listed_children, true)) {
+    Heap::current().tenure(&*last_child);
+    transitions.add(transition_key(*this, last_child->step(), last_child->key.index(), last_child->property),
+                    &*last_child);
+  }
+  if (has_listed_children) transitions.add(transition_key(*this, step, id, step_property), child);
   return last_child = child;
 }
 

@@ -146,6 +146,8 @@ class Shape : public Cell {
   bool is_in_known_chain = false;
   // For a shared shape: each step from its root has added a public property with the default attributes.
   bool has_only_plain_data = true;
+  // Its children are in ShapeTable::transitions. An only child is not, since `last_child` finds it.
+  bool has_listed_children = false;
   // In a packed shape, bit n says that the four bytes at offset 8 + 4n are a reference, and in
   // `value_fields` that the eight there are a value.
   uint64_t reference_fields = 0;

@@ -3,6 +3,7 @@
 #include "engine/object/watches.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
 #include <algorithm>
 #include <optional>
@@ -14,20 +15,25 @@ namespace tercel {
 namespace {
 
 // What the tables and malloc take for each subject and each watch, apart from its dependents.
-constexpr size_t kSubjectBytes = 160;
-constexpr size_t kWatchBytes = 96;
+constexpr size_t kSubjectBytes = 320;
+constexpr size_t kWatchBytes = 48;
+// A prototype is watched for each name that is looked up through it.
+constexpr size_t kUsualTopicCount = 7;
+
+// Most facts have one or two.
+using Dependents = absl::InlinedVector<Dependent, 2>;
 
 // Tells apart the facts about one subject.
 using Topic = std::pair<uint32_t, Fact::Kind>;
 Topic topic_of(Fact fact) { return {fact.detail, fact.kind}; }
 Fact fact_of(uint32_t subject, Topic topic) { return {subject, topic.first, topic.second}; }
 
-void remove_duplicates(std::vector<Dependent>& dependents) {
+void remove_duplicates(Dependents& dependents) {
   std::sort(dependents.begin(), dependents.end());
   dependents.erase(std::unique(dependents.begin(), dependents.end()), dependents.end());
 }
 
-void notify(Fact fact, const std::vector<Dependent>& dependents, Reason what, Fact cause) {
+void notify(Fact fact, const Dependents& dependents, Reason what, Fact cause) {
   for (const Dependent& dependent : dependents) {
     if (dependent.kind != Dependent::Kind::kProtocol) {
       notify_dependent(dependent, fact, what, cause);
@@ -40,7 +46,7 @@ void notify(Fact fact, const std::vector<Dependent>& dependents, Reason what, Fa
   }
 }
 
-using Topics = absl::flat_hash_map<Topic, std::vector<Dependent>>;
+using Topics = absl::flat_hash_map<Topic, Dependents>;
 
 void shrink_if_sparse(auto& table) {
   if (table.size() < table.capacity() / 4) table.rehash(0);
@@ -50,7 +56,9 @@ void shrink_if_sparse(auto& table) {
 size_t sweep_topics(uint32_t subject, Topics& topics, const Marker& marker) {
   size_t bytes = kSubjectBytes;
   absl::erase_if(topics, [&](auto& watch) {
-    std::erase_if(watch.second, [&](const Dependent& dependent) { return marker.is_dead(dependent.cell); });
+    const auto dead =
+        std::ranges::remove_if(watch.second, [&](Dependent each) { return marker.is_dead(each.cell); });
+    watch.second.erase(dead.begin(), dead.end());
     if (marker.is_dead(fact_of(subject, watch.first).name()) || watch.second.empty()) return true;
     bytes += kWatchBytes + watch.second.capacity() * sizeof(Dependent);
     return false;
@@ -83,15 +91,17 @@ void Watches::add(Fact fact, Dependent dependent) {
   }
   table_->will_change(fact.subject);
   const auto [subject, is_new_subject] = table_->try_emplace(fact.subject);
-  std::vector<Dependent>& dependents = subject->second[topic_of(fact)];
+  if (is_new_subject) subject->second.reserve(kUsualTopicCount);
+  const auto [watch, is_new_watch] = subject->second.try_emplace(topic_of(fact));
+  Dependents& dependents = watch->second;
   if (!dependents.empty() && dependents.back() == dependent) return;
-  const size_t capacity = dependents.capacity();
+  const size_t capacity = is_new_watch ? 0 : dependents.capacity();
   if (dependents.size() == capacity && capacity >= 8) {
     remove_duplicates(dependents);
     dependents.reserve(dependents.size() * 2);
   }
   dependents.push_back(dependent);
-  const size_t bytes = (is_new_subject ? kSubjectBytes : 0) + (capacity == 0 ? kWatchBytes : 0) +
+  const size_t bytes = (is_new_subject ? kSubjectBytes : 0) + (is_new_watch ? kWatchBytes : 0) +
                        (dependents.capacity() - capacity) * sizeof(Dependent);
   charged_bytes_ += bytes;
   recounted_bytes_ += bytes;

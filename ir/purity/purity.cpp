@@ -2,7 +2,8 @@
 
 #include "ir/purity/purity.h"
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/fixed_array.h>
+#include <absl/container/inlined_vector.h>
 #include <absl/strings/str_cat.h>
 
 #include "engine/bytecode/liveness.h"
@@ -135,13 +136,14 @@ class Search {
   void visit(Function* function, Value receiver, Values arguments) {
     FunctionCode& code = *function->code();
     visited_.push_back(&code);
-    absl::flat_hash_map<Register, Value> known = {
-        {kEnvironmentRegister, Environment::to_value(function->environment)},
-        {kCalleeRegister, function},
-        {kReceiverRegister, receiver}};
-    for (size_t i = 0; i < std::min<size_t>(arguments.size(), code.parameter_count); ++i)
-      known[kFirstArgumentRegister + i] = arguments[i];
-    const auto get = [&](Register index) { return known.try_emplace(index, Value::hole()).first->second; };
+    absl::FixedArray<Value> slots(slots_below_call(code), Value::hole());
+    Value* const known = slots.data() + code.frame_size;
+    known[kEnvironmentRegister] = Environment::to_value(function->environment);
+    known[kCalleeRegister] = function;
+    known[kReceiverRegister] = receiver;
+    std::copy_n(arguments.begin(), std::min<size_t>(arguments.size(), code.parameter_count),
+                known + kFirstArgumentRegister);
+    const auto get = [&](Register index) { return known[index]; };
 
     for (const Instruction* op = code.bytecode->begin(); op != code.bytecode->end(); op = op->next()) {
       if (!result_.is_pure && (is_recursive_ || !explains_)) return;
@@ -197,7 +199,7 @@ class Search {
 
   FunctionCode& root_;
   bool explains_;
-  std::vector<const FunctionCode*> visited_;
+  absl::InlinedVector<const FunctionCode*, kMaxGroupSize> visited_;
   bool is_recursive_ = false;
   Recursion result_ = {true};
 };
@@ -205,7 +207,11 @@ class Search {
 }  // namespace
 
 bool is_pure(FunctionCode& code) {
-  if (code.purity == Purity::kUnknown) code.purity = find_impure(code) ? Purity::kImpure : Purity::kPure;
+  if (code.purity == Purity::kUnknown) {
+    std::atomic<bool>& is_known_impure = code.shared().is_known_impure;
+    if (!is_known_impure && find_impure(code)) is_known_impure = true;
+    code.purity = is_known_impure ? Purity::kImpure : Purity::kPure;
+  }
   return code.purity == Purity::kPure;
 }
 

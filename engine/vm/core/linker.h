@@ -20,6 +20,8 @@ FunctionCode* create_function_code(Script* script, const syntax::FunctionSummary
 
 // Gives the function its bytecode. It throws RangeError for a BigInt literal that is too large.
 Result<void> link(FunctionCode& function, std::shared_ptr<const Code> code);
+// The same from what an earlier script of its source has left (prelinked.h). False if that is nothing.
+bool link_as_before(FunctionCode& function);
 
 inline StringView view_of(syntax::Text text) {
   return text.is_wide() ? StringView(text.utf16()) : StringView(text.latin1().data(), text.length(), false);

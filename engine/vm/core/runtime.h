@@ -22,6 +22,7 @@ namespace tercel {
 class Host;
 class JobQueue;
 class MegamorphicCache;
+class PrelinkedCodes;
 class RunningJob;
 class Strands;
 class Tiers;
@@ -180,6 +181,7 @@ class Runtime : public ObjectRuntime {
 
   // How many scripts use each source.
   std::unordered_map<const compile::Source*, uint32_t> source_uses;
+  std::shared_ptr<PrelinkedCodes> prelinked;  // Null until two scripts share a source.
 
   Host* host = nullptr;
   Tiers* tiers = nullptr;

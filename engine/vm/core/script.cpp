@@ -5,6 +5,7 @@
 #include "engine/compiler/source.h"
 #include "engine/vm/core/host.h"
 #include "engine/vm/core/linker.h"
+#include "engine/vm/core/prelinked.h"
 #include "engine/vm/core/runtime.h"
 #include "gc/snapshot.h"
 
@@ -32,6 +33,7 @@ void Script::drop_source() {
   Runtime& self = runtime();
   if (--self.source_uses[source_.get()] == 0) {
     self.source_uses.erase(source_.get());
+    if (self.prelinked) self.prelinked->forget(*source_);
     self.host->forget_source(*source_);
     self.heap.refund(source_->fixed_bytes());
   }

@@ -184,11 +184,13 @@ Result<void> compile_function(FunctionCode* code) {
     TRY(check(script, SourceCache::of_hosts().find(std::string_view(script->builtin_text), form)));
     code->parsed = &script->source().root();
   }
-  std::shared_ptr<const Code> compiled;
-  TRY(run_compiler(script, nullptr, [&](const compile::Bounds& bounds) {
-    return script->source().find_code(*code->parsed, bounds, compiled);
-  }));
-  TRY(link(*code, std::move(compiled)));
+  if (!link_as_before(*code)) {
+    std::shared_ptr<const Code> compiled;
+    TRY(run_compiler(script, nullptr, [&](const compile::Bounds& bounds) {
+      return script->source().find_code(*code->parsed, bounds, compiled);
+    }));
+    TRY(link(*code, std::move(compiled)));
+  }
   if (wants_dump(*code, kDumpBytecode)) runtime().host->on_dump(print_bytecode(*code));
   return {};
 }

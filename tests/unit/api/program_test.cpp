@@ -42,6 +42,53 @@ TEST(Programs, CompileEachFunctionOnceAndOnlyWhenItIsCalled) {
   EXPECT_EQ(compiled(program), after_one_run + 1);
 }
 
+// From the third on, a context copies what the second has linked.
+TEST(Programs, GiveEachContextOfARuntimeItsOwnCells) {
+  const Program library(kLibrary);
+  const Program probe(R"(
+    const site = () => ((strings) => strings)`a`, pattern = () => /a+/g, list = () => [1, "two", 3n];
+    const make = (name) => ({[name]: class {}})[name];
+    function assign() { "use strict"; try { maybe = 1; return "set"; } catch { return "undeclared"; } }
+    const inner = () => () => ({rareKey: 1n << 70n});
+    let failure; try { (class Named {})(); } catch (error) { failure = error.message; }
+    const all = [site(), pattern(), list(), inner(), inner()()];
+    list()[0] = 9; pattern().exec("aa");
+    [all.every((each) => each instanceof Object), site() === site(), pattern().lastIndex, list(), inner()().rareKey,
+     make("own").name, failure.includes("Named"), assign()].join())");
+  for (const tercel_tier tier : kTiers) {
+    const Runtime runtime({.max_tier = tier, .eager = true});
+    std::vector<Context> contexts;
+    for (int i = 0; i < 8; ++i) {
+      // Those that linked first die meanwhile.
+      if (i >= 3) contexts.erase(contexts.begin());
+      runtime.collect_garbage();
+      if (i == 5) runtime.savepoint();
+      const Context& context = contexts.emplace_back(runtime);
+      if (i % 2) context.eval("var maybe");
+      EXPECT_EQ(context.run<std::string>(library), kAnswer);
+      EXPECT_EQ(context.run<std::string>(probe),
+                std::string("true,true,0,1,two,3,1180591620717411303424,own,true,") +
+                    (i % 2 ? "set" : "undeclared"));
+      if (i >= 5) runtime.rewind();
+    }
+  }
+}
+
+TEST(Programs, LeaveNothingLinkedInARuntimeThatNoLongerUsesThem) {
+  std::string source = "const o = {};";
+  for (int i = 0; i < 5000; ++i) source += "o.name" + std::to_string(i) + ";";
+  const Runtime runtime;
+  const auto size_after = [&](const Program& program) {
+    for (const Context& context : {Context(runtime), Context(runtime), Context(runtime)})
+      context.run(program);
+    runtime.collect_garbage();
+    runtime.collect_garbage();
+    return runtime.memory_used();
+  };
+  const size_t before = size_after(Program("1"));
+  EXPECT_LT(size_after(Program(source)), before + (100 << 10));
+}
+
 TEST(Programs, ReportASyntaxErrorWithItsPlace) {
   try {
     const Program program("let a;\nfunction f() { let b, b; }", "bad.js");

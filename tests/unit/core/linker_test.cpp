@@ -3,6 +3,7 @@
 #include "engine/vm/core/linker.h"
 
 #include "engine/compiler/compiler.h"
+#include "engine/vm/core/prelinked.h"
 #include "tests/unit/core/support.h"
 
 namespace tercel {
@@ -29,6 +30,24 @@ TEST(Linker, GivesEachRealmItsOwnGlobalsAndFeedback) {
   EXPECT_EQ(run("var step = 1, p = {x: 2}"), "6");
   EXPECT_EQ(run("const step = '-', p = {y: 0, get x() { return 'a'; }}"), "a-3");
   EXPECT_EQ(code->words, words);
+}
+
+TEST(Linker, ReusesItsWorkOnceTwoScriptsShareASource) {
+  const Engine engine;
+  const std::string source =
+      "(function (p) { return [p.unusualName, {onlyKey: 10n ** 20n}.onlyKey, () => 1].length; })";
+  const auto linked = [&] {
+    const Value function = engine.eval(source);
+    EXPECT_EQ(call(engine.realm(), function, {}, {function}).value(), Value::int32(3));
+    return function.as<Function>()->code();
+  };
+  const RootedValue first(Value::cell(linked()));
+  EXPECT_EQ(PrelinkedCodes::find(*first.value.as<FunctionCode>()), nullptr);
+  const RootedValue second(Value::cell(linked()));
+  EXPECT_NE(PrelinkedCodes::find(*second.value.as<FunctionCode>()), nullptr);
+  Heap::current().collect_all();
+  // It holds only the code of its closure.
+  EXPECT_EQ(linked()->bytecode->constants.size(), 1U);
 }
 
 }  // namespace

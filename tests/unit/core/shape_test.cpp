@@ -79,6 +79,19 @@ TEST_F(Shapes, BecomeADictionaryPastTheLimitOfKeys) {
       is_dictionary("new (new Function(Object.keys(table(300)).map((key) => `this.${key} = 1`).join(';')))"));
 }
 
+TEST_F(Shapes, AreFoundAgainWhetherOrNotTheyHaveSiblings) {
+  eval("var base = {}; function grow(key) { const o = Object.create(base); o[key] = 1; return o; }");
+  const Shape* first = object("var first = grow('first'); first")->shape();
+  EXPECT_FALSE(first->parent->has_listed_children);
+  Heap::current().collect_all();
+  EXPECT_EQ(object("grow('first')")->shape(), first);
+  const Shape* second = object("var second = grow('second'); second")->shape();
+  EXPECT_TRUE(first->parent->has_listed_children);
+  Heap::current().collect_all();
+  EXPECT_EQ(object("grow('first')")->shape(), first);
+  EXPECT_EQ(object("grow('second')")->shape(), second);
+}
+
 TEST_F(CoreTest, ASpreadCopyOfPlainDataHasTheShapeOfItsSource) {
   const Object* source = object("var source = Object.assign({a: 1}, {b: 2, c: 3, d: 4, e: 5, f: 6}); source");
   EXPECT_EQ(object("({...source})")->shape(), source->shape());
