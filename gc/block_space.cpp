@@ -26,17 +26,19 @@ constexpr size_t kBlocksOpenAhead = 64;
 
 }  // namespace
 
-BlockSpace::BlockSpace(Region region, size_t skipped_bytes)
+BlockSpace::BlockSpace(Region region, const HeapOptions& options)
     : region_(region),
       start_(region.start),
-      first_((Region::kOwnerSize + skipped_bytes) / kBlockSize),
+      first_((Region::kOwnerSize + options.skipped_bytes) / kBlockSize),
       top_(first_),
       block_count_(region.size / kBlockSize),
       reserve_start_(block_count_ - region.reserve_size() / kBlockSize),
       old_marks_(reinterpret_cast<uint64_t*>(region.old_mark_table())),
       reached_marks_(reinterpret_cast<uint64_t*>(region.reached_mark_table())),
       dirty_cards_(reinterpret_cast<uint64_t*>(region.card_table())),
-      blocks_(reinterpret_cast<Block*>(region.block_table())) {
+      blocks_(reinterpret_cast<Block*>(region.block_table())),
+      warmer_(region_,
+              options.uses_second_thread ? std::min(options.limit, reserve_start_ * kBlockSize) : 0) {
   prefer_huge_pages(start_ + kHugePagesFrom, region.size - kHugePagesFrom);
 }
 
@@ -98,7 +100,8 @@ Heap::FreeRun BlockSpace::next_run(size_t size_class, size_t max_cells, bool may
       if (run.cursor != run.end) return run;
     }
     while (!sizes.with_gaps.empty() && is_shunned(*sizes.with_gaps.back())) sizes.with_gaps.pop_back();
-    if (sizes.with_gaps.empty()) {
+    if (sizes.with_gaps.empty() || (sizes.spare_count_first > 0 && !spare_.empty())) {
+      sizes.spare_count_first -= sizes.spare_count_first > 0;
       sizes.current = take_empty_block(may_use_reserve);
       if (!sizes.current) return {};
       sizes.current->use = Block::Use::kSmall;
@@ -135,6 +138,7 @@ Block* BlockSpace::take_blocks(uint32_t count, bool may_use_reserve) {
     if (top_ + count > reserve_start_ || !region_.open((top_ + count + kBlocksOpenAhead) * kBlockSize))
       return may_use_reserve ? take_from_reserve(count) : nullptr;
     top_ += count;
+    warmer_.stay_ahead_of(top_ * kBlockSize);
     return blocks_ + top_ - count;
   }
   const auto [length, first] = *fit;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "gc/heap.h"
+#include "gc/page_warmer.h"
 
 namespace tercel {
 
@@ -30,7 +31,7 @@ struct Block {
   // kSmall: bytes in a cell. kLargeHead: blocks in the cell. kLargeTail: blocks back to the head.
   uint32_t extent;
   uint32_t card_writes;  // For kSmall; see Heap::remember.
-  uint16_t live_cells;
+  uint16_t live_cells;   // Its old cells, as of the last collection that has ended.
   // How far allocation has walked since the last collection. For a large cell, non-zero while it is young.
   uint16_t walked;
   Use use;
@@ -40,7 +41,7 @@ struct Block {
 
 class BlockSpace {
  public:
-  BlockSpace(Region region, size_t skipped_bytes);
+  BlockSpace(Region region, const HeapOptions& options);
   BlockSpace(const BlockSpace&) = delete;
   BlockSpace& operator=(const BlockSpace&) = delete;
 
@@ -149,6 +150,10 @@ class BlockSpace {
   struct SizeClass {
     Block* current = nullptr;
     std::vector<Block*> with_gaps;
+    // Spare blocks to take before those: as many as the last young collection emptied. What is allocated last
+    // survives most, and then fills the gaps. The other way round it would make new ones each time, until all
+    // allocation went through them, a few cells at a time.
+    uint32_t spare_count_first = 0;
   };
 
   size_t index_of(const void* address) const {
@@ -180,6 +185,7 @@ class BlockSpace {
   void free_blocks(uint32_t first, uint32_t count);
   void free_spare_blocks();
   void offer_if_roomy(Block& block);
+  uint16_t count_old_cells(const Block& block) const;
   // Gives the bytes that it frees.
   size_t sweep_block(Block& block);
   void discard(Extent blocks);
@@ -195,6 +201,7 @@ class BlockSpace {
   uint64_t* reached_marks_;
   uint64_t* dirty_cards_;
   Block* blocks_;
+  PageWarmer warmer_;
 
   SizeClass classes_[kSizeClassCount];
   std::vector<Block*> young_;

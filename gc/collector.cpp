@@ -54,9 +54,10 @@ bool Collector::advance_cycle(Deadline& deadline) {
   report_.kind = CollectionReport::Kind::kSlice;
   report_.phase = cycle_->phase_name();
   deadline.leave_some_time();
-  if (!cycle_->advance(deadline,
-                       [this](size_t live) { return is_host_idle_ ? 0 : pacer_.free_bytes_to_keep(live); }))
-    return false;
+  const bool is_done = cycle_->advance(
+      deadline, [this](size_t live) { return is_host_idle_ ? 0 : pacer_.free_bytes_to_keep(live); });
+  report_.shared_bytes += cycle_->marker().take_shared_bytes();
+  if (!is_done) return false;
   pacer_.note_cycle_end(heap_.mature_bytes(), cycle_->marked_bytes());
   cycle_.reset();
   report_.kind = CollectionReport::Kind::kFull;
@@ -89,6 +90,7 @@ void Collector::plan_next_pause() {
   const auto start = Deadline::Clock::now();
   if (!cycle_) report_ = {};
   report_.kind = CollectionReport::Kind::kYoung;
+  report_.shared_bytes = 0;
   const size_t allocated = heap_.young_load() - load_after_pause_;
   is_host_idle_ = is_host_idle_ && allocated == 0;
   pacer_.note_allocation(allocated);
@@ -97,6 +99,7 @@ void Collector::plan_next_pause() {
     work();
   }
   const bool has_cycle_gone_on = report_.kind != CollectionReport::Kind::kYoung;
+  report_.shared_bytes += young_.marker().take_shared_bytes();
   report_.slice_count += has_cycle_gone_on;
   plan_next_pause();
   report_.live_bytes = heap_.used_bytes();

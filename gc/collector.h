@@ -27,7 +27,7 @@ class Collector {
   void plan_next_pause();
 
   RootScan& roots() { return roots_; }
-  const Marker& young_marker() const { return young_.marker(); }
+  const Marker& young_marker() { return young_.marker(); }
   Marker& full_marker() { return cycle_->marker(); }
   size_t free_bytes_to_keep() const { return pacer_.free_bytes_to_keep(heap_.old_bytes_); }
 

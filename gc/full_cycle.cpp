@@ -12,14 +12,6 @@ namespace {
 
 // What sweeping one cell's weak references counts as, or one piece of them.
 constexpr size_t kWeakCellUnits = 32;
-constexpr size_t kDestructorsBetweenMerges = 1024;
-
-// glibc leaves small freed blocks unmerged until the next request for a large one, which after a million
-// destructors would take a fifth of a second.
-void merge_freed_memory() {
-  constexpr size_t kLargeRequest = 4096;
-  keep_alive(std::make_unique_for_overwrite<char[]>(kLargeRequest).get());
-}
 
 }  // namespace
 
@@ -65,13 +57,12 @@ bool FullCycle::sweep_cells_of(std::deque<uint32_t>& cells, Deadline& deadline) 
 bool FullCycle::work_off(Deadline& deadline) {
   has_traced_ahead_ = has_traced_ahead_ || roots_.trace_ahead(marker_, deadline);
   if (!has_traced_ahead_) return false;
-  size_t bytes = 0;
-  const bool is_drained =
-      marker_.drain(heap_, *heap_.space_, deadline, [&](Cell* cell, const KindInfo&, Block& block) {
-        bytes += BlockSpace::cell_size(block);
-        weak_.waiting.mark_values_of(cell->index(), marker_);
+  const bool is_drained = marker_.drain(
+      heap_, *heap_.space_, deadline,
+      [&waiting = weak_.waiting](Marker& marker, const Cell* cell, const KindInfo&, const Block&) {
+        waiting.mark_values_of(cell->index(), marker);
       });
-  marked_bytes_ += bytes;
+  marked_bytes_ += marker_.take_traced_bytes();
   return is_drained && sweep_cells_of(weak_.caches, deadline);
 }
 
@@ -95,20 +86,20 @@ bool FullCycle::clear_weak_references(Deadline& deadline) {
 }
 
 bool FullCycle::finalize(Deadline& deadline) {
-  std::vector<uint32_t>& cells = heap_.old_destructibles_;
+  std::deque<uint32_t>& cells = heap_.old_destructibles_;
   while (seen_destructibles_ < cells.size()) {
     const uint32_t index = cells[seen_destructibles_];
     const bool lives = marker_.is_marked(index);
     if (!deadline.allows(lives ? 1 : kDestructorUnits)) return false;
-    if (++seen_destructibles_ % kDestructorsBetweenMerges == 0) merge_freed_memory();
-    lives ? void(cells[kept_destructibles_++] = index) : destroy_cell(heap_, index);
+    ++seen_destructibles_;
+    lives ? void(cells[kept_destructibles_++] = index) : heap_.destroy(index);
   }
   close_gap_in_destructibles();
   return true;
 }
 
 void FullCycle::close_gap_in_destructibles() {
-  std::vector<uint32_t>& cells = heap_.old_destructibles_;
+  std::deque<uint32_t>& cells = heap_.old_destructibles_;
   cells.erase(cells.begin() + static_cast<ptrdiff_t>(kept_destructibles_),
               cells.begin() + static_cast<ptrdiff_t>(seen_destructibles_));
   seen_destructibles_ = kept_destructibles_ = 0;

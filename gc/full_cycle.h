@@ -22,10 +22,6 @@ constexpr size_t kDestructorUnits = 128;
 // A young cell with a destructor brings the next pause as much nearer as this many bytes do.
 constexpr size_t kDestructibleLoad = 512;
 
-inline void destroy_cell(const Heap& heap, uint32_t index) {
-  heap.kind_info(cell_at(index)).destroy(cell_at(index));
-}
-
 class FullCycle {
  public:
   enum class Phase : uint8_t { kMarking, kClearing, kFinalizing, kSweeping, kReleasing, kDone };

@@ -13,6 +13,14 @@ namespace {
 
 // Under stress a run is short, so that a collection can fall between any few allocations.
 constexpr size_t kStressRunCells = 3;
+constexpr uint32_t kDestructorsBetweenMerges = 1024;
+
+// glibc leaves small freed blocks unmerged until the next request for a large one, which after a million
+// destructors would take a fifth of a second.
+void merge_freed_memory() {
+  constexpr size_t kLargeRequest = 4096;
+  keep_alive(std::make_unique_for_overwrite<char[]>(kLargeRequest).get());
+}
 
 }  // namespace
 
@@ -34,11 +42,12 @@ void Cell::remember(const void* begin, const void* end) {
 }
 
 Heap::Heap(Region region, HeapClient& client, const HeapOptions& options)
-    : space_(new BlockSpace(region, options.skipped_bytes)),
+    : space_(new BlockSpace(region, options)),
       client_(client),
       limit_(std::min(options.limit, region.greatest_limit() - options.skipped_bytes)),
       max_unfailing_size_(region.reserve_size() / 3),
-      stress_(options.stress) {
+      stress_(options.stress),
+      uses_second_thread_(options.uses_second_thread) {
   collector_ = new Collector(*this, options);
 }
 
@@ -76,12 +85,16 @@ void Heap::consider(uint32_t index) { collector_->roots().consider(index); }
 
 const Marker& Heap::marker() const { return collector_->young_marker(); }
 
+void Heap::destroy(uint32_t index) {
+  kind_info(cell_at(index)).destroy(cell_at(index));
+  if (++destroyed_count_ % kDestructorsBetweenMerges == 0) merge_freed_memory();
+}
+
 void Heap::destroy_cells() {
   drop_savepoint();
   collector_->abandon();
-  for (const auto* cells : {&old_destructibles_, &young_destructibles_}) {
-    for (const uint32_t index : *cells) destroy_cell(*this, index);
-  }
+  for (const uint32_t index : old_destructibles_) destroy(index);
+  for (const uint32_t index : young_destructibles_) destroy(index);
 }
 
 bool Heap::make_room(size_t size) {

@@ -4,6 +4,7 @@
 // doc/heap.md has the rules for code that uses it.
 
 #include <chrono>
+#include <deque>
 #include <functional>
 #include <new>
 #include <vector>
@@ -40,6 +41,7 @@ struct CollectionReport {
   std::chrono::nanoseconds pause{};
   std::chrono::nanoseconds processor_time{};
   size_t live_bytes = 0;
+  size_t shared_bytes = 0;  // What the second thread has traced.
   // Of the pauses that have worked on this full collection so far.
   uint32_t slice_count = 0;
   std::chrono::nanoseconds total{};
@@ -94,6 +96,7 @@ struct HeapOptions {
   size_t limit = SIZE_MAX;
   // How long a pause should last. With zero, each collection is done in one.
   std::chrono::microseconds pause_target{1000};
+  bool uses_second_thread = false;
   bool reports_processor_time = false;  // Asking for it may cost the thread its turn.
   bool stress = false;       // Collect very often, in tiny slices, and check that nothing is missed.
   size_t skipped_bytes = 0;  // Leaves the start of the region unused, to test high indexes.
@@ -223,6 +226,7 @@ class Heap {
   size_t used_bytes() const { return old_bytes_ + young_bytes_ + external_bytes_; }
   size_t external_bytes() const { return external_bytes_; }
   size_t limit() const { return limit_; }
+  bool uses_second_thread() const { return uses_second_thread_; }
   // The largest cell for which `make` is sure to find space, however full the heap is.
   size_t max_unfailing_size() const { return max_unfailing_size_; }
 
@@ -271,6 +275,7 @@ class Heap {
   // What only a full collection can free.
   size_t mature_bytes() const;
   void start_new_generation();
+  void destroy(uint32_t index);
   void mark_savepoint(Marker& marker) const;
   void drop_savepoint();
 
@@ -288,7 +293,7 @@ class Heap {
   // Old cells that have been written; or, with the low bit set, the start of a span with dirty cards.
   std::vector<Cell*> remembered_;
   std::vector<uint32_t> young_destructibles_;
-  std::vector<uint32_t> old_destructibles_;
+  std::deque<uint32_t> old_destructibles_;  // A vector's growth would be a long pause.
 
   size_t limit_;
   size_t max_unfailing_size_;
@@ -301,8 +306,10 @@ class Heap {
   uint64_t condemned_from_ = kNoIndex;
   bool is_marking_ = false;  // In a full collection.
   uint32_t collection_bans_ = 0;
+  uint32_t destroyed_count_ = 0;
   Tripwire limit_tripwire_;
   bool stress_;
+  bool uses_second_thread_;
 };
 
 // While one exists nothing is collected, so references may sit in malloc memory. For short, bounded work.

@@ -2,6 +2,7 @@
 
 // Marking: how each kind of cell shows the collector what it refers to.
 
+#include <utility>
 #include <vector>
 
 #include "gc/cell.h"
@@ -33,6 +34,9 @@ struct KindInfo {
   bool is_record;
   // It passes its entries to Marker::mark_if_alive. So a full collection traces it last, and then sweeps it.
   bool has_ephemerons;
+  // It has weak references or a destructor. The others may be traced on the second thread, so their `trace`
+  // does nothing but read and mark.
+  bool needs_own_thread;
 };
 
 // Marks cells and traces from them, without recursion.
@@ -46,13 +50,18 @@ class Marker {
 
   [[gnu::always_inline]] void mark_index(uint32_t index) {
     if (index == 0) return;
-    if (top_ == pending_.data() + pending_.size()) [[unlikely]]
+    if (top_ == stack_end_) [[unlikely]]
       make_room();
+    if (is_shared_) {
+      if (!is_marked(index) && claim(index)) *top_++ = index;
+      return;
+    }
     // No branch waits for the mark, so several can be on their way from memory at once.
+    uint32_t* const top = top_;
     const uint64_t word = marks_[index >> 6];
     marks_[index >> 6] = word | uint64_t{1} << (index & 63);
-    *top_ = index;
-    top_ += ~word >> (index & 63) & 1;
+    *top = index;
+    top_ = top + (~word >> (index & 63) & 1);
   }
   void mark(const Cell* cell) {
     if (cell) mark_index(cell->index());
@@ -72,7 +81,9 @@ class Marker {
     (mark(references), ...);
   }
 
-  bool is_marked(uint32_t index) const { return (marks_[index >> 6] >> (index & 63)) & 1; }
+  bool is_marked(uint32_t index) const {
+    return (__atomic_load_n(&marks_[index >> 6], __ATOMIC_RELAXED) >> (index & 63)) & 1;
+  }
   // Until the marking has ended, this means only that the cell has not been found yet.
   bool is_dead(uint32_t index) const {
     if (index == 0 || is_marked(index)) return false;
@@ -85,6 +96,9 @@ class Marker {
     if (is_dead(value)) is_marked(key) ? mark_index(value) : wait_for(key, value);
   }
 
+  // What the second thread has traced for it since the last call.
+  size_t take_shared_bytes() { return std::exchange(shared_bytes_, 0); }
+
   // These two are for a full collection.
 
   // Asks for the cell to be swept after the marking. Scripts may run before that, so whoever reads its weak
@@ -96,35 +110,58 @@ class Marker {
 
  private:
   friend class FullCycle;
+  friend class Partner;
   friend class YoungCollection;
 
-  // The rest of a cell that is traced in pieces.
+  // The rest of a cell that is traced in pieces, as byte offsets.
   struct Part {
     Cell* cell;
-    size_t offset;
+    size_t begin;
+    size_t end;
   };
 
+  // Sets a mark that another thread may be setting, and says whether this one came first.
+  bool claim(uint32_t index) {
+    const uint64_t bit = uint64_t{1} << (index & 63);
+    return (__atomic_fetch_or(&marks_[index >> 6], bit, __ATOMIC_RELAXED) & bit) == 0;
+  }
   void make_room();
   // Says whether there was any to take.
   bool take_back_overflow();
   void wait_for(uint32_t key, uint32_t value);
-  void mark_without_tracing(uint32_t index) { marks_[index >> 6] |= uint64_t{1} << (index & 63); }
-  bool has_pending() const { return top_ != pending_.data(); }
+  bool has_pending() const { return top_ != stack_.data(); }
   void drop_pending();
-  // Traces all that is pending, and says whether there was time to. In gc/drain.h.
+  size_t take_traced_bytes() { return std::exchange(traced_bytes_, 0); }
+
+  // These two are in gc/drain.h. The first traces all that is pending, and says whether there was time to.
+  // It calls `on_marked(marker, cell, kind, block)` before it traces a cell, on either thread.
   template <class OnMarked>
   bool drain(const Heap& heap, const BlockSpace& space, Deadline& deadline, OnMarked on_marked);
-  void trace_next_part(const Heap& heap);
+  template <bool kIsOnSecondThread, class OnMarked, class MayGoOn>
+  bool trace_pending(const Heap& heap, const BlockSpace& space, OnMarked on_marked, MayGoOn may_go_on);
+  void trace_next_part(const Heap& heap, std::vector<Part>& parts);
+
+  // For sharing the work with a marker on the second thread.
+  bool has_surplus() const;
+  void give_half_to(Marker& other);
+  void take_all_from(Marker& other);
+  // False when so many are left that it is time to hand them over.
+  bool leave_for_own_thread(const Cell* cell);
 
   uint64_t* marks_;  // One bit for each index.
-  WeakWork* weak_;
-  std::vector<uint32_t> pending_;  // A stack of cells that are yet to be traced, up to `top_`.
   uint32_t* top_ = nullptr;
+  uint32_t* stack_end_ = nullptr;
+  bool is_shared_ = false;  // Another thread is setting marks.
+  bool is_checking_caches_ = false;
+  size_t traced_bytes_ = 0;
+  size_t shared_bytes_ = 0;
+  WeakWork* weak_;
+  std::vector<uint32_t> stack_;  // Cells that are yet to be traced, up to `top_`.
   // What did not fit. A stack that doubled would take long to copy.
   std::vector<std::vector<uint32_t>> overflow_;
+  std::vector<uint32_t> left_for_own_thread_;
   std::vector<Part> parts_;
   std::vector<Part> last_parts_;  // Those with ephemerons: by their turn, most living keys are marked.
-  bool is_checking_caches_ = false;
 };
 
 // Builds a KindInfo from the members that T has: trace, trace_part, sweep_weak, sweep_weak_part,
@@ -158,6 +195,7 @@ constexpr KindInfo describe_kind() {
   if constexpr (requires { T::kClientData; }) info.client_data = T::kClientData;
   info.is_record = requires { T::kIsRecord; };
   info.has_ephemerons = requires { T::kHasEphemerons; };
+  info.needs_own_thread = info.sweep_weak || info.sweep_weak_part || info.destroy;
   return info;
 }
 

@@ -1,4 +1,5 @@
 engine_sources += files(
   'block_space.cpp', 'collector.cpp', 'deadline.cpp', 'full_cycle.cpp', 'heap.cpp', 'marker.cpp', 'pacer.cpp',
-  'reclaiming.cpp', 'region.cpp', 'root_scan.cpp', 'snapshot.cpp', 'weak_work.cpp', 'young_collection.cpp',
+  'page_warmer.cpp', 'partner.cpp', 'reclaiming.cpp', 'region.cpp', 'root_scan.cpp', 'snapshot.cpp',
+  'weak_work.cpp', 'young_collection.cpp',
 )

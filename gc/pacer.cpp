@@ -104,9 +104,7 @@ void Pacer::note_young_end(size_t mature, size_t old) {
 
   const bool is_past_peak =
       mature > kMinCycleThreshold && allocated_since_cycle_start_ / kTurnoversToCycle > mature;
-  // Near the limit there is no room to wait for one more young collection.
-  const size_t size = mature > limit_ / 2 ? mature : mature_at_young_start_;
-  if (is_cycle_due() || !(size >= cycle_threshold_ || is_past_peak || stress_)) return;
+  if (is_cycle_due() || !(mature >= cycle_threshold_ || is_past_peak || stress_)) return;
   room_ = std::min(room_for_cycle(std::clamp(last_marked_, old / 2, old)), excess(limit_, mature) / 2);
   room_end_ = mature + room_ + 1;
 }

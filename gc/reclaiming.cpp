@@ -61,12 +61,22 @@ void BlockSpace::withhold_young() {
   withheld_.swap(young_);
 }
 
+uint16_t BlockSpace::count_old_cells(const Block& block) const {
+  uint16_t count = 0;
+  for (const uint64_t bits : part_for(old_marks_, {static_cast<uint32_t>(&block - blocks_), 1}))
+    count += bits == 0 ? 0 : std::popcount(bits);
+  return count;
+}
+
 void BlockSpace::reclaim_young() {
+  for (SizeClass& sizes : classes_) sizes.spare_count_first = 0;
   for (Block* block : withheld_) {
     const bool is_large = block->use == Block::Use::kLargeHead;
+    block->live_cells = count_old_cells(*block);
     if (block->live_cells == 0) {
       label_as_free(*block);
       is_large ? free_blocks(block - blocks_, block->extent) : spare_.push_back(block);
+      if (!is_large) ++classes_[block->size_class].spare_count_first;
     } else if (!is_large) {
       offer_if_roomy(*block);
     }

@@ -96,12 +96,10 @@ void Heap::mark_savepoint(Marker& marker) const {
 void Heap::rewind() {
   collector_->settle();
   space_->restore_marks(savepoint_->marks);
+  for (const uint32_t index : young_destructibles_) destroy(index);
   // The list keeps its order, so the saved cells are still the first.
-  for (const std::span<uint32_t> cells :
-       {std::span(young_destructibles_),
-        std::span(old_destructibles_).subspan(savepoint_->destructible_count)}) {
-    for (const uint32_t index : cells) destroy_cell(*this, index);
-  }
+  for (size_t i = savepoint_->destructible_count; i < old_destructibles_.size(); ++i)
+    destroy(old_destructibles_[i]);
   young_destructibles_.clear();
   old_destructibles_.resize(savepoint_->destructible_count);
   tenured_.clear();

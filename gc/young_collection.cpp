@@ -74,30 +74,27 @@ void YoungCollection::fetch_remembered_ahead() const {
 
 bool YoungCollection::drain(Deadline& deadline, FullCycle* cycle) {
   // A cell that grows old after a full marking has ended must not be taken for one that it has missed.
-  const uint64_t spared_from = heap_.condemned_from_;
-  const auto spare = [&](uint32_t index) {
-    if (index >= spared_from) [[unlikely]]
-      cycle->marker().mark_without_tracing(index);
+  const auto spare = [from = heap_.condemned_from_, cycle](uint32_t index) {
+    if (index >= from) [[unlikely]]
+      cycle->marker().claim(index);
   };
-  size_t bytes = 0;
-  const bool is_done =
-      marker_.drain(heap_, *heap_.space_, deadline, [&](Cell* cell, const KindInfo& kind, Block& block) {
-        ++block.live_cells;
-        bytes += BlockSpace::cell_size(block);
-        cell->barrier_state = old_state(kind, block);
-        spare(cell->index());
-      });
+  const bool is_done = marker_.drain(heap_, *heap_.space_, deadline,
+                                     [spare](Marker&, Cell* cell, const KindInfo& kind, const Block& block) {
+                                       cell->barrier_state = old_state(kind, block);
+                                       spare(cell->index());
+                                     });
+  const size_t bytes = marker_.take_traced_bytes();
   heap_.old_bytes_ += bytes;
   progress_ += bytes;
   if (is_done || !heap_.has_condemned_cells()) return is_done;
-  std::for_each(marker_.pending_.data(), marker_.top_, spare);
+  std::for_each(marker_.stack_.data(), marker_.top_, spare);
   for (const std::vector<uint32_t>& cells : marker_.overflow_) std::ranges::for_each(cells, spare);
   return false;
 }
 
 bool YoungCollection::work_off(Deadline& deadline, FullCycle* cycle) {
-  // Enough cells at a time for the marker to fetch ahead.
-  constexpr size_t kBatchUnits = 512;
+  // Enough cells at a time for the marker to fetch ahead, and to share them.
+  constexpr size_t kBatchUnits = 4096;
   std::vector<Cell*>& remembered = heap_.remembered_;
   for (size_t units = 0; drain(deadline, cycle);) {
     if (remembered.empty()) return true;
@@ -124,7 +121,7 @@ bool YoungCollection::mark(Deadline& deadline, FullCycle* cycle) {
   is_marking_ = false;
   is_finalizing_ = true;
   for (const uint32_t index : heap_.young_destructibles_)
-    (marker_.is_marked(index) ? heap_.old_destructibles_ : dying_).push_back(index);
+    marker_.is_marked(index) ? heap_.old_destructibles_.push_back(index) : dying_.push_back(index);
   heap_.young_destructibles_.clear();
   heap_.start_new_generation();
   roots_.sweep(marker_);
@@ -134,7 +131,7 @@ bool YoungCollection::mark(Deadline& deadline, FullCycle* cycle) {
 bool YoungCollection::finalize(Deadline& deadline) {
   while (destroyed_count_ < dying_.size()) {
     if (!deadline.allows(kDestructorUnits)) return false;
-    destroy_cell(heap_, dying_[destroyed_count_++]);
+    heap_.destroy(dying_[destroyed_count_++]);
     progress_ += kDestructibleLoad;
   }
   dying_.clear();

@@ -28,7 +28,7 @@ class YoungCollection {
   // The load that it has marked or finalized since the last call.
   size_t take_progress() { return std::exchange(progress_, 0); }
   void abandon_marking();
-  const Marker& marker() const { return marker_; }
+  Marker& marker() { return marker_; }
   // For --stress=gc, right after marking.
   void verify_barrier();
 

@@ -51,6 +51,7 @@ RuntimeOptions to_engine_options(const tercel_options& options) {
   return {
       .heap = {.limit = options.memory_limit ? options.memory_limit : SIZE_MAX,
                .pause_target = to_duration(options.pause_target_ms),
+               .uses_second_thread = options.use_threads && !options.eager,
                .reports_processor_time = options.on_trace && (options.trace & TERCEL_TRACE_GC),
                .stress = (options.stress & TERCEL_STRESS_GC) != 0},
       .stack_bytes = std::clamp(options.stack_size, kMinStackSize, kMaxStackSize) & ~(kMinStackSize - 1),

@@ -1,2 +1,2 @@
 engine_sources += files('native_stack.cpp', 'numbers.cpp', 'pages.cpp', 'plugins.cpp', 'process.cpp',
-  'service_thread.cpp')
+  'second_thread.cpp', 'service_thread.cpp')

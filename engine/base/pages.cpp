@@ -73,6 +73,12 @@ bool discard_pages(void* start, size_t size) {
 
 void prefer_huge_pages(void* start, size_t size) { madvise(start, size, MADV_HUGEPAGE); }
 
+// MADV_POPULATE_WRITE would hold up every mmap of the process meanwhile.
+__attribute__((no_sanitize("thread"))) void touch_pages(void* start, size_t size) {
+  for (size_t offset = 0; offset < size; offset += page_size())
+    __atomic_fetch_or(static_cast<volatile char*>(start) + offset, 0, __ATOMIC_RELAXED);
+}
+
 DoubleMapping::DoubleMapping(size_t size) : size_(size), writable_(MAP_FAILED) {
   // Linux perf looks for names in /tmp/perf-PID.map only if the memory is anonymous.
   executable_ = mmap(nullptr, size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -24,6 +24,8 @@ void close_pages(void* start, size_t size);
 // Zeroes any range, and gives the whole pages in it back. False for pages that the host has locked.
 bool discard_pages(void* start, size_t size);
 void prefer_huge_pages(void* start, size_t size);
+// Makes open pages resident. It changes no byte, so other threads may be using them.
+void touch_pages(void* start, size_t size);
 
 // The same memory at two addresses, so that none is both writable and executable. A child of fork shares it.
 class DoubleMapping {

@@ -79,6 +79,12 @@ std::optional<pthread_t> start_service_thread(void (*run)(void*), void* data, si
   return thread;
 }
 
+int usable_processor_count() {
+  cpu_set_t usable;
+  // It fails only if there are more than the set can hold.
+  return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : CPU_SETSIZE;
+}
+
 int real_time_priority() {
   // pthread_getschedparam would miss a change made with sched_setscheduler or chrt.
   sched_param parameters{};

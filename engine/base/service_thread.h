@@ -17,6 +17,8 @@ using ServiceThread = pthread_t;
 // refuses.
 std::optional<ServiceThread> start_service_thread(void (*run)(void*), void* data, size_t stack_bytes);
 
+// How many the calling thread may run on.
+int usable_processor_count();
 // That of the calling thread, from 1 to 99, or 0 if it is not real-time.
 int real_time_priority();
 // Lets a service thread run while a thread of this real-time priority is busy, as far as the system allows.

@@ -39,6 +39,8 @@ TraceEvent describe_pause(const CollectionReport& report) {
                               {"pause_us", microseconds(report.pause)},
                               {"cpu_us", microseconds(report.processor_time)},
                               {"live_bytes", static_cast<int64_t>(report.live_bytes)}}};
+  if (report.shared_bytes > 0)
+    event.fields.push_back({"shared_bytes", static_cast<int64_t>(report.shared_bytes)});
   if (report.kind == Kind::kSlice) event.fields.push_back({"phase", report.phase});
   if (report.kind == Kind::kFull) {
     event.fields.push_back({"slices", report.slice_count});

@@ -1,10 +1,12 @@
 // The collector's slices, as a host meets them.
 
+#include <sched.h>
+
 #include <cmath>
 #include <map>
 #include <set>
 
-#include "tests/unit/api/support.h"
+#include "tests/unit/api/process_support.h"
 
 namespace tercel {
 namespace {
@@ -31,6 +33,7 @@ class Pauses : public testing::Test {
         const std::string_view name = field.name;
         if (name == "kind" || name == "phase") ++counts_[last_ = field.text];
         if (name == "slices") fewest_slices_ = std::min(fewest_slices_, field.number);
+        if (name == "shared_bytes") shared_bytes_[last_ == "young"] += field.number;
         if (name == "live_bytes") most_bytes_ = std::max<size_t>(most_bytes_, field.number);
       }
     };
@@ -47,6 +50,7 @@ class Pauses : public testing::Test {
   std::string last_;
   int64_t fewest_slices_ = INT64_MAX;
   size_t most_bytes_ = 0;
+  int64_t shared_bytes_[2] = {};  // In full collections, and in young ones.
 };
 
 TEST_F(Pauses, FullCollectionsComeInSlicesInEveryTier) {
@@ -60,6 +64,69 @@ TEST_F(Pauses, FullCollectionsComeInSlicesInEveryTier) {
   }
   EXPECT_GT(fewest_slices_, 10);
   EXPECT_LT(most_bytes_, 300 * kMebibyte) << "of the 550 MiB that it allocates";
+}
+
+// A tree, a long array, a Map, a WeakMap and cells with destructors, which share many of their cells.
+constexpr char kGraph[] = R"(
+  const tree = (depth) => depth ? { left: tree(depth - 1), right: tree(depth - 1), text: "at " + depth } : null;
+  const size = (node) => node ? size(node.left) + size(node.right) + (node.text.length > 3) : 0;
+  var root, list, map, weak;
+  function build() {
+    root = tree(14);
+    list = Array.from({ length: 30000 }, (_, i) => ({ i, root, bytes: i % 100 ? null : new Uint8Array(300).fill(1) }));
+    map = new Map(list.map((item) => [item.i, [item]]));
+    weak = new WeakMap(list.map((item) => [item, { twice: 2 * item.i }]));
+  }
+  // The new tree takes the place of any cell that was freed by mistake.
+  const isWhole = () => tree(15) && size(root) === 2 ** 14 - 1 && list.every((item, i) =>
+    map.get(i)[0] === item && weak.get(item).twice === 2 * i && (i % 100 || item.bytes[299] === 1));)";
+
+class SecondThread : public Pauses {
+ protected:
+  void SetUp() override {
+    cpu_set_t usable;
+    sched_getaffinity(0, sizeof usable, &usable);
+    if (CPU_COUNT(&usable) < 2) GTEST_SKIP() << "it needs two processors";
+  }
+  // Whether it comes in time is up to the system, so this stops once it has, in both kinds of collection.
+  bool helps(const Options& options, int most_rounds) {
+    shared_bytes_[0] = shared_bytes_[1] = 0;
+    const Runtime runtime(traced(options));
+    const Context context(runtime);
+    context.eval(kGraph);
+    for (int round = 0; round < most_rounds && (shared_bytes_[0] == 0 || shared_bytes_[1] == 0); ++round) {
+      context.eval("build()");
+      while (!runtime.collect_for(1ms)) {
+      }
+      EXPECT_EQ(run(context, "isWhole()"), "true");
+    }
+    return shared_bytes_[0] + shared_bytes_[1] > 0;
+  }
+};
+
+TEST_F(SecondThread, SharesBothKindsOfMarking) {
+  for (const auto target : {1ms, 0ms}) {
+    helps({.pause_target = target}, 1000);
+    EXPECT_GT(shared_bytes_[0], 0);
+    EXPECT_GT(shared_bytes_[1], 0);
+  }
+}
+
+TEST_F(SecondThread, IsNotUsedWithoutThreadsOrWhereRunsMustRepeat) {
+  EXPECT_FALSE(helps({.use_threads = false}, 3));
+  EXPECT_FALSE(helps({.eager = true}, 3));
+}
+
+TEST_F(SecondThread, IsNotUsedOnOneProcessorButComesAgainAfterAFork) {
+  if (kChildrenHaveNoThreads) GTEST_SKIP() << "there can be no threads after a fork";
+  ASSERT_TRUE(helps({}, 1000));
+  EXPECT_EQ(status_of_child([&] { return helps({}, 1000) && !HasFailure(); }), 0);
+  EXPECT_EQ(status_of_child([&] {
+              cpu_set_t one{};
+              CPU_SET(sched_getcpu(), &one);
+              return sched_setaffinity(0, sizeof one, &one) == 0 && !helps({}, 3) && !HasFailure();
+            }),
+            0);
 }
 
 TEST_F(Pauses, WithNoTargetEachCollectionIsOnePause) {

@@ -1,5 +1,10 @@
-#include <algorithm>
+#include <sys/mman.h>
 
+#include <algorithm>
+#include <set>
+#include <thread>
+
+#include "engine/base/pages.h"
 #include "engine/object/watches.h"
 #include "gc/block_space.h"
 #include "tests/unit/core/support.h"
@@ -135,6 +140,42 @@ TEST_F(Collector, KeepsAnEphemeronOnlyWithItsKey) {
   EXPECT_EQ(text("keys.length = 1; map.get(keys[0])[1].length"), "5000");
   heap_.collect_all();
   EXPECT_LT(heap_.used_bytes(), full / 4);
+}
+
+TEST_F(Collector, PutsWhatSurvivesInTheGapsThatEarlierSurvivorsLeft) {
+  constexpr size_t kRounds = 40;
+  constexpr size_t kSize = 200;
+  const RootedValue root(Value::cell(ValueArray::create(kRounds)));
+  std::set<uintptr_t> blocks;
+  for (size_t round = 0; round < kRounds; ++round) {
+    // Each round fills ten blocks, less the gaps that have closed, and only its last cell survives.
+    const Cell* last = nullptr;
+    for (size_t i = 0; i < 10 * (kBlockSize / kSize) - kRounds / 4 - round; ++i)
+      last = heap_.make<Bytes>(kSize);
+    root.value.as<ValueArray>()->set(round, Value::cell(last));
+    blocks.insert(reinterpret_cast<uintptr_t>(last) / kBlockSize);
+    heap_.collect_young();
+  }
+  EXPECT_LT(blocks.size(), kRounds / 4);
+}
+
+TEST(PageWarmer, TouchesThePageAheadOfAGrowingHeapAndNoneBeyondItsReach) {
+  if (!second_thread::can_help()) GTEST_SKIP() << "it needs two processors";
+  constexpr size_t kMebibyte = size_t{1} << 20;
+  Region region = Region::reserve(64 * kMebibyte);
+  const auto resident_after = [&](size_t top) {
+    std::vector<unsigned char> pages(4 * kMebibyte / page_size());
+    mincore(region.start + top, 4 * kMebibyte, pages.data());
+    return std::ranges::count_if(pages, [](unsigned char page) { return page & 1; }) * page_size();
+  };
+  {
+    PageWarmer warmer(region, 32 * kMebibyte);
+    for (const size_t top : {2 * kMebibyte, 30 * kMebibyte, 16 * kMebibyte}) warmer.stay_ahead_of(top);
+    while (resident_after(16 * kMebibyte) < 2 * kMebibyte) std::this_thread::yield();
+  }
+  EXPECT_EQ(resident_after(2 * kMebibyte), 0U);
+  EXPECT_EQ(resident_after(30 * kMebibyte), 0U);
+  region.release();
 }
 
 TEST(Collection, FreesDeadShapesAndCode) {

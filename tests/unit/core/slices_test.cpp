@@ -203,6 +203,25 @@ class Slices : public CoreTest {
   }
 };
 
+// The new shape may be marked by nothing else, whatever the value is.
+TEST(Barrier, RemembersAnOldObjectThatGainsANumber) {
+  for (const Tier tier : {Tier::kInterpreter, Tier::kTemplate, Tier::kOptimizing}) {
+    const Engine engine({.max_tier = tier, .eager = true, .stress_quick = true});
+    engine.eval(kHelpers);
+    for (const char* make : {"() => Object.create(null)",
+                             "() => Object.assign(Object.create(null), 'abcdefghi'.split('').reduce((o, key) "
+                             "=> ({ ...o, [key]: 1 }), {}))"}) {
+      engine.eval(std::string("var make = ") + make);
+      engine.eval("var add = warm(`return () => (o) => { o.added = 1; } // ${round++}`, make), old = make()");
+      const Cell* old = engine.eval("old").as<Cell>();
+      Heap::current().collect_young();
+      ASSERT_EQ(old->barrier_state, BarrierState::kOld);
+      engine.eval("add(old)");
+      EXPECT_EQ(old->barrier_state, BarrierState::kNone) << make << " in tier " << static_cast<int>(tier);
+    }
+  }
+}
+
 TEST_F(Slices, TakeALargeArrayOrTableInPieces) {
   const int for_the_realm = count_slices();
   for (const char* large : {"Array.from({length: 400000}, () => Object)",
