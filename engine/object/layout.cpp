@@ -19,6 +19,11 @@ constexpr uint8_t kMisfitsToExtend = 3;
 // ...and after this many the objects are taken to disagree, and are born boxed.
 constexpr uint8_t kMisfitsToGiveUp = 24;
 
+// So many objects of a new plan get a cell that any wider plan fits in. A program's long-lived objects tend
+// to come before its values have shown their range, as vectors of zeros do, and each that could not move
+// would give its sites one more shape for good.
+constexpr uint16_t kRoomyCount = 1000;
+
 uint32_t boxed_size(uint32_t slots) { return sizeof(Object) + std::min(slots, kMaxSlots) * sizeof(Value); }
 
 Storage storage_for(Value value) {
@@ -33,6 +38,12 @@ Storage widened(Storage storage, Value value) {
 }
 
 bool is_narrow(Storage storage) { return storage != Storage::kInline && storage != Storage::kDouble; }
+
+// One that belongs to no layout, and uses all of the object's cell.
+Shape* boxed_root_for(const Object* object) {
+  const uint32_t size = std::min<size_t>(Heap::current().size_of(object), kMaxInlineCellSize);
+  return Shape::root(object->prototype(), CellKind::kObject, sizeof(Object), size);
+}
 
 // An object's named properties, read out so that its cell can be laid out afresh.
 class Contents {
@@ -87,6 +98,8 @@ struct Layout::Plan {
   struct PlannedField {
     PropertyKey key;
     Storage storage;
+
+    bool operator==(const PlannedField&) const = default;
   };
 
   uint32_t cell_size() const {
@@ -167,7 +180,8 @@ void Layout::set_root(Shape* root, State new_state) {
   ++word;
   if (new_state != State::kSampling) {
     settled_shape = shape;
-    settled_size = round_cell_size(shape->inline_end);
+    settled_size = round_cell_size(root->is_packed() ? boxed_size(plan_->size() / 2) : shape->inline_end);
+    roomy_count_left_ = root->is_packed() ? kRoomyCount : 0;
     settled_header = Cell::header(shape->index(), static_cast<uint8_t>(Object::kKind),
                                   shape->is_packed() ? Object::kPacked : 0, 0);
   }
@@ -232,6 +246,12 @@ void Layout::settle() {
   }
 }
 
+void Layout::stop_being_roomy() {
+  roomy_count_left_ = 0;
+  settled_size = round_cell_size(birth_shape->inline_end);
+  ++word;
+}
+
 bool Layout::is_current(const Object* object) const {
   return object->shape()->root_shape.index() == birth_shape->root_shape.index();
 }
@@ -246,7 +266,11 @@ Object* Layout::instantiate() {
     if (sample_count_ < kSampleCount) return sample(Object::create(&*birth_shape));
     if (unsettled_count_++ == unsettled_count_limit_) settle();
   }
-  return Object::create(&*birth_shape);
+  if (is_roomy() && --roomy_count_left_ == 0) stop_being_roomy();
+  if (!is_roomy()) return Object::create(&*birth_shape);
+  auto* object = Heap::current().make<Object>(settled_size);
+  *object->at<uint64_t>(0) = settled_header;
+  return object;
 }
 
 Object* Layout::instantiate(const Value* values) {
@@ -315,38 +339,38 @@ void Layout::unpack(Object* object) {
   if (layout->is_current(object) && ++layout->misfit_count_ >= kMisfitsToGiveUp) {
     layout->settle_boxed(layout->plan_->size() / 2 + 2);
   }
-  const uint32_t size = std::min<size_t>(Heap::current().size_of(object), kMaxInlineCellSize);
-  Contents(object).rebuild(Shape::root(layout->prototype, CellKind::kObject, sizeof(Object), size));
+  Contents(object).rebuild(boxed_root_for(object));
 }
 
 void Layout::migrate(Object* object) {
   Shape* old_root = object->shape()->root_shape;
-  const Layout* layout = old_root->layout;
-  Shape* root = layout->birth_shape->root_shape;
-  if (root == old_root) return;
-  bool fits = Heap::current().size_of(object) >= root->inline_end;
-  if (fits) {
-    const Contents contents(object);
-    if (root->is_packed()) {
-      const Plan plan = layout->read_plan();
-      fits = object->element_mode() == ElementMode::kNone && contents.size() <= plan.fields.size();
-      for (size_t i = 0; fits && i < contents.size(); ++i) {
-        fits = plan.fields[i].key == contents.key(i) && !(contents.attributes(i) & kAccessor) &&
-               fits_storage(plan.fields[i].storage, contents.value(i));
-      }
-    }
-    if (fits) contents.rebuild(root);
+  Layout* layout = old_root->layout;
+  if (layout->is_current(object)) return;
+  const Contents contents(object);
+  const size_t room = Heap::current().size_of(object);
+  bool fits = room >= layout->birth_shape->inline_end;
+  if (fits && layout->state() == State::kPacked) {
+    const Plan plan = layout->read_plan();
+    Plan wider = plan;
+    fits = object->element_mode() == ElementMode::kNone && contents.size() <= plan.fields.size() &&
+           wider.absorb(contents) && wider.cell_size() <= room;
+    if (fits && wider.fields != plan.fields) layout->adopt(wider);
   }
-  // Objects that cannot move are better off as they are than boxed, so caches take their shapes again.
-  if (!fits) old_root->deprecated = false;
+  if (fits) return contents.rebuild(layout->birth_shape->root_shape);
+  // The old shapes stay deprecated, for the objects that can move.
+  if (!old_root->is_packed()) return contents.rebuild(boxed_root_for(object));
+  // Packed objects are better off as they are than boxed, so caches take their shapes again.
+  old_root->deprecated = false;
 }
 
 void Layout::trace(Marker& marker) {
   marker.mark_all(birth_shape, prototype, keys, fields, plan_);
-  if (!settled_shape && marker.is_full()) marker.add_cache(this);
+  if ((!settled_shape || is_roomy()) && marker.is_full()) marker.add_cache(this);
 }
 
 void Layout::sweep_weak(Marker& marker) {
+  // Template code counts nothing, and may never be replaced.
+  if (is_roomy()) stop_being_roomy();
   for (Ref<Object>& object : samples_) {
     if (marker.is_dead(object.index())) object = nullptr;
   }

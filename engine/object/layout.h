@@ -7,7 +7,8 @@
 // space: a packed object still gains its properties by ordinary transitions.
 //
 // A value that does not fit widens the plan. The old shapes are then deprecated, and a cache that meets one
-// moves the object to the new plan if its cell is large enough.
+// moves the object to the new plan if its cell is large enough. So at first a plan's cells are roomy: as
+// large as those of boxed objects.
 
 #include "engine/object/function.h"
 #include "engine/object/shape.h"
@@ -37,9 +38,10 @@ class Layout : public Cell {
                : nullptr;
   }
 
-  // Changes whenever birth_shape does.
+  // Changes whenever birth_shape or settled_size does.
   uint32_t generation() const { return word; }
   State state() const { return static_cast<State>(mode); }
+  bool is_roomy() const { return roomy_count_left_ > 0; }
   // Optimized code is about to rely on the shapes of the samples, and settling would throw that code away. So
   // the layout waits until it has made enough objects for packing to pay. A parser or a session never gets
   // that far.
@@ -89,6 +91,7 @@ class Layout : public Cell {
   void adopt(const Plan& new_plan);
   void settle_boxed(uint32_t slots);
   void settle();
+  void stop_being_roomy();
   Object* sample(Object* object);
   Plan read_plan() const;
   bool is_current(const Object* object) const;
@@ -101,6 +104,7 @@ class Layout : public Cell {
   // The objects that were made after the samples and before settling.
   uint16_t unsettled_count_ = 0;
   uint16_t unsettled_count_limit_ = 0;
+  uint16_t roomy_count_left_ = 0;
 };
 
 // Remembers the widest element mode that the arrays of one literal, or one call of `Array`, have needed.

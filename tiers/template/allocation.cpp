@@ -66,7 +66,7 @@ void emit_new_object(Emitter& a, Instruction& op) {
   a.pin(kObjectTag);
   // While this holds, the layout keeps the shape alive.
   a.jump_if(a.fixed(layout->word), kNotEqual, static_cast<int32_t>(layout->generation()), a.slow());
-  allocate<Object>(a, shape->inline_end, shape->index(), shape->is_packed() ? Object::kPacked : 0);
+  allocate<Object>(a, layout->settled_size, shape->index(), shape->is_packed() ? Object::kPacked : 0);
   for (uint16_t i = 0; i < literal.count; ++i) {
     const Property field = layout->literal_fields()[i];
     initialize(a, field.offset, static_cast<Register>(literal.first + i), field.storage);

@@ -95,7 +95,8 @@ Result<Value> create_receiver(Realm& realm, Value callee, Value new_target) {
   const auto* function = callee.as_object()->try_as<Function>();
   if (!function || function->code()->form == FunctionForm::kDerivedConstructor) return Value::hole();
   if (auto* target = new_target.as_object()->try_as<Function>()) {
-    if (const Layout* layout = Layout::if_current(target); layout && layout->settled_shape) [[likely]] {
+    if (const Layout* layout = Layout::if_current(target);
+        layout && layout->settled_shape && !layout->is_roomy()) [[likely]] {
       auto* object = Heap::current().make<Object>(layout->settled_size);
       *object->at<uint64_t>(0) = layout->settled_header;
       return object;

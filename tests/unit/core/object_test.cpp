@@ -35,7 +35,45 @@ TEST_F(Objects, AreBornPackedOnceTheirSamplesAgree) {
 
 TEST_F(Objects, ATreeNodeTakesSixteenBytes) {
   make_many("() => ({left: null, right: null})");
-  EXPECT_EQ(Heap::current().size_of(object("all[19]")), 16U);
+  Heap::current().collect_all();
+  EXPECT_EQ(Heap::current().size_of(object("make()")), 16U);
+}
+
+TEST(Layouts, StopMakingRoomyCellsInEveryTier) {
+  for (const Tier tier : {Tier::kInterpreter, Tier::kTemplate, Tier::kOptimizing}) {
+    const Engine engine({.max_tier = tier, .eager = true});
+    engine.eval(
+        "function Pair() { this.a = this.b = null; } var make = () => [new Pair, {c: null, d: null}]");
+    engine.eval("for (let i = 0; i < 1100; i++) make()");
+    if (tier == Tier::kTemplate) Heap::current().collect_all();
+    for (const char* made : {"make()[0]", "make()[1]"})
+      EXPECT_EQ(Heap::current().size_of(engine.object(made)), 16U);
+  }
+}
+
+TEST_F(Objects, ThoseThatCameBeforeTheirValuesWidenedShareTheLaterShape) {
+  eval("function Vector() { this.x = this.y = this.z = 0; this.tag = null; }");
+  for (const char* maker : {"() => ({x: 0, y: 0, z: 0, tag: null})", "() => new Vector"}) {
+    make_many(maker);
+    eval("for (const each of all) Object.assign(each, {x: 0.5, y: 1.5, z: 2.5, tag: 1})");
+    EXPECT_EQ(storage("all[19]", "z"), Storage::kDouble) << maker;
+    for (const char* early : {"all[0]", "all[12]", "all[19]"})
+      EXPECT_EQ(object(early)->shape(), object("make()")->shape()) << maker;
+  }
+}
+
+TEST_F(Objects, OneThatWasBornBoxedTeachesThePlanOrLeavesTheOthersFreeToMove) {
+  eval("function Point() { this.x = 1; } var first = new Point");
+  object("first")->shape()->root_shape->layout->postpone_settling();
+  eval(R"(var all = Array.from({length: 400}, () => new Point);
+          all[100].x = 0.5;
+          all[200].extra = 1;
+          for (let i = 0; i < 200; i++) new Point;)");
+  EXPECT_EQ(text("[all[200].x, all[200].extra, all[100].x, all[300].x]"), "1,1,0.5,1");
+  EXPECT_FALSE(object("all[200]")->shape()->is_packed());
+  EXPECT_EQ(storage("new Point", "x"), Storage::kDouble);
+  for (const char* moved : {"all[100]", "all[300]"})
+    EXPECT_EQ(object(moved)->shape(), object("new Point")->shape());
 }
 
 TEST_F(Objects, AValueThatDoesNotFitWidensThePlan) {
