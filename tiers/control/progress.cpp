@@ -62,6 +62,9 @@ void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, F
   if (guard.reason == Reason::kLoopEnded) {
     // The time inside was not counted, and an enclosing loop may now be worth compiling.
     tiers.heat += heat_needed(*optimized.code, optimized.entrance) / kEndedLoopShare;
+    // Or the function. The loop uses up each budget, so no call would report by itself.
+    if (tiers.heat >= heat_needed(*optimized.code, nullptr) && !std::exchange(tiers.awaits_call, true))
+      update_entry(*optimized.code);
     return;
   }
   if (guard.reason == Reason::kHot) return on_heat_check(optimized, frame);

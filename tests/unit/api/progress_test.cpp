@@ -57,6 +57,15 @@ TEST_F(Progress, TheOutermostLoopOfANest) {
       "number", 40);
 }
 
+TEST_F(Progress, AFunctionWhoseFirstCallWasLongAndTheRestAreShort) {
+  const Value total =
+      context_.eval("(n) => { let sum = 0; for (let i = 0; i < n; i++) sum ^= i; return sum; }");
+  total.call<int>(100000);
+  ASSERT_EQ(counts_["compile optimizing"], 1);
+  for (int i = 0; i < 100; ++i) EXPECT_EQ(total.call<int>(64), 0);
+  EXPECT_EQ(counts_["compile called-very-often"], 1);
+}
+
 TEST_F(Progress, ALoopThatCatchesInEachRound) {
   expect_optimized_at_the_end(
       "const fail = (i) => { throw i; }; let n = 0;"
