@@ -214,6 +214,9 @@ struct Graph {
   // Whether doubles come from typed arrays, whose NaNs must be made canonical before they reach the heap.
   bool reads_foreign_doubles = false;
   bool has_vectorizable_loop = false;
+  // The back end takes the Box and Unbox of a double as they are. Lowering would give them no branch, which
+  // suits only one that can vectorize, or make its own.
+  bool boxes_doubles_itself = false;
 };
 
 // Which argument of a DirectEntry a Parameter node is, if it is one.

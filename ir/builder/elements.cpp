@@ -99,6 +99,18 @@ Node* fit_typed(Builder& b, Node* value, ElementMode mode, uint8_t seen) {
   return select(b, compare(b, Condition::kLess, value, b.graph.int32(0)), b.graph.int32(0), value);
 }
 
+// What the cases of all dense modes begin with. Ahead of them it can leave a loop, and they then share it.
+void check_dense_bounds(Builder& b, Node* object, Node* index) {
+  Node* position = compute(b, Op::kSubtract, load_int32(b, object, field::kMode),
+                           b.graph.int32(std::countr_zero(kDenseModes)));
+  Node* is_dense =
+      guard(b, compare(b, Condition::kBelow, position, b.graph.int32(std::popcount(kDenseModes))),
+            Reason::kElementKind);
+  Node* used =
+      load_int32(b, load_cell(b, object, field::kElements, is_dense), field::kUsed, nullptr, kLengthRange);
+  guard(b, compare(b, Condition::kBelow, index, used), Reason::kOutOfBounds);
+}
+
 }  // namespace
 
 Node* dispatch_mode(Builder& b, Node* object, uint32_t modes, ModeBuilder build_case) {
@@ -252,6 +264,9 @@ Node* visit_get_element(Builder& b, const KeyedCache& cache) {
       !fixed->dense_element(index->constant_bits()).is_hole()) {
     return constant(b, fixed->dense_element(index->constant_bits()));
   }
+  if (const uint32_t modes = seen & ElementFeedback::kModes;
+      std::popcount(modes) > 1 && (modes & ~kDenseModes) == 0 && !may_miss)
+    check_dense_bounds(b, object, index);
   return dispatch_mode(b, object, seen & ElementFeedback::kModes, [&](ElementMode mode, Node* token) {
     if (is_dense(mode)) return read_dense(b, object, mode, index, may_miss, token);
     report_typed_read(b, object);

@@ -4,6 +4,7 @@
 
 #include "engine/vm/diagnostics/sampler.h"
 #include "ir/builder/calls.h"
+#include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
@@ -24,11 +25,24 @@ bool takes_own_samples(const FunctionCode& code) {
 
 void report_call(Builder& b, Node* callee, std::optional<size_t> argument_count) {
   if (!b.cursor.body().is_pure) return;
+  bool is_impure = true;
   if (argument_count) {
     FunctionCode* code = known_code(b, callee);
     if (code && code->bytecode && is_pure(*code)) return b.counters.note_pure_call(*code, *argument_count);
     // A builtin's frame lies within its caller's.
-    if (const auto* native = constant_as<NativeFunction>(callee); native && native->is_pure) return;
+    const auto* native = constant_as<NativeFunction>(callee);
+    if (native && native->is_pure) return;
+    is_impure = native || (code && code->bytecode);
+  }
+  // Code that makes such a call is seldom followed. Only a real call can start that, so the passes leave one
+  // of these guards between two.
+  if (is_impure && b.cursor.failures() == 0) {
+    Node* mark = emit(b, {.op = Op::kLoad,
+                          .rep = Rep::kWord,
+                          .inputs = {address(b, &runtime().observers.stack_mark)},
+                          .access = {0, Width::kWord, Place::kFlags}});
+    guard(b, compare(b, Condition::kEqual, mark, b.graph.word(0)), Reason::kFollowed);
+    return;
   }
   if_set(b, compare(b, Condition::kNotEqual, b.counters.stack_mark(), b.graph.word(0)), [&] {
     const uint32_t distance = b.cursor.body().depth - b.cursor.frame_offset(argument_count.value_or(0));

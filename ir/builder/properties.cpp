@@ -159,6 +159,18 @@ Node* fetch(Builder& b, const CacheEntry& entry, Name* name, Node* object, Node*
   TERCEL_UNREACHABLE();
 }
 
+// A known function's prototype, and the functions that a known object holds, are seldom replaced. Guessing
+// them lets `Parent.prototype.method.call(this)` be inlined. The hole if there is nothing to guess.
+Value usual_member(Builder& b, Node* base, const CacheEntry& entry, Name* name) {
+  Object* object = constant_object(base);
+  if (!object || object->shape() != entry.shape.get() || entry.action != CacheAction::kField ||
+      entry.storage == Storage::kBinding || !b.cursor.speculates() || b.cursor.failures() > 0)
+    return Value::hole();
+  const Value value = object->load({entry.offset, entry.storage});
+  const bool is_lasting = is_callable(value) || (is_callable(object) && name == names().prototype.as_name());
+  return is_lasting && value.is_object() ? value : Value::hole();
+}
+
 }  // namespace
 
 Type type_in(Storage storage) {
@@ -251,6 +263,8 @@ Node* read_property(Builder& b, const PropertyCache& cache, Node* base, Node* re
       if (!native || native->known != KnownBuiltin::kTypedArrayLength) report_call(b, value, std::nullopt);
       return call(b, {value, receiver ? receiver : object});
     }
+    if (const Value usual = usual_member(b, base, entry, name); !usual.is_hole())
+      return check_constant(b, value, usual, Reason::kCallee);
     // Guessing a number here too lets the cases meet as doubles, with no boxing.
     const bool expects_number = entry.steps().uses_own_field() && b.cursor.speculates() && widened &&
                                 widened->storage == Storage::kDouble &&

@@ -24,6 +24,12 @@ bool tests_for_script_type(const Node& guard, const Node* value) {
          guard.guard->reason == Reason::kType;
 }
 
+bool checks_constant_index(const Node& node) {
+  if (!node.is(Op::kGuard) || node.guard->reason != Reason::kOutOfBounds) return false;
+  const Node* test = node.inputs[0];
+  return test->is(Op::kCompare) && test->condition() == Condition::kBelow && test->inputs[0]->is_constant();
+}
+
 }  // namespace
 
 void remove_implied_guards(Graph& graph) {
@@ -34,15 +40,42 @@ void remove_implied_guards(Graph& graph) {
     for (Node* node : block.nodes) {
       if (node->is(Op::kGuard)) {
         if (last_guard && last_guard->checkpoint == node->checkpoint &&
-            tests_for_script_type(*node, kept_from_sentinel(*last_guard))) {
-          last_guard->op = Op::kAnchor;
-          last_guard->inputs.clear();
-          last_guard->checkpoint = nullptr;
-        }
+            tests_for_script_type(*node, kept_from_sentinel(*last_guard)))
+          make_anchor(*last_guard);
         last_guard = node;
       } else if (!node->is(Op::kHasType)) {
         last_guard = nullptr;
       }
+    }
+  }
+}
+
+void combine_bounds_checks(Graph& graph) {
+  if (graph.explains_exits) return;
+  for (Block& block : graph.blocks) {
+    absl::InlinedVector<Node*, 4> firsts;
+    for (size_t i = 0; i < block.nodes.size(); ++i) {
+      Node& node = *block.nodes[i];
+      // A call may throw, and then the later indexes are never used.
+      if (node.writes == kEverywhere) firsts.clear();
+      if (!checks_constant_index(node)) continue;
+      const Node& test = *node.inputs[0];
+      const auto first = std::ranges::find_if(firsts, [&](const Node* each) {
+        return each->inputs[0]->inputs[1] == test.inputs[1] &&
+               each->guard->moved_from == node.guard->moved_from;
+      });
+      if (first == firsts.end()) {
+        firsts.push_back(&node);
+        continue;
+      }
+      if (Node*& kept = (*first)->inputs[0];
+          test.inputs[0]->constant_bits() > kept->inputs[0]->constant_bits()) {
+        kept = graph.add(test);
+        kept->block = &block;
+        block.nodes.insert(std::ranges::find(block.nodes, *first), kept);
+        ++i;
+      }
+      make_anchor(node);
     }
   }
 }

@@ -75,15 +75,10 @@ class Lowering {
       remembered_ = {};
     }
     switch (node.op) {
-      case Op::kBox:
-        node.replacement =
-            node.detail == Detail(Integers::kStayDoubles) && node.inputs[0]->rep == Rep::kDouble
-                ? reinterpret(canonical(node.inputs[0]), Rep::kValue)
-                : box(node.inputs[0]);
-        return;
+      case Op::kBox: return visit_box(node);
       case Op::kBoxBigInt: node.replacement = box_bigint(node); return;
       case Op::kCallMaker: node.replacement = call_maker(node); return;
-      case Op::kUnbox: node.replacement = unbox(node); return;
+      case Op::kUnbox: return visit_unbox(node);
       case Op::kStringData: node.replacement = string_data(node); return;
       case Op::kAllocate: node.replacement = allocate(node); return;
       case Op::kStore: return store(node);
@@ -190,6 +185,26 @@ class Lowering {
     return node.type & kNullType
                ? select(has_type(boxed, kNullType), graph_.constant(Rep::kRef, node.type, 0), payload)
                : payload;
+  }
+
+  void visit_box(Node& node) {
+    Node*& value = node.inputs[0];
+    if (value->rep == Rep::kDouble && node.detail == Detail(Integers::kStayDoubles)) {
+      node.replacement = reinterpret(canonical(value), Rep::kValue);
+    } else if (value->rep == Rep::kDouble && graph_.boxes_doubles_itself) {
+      value = canonical(value);
+      place(&node);
+    } else {
+      node.replacement = box(value);
+    }
+  }
+
+  void visit_unbox(Node& node) {
+    if (node.rep == Rep::kDouble && node.inputs[0]->rep == Rep::kValue && graph_.boxes_doubles_itself) {
+      place(&node);
+    } else {
+      node.replacement = unbox(node);
+    }
   }
 
   // ---- Memory

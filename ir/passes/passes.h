@@ -34,6 +34,8 @@ void hoist_invariants(Graph& graph);
 void predicate_loops(Graph& graph);
 // Keeps a double that each iteration loads and then stores in a register, from one iteration to the next.
 void carry_stored_doubles(Graph& graph);
+// Of a block's checks of constant indexes against one length, keeps the first, for the greatest index.
+void combine_bounds_checks(Graph& graph);
 // Removes a store that a later one in its block overwrites, if nothing between them can see it.
 void remove_dead_stores(Graph& graph);
 // Removes the check that a value is not the hole or the exception sentinel, if a test of its type comes next.
@@ -47,6 +49,13 @@ inline Node* append(Block* block, Node* node) {
   node->block = block;
   block->nodes.insert(block->nodes.end() - 1, node);
   return node;
+}
+
+// For a guard that is known to hold. What depends on it still may not move above this place.
+inline void make_anchor(Node& guard) {
+  guard.op = Op::kAnchor;
+  guard.inputs.clear();
+  guard.checkpoint = nullptr;
 }
 
 inline bool is_invariant(const Node* node, const Loop& loop) {

@@ -109,10 +109,11 @@ std::span<const Pass> optimizing_passes() {
 #define PASS(function) {#function, function}
 #define LOOP_PASS(function) {#function, function, true}
   static constexpr Pass kPasses[] = {
-      PASS(analyze_flow),         LOOP_PASS(remove_trivial_phis), PASS(number_values),
-      PASS(unbox_checkpoints),    LOOP_PASS(remove_dead_nodes),   LOOP_PASS(hoist_invariants),
-      LOOP_PASS(predicate_loops), LOOP_PASS(number_values),       LOOP_PASS(carry_stored_doubles),
-      PASS(remove_dead_stores),   PASS(remove_implied_guards),    PASS(remove_dead_nodes)};
+      PASS(analyze_flow),          LOOP_PASS(remove_trivial_phis), PASS(number_values),
+      PASS(unbox_checkpoints),     LOOP_PASS(remove_dead_nodes),   LOOP_PASS(hoist_invariants),
+      LOOP_PASS(predicate_loops),  LOOP_PASS(number_values),       LOOP_PASS(carry_stored_doubles),
+      PASS(combine_bounds_checks), PASS(remove_dead_stores),       PASS(remove_implied_guards),
+      PASS(remove_dead_nodes)};
 #undef LOOP_PASS
 #undef PASS
   return kPasses;

@@ -143,9 +143,7 @@ class Predication {
                     compare(Condition::kLessEqual, graph_.word(0), word_op(Op::kAdd, first(), *offset)),
                     compare(Condition::kLess, word_op(Op::kAdd, last(), *offset), widen(length))));
     if (index->has(kExits) && body_->dominates(index->block)) make_unchecked(index);
-    guard.op = Op::kAnchor;
-    guard.inputs.clear();
-    guard.checkpoint = nullptr;
+    make_anchor(guard);
     return true;
   }
 

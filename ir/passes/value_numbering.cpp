@@ -120,10 +120,7 @@ class ValueNumbering {
       guard.replacement = known;
       return;
     }
-    // What depends on it still may not move above the branch or store that makes it hold.
-    guard.op = Op::kAnchor;
-    guard.inputs.clear();
-    guard.checkpoint = nullptr;
+    make_anchor(guard);
   }
 
   void visit(Node& node) {

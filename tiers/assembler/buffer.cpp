@@ -37,7 +37,10 @@ Label MacroAssembler::new_label() { return {buffer_.emitter->newLabel().id()}; }
 
 void MacroAssembler::bind(Label label) { buffer_.emitter->bind(encode(label)); }
 
-void MacroAssembler::align_loop() { buffer_.emitter->align(asmjit::AlignMode::kCode, 16); }
+void MacroAssembler::align_loop() {
+  buffer_.emitter->addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign);
+  buffer_.emitter->align(asmjit::AlignMode::kCode, 16);
+}
 
 Address MacroAssembler::pooled(uint64_t bits) {
   Label& label = buffer_.pooled_words[bits];

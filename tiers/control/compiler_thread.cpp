@@ -64,6 +64,7 @@ class Compiler {
     if (backend_ && !job.is_cancelled) {
       ir::optimize(job.built->graph);
       if (job.lists_graph) job.listing = ir::print_graph(job.built->graph);
+      job.built->graph.boxes_doubles_itself = job.gear == Gear::kQuick;
       ir::lower(job.built->graph);
       job.options.has_wrapping_conversion = masm::has_wrapping_conversion();
       job.result = backend_->compile(job.built->graph, job.options, job.listing);

@@ -196,7 +196,29 @@ Node* Flow::merge(std::vector<Path> paths) {
     merged.block->predecessors.push_back(path.block);
   }
   path_ = std::move(merged);
+  last_merge_ = {path_.block, path_.checkpoint};
   return result ? result : undefined(b_);
+}
+
+bool Flow::is_just_merged(const Node* value) const {
+  return value->is(Op::kPhi) && value->block == path_.block && path_.block == last_merge_.block &&
+         path_.checkpoint && path_.checkpoint == last_merge_.checkpoint;
+}
+
+Node* Flow::narrow_on_each_path(Node* phi, Type type, absl::FunctionRef<Node*(Node*)> narrow) {
+  Block* const merged = phi->block;
+  Inputs inputs;
+  for (size_t i = 0; i < phi->inputs.size(); ++i) {
+    path_.block = merged->predecessors[i];
+    Node* const jump = path_.block->nodes.back();
+    path_.block->nodes.pop_back();
+    inputs.push_back(narrow(phi->inputs[i]));
+    append(jump);
+  }
+  path_.block = merged;
+  Node* narrowed = b_.graph.add(
+      {.op = Op::kPhi, .rep = rep_for(type), .type = type, .inputs = std::move(inputs), .block = merged});
+  return *merged->nodes.insert(merged->nodes.begin(), narrowed);
 }
 
 // A phi needs real objects. Making one may change what other values stand for, so this repeats.

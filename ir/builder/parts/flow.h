@@ -45,6 +45,11 @@ class Flow {
   void swap(Path& other) { std::swap(path_, other); }
   // Goes on from all these paths, and gives their result.
   Node* merge(std::vector<Path> paths);
+  // Whether the value is a phi of the last merge, and nothing has had a side effect since before its paths
+  // split. A guard on the value may then be made on each of them instead.
+  bool is_just_merged(const Node* value) const;
+  // For such a phi: adds `narrow(input)` to the end of each path, and gives a phi of the results.
+  Node* narrow_on_each_path(Node* phi, Type type, absl::FunctionRef<Node*(Node*)> narrow);
 
   // These two are for targets in the present function.
   void wait_at(const Instruction* target, Path path);
@@ -66,6 +71,10 @@ class Flow {
 
   Builder& b_;
   Path& path_;
+  struct {
+    const Block* block = nullptr;
+    const Node* checkpoint = nullptr;
+  } last_merge_;
   // By Body::level and target.
   absl::flat_hash_map<std::pair<uint32_t, const Instruction*>, std::vector<Path>> waiting_;
 };

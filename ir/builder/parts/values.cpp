@@ -42,6 +42,22 @@ double magnitude(const Node* node, int depth) {
   return unchecked(node->op) == Op::kMultiply ? left * right : left + right;
 }
 
+// The cases of a polymorphic read, or of an inlined call, may give a value in different forms. Checking it
+// before they meet spares those that have it unboxed both the boxing and the check.
+Node* check_before_merge(Builder& b, Node* value, Type type, Reason reason) {
+  const auto is_unboxed = [&](const Node* input) {
+    return input->is(Op::kBox) && is_within(input->type & ~kNullType, type);
+  };
+  if (rep_for(type) == Rep::kValue || value->rep != Rep::kValue || !b.flow.is_just_merged(value) ||
+      std::ranges::none_of(value->inputs, is_unboxed))
+    return nullptr;
+  Node* narrowed = b.flow.narrow_on_each_path(
+      value, rep_for(type) == Rep::kDouble ? kNumberType : type,
+      [&](Node* input) { return unbox(b, input, type, guard(b, has_type(b, input, type), reason, type)); });
+  b.registers.refine(value, narrowed->rep == Rep::kDouble ? box(b, narrowed) : narrowed);
+  return narrowed;
+}
+
 }  // namespace
 
 Node* box(Builder& b, Node* value) {
@@ -79,6 +95,7 @@ Node* unbox(Builder& b, Node* value, Type type, Node* token) {
 
 Node* check(Builder& b, Node* value, Type type, Reason reason) {
   if (is_within(value->type, type)) return rep_for(type) == Rep::kValue ? value : unbox(b, value, type);
+  if (Node* narrowed = check_before_merge(b, value, type, reason)) return narrowed;
   Node* token = guard(b, has_type(b, value, type), reason, type);
   if (rep_for(type) == Rep::kValue) return value;
   Node* narrowed = unbox(b, value, type, token);

@@ -68,3 +68,13 @@ test("a host function", () => {
 test("a shared buffer", () => {
   checkGuard("let bytes = new Uint8Array([1])", "bytes[0]", "(bytes = new Uint8Array(new SharedArrayBuffer(1)))[0] = 1;", 0);
 });
+
+test("a helper that was optimized while no table was open still reports its impure call", () => {
+  const counter = { calls: 0 };
+  const count = (o) => { o.calls++; };
+  const leaf = (n) => { count(counter); return n; };
+  const fib = (n) => (n < 2 ? leaf(n) : fib(n - 1) + fib(n - 2));
+  for (let i = 0; i < 100; i++) leaf(i);
+  counter.calls = 0;
+  assertEqual([fib(18), counter.calls], [2584, 4181]);
+});

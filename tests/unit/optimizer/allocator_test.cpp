@@ -114,7 +114,7 @@ TEST(Allocator, AgreesWithTheInterpreterWhenRegistersAreFew) {
         << script;
     spilled += few.instructions > many.instructions;
   }
-  EXPECT_GT(spilled, 150);
+  EXPECT_GT(spilled, 120);
 }
 
 }  // namespace

@@ -58,6 +58,36 @@ TEST(Ir, SharesGuardsAndLoads) {
   EXPECT_EQ(graph.count("Load field"), 1) << graph;
 }
 
+TEST(Ir, ChecksConstantIndexesOnce) {
+  const Listing graph =
+      graph_of("function f(m) { return m[1] * m[7] + m[3] * m[4]; }", "f(Array(8).fill(0.5))");
+  EXPECT_EQ(graph.count("(out-of-bounds"), 1) << graph;
+}
+
+TEST(Ir, ChecksAValueBeforeItsCasesMeet) {
+  const Listing graph =
+      graph_of("function f(a, n) { let sum = 0; for (let i = 0; i < n; i++) sum ^= a[i]; return sum; }",
+               "f(i & 1 ? [1, 2] : [1, 2, null], 2)");
+  EXPECT_EQ(graph.in_loops("Box") + graph.in_loops("value = Phi"), 0) << graph;
+  EXPECT_EQ(graph.in_loops("Load elements") + graph.in_loops("Load used"), 0) << graph;
+  EXPECT_EQ(graph.in_loops("Load dense"), 2) << graph;
+}
+
+TEST(Ir, InlinesWhatAKnownFunctionHolds) {
+  const Listing graph =
+      graph_of(R"(function Parent() {} function f(o) { return f.parent.prototype.size.call(o); }
+                                    Parent.prototype.size = function () { return this.n; }; f.parent = Parent)",
+               "f({n: i})");
+  EXPECT_EQ(graph.count("Call"), 0) << graph;
+}
+
+TEST(Ir, AsksOnceWhetherImpureCallsAreFollowed) {
+  const Listing graph =
+      graph_of("function bump(o) { o.n++; } function f(o) { bump(o); bump(o); bump(o); }", "f({n: i})");
+  EXPECT_EQ(graph.count("CallHelper"), 0) << graph;
+  EXPECT_EQ(graph.count("(followed"), 1) << graph;
+}
+
 TEST(Ir, LoadsAgainAfterAStoreThatMayAlias) {
   EXPECT_EQ(graph_of("function f(p, q) { const a = p.x; q.x = 1; return a + p.x; }", "f({x: i}, {x: 1})")
                 .count("Load field"),

@@ -93,6 +93,7 @@ void Emitter::emit_block(const Block* block, const Block* next) {
     registers_.begin_node(*node, position);
     node->has(ir::kEnds) ? emit_terminator(*node, next) : emit(*node);
     registers_.end_node();
+    previous_ = node;
   }
 }
 
@@ -112,6 +113,8 @@ void Emitter::emit(const Node& node) {
     case Op::kConvert:
     case Op::kConvertUnsigned: return emit_convert(node);
     case Op::kWrapToInt32: return emit_wrap(node);
+    case Op::kBox: return emit_box_double(node);
+    case Op::kUnbox: return emit_unbox_double(node);
     case Op::kReinterpret: return emit_reinterpret(node);
     case Op::kLoad:
     case Op::kAddressOf: return emit_load(node);

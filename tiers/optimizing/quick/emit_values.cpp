@@ -195,4 +195,46 @@ void Emitter::emit_wrap(const Node& node) {
   masm_.jump(done);
 }
 
+void Emitter::emit_box_double(const Node& node) {
+  // No int32 needs these bits of a double, and nearly every fraction does.
+  constexpr int32_t kLowBits = (1 << 22) - 1;
+  const FloatReg number = registers_.use_float(node.inputs[0]);
+  const Reg result = registers_.define().general();
+  const Label may_be_int32 = masm_.new_label();
+  const Label done = masm_.new_label();
+  masm_.move(result, number);
+  masm_.jump_if_none(result.narrow(), kLowBits, may_be_int32);
+  masm_.bind(done);
+
+  const OutOfLine cold(masm_, may_be_int32);
+  masm_.truncate(kScratch.narrow(), number);
+  masm_.convert_to_double(kFloatScratch, kScratch.narrow());
+  masm_.move(kSecondScratch, kFloatScratch);
+  masm_.jump_if(kSecondScratch, Condition::kNotEqual, result, done);
+  masm_.move(result, static_cast<int64_t>(Value::int32(0).bits()));
+  masm_.bit_or(result, kScratch);
+  masm_.jump(done);
+}
+
+void Emitter::emit_unbox_double(const Node& node) {
+  const Reg boxed = registers_.use(node.inputs[0]);
+  const FloatReg result = registers_.define().float_reg();
+  // The guard that has shown it to be a number has left the same comparison in the flags.
+  const Node* test = previous_ && previous_->is(Op::kGuard) ? previous_->inputs[0] : nullptr;
+  if (!test || !test->is(Op::kHasType) || test->tested_type() != ir::kNumberType ||
+      test->inputs[0] != node.inputs[0]) {
+    masm_.load_high_half(kScratch, boxed);
+    masm_.compare(kScratch.narrow(), static_cast<int32_t>(kInt32Tag));
+  }
+  const Label is_int32 = masm_.new_label();
+  const Label done = masm_.new_label();
+  masm_.jump_if(Condition::kEqual, is_int32);
+  masm_.move(result, boxed);
+  masm_.bind(done);
+
+  const OutOfLine cold(masm_, is_int32);
+  masm_.convert_to_double(result, boxed.narrow());
+  masm_.jump(done);
+}
+
 }  // namespace tercel::quick

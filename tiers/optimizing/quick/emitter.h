@@ -69,6 +69,8 @@ class Emitter {
   void emit_convert(const Node& node);
   void emit_reinterpret(const Node& node);
   void emit_wrap(const Node& node);
+  void emit_box_double(const Node& node);
+  void emit_unbox_double(const Node& node);
 
   // emit_memory.cpp
   Address absolute(uintptr_t address);
@@ -89,7 +91,8 @@ class Emitter {
   std::vector<Label> exits_;
   std::vector<std::pair<uintptr_t, Label>> stubs_;
   std::vector<Location> held_;
-  uint32_t line_ = 0;  // For the listing, and for the marks.
+  const Node* previous_ = nullptr;  // The last node that was emitted.
+  uint32_t line_ = 0;               // For the listing, and for the marks.
   masm::PositionMarks<uint32_t> marks_;
 };
 
