@@ -165,7 +165,7 @@ typedef struct tercel_options {
   bool memoize;
   // Lets scripts compile text, with `eval` and the Function constructors.
   bool allow_eval;
-  // Lets the optimizing tier compile on a background thread.
+  // Lets the optimizing tier compile on a background thread, and another help the collector.
   bool use_threads;
   uint32_t stress;
   uint32_t trace;
