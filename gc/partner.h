@@ -25,7 +25,7 @@ class Partner final : second_thread::Task {
       : marker_(marker), trace_(trace), units_to_offer_(may_use_thread ? kUnitsBetweenOffers : INT64_MAX) {}
   Partner(const Partner&) = delete;
   Partner& operator=(const Partner&) = delete;
-  ~Partner() { take_back(); }
+  ~Partner();
 
   // Counts the work of the script's thread, and now and then shares what is pending.
   void note_work(size_t units) {
@@ -38,6 +38,7 @@ class Partner final : second_thread::Task {
  private:
   static constexpr int64_t kUnitsBetweenOffers = 256;
 
+  bool is_worth_waking() const;
   void offer_half();
   void run() override;
 
@@ -46,7 +47,8 @@ class Partner final : second_thread::Task {
   int64_t units_to_offer_;
   int64_t interval_ = kUnitsBetweenOffers;
   int64_t units_with_surplus_ = 0;
-  bool is_known_to_help_ = false;
+  std::optional<size_t> traced_at_wake_;
+  size_t shared_bytes_ = 0;
   char* base_ = heap_base;
   // The second thread reads or writes these all the time, so they keep to cache lines of their own.
   alignas(128) std::atomic<bool> must_stop_ = false;
