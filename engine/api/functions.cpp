@@ -141,6 +141,98 @@ NativeFunction* create_host_function(Realm& realm, NativeBody body, const char* 
   return function;
 }
 
+// It reads the arguments straight into the callee's frame. The handles keep all that it holds alive.
+[[gnu::noinline, gnu::flatten]] tercel_status call_from_anywhere(tercel_context* context,
+                                                                 tercel_value function, tercel_value receiver,
+                                                                 const tercel_value* arguments, size_t count,
+                                                                 tercel_value* result) {
+  HostContext& entered = HostContext::of(context);
+  Embedding& embedding = entered.embedding;
+  const ApiCall scope(embedding, &entered);
+  const auto run = [&]() -> Result<void> {
+    TRY(embedding.check_start());
+    Realm& realm = *entered.realm();
+    const Value callee = TRY(embedding.read(realm, function));
+    if (!is_callable(callee)) [[unlikely]]
+      TRY(require_callable(realm, callee));
+    Frame* frame = TRY(push_frame(count));
+    frame->callee = callee;
+    frame->receiver = TRY(embedding.read(realm, receiver));
+    for (size_t i = 0; i < count; ++i) frame->arguments()[i] = TRY(embedding.read(realm, arguments[i]));
+    const Value value = TRY(run_frame(frame, {}));
+    TRY(embedding.check_memory());
+    embedding.write(value, result);
+    return {};
+  };
+  return run().threw() ? embedding.catch_failure() : TERCEL_OK;
+}
+
+// False unless the handle is a value for scripts, and of this context.
+[[gnu::always_inline]] inline bool read_own(HostContext& context, tercel_value handle, Value& value) {
+  value = Handles::decode(handle);
+  if (value.is_number()) [[likely]]
+    return true;
+  const Handles::Entry* entry = context.embedding.handles.find(handle);
+  if (!entry) return Handles::is_immediate(handle);
+  value = entry->value;
+  return entry->context == context.id && !value.is_hole() && value.tag() != kCellTag;
+}
+
+// These two do the same for the usual call, which is the outermost and so has no state to put aside. The
+// first changes nothing, and gives null for any other call. A request to stop fails its check of the stack.
+[[gnu::always_inline]] inline Frame* build_outermost_frame(Runtime& engine, HostContext& context,
+                                                           tercel_value function, tercel_value receiver,
+                                                           const tercel_value* arguments, size_t count) {
+  Embedding& embedding = context.embedding;
+  if (embedding.call_depth != 0 || embedding.is_short_of_memory || engine.has_stale_stack ||
+      !context.is_working() || engine.observers.follow_pure_code())
+    return nullptr;
+  const Handles::Entry* callee = embedding.handles.find(function);
+  if (!callee || callee->context != context.id || !is_callable(callee->value)) return nullptr;
+  auto* frame = reinterpret_cast<Frame*>(reinterpret_cast<uintptr_t>(engine.stack_end()) - sizeof(Frame) -
+                                         count * sizeof(Value));
+  if (!engine.has_stack_for(frame)) return nullptr;
+  frame->caller_distance = 0;
+  frame->argument_count = count;
+  frame->new_target = frame->receiver = {};
+  frame->callee = callee->value;
+  if (receiver.opaque != 0 && !read_own(context, receiver, frame->receiver)) return nullptr;
+  for (size_t i = 0; i < count; ++i) {
+    if (!read_own(context, arguments[i], frame->arguments()[i])) return nullptr;
+  }
+  return frame;
+}
+
+[[gnu::always_inline]] inline tercel_status run_outermost_frame(Runtime& engine, HostContext& context,
+                                                                Frame* frame, tercel_value* result) {
+  Embedding& embedding = context.embedding;
+  const char in_this_frame{};
+  engine.heap.set_stack_origin(&in_this_frame);
+  context.retain();
+  embedding.call_depth = 1;
+  embedding.caller = embedding.running = &context;
+  engine.host_realm = context.realm();
+  JobQueue* const idle_jobs = std::exchange(engine.jobs, &context.jobs);
+
+  const Value value =
+      frame->callee.as<Callable>()->executable->entry(frame, engine.heap.base(), frame->argument_count);
+  engine.top_frame = nullptr;
+  tercel_status status = TERCEL_OK;
+  if (value.is_exception() || embedding.check_memory().threw()) [[unlikely]] {
+    status = embedding.catch_failure();
+  } else {
+    embedding.write(value, result);
+  }
+
+  embedding.call_depth = 0;
+  embedding.caller = embedding.running = nullptr;
+  engine.host_realm = nullptr;
+  engine.jobs = idle_jobs;
+  engine.kept_objects = {};
+  context.release();
+  return status;
+}
+
 static_assert(TERCEL_RESULT_OBJECT == static_cast<int>(DirectCall::Result::kObject) &&
               TERCEL_RESULT_BOOLEAN == static_cast<int>(DirectCall::Result::kBoolean) &&
               TERCEL_FIELD_INT32 == static_cast<int>(DirectCall::Field::kInt32) &&
@@ -204,30 +296,22 @@ tercel_value tercel_new_constructor(tercel_context* context, const char* name, u
   });
 }
 
-[[gnu::flatten]] tercel_status tercel_call(tercel_context* context, tercel_value function,
-                                           tercel_value receiver, const tercel_value* arguments, size_t count,
-                                           tercel_value* result) {
-  // Hosts call this the most, so it does without `produce` and a frame of its own, and reads the arguments
-  // straight into the callee's. The handles keep all that it holds alive.
+// Hosts call this the most.
+tercel_status tercel_call(tercel_context* context, tercel_value function, tercel_value receiver,
+                          const tercel_value* arguments, size_t count, tercel_value* result) {
+  const FloatMode::Reading reading;
   HostContext& entered = HostContext::of(context);
   Embedding& embedding = entered.embedding;
-  const ApiCall scope(embedding, &entered);
-  const auto run = [&]() -> Result<void> {
-    TRY(embedding.check_start());
-    Realm& realm = *entered.realm();
-    const Value callee = TRY(embedding.read(realm, function));
-    if (!is_callable(callee)) [[unlikely]]
-      TRY(require_callable(realm, callee));
-    Frame* frame = TRY(push_frame(count));
-    frame->callee = callee;
-    frame->receiver = TRY(embedding.read(realm, receiver));
-    for (size_t i = 0; i < count; ++i) frame->arguments()[i] = TRY(embedding.read(realm, arguments[i]));
-    const Value value = TRY(run_frame(frame, {}));
-    TRY(embedding.check_memory());
-    embedding.write(value, result);
-    return {};
-  };
-  return run().threw() ? embedding.catch_failure() : TERCEL_OK;
+  Runtime& engine = embedding.engine;
+  {
+    const Runtime::Entered scope(engine);
+    if (Frame* frame = build_outermost_frame(engine, entered, function, receiver, arguments, count))
+        [[likely]] {
+      const FloatMode::ForEngine float_mode(reading);
+      return run_outermost_frame(engine, entered, frame, result);
+    }
+  }
+  return call_from_anywhere(context, function, receiver, arguments, count, result);
 }
 
 tercel_status tercel_construct(tercel_context* context, tercel_value constructor,

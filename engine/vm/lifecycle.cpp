@@ -16,12 +16,9 @@ namespace tercel {
 
 namespace {
 
-// A call writes its frame before it checks the limit. This is room for the largest one, padding included.
-constexpr size_t kStackSlack = size_t{1} << 20;
-
 // The megamorphic cache lies above the VM stack, so that its pages too cost nothing until they are touched.
 size_t mapping_size(const RuntimeOptions& options) {
-  return kStackSlack + options.stack_bytes + sizeof(MegamorphicCache);
+  return Runtime::kStackSlack + options.stack_bytes + sizeof(MegamorphicCache);
 }
 
 Executable* create_executable(Entry entry) {

@@ -20,26 +20,30 @@ void* cast_to_base(const void* type, void* data, const void* base) {
   return runtime().host->cast_to_base(type, data, base);
 }
 
-// The frame's arguments are the operands, and then the place for the result. Hot loops come here, so this is
-// Runtime::call_back with a quicker care for the floating-point mode.
-[[gnu::noinline]] int32_t call_directly(const DirectCall& call, void* context, Frame* frame) {
+using HostFunction = decltype(DirectCall::function);
+
+// Hot loops come here, so this is Runtime::call_back with a quicker care for the floating-point mode. The
+// first four parameters are already where the function takes them.
+[[gnu::noinline]] int32_t call_directly(void* context, void* data, const Operand* operands, Operand* result,
+                                        HostFunction function, Runtime& engine) {
   __builtin_unwind_init();
-  Runtime& engine = runtime();
-  auto* operands = reinterpret_cast<Operand*>(frame->arguments());
   int32_t failure = 0;
   if (FloatMode::is_default_in_host()) [[likely]] {
     const Runtime::Callback callback(engine, __builtin_frame_address(0));
-    failure = call.function(context, call.data, operands, operands + call.count);
+    failure = function(context, data, operands, result);
     FloatMode::keep_default();
   } else {
-    failure = engine.call_back(call.function, context, call.data, operands, operands + call.count);
+    failure = engine.call_back(function, context, data, operands, result);
   }
-  return engine.is_stopping() ? 1 : failure;
+  // Any failure will do, since a stop comes before it.
+  return failure | engine.is_stopping();
 }
 
-int32_t call_directly_sampled(const DirectCall& call, void* context, Frame* frame) {
+int32_t call_directly_sampled(void* context, void* data, const Operand* operands, Operand* result,
+                              HostFunction function, Runtime& engine) {
+  Frame* const frame = engine.top_frame;
   poll_before_native();
-  const int32_t failure = call_directly(call, context, frame);
+  const int32_t failure = call_directly(context, data, operands, result, function, engine);
   poll_after_native(frame);
   return failure;
 }
@@ -114,11 +118,17 @@ Node* call_with_numbers(Builder& b, const NativeFunction& function, const Direct
     emit(b, {.op = Op::kStore, .inputs = {operands[i], frame}, .access = slot_of(i, width)});
   }
   publish_native(b, frame, call.count + 1);
+  // The frame's arguments are the operands, and then the place for the result.
+  const auto address_of = [&](size_t index) {
+    return compute(b, Op::kAdd, frame, b.graph.word(slot_of(index, Width::kWord).offset));
+  };
   Node* failure =
       emit(b, {.op = Op::kCallHelper,
                .rep = Rep::kInt32,
                .type = kInt32Type,
-               .inputs = {address(b, &call), address(b, function.realm->host_context), frame},
+               .inputs = {address(b, function.realm->host_context), address(b, call.data), address_of(0),
+                          address_of(call.count), address(b, std::bit_cast<const void*>(call.function)),
+                          address(b, &runtime())},
                .detail = callee_of(runtime().options.is_sampled ? call_directly_sampled : call_directly),
                .writes = kEverywhere});
   Path succeeded =
