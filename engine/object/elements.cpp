@@ -83,7 +83,8 @@ Result<void> make_dense_if_full_enough(Object* object) {
 }  // namespace
 
 Result<Elements*> Elements::create(ElementMode mode, uint32_t capacity) {
-  const size_t size = kDataOffset + size_t{capacity} * element_size(mode);
+  const size_t size =
+      kDataOffset + size_t{capacity} * (mode == ElementMode::kInt32 ? sizeof(int32_t) : sizeof(Value));
   auto* elements = capacity <= kMaxCapacity ? Heap::current().try_make<Elements>(size, false) : nullptr;
   if (!elements) return object_runtime().stop(StopReason::kMemoryLimit);
   elements->word = capacity;

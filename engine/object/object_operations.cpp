@@ -29,6 +29,21 @@ Result<void> restrict_ordinary(Object* object, IntegrityLevel level) {
   return {};
 }
 
+[[gnu::noinline]] Value list_enumerable_keys(Object* object) {
+  Shape* shape = complete_shape(object);
+  if (shape->enumerable_keys.is_undefined()) {
+    ValueVector keys;
+    for (const PropertyTable::Entry& entry : shape->properties()->entries()) {
+      if (entry.state == PropertyTable::Entry::State::kName && (entry.property.attributes & kEnumerable) &&
+          entry.key().is_string()) {
+        keys.push_back(entry.key().pack());
+      }
+    }
+    shape->enumerable_keys.set(shape, List::create(keys).value());
+  }
+  return shape->enumerable_keys.get();
+}
+
 }  // namespace
 
 Result<Value> Object::get(Realm& realm, PropertyKey key) { return get(realm, key, this); }
@@ -120,18 +135,9 @@ Result<bool> Object::test_integrity_level(Realm& realm, IntegrityLevel level) {
 Value cached_enumerable_keys(Object* object) {
   const ElementMode mode = object->element_mode();
   if (mode != ElementMode::kNone && !(is_dense(mode) && object->elements->used == 0)) return Value::hole();
-  Shape* shape = complete_shape(object);
-  if (shape->enumerable_keys.is_undefined()) {
-    ValueVector keys;
-    for (const PropertyTable::Entry& entry : shape->properties()->entries()) {
-      if (entry.state == PropertyTable::Entry::State::kName && (entry.property.attributes & kEnumerable) &&
-          entry.key().is_string()) {
-        keys.push_back(entry.key().pack());
-      }
-    }
-    shape->enumerable_keys.set(shape, List::create(keys).value());
-  }
-  return shape->enumerable_keys.get();
+  const Shape* shape = object->shape();
+  const bool is_listed = !shape->enumerable_keys.is_undefined() && !(shape->flags & Shape::kLazyFunction);
+  return is_listed ? shape->enumerable_keys.get() : list_enumerable_keys(object);
 }
 
 Object* clone_by_shape(Realm& realm, const Object* source) {
@@ -157,23 +163,6 @@ Result<void> copy_data_properties(Realm& realm, Object* target, Value source, Va
   const auto is_excluded = [&](PropertyKey key) {
     return std::find(excluded.begin(), excluded.end(), key.pack()) != excluded.end();
   };
-
-  if (from->element_mode() == ElementMode::kNone &&
-      !(complete_shape(from)->flags & (Shape::kHasAccessors | Shape::kGlobal)) && from != target) {
-    // No code can run, so the shape's table can be read in order; but strings come before symbols only in the
-    // listing of keys, where the target sorts them again.
-    PropertyTable* table = from->shape()->properties();
-    const size_t count = table->entries().size();
-    for (size_t i = 0; i < count; ++i) {
-      TRY(object_runtime().poll());
-      const PropertyTable::Entry entry = table->entries()[i];
-      if (entry.state != PropertyTable::Entry::State::kName || !(entry.property.attributes & kEnumerable))
-        continue;
-      if (entry.key().is_private() || is_excluded(entry.key())) continue;
-      TRY(target->create_data_property_or_throw(realm, entry.key(), from->load(entry.property)));
-    }
-    return {};
-  }
 
   ValueVector keys;
   TRY(from->own_keys(realm, keys));

@@ -1,6 +1,7 @@
 #pragma once
 
-// Making strings with no call, and with no branch on their length, which a processor cannot predict.
+// Making and comparing strings with no call, and with no branch on their length, which a processor cannot
+// predict.
 //
 // A header of one block comes before the characters of any string. So the block that *ends* where some text
 // ends lies in that string's cell, however short the text is, and it can be copied whole to where the text is
@@ -31,6 +32,36 @@ inline String* write_string_header(String* string, uint32_t length, uint8_t flag
   string->at<uint64_t>(0)[0] = Cell::header(length, static_cast<uint8_t>(String::kKind), flags, 0);
   string->at<uint64_t>(0)[1] = 0;
   return string;
+}
+
+// String::create, for at most a block of some string's characters.
+inline String* copy_short_part(StringView text) {
+  const uint32_t length = text.length();
+  if (length < 2 || text.is_wide()) return String::create(text);
+  auto* string = Heap::current().make<String>(String::kCharsOffset + length);
+  copy_block_before(string->chars<uint8_t>() + length, text.latin1().data() + length);
+  return write_string_header(string, length, 0);
+}
+
+// For the ends of two parts of strings, of at most a block each: bit n says that their units n differ.
+inline uint32_t find_differences(const uint8_t* left_end, const uint8_t* right_end, uint32_t length) {
+  using Block = uint8_t __attribute__((ext_vector_type(kTextBlock)));
+  using Bits = bool __attribute__((ext_vector_type(kTextBlock)));
+  Block left;
+  Block right;
+  std::memcpy(&left, left_end - kTextBlock, sizeof left);
+  std::memcpy(&right, right_end - kTextBlock, sizeof right);
+  return uint32_t{std::bit_cast<uint16_t>(__builtin_convertvector(left != right, Bits))} >>
+         (kTextBlock - length);
+}
+
+// The same for the starts of two strings that are flat and narrow.
+inline uint32_t find_differences(const String* left, const String* right, uint32_t length) {
+  return find_differences(left->chars<uint8_t>() + length, right->chars<uint8_t>() + length, length);
+}
+
+inline bool are_flat_and_narrow(const String* left, const String* right) {
+  return !((left->flags | right->flags) & (String::kWide | String::kSlice | String::kRope));
 }
 
 // String::concat, or null if that takes more.

@@ -75,13 +75,9 @@ void copy_parts(String* part, const Char* begin, Char* end) {
   }
 }
 
-// For part of a string.
-String* create_short(StringView text) {
-  const uint32_t length = text.length();
-  if (length < 2 || text.is_wide()) return String::create(text);
-  auto* string = Heap::current().make<String>(cell_size(length, false));
-  copy_block_before(string->chars<uint8_t>() + length, text.latin1().data() + length);
-  return write_string_header(string, length, 0);
+[[gnu::noinline]] bool have_equal_views(String* left, String* right) {
+  const StringView text = left->view();
+  return text == right->view();
 }
 
 Thrown throw_too_long() { return throw_range_error("Invalid string length"); }
@@ -252,15 +248,16 @@ void String::move_into(String* buffer, uint32_t present) {
 String* String::substring(uint32_t begin, uint32_t end) {
   if (end - begin == length()) return this;
   const StringView text = view().substring(begin, end);
-  if (text.length() < kMinSharingLength) return create_short(text);
+  if (text.length() < kMinSharingLength) return copy_short_part(text);
   const uint8_t slice_flags = kSlice | (flags & kWide);
   if (flags & kSlice) return create_pair(slice_flags, text.length(), first(), second() + begin);
   return create_pair(slice_flags, text.length(), index(), begin);
 }
 
 bool String::equals_slowly(String* other) {
-  const StringView text = view();
-  return text == other->view();
+  if (length() <= kTextBlock && are_flat_and_narrow(this, other))
+    return find_differences(this, other, length()) == 0;
+  return have_equal_views(this, other);
 }
 
 Symbol* Symbol::create(String* description, uint8_t flags) {

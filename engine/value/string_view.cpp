@@ -17,6 +17,18 @@ uint64_t mix(uint64_t state, uint64_t word) {
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
+// From 1 to 8 bytes, by loads that may overlap.
+uint64_t load_bytes(const uint8_t* bytes, size_t count) {
+  if (count < sizeof(uint32_t))
+    return bytes[0] | uint64_t{bytes[count / 2]} << 8 * (count / 2) |
+           uint64_t{bytes[count - 1]} << 8 * (count - 1);
+  uint32_t first = 0;
+  uint32_t last = 0;
+  std::memcpy(&first, bytes, sizeof first);
+  std::memcpy(&last, bytes + count - sizeof last, sizeof last);
+  return first | uint64_t{last} << 8 * (count - sizeof last);
+}
+
 // Hashes the low bytes of eight units at a time, and their high bytes only if any is set.
 template <class Char>
 uint64_t hash_units(std::span<const Char> units) {
@@ -25,8 +37,8 @@ uint64_t hash_units(std::span<const Char> units) {
     const size_t count = std::min<size_t>(8, units.size() - i);
     uint64_t low = 0;
     uint64_t high = 0;
-    if (sizeof(Char) == 1 && count == 8) {
-      std::memcpy(&low, &units[i], 8);
+    if constexpr (sizeof(Char) == 1) {
+      low = load_bytes(&units[i], count);
     } else {
 #pragma clang loop vectorize(disable) unroll(disable)
       for (size_t j = 0; j < count; ++j) {

@@ -55,6 +55,16 @@ bool is_worth_a_probe(Builder& b, Node* base) {
          b.inlining.call_frequency() >= kMinFrequency;
 }
 
+// A definition can use only the entries that add a property.
+bool defines(Builder& b) {
+  const Opcode opcode = b.cursor.instruction().opcode;
+  return opcode == Opcode::kDefineProperty || opcode == Opcode::kDefineElement;
+}
+
+void write_without_probe(Builder& b, Node* base, Node* key, Node* value) {
+  defines(b) ? static_cast<void>(generic(b)) : write_megamorphically(b, base, key, value);
+}
+
 // Each test that fails sends its path to one shared slow case. Those that give a bool say whether any path
 // goes on.
 class Probe {
@@ -140,7 +150,7 @@ class Probe {
   void store_boxed(MemoryAccess access, Node* value) {
     Node* action = with(Op::kAnd, method_, ~kSpilledBit);
     Node* adds = equals(b_, action, method_of(CacheAction::kAdd, Storage::kInline));
-    if (!require(compute(b_, Op::kOr, equals(b_, action, 0), adds))) return;
+    if (!require(defines(b_) ? adds : compute(b_, Op::kOr, equals(b_, action, 0), adds))) return;
     // Storing may make the value, and so collect and empty the line: read all of that first.
     Node* shape = target(kCellType);
     Node* index = index_for(access);
@@ -176,7 +186,7 @@ class Probe {
 
   void finish_write(Node* base, Node* key, Node* value) {
     finish(nullptr, [&]() -> Node* {
-      write_megamorphically(b_, base, key, value);
+      write_without_probe(b_, base, key, value);
       return nullptr;
     });
     b_.shapes.forget_all();
@@ -249,10 +259,11 @@ Node* read_at_crowded_site(Builder& b, Node* base, Name* name) {
 
 void write_at_crowded_site(Builder& b, Node* base, Name* name, Node* value) {
   Node* key = constant(b, PropertyKey::from_name(name).pack());
-  if (!is_worth_a_probe(b, base)) return write_megamorphically(b, base, key, value);
+  if (!is_worth_a_probe(b, base)) return write_without_probe(b, base, key, value);
   const std::span<const Line> lines = runtime().megamorphic->writes();
   const CacheEntry* found = find_usual(lines, name);
-  if (found && !found->is_plain_write()) return write_megamorphically(b, base, key, value);
+  if (found && (!found->is_plain_write() || (defines(b) && !found->steps().changes_shape)))
+    return write_without_probe(b, base, key, value);
   const CacheEntry usual = found ? *found : CacheEntry{};
   Probe probe(b, lines);
   if (is_boxed(usual.storage)) {
@@ -273,7 +284,7 @@ Node* read_at_crowded_site(Builder& b, Node* base, Node* key, absl::FunctionRef<
 }
 
 void write_at_crowded_site(Builder& b, Node* base, Node* key, Node* value) {
-  if (!is_worth_a_keyed_probe(b, base, key)) return write_megamorphically(b, base, key, value);
+  if (!is_worth_a_keyed_probe(b, base, key)) return write_without_probe(b, base, key, value);
   Probe probe(b, runtime().megamorphic->writes());
   if (probe.find(base, key)) probe.store_boxed({0, Width::kWord, Place::kRaw}, value);
   probe.finish_write(base, key, value);

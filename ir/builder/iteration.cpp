@@ -69,8 +69,13 @@ Node* visit_iterator_open(Builder& b) {
     return iterator;
   if (!seen.saw_array || seen.saw_iterator || !b.cursor.speculates() || !b.assume(Protocol::kArrayIteration))
     return generic(b);
+  const Realm& realm = b.cursor.realm();
+  const Shape* match = b.cursor.instruction().types_seen & kSawMatch
+                           ? realm.common_shape(CommonShape::kRegExpResult)
+                           : nullptr;
+  if (match && b.cursor.failures() > 0) return generic(b);
   guard_shape(b, check(b, b.registers.input(0), kObjectType),
-              b.cursor.realm().common_shape(CommonShape::kArray));
+              match ? match : realm.common_shape(CommonShape::kArray));
   return constant(b, Value::hole());
 }
 

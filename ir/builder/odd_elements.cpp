@@ -99,7 +99,7 @@ Node* read_any_key(Builder& b) {
 }
 
 Node* write_any_key(Builder& b) {
-  if (has_many_names(b) && b.cursor.instruction().opcode == Opcode::kSetElement) {
+  if (has_many_names(b)) {
     write_at_crowded_site(b, b.registers.input(0), b.registers.input(1), b.registers.input(2));
   } else {
     generic(b);

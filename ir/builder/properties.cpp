@@ -306,7 +306,7 @@ void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* va
     return nullptr;
   };
   dispatch(b, cache, base, build_case, [&]() -> Node* {
-    if (cache.state == CacheState::kMegamorphic && b.cursor.instruction().opcode == Opcode::kSetProperty) {
+    if (cache.state == CacheState::kMegamorphic && !PropertyKey::from_name(cache.name).is_private()) {
       write_at_crowded_site(b, base, cache.name, value);
     } else {
       generic(b);

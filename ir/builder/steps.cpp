@@ -113,10 +113,12 @@ Node* step_by_index(Builder& b, uint32_t seen, std::vector<Path>& ended) {
   Node* token = anchor(b);
   Node* array = check(b, b.registers.input(0), kObjectType);
   Node* index = to_int32(b, b.registers.input(2));
-  Node* length = array_length(b, array,
-                              b.registers.input(1)->type == kHoleType
-                                  ? guard_shape(b, array, b.cursor.realm().common_shape(CommonShape::kArray))
-                                  : token);
+  if (const KnownShape* known = b.shapes.find(array)) {
+    token = known->token;
+  } else if (b.registers.input(1)->type == kHoleType && b.cursor.failures() == 0) {
+    token = guard_shape(b, array, b.cursor.realm().common_shape(CommonShape::kArray));
+  }
+  Node* length = array_length(b, array, token);
   ended.push_back(b.flow.split(compare(b, Condition::kLess, index, length), Likelihood::kLikely));
   if (!b.flow.is_reachable()) return nullptr;
   return as_present(b, dispatch_mode(b, array, modes, [&](ElementMode mode, Node* is_mode) {

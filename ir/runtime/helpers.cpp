@@ -27,6 +27,11 @@ void publish(Frame* frame, const InlineSite* site) {
   runtime().top_frame = frame;
 }
 
+[[gnu::noinline]] int32_t order_of_views(String* left, String* right) {
+  const StringView text = left->view();
+  return text.compare(right->view());
+}
+
 [[gnu::noinline]] Value concatenate_slowly(Value left, Value right) {
   return Result<Value>(String::concat(left.as_string(), right.as_string())).value();
 }
@@ -88,11 +93,29 @@ int32_t clamp_double(double value) { return clamp_to_uint8(value); }
 
 Value type_name_of(Value value) { return type_of(value); }
 
-int32_t are_strictly_equal(Value left, Value right) { return strictly_equal(left, right); }
+int32_t are_strictly_equal(Value left, Value right) {
+  if (left.is_string() && right.is_string()) {
+    const String* first = left.as_string();
+    const String* second = right.as_string();
+    if (first->length() != second->length()) return 0;
+    if (first->length() <= kTextBlock && are_flat_and_narrow(first, second))
+      return find_differences(first, second, first->length()) == 0;
+  }
+  return strictly_equal(left, right);
+}
 
 int32_t order_of_strings(Value left, Value right) {
-  const StringView text = left.as_string()->view();
-  return text.compare(right.as_string()->view());
+  String* first = left.as_string();
+  String* second = right.as_string();
+  const uint32_t common = std::min(first->length(), second->length());
+  if (are_flat_and_narrow(first, second)) {
+    if (const uint32_t differences = find_differences(first, second, std::min(common, kTextBlock))) {
+      const int at = std::countr_zero(differences);
+      return first->chars<uint8_t>()[at] - second->chars<uint8_t>()[at];
+    }
+    if (common <= kTextBlock) return static_cast<int32_t>(first->length() - second->length());
+  }
+  return order_of_views(first, second);
 }
 
 int32_t order_of_bigints(Value left, Value right) { return left.as_bigint()->compare(right.as_bigint()); }

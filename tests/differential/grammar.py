@@ -69,6 +69,7 @@ KINDS: dict[str, Productions] = {
             "{\nconst q = «test» ? new Array(33 + (i & 3)) : b;\n"
             "for (let «K» = 32; «k» >= 0; «k» -= 3) q[«k»] = «any»;\nu = q;\n}",
             "u = JSON.stringify([«text» + «text» + «text», «num», «object»]);",
+            "[, u, m] = /(.)(l)?/.exec(«text») ?? «array»;", "if (a.length < 24) a.push(«any», «any»);",
             "for (const key in «object») {\nn += key.length;\nif («test») delete p.y;\n«block»\n}",
             "for (u of { at: 0, [Symbol.iterator]() { return this; },"
             " next() { return { value: «any», done: this.at++ > 2 }; }, return() { n++; return {}; } }) {\n"
@@ -118,6 +119,7 @@ KINDS: dict[str, Productions] = {
         "key": ["'xy'[«int» & 1]", "'k' + («int» & 3)", "«any»"],
         "statement": ["u = varied(«int»);\nu.x = «any»;", "u = varied(«int»);\nu[«key»] = «num»;",
                       "u = varied(«int»);\nu.y = «num»;\nu.fresh = «any»;\nkept = u;",
+                      "u = {...varied(«int»), [«key»]: «any», ...«object»};",
                       "m = o.x;\np[«key»] = «int»;\nn += o.x;", "o.x = «int»;\nu = p[«key»];\no.x = «int»;",
                       "u = varied(«int»);\nfor (const key in «object») u[key + 1] = u[key] = «object»[key];"],
         "test": ["Object.prototype.hasOwnProperty.call(«object», «key»)", "varied(«int»).hasOwnProperty(«key»)"],
@@ -189,6 +191,18 @@ KINDS: dict[str, Productions] = {
             "for (let «K» = j >> 30; «k» < t.length; «k»++) t[«k»] = t[«k» + 1] + «k»;",
             "for (let «K» = 0; «k» < t.length; «k»++) {\ny += t[«k»];\n«block»\n}",
             "if (i === 11) resize(t, «index» & 7);",
+            "n = «array»[0] + «array»[3] + «array»[1];", "t[0] = «int»;\nt[7] = «num»;\nm = t[2] + t[9];",
+            "a[0] = «int»;\n«block»\nu = [a[2], a[5]];",
+        ],
+    },
+    "merged and carried values": {
+        "int": ["((«test» ? «int» : «object».x) + 1)", "((«test» ? «array»[«index»] : «int») | 0)"],
+        "num": ["((«test» ? «num» * 0.5 : «any») * 2)"],
+        "any": ["(«test» ? record(«int», «num») : «object»).y", "Point.prototype.sum.call(«object», «int»)"],
+        "statement": [
+            "for (let «K» = 0; «k» < «bound»; «k»++) «object».y += «num»;",
+            "for (let «K» = 0; «k» < «bound»; «k»++) {\no.y *= 1.5;\nif («test») p.y = «num»;\n«block»\n}",
+            "for (let «K» = 0; «k» < «bound»; «k»++) {\nt[1] += x;\ny += t[«index»];\n}",
         ],
     },
     "finally": {

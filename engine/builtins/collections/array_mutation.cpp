@@ -82,6 +82,14 @@ Result<void> replace_items(Realm& realm, Object* object, int64_t length, int64_t
 Result<Value> push(Realm& realm, CallArgs args) {
   if (Array* array = Array::if_plain(args.receiver());
       array && array->length + args.size() <= Elements::kMaxCapacity) {
+    Elements* elements = &*array->elements;
+    const uint32_t length = array->length;
+    if (array->element_mode() == ElementMode::kValue && length == elements->used &&
+        length + args.size() <= elements->capacity() && args.size() > 0) {
+      Slot* slot = elements->at<Slot>(Elements::kDataOffset) + length;
+      for (const Value item : args.from(0)) (slot++)->set(elements, item);
+      return Value::integer(elements->used = array->length = length + args.size());
+    }
     for (const Value item : args.from(0)) TRY(array->push(item));
     return Value::integer(array->length);
   }

@@ -14,13 +14,16 @@ namespace {
 
 constexpr uint32_t kMinCapacity = 4;
 
+uint32_t hash_of_bits(Value key) {
+  // Consecutive integers are common keys, and this keeps their buckets in neighbouring cache lines.
+  return key.is_int32() ? seeded_hash(key.payload() / 64) + key.payload() % 64 : seeded_hash(key.bits());
+}
+
 [[gnu::always_inline]] inline uint32_t hash_of(Value key) {
   if (key.is_string()) return seeded_hash(key.as_string()->hash());
-  // Consecutive integers are common keys, and this keeps their buckets in neighbouring cache lines.
-  if (key.is_int32()) return seeded_hash(key.payload() / 64) + key.payload() % 64;
   if (key.is_bigint()) [[unlikely]]
     return seeded_hash(key.as_bigint()->hash());
-  return seeded_hash(key.bits());
+  return hash_of_bits(key);
 }
 
 // For keys whose bits differ.
@@ -85,8 +88,23 @@ Result<HashTable*> HashTable::compact_copy(uint32_t new_capacity) const {
   return copy;
 }
 
+// Most keys are found, or ruled out, with no call. Then this needs no frame.
 Collection::Entry* Collection::find(Value key) const {
   if (!table_) return nullptr;
+  if (key.is_string() ? key.as_string()->cached_hash == 0 : key.is_double() || key.is_bigint()) [[unlikely]]
+    return find_by_contents(key);
+  const uint32_t hash = key.is_string() ? seeded_hash(key.as_string()->cached_hash) : hash_of_bits(key);
+  const HashTable* table = &*table_;
+  for (uint32_t link = *table->bucket(hash); link != 0;) {
+    Entry* candidate = table->entry(link - 1);
+    if (candidate->key.get() == key) return candidate;
+    if (candidate->hash == hash) return find_by_contents(key);
+    link = candidate->link;
+  }
+  return nullptr;
+}
+
+[[gnu::noinline]] Collection::Entry* Collection::find_by_contents(Value key) const {
   key = canonical_key(key);
   const uint32_t link = *table_->find_link(key, hash_of(key));
   return link ? table_->entry(link - 1) : nullptr;

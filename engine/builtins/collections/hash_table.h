@@ -97,6 +97,7 @@ class Collection : public Object {
   friend class Cursor;
   friend struct CollectionOffsets;
 
+  Entry* find_by_contents(Value key) const;
   Result<void> make_room();
   Result<void> rehash(uint32_t capacity);
 

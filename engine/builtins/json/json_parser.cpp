@@ -10,6 +10,7 @@
 #include "engine/object/array.h"
 #include "engine/object/shape.h"
 #include "engine/value/number_text.h"
+#include "engine/value/short_text.h"
 #include "engine/vm/diagnostics/errors.h"
 
 namespace tercel {
@@ -114,7 +115,7 @@ class ObjectMaker {
   Ref<Shape> shapes_[1 << kCacheBits];
 };
 
-// With kRecords, each parse_value also pushes the value's record.
+// The text lies in a string. With kRecords, each parse_value also pushes the value's record.
 template <class Char, bool kRecords>
 class Parser {
  public:
@@ -234,7 +235,9 @@ class Parser {
     const Char* start = cursor_ + 1;
     cursor_ = find_json_special(start, end_);
     if (peek() != '"') return parse_escaped_string(start);
-    return String::try_create(view(start, cursor_++));
+    const StringView text = view(start, cursor_++);
+    if (text.length() <= kTextBlock) return copy_short_part(text);
+    return String::try_create(text);
   }
 
   // The text from `start` to the cursor is plain.
@@ -274,6 +277,15 @@ class Parser {
     return unit;
   }
 
+  // The key is as long as the text.
+  static bool is_text_of(String* key, const Char* start, const Char* end) {
+    if constexpr (sizeof(Char) == 1) {
+      if (key->length() <= kTextBlock && !key->is_wide())
+        return find_differences(key->chars<uint8_t>() + key->length(), end, key->length()) == 0;
+    }
+    return key->view() == view(start, end);
+  }
+
   Result<PropertyKey> parse_key() {
     const Char* start = cursor_ + 1;
     cursor_ = find_json_special(start, end_);
@@ -283,10 +295,8 @@ class Parser {
     // The quotes stand in for the letters of an empty key.
     const uint32_t sample = length + (start[0] << 8) + (start[length / 2] << 16) + (uint32_t{end[-1]} << 24);
     Ref<String>& cached = keys_[sample * 0x9E3779B1 >> (32 - kKeyCacheBits)];
-    if (cached && cached->length() == length &&
-        cached->view().visit([&](auto units) { return std::equal(start, end, units.data()); })) {
+    if (cached && cached->length() == length && is_text_of(cached, start, end))
       return PropertyKey::unpack(cached.get());
-    }
     const PropertyKey key = PropertyKey::from_text(view(start, end));
     if (key.is_string()) cached = key.as_string();
     return key;

@@ -53,6 +53,19 @@ inline uint32_t known_name(Value key) {
 // usually taught the megamorphic cache this one.
 Value has_own_if_known(Value base, Value key);
 
+// That cache describes writes. One that adds a property does as a definition would, and so does one that
+// overwrites it if it has the default attributes.
+[[gnu::always_inline]] inline bool define_megamorphically(Object* object, uint32_t name, Value value) {
+  const CacheEntry* entry = runtime().megamorphic->find_write(object->word, name);
+  return entry &&
+         (entry->action == CacheAction::kAdd ||
+          (object->shape()->has_only_plain_data && !object->shape()->is_dictionary())) &&
+         write_cached(*entry, object, value);
+}
+// ECMA-262, CreateDataPropertyOrThrow, for a public name. Unlike the rest here it may do anything, and it
+// teaches that cache.
+Result<void> define_data_property(Realm& realm, Object* object, PropertyKey key, Value value);
+
 [[gnu::always_inline]] inline bool write_by_name(const PropertyCache& cache, AccessKind access, Value base,
                                                  uint32_t name, Value value) {
   if (!base.is_object()) return false;
@@ -62,6 +75,8 @@ Value has_own_if_known(Value base, Value key);
     if (cache.name.index() == name) entry = find_entry(cache, object->word);
   } else if (access == AccessKind::kWrite) {
     entry = runtime().megamorphic->find_write(object->word, name);
+  } else {
+    return define_megamorphically(object, name, value);
   }
   return entry && write_cached(*entry, object, value);
 }

@@ -1,1 +1,3 @@
-engine_sources += files('cached_access.cpp', 'caches.cpp', 'dependents.cpp', 'property_ops.cpp', 'steps.cpp')
+engine_sources += files(
+  'cached_access.cpp', 'caches.cpp', 'dependents.cpp', 'property_ops.cpp', 'spread_ops.cpp', 'steps.cpp',
+)

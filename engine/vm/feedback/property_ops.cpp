@@ -146,6 +146,15 @@ CacheEntry entry_for_write(CacheSite site, AccessKind access, Object* object, Na
   return learn_write(site, access, object, name);
 }
 
+// As define_megamorphically decides, but for any entry that the cache may yet learn.
+bool defines_as_it_writes(Object* object, PropertyKey key) {
+  if (key.is_private() || (object->shape()->flags & (Shape::kDictionary | Shape::kLazyFunction)))
+    return false;
+  const CacheAction action = entry_for_write({}, AccessKind::kWrite, object, key.as_name()).action;
+  return action == CacheAction::kAdd ||
+         (action == CacheAction::kField && object->shape()->has_only_plain_data);
+}
+
 [[gnu::noinline]] Result<Value> write_named(Realm& realm, CacheSite site, AccessKind access, Value base,
                                             Name* name, Value value) {
   const PropertyKey key = PropertyKey::from_name(name);
@@ -155,6 +164,9 @@ CacheEntry entry_for_write(CacheSite site, AccessKind access, Object* object, Na
     return write_uncached(realm, access, base, key, value, site.cache->strict);
   }
   Object* object = base.as_object();
+  if (access == AccessKind::kDefine && site.cache->state == CacheState::kMegamorphic &&
+      defines_as_it_writes(object, key))
+    access = AccessKind::kWrite;
   const CacheEntry entry = entry_for_write(site, access, object, name);
   const AccessSteps steps = entry.steps();
   if (steps.use != AccessUse::kValue) {
@@ -357,6 +369,19 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
   return read_uncached(realm, base, key, base);
 }
 
+[[gnu::noinline]] Result<void> set_and_teach(Realm& realm, Object* object, PropertyKey key, Value value) {
+  if (key.is_index() || object->shape()->is_dictionary()) return object->set_or_throw(realm, key, value);
+  const CacheEntry entry = entry_for_write({}, AccessKind::kWrite, object, key.as_name());
+  if (entry.steps().changes_shape && !entry.target) {
+    add_property(object, key, value, kDefaultAttributes);
+    learn_addition({}, AccessKind::kWrite, entry.shape, object, key.as_name());
+    return {};
+  }
+  if (entry.steps().changes_shape && entry.storage == Storage::kSpilled)
+    reserve_spilled(object, entry.offset);
+  return write_cached(entry, object, value) ? Result<void>() : object->set_or_throw(realm, key, value);
+}
+
 }  // namespace
 
 Result<Value> get_property(Realm& realm, Value base, PropertyKey key) {
@@ -370,21 +395,27 @@ Result<Value> get_property(Realm& realm, Value base, PropertyKey key) {
 }
 
 Result<void> set_property(Realm& realm, Object* object, PropertyKey key, Value value) {
-  if (key.is_index() || object->shape()->is_dictionary()) return object->set_or_throw(realm, key, value);
-  const CacheEntry entry = entry_for_write({}, AccessKind::kWrite, object, key.as_name());
-  if (entry.steps().changes_shape && !entry.target) {
-    add_property(object, key, value, kDefaultAttributes);
-    learn_addition({}, AccessKind::kWrite, entry.shape, object, key.as_name());
-    return {};
-  }
-  if (entry.steps().changes_shape && entry.storage == Storage::kSpilled)
-    reserve_spilled(object, entry.offset);
-  return write_cached(entry, object, value) ? Result<void>() : object->set_or_throw(realm, key, value);
+  const CacheEntry* entry =
+      key.is_index() ? nullptr : runtime().megamorphic->find_write(object->word, key.pack().payload());
+  return entry && write_cached(*entry, object, value) ? Result<void>()
+                                                      : set_and_teach(realm, object, key, value);
+}
+
+Result<void> define_data_property(Realm& realm, Object* object, PropertyKey key, Value value) {
+  return defines_as_it_writes(object, key) ? set_property(realm, object, key, value)
+                                           : object->create_data_property_or_throw(realm, key, value);
 }
 
 Result<Value> op_GetProperty(Realm& realm, op::GetProperty& op, Value base) {
-  if (const Value value = read_by_name(realm, op.payload, base, op.payload.name.index()); !value.is_hole())
-    return value;
+  const uint32_t shape = cache_shape(realm, base);
+  if (const CacheEntry* entry =
+          shape != 0 ? find_read(op.payload, shape, op.payload.name.index()) : nullptr) {
+    if (entry->action == CacheAction::kAccessor) {
+      op.types_seen |= kSawMoreThanData;
+      return call_getter(realm, cell_at<Object>(entry->target.index()), base);
+    }
+    if (const Value value = read_cached(*entry, base); !value.is_hole()) return value;
+  }
   return read_named(realm, {&op, &op.payload}, base, &*op.payload.name, base);
 }
 
@@ -401,6 +432,7 @@ Result<Value> op_SetProperty(Realm& realm, op::SetProperty& op, Value base, Valu
 }
 
 Result<Value> op_DefineProperty(Realm& realm, op::DefineProperty& op, Value base, Value value) {
+  if (write_by_name(op.payload, AccessKind::kDefine, base, op.payload.name.index(), value)) return value;
   return write_named(realm, {&op, &op.payload}, AccessKind::kDefine, base, &*op.payload.name, value);
 }
 

@@ -155,7 +155,11 @@ Result<bool> is_still_enumerated(Realm& realm, Object* object, PropertyKey key) 
 }
 
 Result<Value> op_IteratorOpen(Realm& realm, op::IteratorOpen& op, Value iterable) {
-  const bool is_plain = iterates_by_index(realm, iterable);
+  const bool is_match = iterable.is_object() &&
+                        iterable.as_object()->shape() == realm.common_shape(CommonShape::kRegExpResult) &&
+                        realm.is_pristine(Protocol::kArrayIteration);
+  if (is_match) op.types_seen |= kSawMatch;
+  const bool is_plain = is_match || iterates_by_index(realm, iterable);
   if (!is_plain) {
     const bool agrees =
         iterable.is_object() && (!op.payload.saw_iterator || op.payload.kind == iterable.as_object()->kind());

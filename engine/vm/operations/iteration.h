@@ -14,6 +14,9 @@ inline bool iterates_by_index(Realm& realm, Value value) {
          realm.is_pristine(Protocol::kArrayIteration);
 }
 
+// In the `types_seen` of IteratorOpen: it has met the result of a match, which also goes by index.
+constexpr uint8_t kSawMatch = kSawString;
+
 // Whether the keys that a for-in loop has listed are, even now, those of the object's shape.
 inline bool still_has_keys(const Object* object, Value keys) {
   return object->shape()->enumerable_keys.get() == keys;

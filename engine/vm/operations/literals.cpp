@@ -61,23 +61,6 @@ Result<Value> op_AppendSpread(Realm& realm, op::AppendSpread&, Value target, Val
   }
 }
 
-Result<Value> op_CloneObject(Realm& realm, op::CloneObject&, Value source) {
-  if (Object* clone = source.is_object() ? clone_by_shape(realm, source.as_object()) : nullptr) return clone;
-  Object* object = Object::create(realm);
-  TRY(copy_data_properties(realm, object, source));
-  return object;
-}
-
-Result<Value> op_CopyProperties(Realm& realm, op::CopyProperties& instruction, Value target, Value source,
-                                const Value* keys) {
-  ValueVector excluded;
-  for (const Value key : Values(keys, instruction.payload.count)) {
-    excluded.push_back(TRY(to_property_key(realm, key)).pack());
-  }
-  TRY(copy_data_properties(realm, target.as_object(), source, excluded));
-  return Value();
-}
-
 Result<Value> op_SetPrototype(Realm&, op::SetPrototype&, Value object, Value prototype) {
   if (prototype.is_object() || prototype.is_null()) {
     object.as_object()->ordinary_set_prototype_of(prototype.is_null() ? nullptr : prototype.as_object());

@@ -85,6 +85,38 @@ test("copying by computed keys adds fields in line and out of it", () => {
     () => [Object.setPrototypeOf(source(2), source(5)), {}], () => [table(), table()]);
 });
 
+test("definitions that meet many shapes do not act as writes", () => {
+  const odd = [() => Object.create({ set field(value) { throw new Error("set"); } }), () => Object.create(Object.freeze({ field: 0 })),
+    () => Object.defineProperty({}, "field", { value: 0, writable: true, configurable: true }), () => ({ field: 0 }), () => Object.seal(shaped(1)), table];
+  // A write comes first, so that the cache has an entry for it.
+  const written = (make) => () => {
+    for (let i = 0; i < 12; i++) try { Object.assign(make(), { field: 1 }); } catch {}
+    return [make()];
+  };
+  const Stamp = class extends function (object) { return object; } { field = 2; };
+  for (let i = 0; i < 60; i++) new Stamp(shaped(i));
+  const stamp = (object) => Object.getOwnPropertyDescriptor(new Stamp(object), "field");
+  const defined = { value: 2, writable: true, enumerable: true, configurable: true };
+  for (const make of odd) {
+    const [object] = written(make)();
+    if (Object.isSealed(object)) assertThrows(TypeError, () => stamp(object));
+    else assertEqual(stamp(object), defined);
+  }
+  const protoKey = JSON.parse('{"__proto__": 1}');
+  for (let i = 0; i < 3; i++) {
+    assertEqual(Object.keys({ first: 1, ...protoKey }), ["first", "__proto__"]);
+    assertEqual(Object.getOwnPropertyDescriptor({ get field() { return 0; }, ...{ field: 2 } }, "field"), defined);
+  }
+  checkBody("return Object.entries({ first: 1, [a]: 2, ...b });", (i) => ["xyz"[i % 3], shaped(i)], ...each(["first", { first: 3 }], ["__proto__", protoKey], [0, [5]]));
+});
+
+test("taking apart the result of a match", () => {
+  const match = () => [/(a)(b)?/.exec("ac")];
+  const trials = [match, () => [[1]], () => ["text"], () => [null], () => [Object.assign(match()[0], { *[Symbol.iterator]() { yield 7; } })]];
+  checkBody("const [, first, second, third] = a; return [first, second, third];", match, ...trials);
+  checkBody("let all = ''; for (const part of a) all += part; return all;", match, ...trials);
+});
+
 test("an array that is filled out of order", () => {
   const body = `const made = b ?? new Array(a); for (let i = a - 1; i > 0; i -= 2) made[i] = i;
     return [made.length, 0 in made, made[a - 1], made[a - 2], Object.keys(made).length, made.set];`;

@@ -70,3 +70,20 @@ test("JSON.stringify of text that fills its buffer many times", () => {
     assertEqual(JSON.stringify(rows, null, "\u2003\t").replace(/\s/g, ""), `[${expected}]`);
   }
 });
+
+test("comparing strings that differ at any place", () => {
+  const relate = (left, right) => [left === right, left < right, left >= right, [left].indexOf(right), new Set([left]).has(right)];
+  for (let length = 1; length < 20; length++) {
+    const plain = piece(0, length);
+    assertEqual(relate(plain, piece(0, length)), [true, false, true, 0, true]);
+    assertEqual(relate(plain, `\u20ac${plain}${NARROW}`.slice(1, 1 + length)), [true, false, true, 0, true]);
+    assertEqual(relate(plain, piece(0, length + 1)), [false, true, false, -1, false]);
+    assertEqual(relate(plain, ""), [false, false, true, -1, false]);
+    for (let at = 0; at < length; at++) {
+      const later = [plain.slice(0, at), "\u00e9", plain.slice(at + 1).toUpperCase()].join("");
+      assertEqual(relate(plain, later), [false, true, false, -1, false]);
+      assertEqual(relate(later, plain), [false, false, true, -1, false]);
+      assertEqual(Object.entries(JSON.parse(`{"${plain}":"${later}","${later}":"${plain}"}`)), [[plain, later], [later, plain]]);
+    }
+  }
+});

@@ -223,6 +223,18 @@ TEST(Ir, AccessesManyShapesWithoutTheGeneralPath) {
   EXPECT_GT(graph("return Object.prototype.hasOwnProperty.call(o, key)").count("Load volatile"), 3);
 }
 
+TEST(Ir, DefinesAComputedKeyInLine) {
+  const Listing graph =
+      graph_of("function f(o, key) { return {...o, [key]: 1}; }", "f({a: i}, i & 1 ? 'x' : 'y')");
+  EXPECT_EQ(graph.count("Store raw@0"), 2) << graph;
+}
+
+TEST(Ir, TakesApartAMatchWithoutAnIterator) {
+  const Listing graph =
+      graph_of("function f(match) { const [, a, b] = match; return b ?? a; }", "f(/(a)(b)/.exec('ab'))");
+  EXPECT_EQ(graph.count("Call"), 0) << graph;
+}
+
 TEST(Ir, DoesNotProbeForTheKeysOfATable) {
   const Listing graph = graph_of(
       "const table = {}; for (let i = 0; i < 200; i++) table['k' + i] = i;"
