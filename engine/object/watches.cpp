@@ -18,7 +18,9 @@ namespace {
 constexpr size_t kSubjectBytes = 320;
 constexpr size_t kWatchBytes = 48;
 // A prototype is watched for each name that is looked up through it.
-constexpr size_t kUsualTopicCount = 7;
+constexpr size_t kUsualWatchCount = 8;
+// Sorting drops repeats.
+constexpr size_t kMaxUnsortedCount = 1024;
 
 // Most facts have one or two.
 using Dependents = absl::InlinedVector<Dependent, 2>;
@@ -52,8 +54,45 @@ void shrink_if_sparse(auto& table) {
   if (table.size() < table.capacity() / 4) table.rehash(0);
 }
 
+// The watches on one subject. Many die with a short-lived realm, so they are sorted by topic only once
+// something looks for one.
+struct Subject {
+  // Each gives the bytes that it has added.
+  size_t add(Topic topic, Dependent dependent) {
+    const size_t capacity = unsorted.capacity();
+    const size_t sorted_bytes = unsorted.size() == kMaxUnsortedCount ? sort() : 0;
+    unsorted.reserve(kUsualWatchCount);
+    unsorted.emplace_back(topic, dependent);
+    return sorted_bytes + (unsorted.capacity() - capacity) * sizeof unsorted[0];
+  }
+
+  size_t sort() {
+    size_t bytes = 0;
+    for (const auto& [topic, dependent] : unsorted) {
+      const auto [watch, is_new] = topics.try_emplace(topic);
+      Dependents& dependents = watch->second;
+      if (!dependents.empty() && dependents.back() == dependent) continue;
+      const size_t capacity = is_new ? 0 : dependents.capacity();
+      if (dependents.size() == capacity && capacity >= 8) {
+        remove_duplicates(dependents);
+        dependents.reserve(dependents.size() * 2);
+      }
+      dependents.push_back(dependent);
+      bytes += (is_new ? kWatchBytes : 0) + (dependents.capacity() - capacity) * sizeof(Dependent);
+    }
+    unsorted.clear();
+    return bytes;
+  }
+
+  std::vector<std::pair<Topic, Dependent>> unsorted;
+  Topics topics;
+};
+
 // Gives the bytes that the subject still takes, or zero if nothing watches it any more.
-size_t sweep_topics(uint32_t subject, Topics& topics, const Marker& marker) {
+size_t sweep_subject(uint32_t subject, Subject& watches, const Marker& marker) {
+  watches.sort();
+  watches.unsorted.shrink_to_fit();
+  Topics& topics = watches.topics;
   size_t bytes = kSubjectBytes;
   absl::erase_if(topics, [&](auto& watch) {
     const auto dead =
@@ -69,16 +108,16 @@ size_t sweep_topics(uint32_t subject, Topics& topics, const Marker& marker) {
 
 }  // namespace
 
-struct Watches::Table : absl::flat_hash_map<uint32_t, Topics> {
+struct Watches::Table : absl::flat_hash_map<uint32_t, Subject> {
   // Call before any change to a subject's watches but a sweep, which drops nothing of a savepoint.
   void will_change(uint32_t subject) {
     if (!saved || saved->contains(subject)) return;
     const auto found = find(subject);
-    saved->emplace(subject, found == end() ? Topics() : found->second);
+    saved->emplace(subject, found == end() ? Subject() : found->second);
   }
 
   // After a savepoint: the subjects that have changed since, as they were.
-  std::optional<absl::flat_hash_map<uint32_t, Topics>> saved;
+  std::optional<absl::flat_hash_map<uint32_t, Subject>> saved;
 };
 
 Watches::Watches() : table_(std::make_unique<Table>()) {}
@@ -91,18 +130,11 @@ void Watches::add(Fact fact, Dependent dependent) {
   }
   table_->will_change(fact.subject);
   const auto [subject, is_new_subject] = table_->try_emplace(fact.subject);
-  if (is_new_subject) subject->second.reserve(kUsualTopicCount);
-  const auto [watch, is_new_watch] = subject->second.try_emplace(topic_of(fact));
-  Dependents& dependents = watch->second;
-  if (!dependents.empty() && dependents.back() == dependent) return;
-  const size_t capacity = is_new_watch ? 0 : dependents.capacity();
-  if (dependents.size() == capacity && capacity >= 8) {
-    remove_duplicates(dependents);
-    dependents.reserve(dependents.size() * 2);
-  }
-  dependents.push_back(dependent);
-  const size_t bytes = (is_new_subject ? kSubjectBytes : 0) + (is_new_watch ? kWatchBytes : 0) +
-                       (dependents.capacity() - capacity) * sizeof(Dependent);
+  charge((is_new_subject ? kSubjectBytes : 0) + subject->second.add(topic_of(fact), dependent));
+}
+
+void Watches::charge(size_t bytes) {
+  if (bytes == 0) return;
   charged_bytes_ += bytes;
   recounted_bytes_ += bytes;
   Heap::current().charge(bytes);
@@ -110,9 +142,11 @@ void Watches::add(Fact fact, Dependent dependent) {
 
 bool Watches::fire(Fact fact, Reason what, Fact cause) {
   const auto subject = table_->find(fact.subject);
-  if (subject == table_->end() || !subject->second.contains(topic_of(fact))) return false;
+  if (subject == table_->end()) return false;
+  charge(subject->second.sort());
+  if (!subject->second.topics.contains(topic_of(fact))) return false;
   table_->will_change(fact.subject);
-  const auto watch = subject->second.extract(topic_of(fact));
+  const auto watch = subject->second.topics.extract(topic_of(fact));
   const NoCollection no_collection;
   notify(fact, watch.mapped(), what, cause);
   return true;
@@ -121,9 +155,10 @@ bool Watches::fire(Fact fact, Reason what, Fact cause) {
 void Watches::fire_all(const Cell* subject, Reason what) {
   if (!table_->contains(subject->index())) return;
   table_->will_change(subject->index());
-  const auto watches = table_->extract(subject->index());
+  auto watches = table_->extract(subject->index());
+  watches.mapped().sort();
   const NoCollection no_collection;
-  for (const auto& [topic, dependents] : watches.mapped()) {
+  for (const auto& [topic, dependents] : watches.mapped().topics) {
     const Fact fact = fact_of(subject->index(), topic);
     notify(fact, dependents, what, fact);
   }
@@ -139,7 +174,7 @@ bool Watches::sweep(const Marker& marker, Deadline& deadline) {
     if (!deadline.allows((kSubjectBytes + bytes) / sizeof(Dependent))) return false;
     const auto subject = table_->find(unswept_.back());
     if (subject == table_->end()) continue;
-    bytes = marker.is_dead(subject->first) ? 0 : sweep_topics(subject->first, subject->second, marker);
+    bytes = marker.is_dead(subject->first) ? 0 : sweep_subject(subject->first, subject->second, marker);
     recounted_bytes_ += bytes;
     if (bytes == 0) table_->erase(subject);
   }
@@ -153,13 +188,14 @@ bool Watches::sweep(const Marker& marker, Deadline& deadline) {
 }
 
 void Watches::save(Snapshot& snapshot) {
+  for (auto& subject : *table_) charge(subject.second.sort());
   snapshot.keep(charged_bytes_);
   snapshot.before_rewind([&table = *table_, &saved = table_->saved.emplace()] {
-    for (auto& [subject, topics] : saved) {
-      if (topics.empty()) {
+    for (auto& [subject, watches] : saved) {
+      if (watches.topics.empty()) {
         table.erase(subject);
       } else {
-        table[subject] = std::move(topics);
+        table[subject] = std::move(watches);
       }
     }
     saved.clear();

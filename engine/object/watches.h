@@ -64,6 +64,8 @@ class Watches {
 
  private:
   struct Table;
+  void charge(size_t bytes);
+
   std::unique_ptr<Table> table_;
   // An estimate of the table's memory. What a fired watch held is refunded by the next sweep.
   size_t charged_bytes_ = 0;
