@@ -45,6 +45,16 @@ Range bitwise_range(Op op, Range left, Range right, const Node* count) {
   }
 }
 
+// Hashes rotate by `x << n | x >>> 32 - n`. Null for anything else.
+Node* rotation(Builder& b, Node* left, Node* right) {
+  if (!left->is(Op::kShiftLeft)) std::swap(left, right);
+  const bool rotates = left->is(Op::kShiftLeft) && right->is(Op::kShiftRightUnsigned) &&
+                       left->inputs[0] == right->inputs[0] && left->inputs[1]->is_constant() &&
+                       right->inputs[1]->is_constant() &&
+                       left->inputs[1]->int32() + right->inputs[1]->int32() == 32;
+  return rotates ? compute(b, Op::kRotateRight, right->inputs[0], right->inputs[1], kInt32Range) : nullptr;
+}
+
 }  // namespace
 
 // Whether to compile the instruction for numbers.
@@ -180,6 +190,7 @@ Node* visit_bitwise(Builder& b, Op op, Node* left, Node* right) {
   if (!is_numeric(b, seen)) return generic_on_primitives(b);
   left = truncate(b, left, seen);
   right = truncate(b, right, seen);
+  if (Node* rotated = op == Op::kOr || op == Op::kXor ? rotation(b, left, right) : nullptr) return rotated;
   const bool shifts = op == Op::kShiftLeft || op == Op::kShiftRight || op == Op::kShiftRightUnsigned;
   if (shifts) right = compute(b, Op::kAnd, right, b.graph.int32(31), {0, 31});
   const Range range = bitwise_range(op, left->range, right->range, right);

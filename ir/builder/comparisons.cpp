@@ -2,6 +2,7 @@
 
 #include "ir/builder/comparisons.h"
 
+#include "engine/value/number.h"
 #include "engine/vm/operations/arithmetic.h"
 #include "engine/vm/operations/operations.h"
 #include "ir/builder/arithmetic.h"
@@ -10,6 +11,7 @@
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
 #include "ir/runtime/helpers.h"
 
@@ -42,6 +44,25 @@ Node* relate_if_strings(Builder& b, Condition condition, Node* left, Node* right
       b, compute(b, Op::kAnd, has_type(b, left, kStringType), has_type(b, right, kStringType)),
       [&] { return relate_strings(b, condition, as_string(left), as_string(right)); },
       [&] { return truthiness(b, generic_on_primitives(b)); }, Likelihood::kLikely);
+}
+
+// The 32 bits of a number that is known to be an unsigned integer, as from `>>> 0`, or null.
+Node* unsigned_bits(Builder& b, Node* number) {
+  if (number->is(Op::kConvertUnsigned)) return number->inputs[0];
+  if (!number->is_constant() || !is_within(number->type, kNumberType)) return nullptr;
+  const double value = value_of(number).as_number();
+  const int32_t bits = wrap_to_int32(value);
+  return static_cast<uint32_t>(bits) == value ? b.graph.int32(bits) : nullptr;
+}
+
+Node* relate_if_unsigned(Builder& b, Condition condition, Node* left, Node* right) {
+  if (!left->is(Op::kConvertUnsigned) && !right->is(Op::kConvertUnsigned)) return nullptr;
+  left = unsigned_bits(b, left);
+  right = unsigned_bits(b, right);
+  const Condition on_bits = condition == Condition::kLess        ? Condition::kBelow
+                            : condition == Condition::kLessEqual ? Condition::kBelowEqual
+                                                                 : condition;
+  return left && right ? compare(b, on_bits, left, right) : nullptr;
 }
 
 }  // namespace
@@ -108,6 +129,7 @@ Node* visit_relation(Builder& b, Condition condition, Node* left, Node* right) {
   const uint8_t seen = b.cursor.instruction().types_seen;
   if (!is_numeric(b, seen))
     return seen & kSawString ? relate_if_strings(b, condition, left, right) : generic_on_primitives(b);
+  if (Node* result = relate_if_unsigned(b, condition, left, right)) return result;
   const bool had_int32s =
       seen == 0 && b.cursor.speculates() && left->rep != Rep::kDouble && right->rep != Rep::kDouble;
   if (had_int32s || (left->rep == Rep::kInt32 && right->rep == Rep::kInt32)) {
@@ -180,6 +202,7 @@ Node* visit_instance_of(Builder& b, InstanceOfCache& cache) {
   check_constant(b, b.registers.input(1), &*cache.constructor, Reason::kPrototype);
   Node* prototype = constant(b, cache.constructor->peek(names().prototype));
   Node* value = b.registers.input(0);
+  if (Node* known = inherits_by_shape(b, value, constant_object(prototype))) return known;
   const auto walk_chain = [&] {
     Node* answer = emit(b, {.op = Op::kCallHelper,
                             .rep = Rep::kInt32,

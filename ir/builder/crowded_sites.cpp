@@ -55,14 +55,8 @@ bool is_worth_a_probe(Builder& b, Node* base) {
          b.inlining.call_frequency() >= kMinFrequency;
 }
 
-// A definition can use only the entries that add a property.
-bool defines(Builder& b) {
-  const Opcode opcode = b.cursor.instruction().opcode;
-  return opcode == Opcode::kDefineProperty || opcode == Opcode::kDefineElement;
-}
-
 void write_without_probe(Builder& b, Node* base, Node* key, Node* value) {
-  defines(b) ? static_cast<void>(generic(b)) : write_megamorphically(b, base, key, value);
+  defines_property(b) ? static_cast<void>(generic(b)) : write_megamorphically(b, base, key, value);
 }
 
 // Each test that fails sends its path to one shared slow case. Those that give a bool say whether any path
@@ -150,7 +144,7 @@ class Probe {
   void store_boxed(MemoryAccess access, Node* value) {
     Node* action = with(Op::kAnd, method_, ~kSpilledBit);
     Node* adds = equals(b_, action, method_of(CacheAction::kAdd, Storage::kInline));
-    if (!require(defines(b_) ? adds : compute(b_, Op::kOr, equals(b_, action, 0), adds))) return;
+    if (!require(defines_property(b_) ? adds : compute(b_, Op::kOr, equals(b_, action, 0), adds))) return;
     // Storing may make the value, and so collect and empty the line: read all of that first.
     Node* shape = target(kCellType);
     Node* index = index_for(access);
@@ -262,7 +256,7 @@ void write_at_crowded_site(Builder& b, Node* base, Name* name, Node* value) {
   if (!is_worth_a_probe(b, base)) return write_without_probe(b, base, key, value);
   const std::span<const Line> lines = runtime().megamorphic->writes();
   const CacheEntry* found = find_usual(lines, name);
-  if (found && (!found->is_plain_write() || (defines(b) && !found->steps().changes_shape)))
+  if (found && (!found->is_plain_write() || (defines_property(b) && !found->steps().changes_shape)))
     return write_without_probe(b, base, key, value);
   const CacheEntry usual = found ? *found : CacheEntry{};
   Probe probe(b, lines);

@@ -406,6 +406,8 @@ Node* visit_has_element(Builder& b, const KeyedCache& cache) {
   const uint32_t seen = cache.elements.seen;
   if (exit_if_unreached(b, seen == 0 && cache.state == CacheState::kUnreached)) return nullptr;
   if (is_named_access(b, cache, b.registers.input(1))) return has_property(b, cache, b.registers.input(0));
+  Name* name = constant_name(b.registers.input(1));
+  if (Node* known = name ? has_by_shape(b, b.registers.input(0), name) : nullptr) return known;
   if (!is_indexed_access(b, cache, kDenseModes) || (seen & ElementFeedback::kOutOfBounds)) return generic(b);
   Node* object = check(b, b.registers.input(0), kObjectType);
   Node* index = to_index(b, b.registers.input(1), seen);

@@ -8,6 +8,7 @@
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
 
 namespace tercel::ir {
@@ -93,12 +94,17 @@ bool has_many_names(Builder& b) {
 }
 
 Node* read_any_key(Builder& b) {
+  Name* name = b.cursor.speculates() ? constant_name(b.registers.input(1)) : nullptr;
+  if (Node* value = name ? read_by_shape(b, b.registers.input(0), name) : nullptr) return value;
   if (!has_many_names(b)) return ask_for_any_key(b);
   return read_at_crowded_site(b, b.registers.input(0), b.registers.input(1),
                               [&] { return ask_for_any_key(b); });
 }
 
 Node* write_any_key(Builder& b) {
+  if (Name* name = constant_name(b.registers.input(1));
+      name && write_by_shape(b, b.registers.input(0), name, b.registers.input(2)))
+    return nullptr;
   if (has_many_names(b)) {
     write_at_crowded_site(b, b.registers.input(0), b.registers.input(1), b.registers.input(2));
   } else {

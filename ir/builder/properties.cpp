@@ -21,6 +21,7 @@ namespace {
 using CaseBuilder = absl::FunctionRef<Node*(const CacheEntry&, Node* base, Node* token)>;
 
 constexpr int kMaxCaseFailures = 2;
+constexpr int kMaxAssumedLinks = 32;
 
 bool does_the_same(const CacheEntry& first, const CacheEntry& second) {
   return first.method() == second.method() && first.target.index() == second.target.index() &&
@@ -171,6 +172,46 @@ Value usual_member(Builder& b, Node* base, const CacheEntry& entry, Name* name) 
   return is_lasting && value.is_object() ? value : Value::hole();
 }
 
+// Null unless it is an ordinary object that has no table of its own.
+Shape* known_ordinary_shape(Builder& b, Node* object) {
+  const KnownShape* known = b.shapes.find(object);
+  if ((!known && !b.virtuals.contents_of(object)) || object->type != kObjectType) return nullptr;
+  auto* shape = cell_at<Shape>(known ? known->shape : load_cell(b, object, field::kShape)->constant_bits());
+  const bool is_ordinary =
+      shape->object_kind == CellKind::kObject || BuiltinIterator::has_kind(shape->object_kind);
+  return is_ordinary && !shape->is_dictionary() ? shape : nullptr;
+}
+
+// The first prototype that has the name, or null for none, if watches can vouch for that.
+std::optional<Object*> assume_holder(Builder& b, const Shape* shape, PropertyKey key) {
+  int links = 0;
+  for (Object* link = shape->prototype; link; link = link->prototype()) {
+    if (!link->shape()->is_watched() || link->is_exotic_for(key) ||
+        (link->shape()->flags & Shape::kLazyFunction) || ++links > kMaxAssumedLinks)
+      return std::nullopt;
+    b.assume(Fact::property(link, key));
+    if (link->find_own(key)) return link;
+  }
+  return nullptr;
+}
+
+void write_plainly(Builder& b, const CacheEntry& entry, Name* name, Node* object, Node* token, Node* value) {
+  Node* fitted = fit_field(b, value, entry.storage);
+  Node* owner = object;
+  if (entry.storage == Storage::kSpilled) {
+    if (entry.steps().changes_shape) {
+      call_helper(b, reserve_spilled_slot, Rep::kInt32, kInt32Type,
+                  {box(b, object), b.graph.int32(entry.offset)}, only(Place::kSpilled));
+    }
+    owner = load_cell(b, object, field::kSpilled, token);
+  }
+  store(b, owner, field::named(name, entry.storage, entry.offset), fitted);
+  if (!entry.steps().changes_shape) return;
+  store(b, object, field::kShape, cell(b, entry.target));
+  if (!b.virtuals.contents_of(object))
+    b.shapes.change(object, entry.shape.index(), entry.target.index(), anchor(b));
+}
+
 }  // namespace
 
 Type type_in(Storage storage) {
@@ -226,29 +267,67 @@ Node* read_constant_property(Builder& b, Node* base, Name* name) {
 }
 
 Node* read_inherited_constant(Builder& b, const Shape* shape, Name* name) {
-  const PropertyKey key = PropertyKey::from_name(name);
-  for (Object* link = shape->prototype; link && link->shape()->is_watched() && !link->is_exotic();
-       link = link->prototype()) {
-    if (link->shape()->flags & Shape::kLazyFunction) return nullptr;
-    b.assume(Fact::property(link, key));
-    if (link->find_own(key)) return read_constant_property(b, constant(b, link), name);
-  }
-  return nullptr;
+  Object* holder = assume_holder(b, shape, PropertyKey::from_name(name)).value_or(nullptr);
+  return holder ? read_constant_property(b, constant(b, holder), name) : nullptr;
+}
+
+Name* constant_name(const Node* key) {
+  const uint32_t name = key->is_constant() ? known_name(value_of(key)) : 0;
+  if (name == 0 || (value_of(key).is_string() && PropertyKey::from_string(cell_at<String>(name)).is_index()))
+    return nullptr;
+  return cell_at<Name>(name);
 }
 
 Node* read_by_shape(Builder& b, Node* object, Name* name) {
-  const KnownShape* known = b.shapes.find(object);
-  if ((!known && !b.virtuals.contents_of(object)) || object->type != kObjectType) return nullptr;
-  auto* shape = cell_at<Shape>(known ? known->shape : load_cell(b, object, field::kShape)->constant_bits());
+  Shape* shape = known_ordinary_shape(b, object);
   const PropertyKey key = PropertyKey::from_name(name);
-  const bool is_ordinary =
-      shape->object_kind == CellKind::kObject || BuiltinIterator::has_kind(shape->object_kind);
-  if (!is_ordinary || shape->is_dictionary() || key.is_private()) return nullptr;
+  if (!shape || key.is_private()) return nullptr;
   const std::optional<Property> own = shape->find(key);
   if (!own) return read_inherited_constant(b, shape, name);
   return own->is_accessor()
              ? nullptr
-             : read_field(b, object, name, own->storage, own->offset, known ? known->token : nullptr);
+             : read_field(b, object, name, own->storage, own->offset, guard_shape(b, object, shape));
+}
+
+Node* has_by_shape(Builder& b, Node* object, Name* name) {
+  Shape* shape = known_ordinary_shape(b, object);
+  const PropertyKey key = PropertyKey::from_name(name);
+  if (!shape || key.is_private() || !b.cursor.speculates()) return nullptr;
+  if (shape->find(key)) return b.graph.boolean(true);
+  const std::optional<Object*> holder = assume_holder(b, shape, key);
+  return holder ? b.graph.boolean(*holder != nullptr) : nullptr;
+}
+
+Node* inherits_by_shape(Builder& b, Node* object, const Object* ancestor) {
+  const Shape* shape = known_ordinary_shape(b, object);
+  if (!shape) return nullptr;
+  int links = 0;
+  Object* link = shape->prototype;
+  for (; link && link != ancestor; link = link->prototype()) {
+    if (!link->shape()->is_watched() || link->is_exotic() || ++links > kMaxAssumedLinks) return nullptr;
+    b.assume(Fact::state_of(link));
+  }
+  return b.graph.boolean(link != nullptr);
+}
+
+bool write_by_shape(Builder& b, Node* object, Name* name, Node* value) {
+  Shape* shape = known_ordinary_shape(b, object);
+  const PropertyKey key = PropertyKey::from_name(name);
+  if (!shape || shape->is_watched() || key.is_private() || !b.cursor.speculates() || b.cursor.failures() > 0)
+    return false;
+  const CacheEntry* found = runtime().megamorphic->find_write(shape->index(), name->index());
+  if (!found || !found->is_plain_write()) return false;
+  const CacheEntry entry = *found;
+  if (entry.steps().changes_shape ? !assume_holder(b, shape, key) : defines_property(b)) return false;
+  if (Layout* layout = shape->root_shape->layout) layout->postpone_settling();
+  object = check(b, object, kObjectType);
+  write_plainly(b, entry, name, object, guard_shape(b, object, shape), value);
+  return true;
+}
+
+bool defines_property(Builder& b) {
+  const Opcode opcode = b.cursor.instruction().opcode;
+  return opcode == Opcode::kDefineProperty || opcode == Opcode::kDefineElement;
 }
 
 // `receiver` is null unless it differs from `base`.
@@ -285,27 +364,12 @@ void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* va
       call(b, {fetch(b, entry, cache.name, object, token), object, {value}});
       return nullptr;
     }
-    if (!entry.is_plain_write()) {
-      generic(b);
-      return nullptr;
-    }
-    Node* fitted = fit_field(b, value, entry.storage);
-    Node* owner = object;
-    if (entry.storage == Storage::kSpilled) {
-      if (entry.steps().changes_shape) {
-        call_helper(b, reserve_spilled_slot, Rep::kInt32, kInt32Type,
-                    {box(b, object), b.graph.int32(entry.offset)}, only(Place::kSpilled));
-      }
-      owner = load_cell(b, object, field::kSpilled, token);
-    }
-    store(b, owner, field::named(cache.name, entry.storage, entry.offset), fitted);
-    if (!entry.steps().changes_shape) return nullptr;
-    store(b, object, field::kShape, cell(b, entry.target));
-    if (b.virtuals.contents_of(object)) return nullptr;
-    b.shapes.change(object, entry.shape.index(), entry.target.index(), anchor(b));
+    entry.is_plain_write() ? write_plainly(b, entry, cache.name, object, token, value)
+                           : static_cast<void>(generic(b));
     return nullptr;
   };
   dispatch(b, cache, base, build_case, [&]() -> Node* {
+    if (write_by_shape(b, base, cache.name, value)) return nullptr;
     if (cache.state == CacheState::kMegamorphic && !PropertyKey::from_name(cache.name).is_private()) {
       write_at_crowded_site(b, base, cache.name, value);
     } else {
@@ -319,7 +383,10 @@ Node* has_property(Builder& b, const PropertyCache& cache, Node* base) {
   const auto build_case = [&](const CacheEntry& entry, Node*, Node*) {
     return b.graph.boolean(entry.steps().source != AccessSource::kUndefined);
   };
-  return dispatch(b, cache, base, build_case, [&] { return generic(b); });
+  return dispatch(b, cache, base, build_case, [&] {
+    Node* known = has_by_shape(b, base, cache.name);
+    return known ? known : generic(b);
+  });
 }
 
 Node* visit_get_prototype(Builder& b) {

@@ -13,9 +13,17 @@ Node* fit_field(Builder& b, Node* value, Storage storage);
 Node* read_constant_property(Builder& b, Node* base, Name* name);
 // For a name that the shape itself lacks. Null unless a prototype has it as a constant.
 Node* read_inherited_constant(Builder& b, const Shape* shape, Name* name);
-// For an object whose shape is known, where no cache helps. Null, with nothing emitted, unless the property
-// is a field of the object or a constant of a prototype.
+// Null unless the key is a constant, and no index.
+Name* constant_name(const Node* key);
+// These four are for an object whose shape is known, where the site's cache does not help: a helper that
+// many classes share has been inlined. Each gives null or false, with nothing emitted, unless the access is a
+// plain one.
 Node* read_by_shape(Builder& b, Node* object, Name* name);
+Node* has_by_shape(Builder& b, Node* object, Name* name);
+Node* inherits_by_shape(Builder& b, Node* object, const Object* ancestor);
+bool write_by_shape(Builder& b, Node* object, Name* name, Node* value);
+// Whether the present instruction does. Of the entries for writes it can use only those that add a property.
+bool defines_property(Builder& b);
 Node* read_property(Builder& b, const PropertyCache& cache, Node* base, Node* receiver);
 void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* value);
 Node* has_property(Builder& b, const PropertyCache& cache, Node* base);

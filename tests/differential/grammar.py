@@ -120,9 +120,14 @@ KINDS: dict[str, Productions] = {
         "statement": ["u = varied(«int»);\nu.x = «any»;", "u = varied(«int»);\nu[«key»] = «num»;",
                       "u = varied(«int»);\nu.y = «num»;\nu.fresh = «any»;\nkept = u;",
                       "u = {...varied(«int»), [«key»]: «any», ...«object»};",
+                      "{\nconst put = (to, key) => (to[key] = to.late = «any», [to, to[key], key in to]);\n"
+                      "u = [put(varied(i), 'k' + (i & 3)), put(«made», «name»), put(«made», «name»)];\n}",
                       "m = o.x;\np[«key»] = «int»;\nn += o.x;", "o.x = «int»;\nu = p[«key»];\no.x = «int»;",
                       "u = varied(«int»);\nfor (const key in «object») u[key + 1] = u[key] = «object»[key];"],
-        "test": ["Object.prototype.hasOwnProperty.call(«object», «key»)", "varied(«int»).hasOwnProperty(«key»)"],
+        "test": ["Object.prototype.hasOwnProperty.call(«object», «key»)", "varied(«int»).hasOwnProperty(«key»)",
+                 "«name» in «made»", "«made» instanceof Point", "«made» instanceof Box"],
+        "name": ["'x'", "'y'", "'late'", "'twice'", "'0'"],
+        "made": ["new Point3(«int», «num»)", "new Box(«int»)", "({x: «int»})", "varied(«int»)", "«object»"],
     },
     "direct calls": {
         "any": ["bulky(«any», «num», i, j, x, m, «any», «any»)", "bulky(«int», «num»)",
@@ -162,7 +167,9 @@ KINDS: dict[str, Productions] = {
         "int": ["(«int» >>> «int»)", "(«int» << «int»)", "(«int» >> «int»)", "(«int» >>> 0)", "2147483647",
                 "(-2147483648)", "((«int» + «int») | 0)", "((«int» * «int») | 0)", "Math.imul(«int», «int»)",
                 "Math.clz32(«int»)", "(~«int»)", "((«int» * 65537 * 65537 * 8191) >>> 0)", "((«int» >>> 1) % 1000003)"],
-        "num": ["9007199254740991", "4294967296", "(j >>> 0)"],
+        "num": ["9007199254740991", "4294967296", "(j >>> 0)", "(+(«test»))", "(j << 7 | j >>> 25)",
+                "(m >>> 31 ^ m << 1)"],
+        "test": ["(«int» >>> 0) < («int» >>> 0)", "(«int» >>> 0) >= 2147483648", "(«int» >>> 0) === «num»"],
     },
     "NaN": {
         "num": ["NaN", "Infinity", "Math.min(«num», «num»)", "Math.max(«num», «num»)", "ODD_NANS[«index» & 3]"],

@@ -114,6 +114,7 @@ class MacroAssembler {
   // By kShiftCount, modulo the width.
   void shift(Shift kind, Reg reg);
   void shift(Shift kind, Reg to, Reg value, Reg count);  // Optional.
+  void rotate_right(Reg to, Reg value, int count);       // Optional.
   // Gives the low half of `to` the high half of `from`. The rest of `to` is lost. Optional.
   void load_high_half(Reg to, Reg from);
   // Divides kDividend, which is lost, and gives kRemainder. The divisor is neither of them, and the quotient

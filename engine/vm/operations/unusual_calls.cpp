@@ -48,11 +48,20 @@ Result<void> gather_arguments(Realm& realm, Value list, bool is_iterable, ValueV
 #pragma clang loop vectorize(disable) unroll(disable)
   for (const Value argument : leading) *next++ = argument;
   const Elements& elements = *array->elements;
+  const uint32_t length = array->length;
+  const uint32_t used = std::min(length, elements.used);
+  // One loop for all modes would store each value in two halves, which the callee is slow to load.
+  if (elements.holds_int32s()) {
 #pragma clang loop vectorize(disable) unroll(disable)
-  for (uint32_t i = 0, length = array->length; i < length; ++i) {
-    const Value item = i < elements.used ? elements.get(i) : Value();
-    *next++ = item.is_hole() ? Value() : item;
+    for (uint32_t i = 0; i < used; ++i) next[i] = Value::int32(elements.int32s()[i]);
+  } else {
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (uint32_t i = 0; i < used; ++i) {
+      next[i] = elements.values()[i];
+      if (next[i].is_hole()) next[i] = {};
+    }
   }
+  std::fill(next + used, next + length, Value());
   return run_frame(frame, {});
 }
 

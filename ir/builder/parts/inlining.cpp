@@ -19,26 +19,47 @@ constexpr Allowance kAllowances[] = {{2, 180, 900}, {0.4, 90, 550}, {0.05, 50, 3
 // Beyond this, most of a callee is code that has never run, which still costs to look at.
 constexpr uint32_t kMaxCalleeSize = 600;
 constexpr uint32_t kTinyInliningBudget = 1500;
+// The last levels are left to tiny functions, or those inlined just above would call all their accessors.
 constexpr int kMaxInlineDepth = 7;
+constexpr int kMaxTinyInlineDepth = 10;
+// A callee that runs more instructions than this in each call gains little. On its own it is compiled once,
+// and its loops reach LLVM sooner.
+constexpr uint64_t kMaxCalleeRun = 500;
 constexpr int kMaxRecursion = 2;
 // Calls within calls, by inlining or by seeing through `call`, `apply` and `bind`. A list of arguments that
 // contains itself would go on for ever.
 constexpr int kMaxCallDepth = 24;
 
-// The instructions that will be compiled. Those that have never run become exits.
-uint32_t reached_size(const BuildRequest& request, FunctionCode& code) {
+struct Extent {
+  uint32_t size;     // The instructions that will be compiled. Those that have never run become exits.
+  uint64_t run = 0;  // How many an average call has run, if that is known.
+};
+
+Extent extent_of(const BuildRequest& request, FunctionCode& code) {
   const BlockCounts* counts = request.counts_of(code);
   const uint32_t whole = code.shared().instruction_count;
-  if (!counts || counts->calls == 0 || !request.prunes_unreached || whole > kMaxCalleeSize) return whole;
+  if (!counts || counts->calls == 0 || !request.prunes_unreached || whole > kMaxCalleeSize) return {whole};
   uint32_t size = 0;
+  uint64_t run = 0;
   for (size_t i = 0; i < counts->blocks.size(); ++i) {
     const Liveness::Block& block = code.liveness().blocks()[i];
     if (counts->blocks[i] == 0) continue;
     for (const Instruction* each = code.bytecode->at(block.begin); each != code.bytecode->at(block.end);
-         each = each->next())
+         each = each->next()) {
       ++size;
+      run += counts->blocks[i];
+    }
   }
-  return size;
+  return {size, run / counts->calls};
+}
+
+// Inlining saves more than the call if it shows the callee a function to inline, or spares an allocation.
+bool passes_more_than_values(Builder& b, const CallInfo& info) {
+  const auto is_unmade = [&](Node* value) { return b.virtuals.contents_of(value) != nullptr; };
+  return is_unmade(info.callee) || is_unmade(info.receiver) ||
+         std::ranges::any_of(info.arguments, [&](Node* argument) {
+           return is_unmade(argument) || (argument->is_constant() && is_callable(value_of(argument)));
+         });
 }
 
 // An inlined function has no frame, but its arguments are at hand.
@@ -57,11 +78,12 @@ Explanation Inlining::judge(FunctionCode& code, const CallInfo& info) {
   if (!code.bytecode || (code.is_class_constructor() && !info.new_target)) return Reason::kSeldomCalled;
   if (code.is_generator || code.is_async || info.arguments.size() > kMaxInlinedArguments)
     return Reason::kNeedsFrame;
-  return judge_body(code, 1);
+  return judge_body(code, 1, code.script->is_builtin || passes_more_than_values(b_, info));
 }
 
-Explanation Inlining::judge_body(FunctionCode& code, uint32_t copies) {
-  const uint32_t size = reached_size(b_.request, code) * copies;
+Explanation Inlining::judge_body(FunctionCode& code, uint32_t copies, bool saves_more_than_call) {
+  const Extent extent = extent_of(b_.request, code);
+  const uint32_t size = extent.size * copies;
   Allowance allowed = {.callee_size = size, .graph_size = kTinyInliningBudget};
   if (!is_tiny(code)) {
     const auto* fitting = std::ranges::find_if(
@@ -73,6 +95,8 @@ Explanation Inlining::judge_body(FunctionCode& code, uint32_t copies) {
   // A builtin that takes a callback is worth its size, since the callback then inlines too.
   const uint32_t limit = code.script->is_builtin ? kAllowances[0].callee_size : allowed.callee_size;
   if (size > limit) return {Reason::kLargeCallee, {std::to_string(size), std::to_string(limit)}};
+  if (extent.run > kMaxCalleeRun && !saves_more_than_call)
+    return {Reason::kLongCallee, {std::to_string(extent.run)}};
   if (b_.graph.bytecode_ops + size > allowed.graph_size) return Reason::kInliningBudget;
   int depth = 0;
   int recursion = 0;
@@ -80,7 +104,8 @@ Explanation Inlining::judge_body(FunctionCode& code, uint32_t copies) {
     ++depth;
     recursion += body->code == &code;
   }
-  if (depth > kMaxInlineDepth || recursion > kMaxRecursion) return Reason::kDeepInlining;
+  if (depth > (is_tiny(code) ? kMaxTinyInlineDepth : kMaxInlineDepth) || recursion > kMaxRecursion)
+    return Reason::kDeepInlining;
   if (code.shared().reads_frame && !code.is_generator) {
     for (const Instruction* each = code.bytecode->begin(); each != code.bytecode->end();
          each = each->next()) {
@@ -98,7 +123,7 @@ bool Inlining::should_inline(FunctionCode& code, const CallInfo& info) {
 }
 
 bool Inlining::should_resume(FunctionCode& code, uint32_t place_count) {
-  return decide(code, judge_body(code, place_count));
+  return decide(code, judge_body(code, place_count, true));
 }
 
 bool Inlining::decide(FunctionCode& code, Explanation why) {

@@ -42,7 +42,7 @@ class Inlining {
 
  private:
   Explanation judge(FunctionCode& code, const CallInfo& info);
-  Explanation judge_body(FunctionCode& code, uint32_t copies);
+  Explanation judge_body(FunctionCode& code, uint32_t copies, bool saves_more_than_call);
   bool decide(FunctionCode& code, Explanation why);
 
   Builder& b_;

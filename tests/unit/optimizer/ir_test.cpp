@@ -1,6 +1,7 @@
 // Source in, the optimized graph's text out.
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
 #include "tests/unit/core/support.h"
@@ -50,6 +51,40 @@ TEST(Ir, ChecksOverflowOnlyWhereItCanHappenAndMatters) {
   EXPECT_EQ(graph_of("function f(a, b) { return a + b; }", "f(i, 2)").count("CheckedAdd"), 1);
   EXPECT_EQ(graph_of("function f(a, b) { return (a + b + a) | 0; }", "f(i, 2)").count("Checked"), 0);
   EXPECT_EQ(graph_of("function f(a, b) { return (a & 255) * (b >>> 20); }", "f(i, 2)").count("Checked"), 0);
+}
+
+TEST(Ir, ComputesCarriesAndRotationsOnIntegers) {
+  const Listing carry = graph_of("function f(a, b) { return +(a >>> 0 < b >>> 0); }", "f(~i, 3 - i)");
+  EXPECT_EQ(carry.count("Branch") + carry.count("double"), 0) << carry;
+  const Listing rotation = graph_of("function f(a) { return a << 5 | a >>> 27; }", "f(i)");
+  EXPECT_EQ(rotation.count("RotateRight"), 1) << rotation;
+  EXPECT_EQ(rotation.count("Shift"), 0) << rotation;
+}
+
+TEST(Ir, FollowsAKnownShapeThroughSharedHelpers) {
+  const Listing graph = graph_of(
+      "function put(o, key, value) { if (!(key in o)) o[key] = value; }"
+      "function Base(n) { if (this instanceof Base) this.first = n; put(this, 'second', n); put(this, "
+      "'third', 1); }"
+      "const kinds = Array.from({length: 12}, () => class extends Base {}), Kind = kinds[0];"
+      "for (let i = 0; i < 240; i++) new kinds[i % 12](i);"
+      "function f(n) { const made = new Kind(n); return made.first + made.second; }",
+      "f(i)");
+  EXPECT_EQ(graph.count("Allocate") + graph.count("Call"), 0) << graph;
+}
+
+TEST(Ir, CallsAFunctionThatRunsForLong) {
+  std::string source = "function f(n) { return mix(n); } function mix(n) { let all = 0; while (n--) all = n";
+  for (int i = 0; i < 70; ++i) source += " ^ all";
+  source += "; return all; }";
+  EXPECT_EQ(graph_of(source, "f(2)").count("CallEntry"), 0);
+  EXPECT_EQ(graph_of(source, "f(900)").count("CallEntry"), 1);
+}
+
+TEST(Ir, InlinesAccessorsBelowTheDeepestCallee) {
+  std::string source = "const step0 = (n) => n + 1;";
+  for (int i = 1; i < 9; ++i) source += absl::StrCat("const step", i, " = (n) => step", i - 1, "(n);");
+  EXPECT_EQ(graph_of(source + "function f(n) { return step8(n); }", "f(i)").count("CallEntry"), 0);
 }
 
 TEST(Ir, SharesGuardsAndLoads) {

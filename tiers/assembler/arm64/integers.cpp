@@ -175,6 +175,10 @@ void MacroAssembler::shift(Shift kind, Reg to, Reg value, Reg count) {
   target_->a.emit(instruction_for(kind), encode(to), encode(value), encode(count.sized(to.size)));
 }
 
+void MacroAssembler::rotate_right(Reg to, Reg value, int count) {
+  target_->a.ror(encode(to), encode(value), count);
+}
+
 void MacroAssembler::load_high_half(Reg to, Reg from) { target_->a.lsr(encode(to.wide()), encode(from), 32); }
 
 void MacroAssembler::remainder(Reg divisor, bool is_signed) {

@@ -120,9 +120,11 @@ void MacroAssembler::shift(Shift kind, Reg to, Reg value, Reg count) {
   target_->emit(id, encode(to), encode(value), encode(count));
 }
 
-void MacroAssembler::load_high_half(Reg to, Reg from) {
-  target_->emit(Inst::kIdRorx, encode(to.wide()), encode(from), asmjit::Imm(32));
+void MacroAssembler::rotate_right(Reg to, Reg value, int count) {
+  target_->emit(Inst::kIdRorx, encode(to), encode(value), asmjit::Imm(count));
 }
+
+void MacroAssembler::load_high_half(Reg to, Reg from) { rotate_right(to.wide(), from, 32); }
 
 void MacroAssembler::remainder(Reg divisor, bool is_signed) {
   is_signed ? target_->emit(divisor.size == 8 ? Inst::kIdCqo : Inst::kIdCdq, Target::kNone)

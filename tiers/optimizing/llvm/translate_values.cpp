@@ -66,6 +66,8 @@ llvm::Value* Translator::translate_arithmetic(const Node& node) {
     case Op::kShiftLeft: return out_.CreateShl(left, right);
     case Op::kShiftRight: return out_.CreateAShr(left, right);
     case Op::kShiftRightUnsigned: return out_.CreateLShr(left, right);
+    case Op::kRotateRight:
+      return out_.CreateIntrinsic(llvm::Intrinsic::fshr, {left->getType()}, {left, left, right});
     case Op::kLeadingZeros: return out_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, left, out_.getFalse());
     case Op::kSwapBytes: return out_.CreateUnaryIntrinsic(llvm::Intrinsic::bswap, left);
     case Op::kNegate: return out_.CreateFNeg(left);

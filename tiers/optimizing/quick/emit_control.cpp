@@ -106,6 +106,7 @@ void Emitter::emit(const Node& node) {
     case Op::kShiftLeft:
     case Op::kShiftRight:
     case Op::kShiftRightUnsigned:
+    case Op::kRotateRight:
     case Op::kLeadingZeros:
     case Op::kSwapBytes: return emit_shift(node);
     case Op::kRemainder: return emit_remainder(node);

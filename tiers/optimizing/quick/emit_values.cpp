@@ -93,6 +93,7 @@ void Emitter::emit_shift(const Node& node) {
     return masm_.shift(shift_of(node.op), sized(registers_.define().general(), &node), value, amount);
   }
   const Reg result = sized(registers_.define(node.inputs[0]).general(), &node);
+  if (node.is(Op::kRotateRight)) return masm_.rotate_right(result, value, static_cast<int>(count.bits));
   if (!result.is(value)) masm_.move(result, value);
   switch (node.op) {
     case Op::kLeadingZeros: return masm_.leading_zeros(result, result);
