@@ -17,7 +17,7 @@ struct PureMembers {
 
 constexpr PureMembers kPureBuiltins[] = {
     {Intrinsic::kMath,
-     "acos acosh asin asinh atan atan2 atanh cbrt cosh expm1 hypot log10 log1p log2 sign sinh tan tanh"},
+     "acos acosh asin asinh atan atan2 atanh cbrt cosh expm1 hypot log10 log1p log2 sinh tan tanh"},
     {Intrinsic::kNumber, "isSafeInteger"},
     {Intrinsic::kNumberPrototype, "toFixed toString"},
     {Intrinsic::kBigInt, " asIntN asUintN"},
@@ -27,7 +27,7 @@ constexpr PureMembers kPureBuiltins[] = {
      "at concat endsWith includes indexOf lastIndexOf padEnd padStart repeat slice startsWith "
      "substr substring toLowerCase toUpperCase trim trimEnd trimStart"},
     {Intrinsic::kArrayPrototype, "lastIndexOf"},
-    {Intrinsic::kObject, "hasOwn is"},
+    {Intrinsic::kObject, "hasOwn"},
     {Intrinsic::kParseFloat, ""},
 };
 

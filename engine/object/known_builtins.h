@@ -23,6 +23,7 @@ enum class BuiltinFamily : uint8_t {
   kCollection,
   kConversion,
   kDataView,
+  kObject,
   kCall,
   kOther
 };

@@ -168,21 +168,33 @@ Node* visit_remainder(Builder& b) {
           Reason::kOverflow);
     return result;
   }
+  if (Node* modulus = b.registers.input(1); b.registers.input(0)->is(Op::kConvertUnsigned) &&
+                                            modulus->rep == Rep::kInt32 && b.cursor.failures() == 0) {
+    Node* token = guard(b, compare(b, Condition::kLess, b.graph.int32(0), modulus), Reason::kOverflow);
+    Node* bits = reinterpret(b, b.registers.input(0)->inputs[0], Rep::kWord);
+    return convert(b, remainder(bits, convert(b, modulus, Rep::kWord), token, {0, INT32_MAX}), Rep::kInt32);
+  }
   Node* left = to_double(b, b.registers.input(0), seen);
   Node* right = to_double(b, b.registers.input(1), seen);
-  // Large integers, as in hashes and random numbers, are far more common here than fractions.
-  Node* dividend = convert(b, left, Rep::kWord);
+  // Large integers, as in hashes and random numbers, and negative ones are far more common here than
+  // fractions.
+  Node* size = compute(b, Op::kAbs, left);
+  Node* dividend = convert(b, size, Rep::kWord);
   Node* divisor = convert(b, right, Rep::kWord);
   // The upper bound rules out a conversion that has overflowed.
-  const auto is_positive_integer = [&](Node* number, Node* word) {
+  const auto is_integer_from = [&](uint64_t least, Node* number, Node* word) {
     return compute(b, Op::kAnd, compare(b, Condition::kEqual, convert(b, word, Rep::kDouble), number),
-                   compare(b, Condition::kBelow, compute(b, Op::kSubtract, word, b.graph.word(1)),
+                   compare(b, Condition::kBelow, compute(b, Op::kSubtract, word, b.graph.word(least)),
                            b.graph.word(uint64_t{1} << 62)));
   };
+  const auto on_integers = [&] {
+    Node* result = convert(b, remainder(dividend, divisor, anchor(b), {}), Rep::kDouble);
+    Node* sign = compute(b, Op::kAnd, reinterpret(b, left, Rep::kWord), b.graph.word(uint64_t{1} << 63));
+    return reinterpret(b, compute(b, Op::kOr, reinterpret(b, result, Rep::kWord), sign), Rep::kDouble);
+  };
   return choose(
-      b, compute(b, Op::kAnd, is_positive_integer(left, dividend), is_positive_integer(right, divisor)),
-      [&] { return convert(b, remainder(dividend, divisor, anchor(b), {}), Rep::kDouble); },
-      [&] { return call_pure(b, number_remainder, Rep::kDouble, kNumberType, {left, right}); });
+      b, compute(b, Op::kAnd, is_integer_from(0, size, dividend), is_integer_from(1, right, divisor)),
+      on_integers, [&] { return call_pure(b, number_remainder, Rep::kDouble, kNumberType, {left, right}); });
 }
 
 Node* visit_bitwise(Builder& b, Op op, Node* left, Node* right) {

@@ -41,10 +41,9 @@ Node* collection_size(Builder& b, Node* collection) {
 }
 
 Node* entry_at(Builder& b, Node* table, Node* position, Node* entry_size) {
-  Node* start = compute(
-      b, Op::kAdd, b.graph.word(reinterpret_cast<uintptr_t>(heap_base) + sizeof(HashTable)),
-      compute(b, Op::kShiftLeft, emit(b, {.op = Op::kReinterpret, .rep = Rep::kWord, .inputs = {table}}),
-              b.graph.word(kCellShift)));
+  Node* start =
+      compute(b, Op::kAdd, b.graph.word(reinterpret_cast<uintptr_t>(heap_base) + sizeof(HashTable)),
+              compute(b, Op::kShiftLeft, reinterpret(b, table, Rep::kWord), b.graph.word(kCellShift)));
   return compute(b, Op::kAdd, start, compute(b, Op::kMultiply, convert(b, position, Rep::kWord), entry_size));
 }
 

@@ -2,7 +2,6 @@
 
 #include "ir/builder/comparisons.h"
 
-#include "engine/value/number.h"
 #include "engine/vm/operations/arithmetic.h"
 #include "engine/vm/operations/operations.h"
 #include "ir/builder/arithmetic.h"
@@ -46,19 +45,11 @@ Node* relate_if_strings(Builder& b, Condition condition, Node* left, Node* right
       [&] { return truthiness(b, generic_on_primitives(b)); }, Likelihood::kLikely);
 }
 
-// The 32 bits of a number that is known to be an unsigned integer, as from `>>> 0`, or null.
-Node* unsigned_bits(Builder& b, Node* number) {
-  if (number->is(Op::kConvertUnsigned)) return number->inputs[0];
-  if (!number->is_constant() || !is_within(number->type, kNumberType)) return nullptr;
-  const double value = value_of(number).as_number();
-  const int32_t bits = wrap_to_int32(value);
-  return static_cast<uint32_t>(bits) == value ? b.graph.int32(bits) : nullptr;
-}
-
 Node* relate_if_unsigned(Builder& b, Condition condition, Node* left, Node* right) {
-  if (!left->is(Op::kConvertUnsigned) && !right->is(Op::kConvertUnsigned)) return nullptr;
-  left = unsigned_bits(b, left);
-  right = unsigned_bits(b, right);
+  const auto is_apt = [](const Node* node) { return node->is(Op::kConvertUnsigned) || node->is_constant(); };
+  if (!is_apt(left) || !is_apt(right)) return nullptr;
+  left = known_unsigned(b, left);
+  right = known_unsigned(b, right);
   const Condition on_bits = condition == Condition::kLess        ? Condition::kBelow
                             : condition == Condition::kLessEqual ? Condition::kBelowEqual
                                                                  : condition;

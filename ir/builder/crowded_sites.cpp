@@ -205,7 +205,7 @@ class Probe {
   Node* with(Op op, Node* left, uint32_t right) {
     return compute(b_, op, left, b_.graph.int32(static_cast<int32_t>(right)));
   }
-  Node* widen(Node* bits) { return emit(b_, {.op = Op::kReinterpret, .rep = Rep::kWord, .inputs = {bits}}); }
+  Node* widen(Node* bits) { return reinterpret(b_, bits, Rep::kWord); }
   Node* number_of(Node* reference) { return convert(b_, widen(reference), Rep::kInt32); }
   Node* read(size_t offset, Rep rep = Rep::kInt32, Type type = kInt32Type) {
     return load(b_, address(b_, lines_.data()), field::changing(offset), rep, type, anchor(b_), line_start_);

@@ -6,20 +6,19 @@
 
 #include "engine/value/number.h"
 #include "engine/vm/core/host.h"
-#include "engine/vm/feedback/cached_access.h"
 #include "ir/builder/arithmetic.h"
 #include "ir/builder/bigints.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/collections.h"
 #include "ir/builder/comparisons.h"
 #include "ir/builder/conversions.h"
-#include "ir/builder/crowded_sites.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/host_calls.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/builder/reflection.h"
 #include "ir/builder/runtime_calls.h"
 #include "ir/runtime/helpers.h"
 
@@ -56,6 +55,17 @@ Node* math_extreme(Builder& b, bool is_max, Node* left, Node* right) {
   Node* is_plain =
       compute(b, Op::kOr, compute(b, Op::kOr, is_less, compare(b, Condition::kLess, right, left)), is_same);
   return select(b, is_plain, ordered, zeros);
+}
+
+Node* sign_of(Builder& b, Node* value) {
+  const bool is_int32 = value->rep == Rep::kInt32;
+  if (!is_int32) value = to_double(b, value);
+  const auto number = [&](int32_t integer) {
+    return is_int32 ? b.graph.int32(integer) : b.graph.number(integer);
+  };
+  Node* is_negative = compare(b, Condition::kLess, value, number(0));
+  Node* unless_positive = select(b, is_negative, number(-1), value);
+  return select(b, compare(b, Condition::kLess, number(0), value), number(1), unless_positive);
 }
 
 Node* string_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
@@ -164,22 +174,6 @@ Node* search_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
   return b.flow.merge(std::move(done));
 }
 
-Node* has_own_property_intrinsic(Builder& b, const CallInfo& info) {
-  return has_own_by_table(b, info.receiver, info.arguments[0], [&] {
-    Node* answer = emit(b, {.op = Op::kCallHelper,
-                            .rep = Rep::kValue,
-                            .type = kBooleanType | kHoleType,
-                            .inputs = {box(b, info.receiver), box(b, info.arguments[0])},
-                            .detail = callee_of(has_own_if_known)});
-    const auto is_true = [&](Node* boolean) {
-      return compare(b, Condition::kEqual, boolean, b.graph.boxed(Value::boolean(true)));
-    };
-    return choose(
-        b, has_type(b, answer, kHoleType), [&] { return is_true(call_out(b, info)); },
-        [&] { return is_true(answer); });
-  });
-}
-
 Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
   if (which == KnownBuiltin::kArrayIsArray) {
     Node* value = info.arguments[0];
@@ -264,7 +258,9 @@ Node* math_intrinsic(Builder& b, KnownBuiltin which, const Inputs& arguments) {
         return compute(b, Op::kAbs, to_double(b, first));
       return select(b, compare(b, Condition::kLess, first, b.graph.int32(0)),
                     int32_arithmetic(b, Op::kSubtract, b.graph.int32(0), first), first);
+    case KnownBuiltin::kMathSign: return sign_of(b, first);
     case KnownBuiltin::kMathFloor:
+      if (Node* quotient = integer_quotient(b, first, Op::kFloor)) return quotient;
       return rounded([&](Node* number) { return compute(b, Op::kFloor, number); });
     case KnownBuiltin::kMathCeil: return rounded([&](Node* number) { return compute(b, Op::kCeil, number); });
     case KnownBuiltin::kMathTrunc:
@@ -317,6 +313,8 @@ Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo&
   if (which == KnownBuiltin::kPrivateCall)
     return call(b, {arguments[0], arguments[1], Inputs(arguments.begin() + 2, arguments.end())});
   if (which == KnownBuiltin::kFunctionApply) return apply_intrinsic(b, info);
+  if (which == KnownBuiltin::kReflectApply && known_code(b, arguments[0]))
+    return apply_intrinsic(b, {nullptr, arguments[0], {arguments[1], arguments[2]}});
   if (!b.cursor.speculates()) return nullptr;
   switch (info_of(which).family) {
     case BuiltinFamily::kMath: return math_intrinsic(b, which, arguments);
@@ -325,12 +323,12 @@ Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo&
     case BuiltinFamily::kSearch: return search_intrinsic(b, which, info);
     case BuiltinFamily::kConversion: return conversion_intrinsic(b, which, info);
     case BuiltinFamily::kCollection: return collection_intrinsic(b, which, info);
+    case BuiltinFamily::kObject: return object_intrinsic(b, which, info);
     case BuiltinFamily::kDataView: return data_view_intrinsic(b, function, info);
     default: break;
   }
   switch (which) {
     case KnownBuiltin::kBigIntAsUintN: return wrap_bigint(b, info);
-    case KnownBuiltin::kHasOwnProperty: return has_own_property_intrinsic(b, info);
     case KnownBuiltin::kHostDirect: return direct_host_call(b, function, info);
     case KnownBuiltin::kTypedArrayLength: {
       Node* array = check(b, info.receiver, kObjectType);

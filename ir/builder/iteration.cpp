@@ -157,7 +157,7 @@ void visit_check_iterator_result(Builder& b) {
 Node* visit_for_in_key(Builder& b) {
   if (!b.cursor.speculates()) return generic(b);
   // A List has its length in its tag, unless it is very long.
-  Node* bits = emit(b, {.op = Op::kReinterpret, .rep = Rep::kWord, .inputs = {box(b, b.registers.input(0))}});
+  Node* bits = reinterpret(b, box(b, b.registers.input(0)), Rep::kWord);
   Node* tag = convert(b, compute(b, Op::kShiftRightUnsigned, bits, b.graph.word(32)), Rep::kInt32);
   Node* count = compute(b, Op::kSubtract, tag, b.graph.int32(static_cast<int32_t>(kListTag)));
   Node* is_short =

@@ -133,6 +133,16 @@ Result<Value> includes(Realm& realm, CallArgs args) {
   return Value::boolean(false);
 }
 
+// Older code takes its rest parameters so. Null unless they are few, and all there.
+Array* slice_arguments(Realm& realm, const Object* object, int64_t begin, int64_t end) {
+  constexpr int64_t kMaxCount = 16;
+  if (object->kind() != CellKind::kArguments || object->element_mode() != ElementMode::kValue ||
+      end > std::min<int64_t>(object->elements->used, kMaxCount))
+    return nullptr;
+  const Values items(object->elements->values() + begin, end - begin);
+  return std::ranges::any_of(items, &Value::is_hole) ? nullptr : Array::create(realm, items);
+}
+
 // ECMA-262, Array.prototype.slice
 Result<Value> slice(Realm& realm, CallArgs args) {
   Object* object = TRY(array_receiver(realm, args));
@@ -142,6 +152,7 @@ Result<Value> slice(Realm& realm, CallArgs args) {
   if (const Array* array = if_plain_with_length(object, length); array && has_default_species(realm, array)) {
     return copy_elements(realm, array, begin, end);
   }
+  if (Array* copy = slice_arguments(realm, object, begin, end)) return copy;
   Object* result = TRY(array_species_create(realm, object, end - begin));
   TRY(define_range(realm, result, 0, object, begin, end));
   TRY(set_length(realm, result, end - begin));

@@ -89,8 +89,8 @@ Result<Value> reflect_set_prototype_of(Realm& realm, CallArgs args) {
 constexpr Method kReflectFunctions[] = {
     {"defineProperty", 3, reflect_define_property},
     {"deleteProperty", 2, reflect_delete_property},
-    {"apply", 3, reflect_apply, KnownBuiltin::kReflectCall},
-    {"construct", 2, reflect_construct, KnownBuiltin::kReflectCall},
+    {"apply", 3, reflect_apply, KnownBuiltin::kReflectApply},
+    {"construct", 2, reflect_construct, KnownBuiltin::kReflectConstruct},
     {"get", 2, reflect_get},
     {"getOwnPropertyDescriptor", 2, reflect_get_own_property_descriptor},
     {"getPrototypeOf", 1, reflect_get_prototype_of},

@@ -209,7 +209,7 @@ constexpr Method kFunctions[] = {
     {"pow", 2, binary<number_power>, KnownBuiltin::kMathPow},
     {"random", 0, next_random},
     {"round", 1, unary<number_round>, KnownBuiltin::kMathRound},
-    {"sign", 1, unary<sign>},
+    {"sign", 1, unary<sign>, KnownBuiltin::kMathSign},
     {"sin", 1, unary<std::sin>, KnownBuiltin::kMathSin},
     {"sinh", 1, unary<std::sinh>},
     {"sqrt", 1, unary<std::sqrt>, KnownBuiltin::kMathSqrt},

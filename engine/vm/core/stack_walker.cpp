@@ -26,7 +26,7 @@ bool Activation::is_shown() const {
   const auto* native = callee.try_as<NativeFunction>();
   if (!native || !native->name || native->name->length() == 0 || native->name->view()[0] == '$') return false;
   return native->known != KnownBuiltin::kFunctionCall && native->known != KnownBuiltin::kFunctionApply &&
-         native->known != KnownBuiltin::kReflectCall;
+         native->known != KnownBuiltin::kReflectApply && native->known != KnownBuiltin::kReflectConstruct;
 }
 
 std::optional<Values> Activation::arguments() const {

@@ -30,6 +30,15 @@ Type types_for(Width width, const Node* value) {
   return value->rep == Rep::kInt32 ? kInt32Type : value->type | kNullType;
 }
 
+Node* to_unsigned(Builder& b, Node* value, Requirement require) {
+  Node* number = unbox(b, value, kNumberType, require(has_type(b, value, kNumberType)));
+  Node* bits = truncate(b, number, kSawDouble);
+  Node* again = convert(b, as_unsigned(b, bits), Rep::kDouble);
+  require(
+      compare(b, Condition::kEqual, reinterpret(b, again, Rep::kWord), reinterpret(b, number, Rep::kWord)));
+  return bits;
+}
+
 }  // namespace
 
 void Loops::open(const Instruction* end) {
@@ -58,7 +67,9 @@ void Loops::open(const Instruction* end) {
   for (const auto& [object, field, phi] : loop.field_phis)
     b_.virtuals.set_field(object, field, b_.flow.append(phi));
   for (const auto [index, phi] : loop.phis)
-    b_.registers.set(index, phi->rep == Rep::kWord ? box_word(b_, phi) : phi);
+    b_.registers.set(index, phi->rep == Rep::kWord  ? box_word(b_, phi)
+                            : loop.is_unsigned(phi) ? as_unsigned(b_, phi)
+                                                    : phi);
   loop.virtuals = b_.virtuals.keep_only([](const Node*) { return true; });
   static_assert(offsetof(Runtime, wants_loop_exit) == offsetof(Runtime, stop_request) + 1);
   Node* request = load_int32(b_, address(b_, &runtime().stop_request), {0, Width::kUint16, Place::kVolatile});
@@ -70,11 +81,22 @@ void Loops::open(const Instruction* end) {
   open_.push_back(std::move(loop));
 }
 
-Node* Loops::start_phi(const OpenLoop& loop, Register index, absl::FunctionRef<Node*(Node*)> require) {
+Node* Loops::start_phi(OpenLoop& loop, Register index, absl::FunctionRef<Node*(Node*)> require) {
   Node* entry = b_.virtuals.allocate(b_.registers.get(index));
   const auto hint = hints_.is_word.find(mix_key(loop.key, index));
   if (hint != hints_.is_word.end() && hint->second && (entry->type & kBigIntType) && !hints_.guess_nothing)
     return b_.graph.add({.op = Op::kPhi, .rep = Rep::kWord, .inputs = {to_word(b_, entry, require)}});
+  const auto sign = hints_.is_unsigned.find(mix_key(loop.key, index));
+  if (sign != hints_.is_unsigned.end() && sign->second && (entry->type & kNumberType) &&
+      !hints_.guess_nothing) {
+    Node* bits = known_unsigned(b_, entry);
+    Node* phi = b_.graph.add({.op = Op::kPhi,
+                              .rep = Rep::kInt32,
+                              .type = kInt32Type,
+                              .inputs = {bits ? bits : to_unsigned(b_, entry, require)}});
+    loop.unsigned_phis.push_back(phi);
+    return phi;
+  }
   const Type type = guess_type(loop, index, entry);
   Node* token = is_within(entry->type, type) ? nullptr : require(has_type(b_, entry, type));
   return b_.graph.add(
@@ -124,7 +146,13 @@ void Loops::close() {
   for (const auto [index, phi] : loop.phis) {
     Node* value = b_.virtuals.allocate(b_.registers.get(index));
     const uint64_t key = mix_key(loop.key, index);
-    phi->rep == Rep::kWord ? end_word_phi(key, phi, value) : end_phi(loop, key, phi, value);
+    if (phi->rep == Rep::kWord) {
+      end_guessed_phi(hints_.is_word[key], phi, known_word(b_, value));
+    } else if (loop.is_unsigned(phi)) {
+      end_guessed_phi(hints_.is_unsigned[key], phi, known_unsigned(b_, value));
+    } else {
+      end_phi(loop, key, phi, value);
+    }
   }
   for (const auto& [object, field, phi] : loop.field_phis) {
     const VirtualObject* contents = b_.virtuals.if_still_virtual(object);
@@ -150,16 +178,17 @@ void Loops::end_phi(const OpenLoop& loop, uint64_t key, Node* phi, Node* value) 
   }
   if (value->is(Op::kBoxBigInt) && may_guess && hints_.is_word.try_emplace(key, true).second)
     hints_.changed = true;
+  if (value->is(Op::kConvertUnsigned) && may_guess && hints_.is_unsigned.try_emplace(key, true).second)
+    hints_.changed = true;
   phi->inputs.push_back(fits ? unbox(b_, value, phi->type) : phi);
 }
 
-void Loops::end_word_phi(uint64_t key, Node* phi, Node* value) {
-  Node* word = known_word(b_, value);
-  if (!word) {
-    hints_.is_word[key] = false;
+void Loops::end_guessed_phi(bool& guess, Node* phi, Node* bits) {
+  if (!bits) {
+    guess = false;
     hints_.changed = true;
   }
-  phi->inputs.push_back(word ? word : phi);
+  phi->inputs.push_back(bits ? bits : phi);
 }
 
 // Whether the object can stay virtual. If only with further phis, this notes them.

@@ -18,6 +18,7 @@ namespace tercel::ir {
 struct LoopHints {
   absl::flat_hash_map<uint64_t, Type> types;    // Of variables, and of the fields that change.
   absl::flat_hash_map<uint64_t, bool> is_word;  // For variables that have been seen to hold such a BigInt.
+  absl::flat_hash_map<uint64_t, bool> is_unsigned;  // The same for results of `>>> 0`.
   absl::flat_hash_set<uint64_t> escaping;
   bool changed = false;
   bool guess_nothing = false;
@@ -58,12 +59,15 @@ class Loops {
       return mix_key(mix_key(key, object->object_key()), field.offset);
     }
 
+    bool is_unsigned(const Node* phi) const { return std::ranges::count(unsigned_phis, phi) > 0; }
+
     uint32_t level;          // Of its Body.
     const Instruction* end;  // Its Loop instruction.
     uint64_t key;
     Block* header;
     bool speculates;
     std::vector<std::pair<Register, Node*>> phis;
+    std::vector<const Node*> unsigned_phis;  // Those of them that hold the bits of an unsigned number.
     std::vector<FieldPhi> field_phis;
     std::vector<VirtualEntry> virtuals;  // As they are at the header.
     Node* poll = nullptr;
@@ -73,11 +77,12 @@ class Loops {
     bool is_kernel = true;  // See BuildRequest::counts_only_kernels.
   };
 
-  Node* start_phi(const OpenLoop& loop, Register index, absl::FunctionRef<Node*(Node*)> require);
+  Node* start_phi(OpenLoop& loop, Register index, absl::FunctionRef<Node*(Node*)> require);
   Type guess_type(const OpenLoop& loop, Register index, Node* entry);
   void start_field_phis(OpenLoop& loop);
   void end_phi(const OpenLoop& loop, uint64_t key, Node* phi, Node* value);
-  void end_word_phi(uint64_t key, Node* phi, Node* value);
+  // `bits` is null if the guess was wrong.
+  void end_guessed_phi(bool& guess, Node* phi, Node* bits);
   bool survives(const OpenLoop& loop, const VirtualEntry& before);
 
   Builder& b_;

@@ -29,6 +29,13 @@ inline Node* equals(Builder& b, Node* left, int32_t right) {
   return compare(b, Condition::kEqual, left, b.graph.int32(right));
 }
 
+// The same bits, as a word or a double.
+inline Node* reinterpret(Builder& b, Node* value, Rep rep) {
+  return emit(b, {.op = Op::kReinterpret,
+                  .rep = rep,
+                  .type = rep == Rep::kDouble ? kNumberType : Type{0},
+                  .inputs = {value}});
+}
 inline Node* invert(Builder& b, Node* condition) {
   return compute(b, Op::kXor, condition, b.graph.boolean(true));
 }

@@ -2,8 +2,10 @@
 
 #include "ir/builder/parts/values.h"
 
+#include <bit>
 #include <cmath>
 
+#include "engine/value/number.h"
 #include "engine/vm/operations/operations.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
@@ -141,6 +143,27 @@ Node* to_double(Builder& b, Node* value, uint8_t seen) {
       });
 }
 
+// See Granlund and Montgomery, "Division by invariant integers using multiplication".
+Node* integer_quotient(Builder& b, Node* number, Op rounding) {
+  if (!number->is(Op::kDivide) || !number->inputs[0]->is(Op::kConvert) || !number->inputs[1]->is_constant())
+    return nullptr;
+  Node* dividend = number->inputs[0]->inputs[0];
+  const Value exact = Value::number(number->inputs[1]->number());
+  if (dividend->rep != Rep::kInt32 || !exact.is_int32() || exact.as_int32() < 2) return nullptr;
+  const uint32_t divisor = exact.as_int32();
+  const int shift = 31 + std::bit_width(divisor - 1);
+  const auto divide = [&](Node* integer) {
+    Node* product = compute(b, Op::kMultiply, convert(b, integer, Rep::kWord),
+                            b.graph.word((uint64_t{1} << shift) / divisor + 1));
+    return convert(b, compute(b, Op::kShiftRight, product, b.graph.word(shift)), Rep::kInt32);
+  };
+  Node* sign = compute(b, Op::kShiftRight, dividend, b.graph.int32(31));
+  const Range range = {std::floor(kInt32Range.min / divisor), std::floor(kInt32Range.max / divisor)};
+  return rounding == Op::kTrunc
+             ? compute(b, Op::kSubtract, divide(dividend), sign, range)
+             : compute(b, Op::kXor, divide(compute(b, Op::kXor, dividend, sign)), sign, range);
+}
+
 // ToInt32. Where doubles would hold every step of an expression exactly, integers that wrap give the same
 // bits, and the first computation then usually goes unused.
 Node* truncate(Builder& b, Node* value, uint8_t seen) {
@@ -156,11 +179,20 @@ Node* truncate(Builder& b, Node* value, uint8_t seen) {
     if (node->rep == Rep::kInt32) return node;
     if (node->is(Op::kConvertUnsigned)) return node->inputs[0];
     if (node->is(Op::kConvert)) return convert(b, node->inputs[0], Rep::kInt32);
+    if (Node* quotient = integer_quotient(b, node, Op::kTrunc)) return quotient;
     return emit(b, {.op = Op::kWrapToInt32, .rep = Rep::kInt32, .type = kInt32Type, .inputs = {node}});
   };
   int depth = kMaxTruncationDepth;
   while (depth > 0 && !(magnitude(value, depth) < 0x1p53)) --depth;
   return wrap(wrap, value, depth);
+}
+
+Node* known_unsigned(Builder& b, Node* number) {
+  if (number->is(Op::kConvertUnsigned)) return number->inputs[0];
+  if (number->rep == Rep::kInt32) return number->range.min >= 0 ? number : nullptr;
+  if (!number->is_constant() || number->rep != Rep::kDouble || !(number->number() > 0)) return nullptr;
+  const int32_t bits = wrap_to_int32(number->number());
+  return static_cast<uint32_t>(bits) == number->number() ? b.graph.int32(bits) : nullptr;
 }
 
 Node* truthiness(Builder& b, Node* value) {

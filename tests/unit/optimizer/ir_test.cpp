@@ -61,6 +61,33 @@ TEST(Ir, ComputesCarriesAndRotationsOnIntegers) {
   EXPECT_EQ(rotation.count("Shift"), 0) << rotation;
 }
 
+TEST(Ir, KeepsAnUnsignedHashInAnInteger) {
+  const Listing graph =
+      graph_of("function f(h, n) { for (let i = 0; i < n; i++) h = (h * 31 + i) >>> 0; return h % 1009; }",
+               "f(4e9 + i, 1)");
+  EXPECT_EQ(graph.count("double = Phi") + graph.in_loops("WrapToInt32") + graph.count("CallPure"), 0)
+      << graph;
+}
+
+TEST(Ir, DividesByAConstantWithAMultiplication) {
+  const Listing graph =
+      graph_of("function f(a) { a |= 0; return (a / 7 | 0) + Math.floor(a / 10); }", "f(i * 3 - 99)");
+  EXPECT_EQ(graph.count("Divide"), 0) << graph;
+}
+
+TEST(Ir, AsksAboutObjectsInLine) {
+  const auto calls = [](const std::string& body) {
+    return graph_of("const add = (a, b) => a + b; function f(n) { return " + body + "; }", "f(i)")
+        .count("Call");
+  };
+  EXPECT_EQ(calls("Math.sign(n * 0.5 - 9) + Math.sign(n - 9)"), 0);
+  EXPECT_EQ(calls("Reflect.apply(add, null, [n, 1])"), 0);
+  EXPECT_EQ(calls("Object.is(n + 1, 3)"), 0);
+  EXPECT_EQ(graph_of("function f(o) { return Object.getPrototypeOf(o); }", "f([])").count("Load shape"), 1);
+  EXPECT_GT(graph_of("function f(o) { return Object.hasOwn(o, 'x'); }", "f({x: 1})").count("Load volatile"),
+            3);
+}
+
 TEST(Ir, FollowsAKnownShapeThroughSharedHelpers) {
   const Listing graph = graph_of(
       "function put(o, key, value) { if (!(key in o)) o[key] = value; }"
