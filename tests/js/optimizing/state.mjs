@@ -38,7 +38,7 @@ test("a direct call, to each tier and when the callee exits", () => {
 });
 
 test("a site of many shapes, inlined where the shape is known", () => {
-  check("Reflect.apply(change, null, [b]); return [read(new Leaf), read({size: a}), !b];", `
+  check("change.apply(null, Array.of(b)); return [read(new Leaf), read({size: a}), !b];", `
     const read = (o) => o.size; class Base {} class Leaf extends Base {} Base.prototype.size = 1;
     const change = (b) => { if (b === 9) Leaf.prototype.size = 7; };
     for (let i = 0; i < 9; i++) read({['k' + i]: i, size: i})`);
@@ -81,7 +81,7 @@ test("try, catch and finally", () => {
 });
 
 test("a change after warm-up is seen, even in the middle of a call", () => {
-  check("Reflect.apply(change, null, [b]); return o.size() + o.extra + limit;", `
+  check("change.apply(null, Array.of(b)); return o.size() + o.extra + limit;", `
     class A { size() { return 1; } } const o = new A; var limit = 1;
     const change = (b) => { if (b !== 9) return; A.prototype.size = () => 5; Object.setPrototypeOf(A.prototype, {extra: 2}); limit = 'x'; }`);
 });

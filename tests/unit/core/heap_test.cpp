@@ -170,8 +170,12 @@ TEST(PageWarmer, TouchesThePageAheadOfAGrowingHeapAndNoneBeyondItsReach) {
   };
   {
     PageWarmer warmer(region, 32 * kMebibyte);
-    for (const size_t top : {2 * kMebibyte, 30 * kMebibyte, 16 * kMebibyte}) warmer.stay_ahead_of(top);
-    while (resident_after(16 * kMebibyte) < 2 * kMebibyte) std::this_thread::yield();
+    for (const size_t top : {2 * kMebibyte, 30 * kMebibyte}) warmer.stay_ahead_of(top);
+    // The second thread may miss an offer as it wakes or falls asleep.
+    while (resident_after(16 * kMebibyte) < 2 * kMebibyte) {
+      warmer.stay_ahead_of(16 * kMebibyte);
+      std::this_thread::yield();
+    }
   }
   EXPECT_EQ(resident_after(2 * kMebibyte), 0U);
   EXPECT_EQ(resident_after(30 * kMebibyte), 0U);
