@@ -49,7 +49,7 @@ bool Partner::is_worth_waking() const {
 
 void Partner::run() {
   heap_base = base_;
-  trace_(*other_, must_stop_);
+  trace_(other_, must_stop_);
 }
 
 bool Partner::take_back() {
@@ -57,10 +57,10 @@ bool Partner::take_back() {
   must_stop_ = true;
   second_thread::withdraw(*this);
   marker_.is_shared_ = false;
-  interval_ = other_->traced_bytes_ < kMinUsefulBytes ? std::min(2 * interval_, kMaxUnitsBetweenOffers)
-                                                      : kUnitsBetweenOffers;
-  shared_bytes_ += other_->traced_bytes_;
-  marker_.take_all_from(*other_);
+  interval_ = other_.traced_bytes_ < kMinUsefulBytes ? std::min(2 * interval_, kMaxUnitsBetweenOffers)
+                                                     : kUnitsBetweenOffers;
+  shared_bytes_ += other_.traced_bytes_;
+  marker_.take_all_from(other_);
   return true;
 }
 
@@ -80,10 +80,9 @@ void Partner::offer_half() {
   }
   if (!second_thread::is_ready()) return second_thread::wake();
 
-  if (!other_) other_.emplace(marker_.marks_, marker_.weak_);
-  marker_.give_half_to(*other_);
+  marker_.give_half_to(other_);
   must_stop_ = false;
-  marker_.is_shared_ = other_->is_shared_ = true;
+  marker_.is_shared_ = other_.is_shared_ = true;
   if (!second_thread::offer(*this)) take_back();
 }
 

@@ -22,14 +22,18 @@ class Partner final : second_thread::Task {
   using Trace = absl::FunctionRef<void(Marker&, const std::atomic<bool>& must_stop)>;
 
   Partner(Marker& marker, Trace trace, bool may_use_thread)
-      : marker_(marker), trace_(trace), units_to_offer_(may_use_thread ? kUnitsBetweenOffers : INT64_MAX) {}
+      : marker_(marker),
+        trace_(trace),
+        units_to_offer_(may_use_thread ? kUnitsBetweenOffers : INT64_MAX),
+        other_(marker.marks_, marker.weak_) {}
   Partner(const Partner&) = delete;
   Partner& operator=(const Partner&) = delete;
   ~Partner();
 
   // Counts the work of the script's thread, and now and then shares what is pending.
   void note_work(size_t units) {
-    if ((units_to_offer_ -= static_cast<int64_t>(units)) < 0) [[unlikely]]
+    units_to_offer_ -= static_cast<int64_t>(units);
+    if (units_to_offer_ < 0) [[unlikely]]
       offer_half();
   }
   // Says whether the second thread had been given anything.
@@ -52,7 +56,7 @@ class Partner final : second_thread::Task {
   char* base_ = heap_base;
   // The second thread reads or writes these all the time, so they keep to cache lines of their own.
   alignas(128) std::atomic<bool> must_stop_ = false;
-  std::optional<Marker> other_;
+  Marker other_;
 };
 
 }  // namespace tercel
