@@ -67,7 +67,10 @@ bool FullCycle::work_off(Deadline& deadline) {
 }
 
 bool FullCycle::mark(Deadline& deadline) {
-  if (!work_off(deadline) || deadline.has_passed()) return false;
+  const size_t marked_before = marked_bytes_;
+  if (!work_off(deadline)) return false;
+  // A slice that found nothing to mark goes on, however short it is, or the marking might never end.
+  if (marked_bytes_ != marked_before && deadline.has_passed()) return false;
   roots_.trace(marker_);
   deadline.leave_some_time();
   if (!work_off(deadline)) return false;

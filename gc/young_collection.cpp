@@ -19,6 +19,7 @@ BarrierState old_state(const KindInfo& kind, const Block& block) {
 }
 
 bool is_span(const Cell* entry) { return reinterpret_cast<uintptr_t>(entry) % 2 != 0; }
+const char* span_of(const Cell* entry) { return reinterpret_cast<const char*>(entry) - 1; }
 
 }  // namespace
 
@@ -69,7 +70,7 @@ void YoungCollection::fetch_remembered_ahead() const {
   const Cell* far = remembered.end()[-2 * ptrdiff_t{kDistance}];
   __builtin_prefetch(is_span(far) ? static_cast<const void*>(&heap_.space_->dirty_cards_of(far)) : far, 1);
   if (const Cell* near = remembered.end()[-ptrdiff_t{kDistance}]; is_span(near))
-    __builtin_prefetch(near->at<char>(std::countr_zero(heap_.space_->dirty_cards_of(near)) * kCardSize));
+    __builtin_prefetch(span_of(near) + std::countr_zero(heap_.space_->dirty_cards_of(near)) * kCardSize);
 }
 
 bool YoungCollection::drain(Deadline& deadline, FullCycle* cycle) {
@@ -103,8 +104,8 @@ bool YoungCollection::work_off(Deadline& deadline, FullCycle* cycle) {
       Cell* entry = remembered.back();
       remembered.pop_back();
       fetch_remembered_ahead();
-      units += is_span(entry) ? trace_dirty_cards(entry->at<char>(0) - 1, cycle)
-                              : trace_remembered_cell(entry, cycle);
+      units +=
+          is_span(entry) ? trace_dirty_cards(span_of(entry), cycle) : trace_remembered_cell(entry, cycle);
     }
   }
   return false;

@@ -73,8 +73,9 @@ bool discard_pages(void* start, size_t size) {
 
 void prefer_huge_pages(void* start, size_t size) { madvise(start, size, MADV_HUGEPAGE); }
 
-// MADV_POPULATE_WRITE would hold up every mmap of the process meanwhile.
-__attribute__((no_sanitize("thread"))) void touch_pages(void* start, size_t size) {
+// MADV_POPULATE_WRITE would hold up every mmap of the process meanwhile. This loses no other thread's write,
+// which the thread sanitizer cannot know.
+[[clang::disable_sanitizer_instrumentation]] void touch_pages(void* start, size_t size) {
   for (size_t offset = 0; offset < size; offset += page_size())
     __atomic_fetch_or(static_cast<volatile char*>(start) + offset, 0, __ATOMIC_RELAXED);
 }

@@ -102,7 +102,10 @@ Result<void> sort_items(ValueVector& values, ItemAt item_at, Less less) {
   const Bytes* memory = Heap::current().try_make<Bytes>(sizeof(Bytes) + 2 * size * sizeof(Item), false);
   if (!memory) return runtime().stop(StopReason::kMemoryLimit);
   auto* items = reinterpret_cast<Item*>(memory->data());
-  for (size_t i = 0; i < size; ++i) items[i] = item_at(i);
+  for (size_t i = 0; i < size; ++i) {
+    TRY(runtime().poll());
+    items[i] = item_at(i);
+  }
   TRY(MergeSort<Item, Less>(items, items + size, less).sort(size));
   for (size_t i = 0; i < size; ++i) values.set(i, items[i].value);
   keep_alive(memory);

@@ -182,6 +182,14 @@ TEST(PageWarmer, TouchesThePageAheadOfAGrowingHeapAndNoneBeyondItsReach) {
   region.release();
 }
 
+TEST(Collection, EndsEvenIfEverySliceIsOverAtOnce) {
+  const Engine engine;
+  engine.eval("Array.from({ length: 5000 }, (_, i) => [i]).length");
+  int slices = 0;
+  while (slices < 10000 && !Heap::current().collect_until(Deadline::after({}))) ++slices;
+  EXPECT_LT(slices, 10000);
+}
+
 TEST(Collection, FreesDeadShapesAndCode) {
   const Engine engine({.eager = true});
   const auto used_after_round = [&] {
