@@ -166,7 +166,7 @@ TEST(Fork, NoLockOfAnotherThreadStaysHeld) {
 }
 
 TEST(Fork, TheChildHasNoSleepersToWake) {
-  if (TERCEL_EMULATED) GTEST_SKIP() << "there can be no threads after a fork";
+  if (kChildrenHaveNoThreads) GTEST_SKIP() << "there can be no threads after a fork";
   alignas(8) uint8_t memory[8] = {};
   const tercel_bytes bytes{memory, sizeof memory, true};
   const auto share = [&](const Context& context) {
