@@ -16,6 +16,10 @@ constexpr ptrdiff_t kStackSize = 4096;
 constexpr ptrdiff_t kMinSharedCells = 4;
 constexpr size_t kMinSharedBytes = 4 * kPartSize;
 
+bool starts_with_long_part(const auto& parts) {
+  return !parts.empty() && parts.front().end - parts.front().begin >= kMinSharedBytes;
+}
+
 template <class T>
 void move_to_end(std::vector<T>& from, size_t count, std::vector<T>& to) {
   const auto first = from.end() - static_cast<ptrdiff_t>(count);
@@ -65,13 +69,12 @@ void Marker::trace_next_part(const Heap& heap, std::vector<Part>& parts) {
 }
 
 bool Marker::has_surplus() const {
-  return top_ - stack_.data() >= kMinSharedCells || !overflow_.empty() ||
-         (!parts_.empty() && parts_.front().end - parts_.front().begin >= kMinSharedBytes);
+  return top_ - stack_.data() >= kMinSharedCells || !overflow_.empty() || starts_with_long_part(parts_);
 }
 
 void Marker::give_half_to(Marker& other) {
   if (other.stack_.empty()) other.make_room();
-  if (!parts_.empty() && parts_.front().end - parts_.front().begin >= kMinSharedBytes) {
+  if (starts_with_long_part(parts_)) {
     Part& part = parts_.front();
     const size_t middle = part.begin + (part.end - part.begin) / kPartSize / 2 * kPartSize;
     other.parts_.push_back({part.cell, middle, std::exchange(part.end, middle)});

@@ -207,9 +207,7 @@ Node* visit_instance_of(Builder& b, InstanceOfCache& cache) {
   const auto no = [&] { return b.graph.boolean(false); };
   // A proxy's shape has no prototype, so it leads to the helper.
   const auto inherits = [&](const auto& self, Node* object, int links) -> Node* {
-    Node* next = load(b, load_cell(b, object, field::kShape),
-                      {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable}, Rep::kRef,
-                      kObjectType | kNullType);
+    Node* next = load_prototype(b, object);
     if (next->rep != Rep::kRef) return walk_chain();
     const auto go_on = [&] { return self(self, unbox(b, next, kObjectType, anchor(b)), links - 1); };
     const auto look_further = [&] {

@@ -389,6 +389,12 @@ Node* has_property(Builder& b, const PropertyCache& cache, Node* base) {
   });
 }
 
+Node* load_prototype(Builder& b, Node* object) {
+  return load(b, load_cell(b, object, field::kShape),
+              {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable}, Rep::kRef,
+              kObjectType | kNullType);
+}
+
 Node* visit_get_prototype(Builder& b) {
   Node* object = unbox(b, b.registers.input(0), kObjectType, anchor(b));
   if (Object* fixed = constant_object(object)) {
@@ -396,9 +402,7 @@ Node* visit_get_prototype(Builder& b) {
     b.assume(Fact::state_of(fixed));
     return constant(b, Value::object_or_null(fixed->prototype()));
   }
-  return load(b, load_cell(b, object, field::kShape),
-              {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable}, Rep::kRef,
-              kObjectType | kNullType);
+  return load_prototype(b, object);
 }
 
 }  // namespace tercel::ir

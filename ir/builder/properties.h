@@ -27,6 +27,8 @@ bool defines_property(Builder& b);
 Node* read_property(Builder& b, const PropertyCache& cache, Node* base, Node* receiver);
 void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* value);
 Node* has_property(Builder& b, const PropertyCache& cache, Node* base);
+// That of the object's shape, which for a proxy is null.
+Node* load_prototype(Builder& b, Node* object);
 Node* visit_get_prototype(Builder& b);
 
 }  // namespace tercel::ir

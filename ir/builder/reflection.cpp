@@ -5,9 +5,9 @@
 #include "engine/vm/feedback/cached_access.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/crowded_sites.h"
-#include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
 
 namespace tercel::ir {
@@ -49,9 +49,7 @@ Node* prototype_of(Builder& b, const CallInfo& info) {
   Node* value = info.arguments[0];
   const auto ask = [&] { return call_out(b, info); };
   const auto read = [&] {
-    Node* shape = load_cell(b, unbox(b, value, kObjectType, anchor(b)), field::kShape);
-    Node* found = load(b, shape, {offsetof(Shape, prototype), Width::kInt32, Place::kImmutable}, Rep::kRef,
-                       kObjectType | kNullType);
+    Node* found = load_prototype(b, unbox(b, value, kObjectType, anchor(b)));
     return choose(b, has_type(b, found, kObjectType), [&] { return found; }, ask, Likelihood::kLikely);
   };
   return choose(b, has_type(b, value, kObjectType), read, ask, Likelihood::kLikely);
