@@ -21,6 +21,8 @@ static_assert(kFirstCoarseClass + std::size(kCoarseSizes) <= kSizeClassCount);
 
 // A heap this small stays in ordinary pages, so that an idle runtime is small.
 constexpr size_t kHugePagesFrom = size_t{2} << 20;
+// A smaller heap has few pages of marks, and may never need those of a full collection.
+constexpr size_t kTouchedMarksFrom = size_t{32} << 20;
 // This many blocks past the top are open, to serve as the reserve should the system refuse more.
 constexpr size_t kBlocksOpenAhead = 64;
 
@@ -75,8 +77,17 @@ Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
   if (end > last) end = base + kBlockSize / size * size;
   end = begin + std::min<size_t>(end - begin, max_cells * size);
   block.walked = end - base;
+  block.run_count += block.run_count != UINT8_MAX;
   if (block.is_dirty) std::memset(begin, 0, end - begin);
   return {begin, end};
+}
+
+// A marking sets marks all over the heap. Thousands of them could otherwise each fault a page in, between two
+// readings of the clock.
+void BlockSpace::touch_marks(const Block& block) const {
+  const auto number = static_cast<uint32_t>(&block - blocks_);
+  if (!block.is_dirty && (number - first_) * kBlockSize >= kTouchedMarksFrom)
+    touch_pages(part_for(reached_marks_, {number, 1}).data(), 1);
 }
 
 bool BlockSpace::is_shunned(const Block& block) const {
@@ -104,6 +115,7 @@ Heap::FreeRun BlockSpace::next_run(size_t size_class, size_t max_cells, bool may
       sizes.spare_count_first -= sizes.spare_count_first > 0;
       sizes.current = take_empty_block(may_use_reserve);
       if (!sizes.current) return {};
+      touch_marks(*sizes.current);
       sizes.current->use = Block::Use::kSmall;
       sizes.current->extent = cell_size_of(size_class);
       sizes.current->size_class = size_class;
@@ -120,6 +132,7 @@ void* BlockSpace::allocate_large(size_t size, bool zeroed, bool may_use_reserve)
   const uint32_t count = (size + kBlockSize - 1) / kBlockSize;
   Block* head = take_blocks(count, may_use_reserve);
   if (!head) return nullptr;
+  touch_marks(*head);
   char* const cell = address_of(*head);
   for (uint32_t i = 0; i < count; ++i) {
     if (zeroed && head[i].is_dirty)

@@ -36,7 +36,8 @@ struct Block {
   uint16_t walked;
   Use use;
   uint8_t size_class;
-  bool is_dirty;  // It may hold something other than zeros.
+  bool is_dirty;      // It may hold something other than zeros.
+  uint8_t run_count;  // How many runs that walk has handed out, up to the most that this holds.
 };
 
 class BlockSpace {
@@ -107,6 +108,8 @@ class BlockSpace {
   // second frees the blocks with no survivors, and offers the gaps in the others again.
   void withhold_young();
   void reclaim_young();
+  // The gaps that it has not offered, since they were too small to be worth it. They wait for the next sweep.
+  size_t idle_gap_bytes() const { return idle_gap_bytes_; }
   // The same for all blocks, after a rewind.
   void reclaim_all();
 
@@ -185,6 +188,7 @@ class BlockSpace {
   void free_blocks(uint32_t first, uint32_t count);
   void free_spare_blocks();
   void offer_if_roomy(Block& block);
+  void touch_marks(const Block& block) const;
   uint16_t count_old_cells(const Block& block) const;
   // Gives the bytes that it frees.
   size_t sweep_block(Block& block);
@@ -210,6 +214,7 @@ class BlockSpace {
   std::vector<Block*> set_aside_;  // Empty, but shunned.
   std::array<uint32_t, 32> shunned_{};
   size_t shunned_count_ = 0;
+  size_t idle_gap_bytes_ = 0;
   std::map<uint32_t, uint32_t> free_by_start_;
   std::set<std::pair<uint32_t, uint32_t>> free_by_length_;
   size_t free_count_ = 0;  // The blocks in those two.

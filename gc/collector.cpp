@@ -30,7 +30,7 @@ bool Collector::finalize_young(Deadline& deadline) {
   const bool is_done = young_.finalize(deadline);
   pacer_.note_young_slice(young_.take_progress());
   if (!is_done) return false;
-  pacer_.note_young_end(heap_.mature_bytes(), heap_.old_bytes_);
+  pacer_.note_young_end(heap_.mature_bytes(), heap_.old_bytes_, heap_.space_->idle_gap_bytes());
   return true;
 }
 

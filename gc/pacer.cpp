@@ -95,7 +95,7 @@ void Pacer::resize_young_generation() {
   young_budget_ = std::min({young_budget_, greatest, limit_ / 8});
 }
 
-void Pacer::note_young_end(size_t mature, size_t old) {
+void Pacer::note_young_end(size_t mature, size_t old, size_t idle) {
   last_allocated_ = young_allocated_ + young_overshoot_;
   last_survived_ = excess(mature, mature_at_young_start_);
   survived_in_cycle_ += last_survived_;
@@ -104,7 +104,7 @@ void Pacer::note_young_end(size_t mature, size_t old) {
 
   const bool is_past_peak =
       mature > kMinCycleThreshold && allocated_since_cycle_start_ / kTurnoversToCycle > mature;
-  if (is_cycle_due() || !(mature >= cycle_threshold_ || is_past_peak || stress_)) return;
+  if (is_cycle_due() || !(mature + idle >= cycle_threshold_ || is_past_peak || stress_)) return;
   room_ = std::min(room_for_cycle(std::clamp(last_marked_, old / 2, old)), excess(limit_, mature) / 2);
   room_end_ = mature + room_ + 1;
 }

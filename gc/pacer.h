@@ -34,8 +34,9 @@ class Pacer {
     ++young_slices_;
     young_progress_ = progress;
   }
-  // `old` is the part of `mature` that is cells, and so takes time to mark.
-  void note_young_end(size_t mature, size_t old);
+  // `old` is the part of `mature` that is cells, and so takes time to mark. `idle` is further memory that
+  // only a full collection makes useful.
+  void note_young_end(size_t mature, size_t old, size_t idle);
   void note_cycle_start(size_t mature);
   void note_cycle_slice() { allocated_since_slice_ = 0; }
   void note_cycle_end(size_t mature, size_t marked);

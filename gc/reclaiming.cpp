@@ -16,6 +16,9 @@ constexpr size_t kSweepingUnits = 16;  // For one block.
 constexpr uint32_t kBlocksInRelease = (size_t{2} << 20) / kBlockSize;
 constexpr size_t kDiscardingUnits = 1024;
 
+// Finding and zeroing a run takes about as long as filling one of this size.
+constexpr size_t kMinUsefulRun = 128;
+
 uint32_t block_count_of(const Block& block) { return block.use == Block::Use::kLargeHead ? block.extent : 1; }
 
 void label_as_free(Block& block) {
@@ -72,13 +75,17 @@ void BlockSpace::reclaim_young() {
   for (SizeClass& sizes : classes_) sizes.spare_count_first = 0;
   for (Block* block : withheld_) {
     const bool is_large = block->use == Block::Use::kLargeHead;
-    block->live_cells = count_old_cells(*block);
+    const uint16_t old_before = std::exchange(block->live_cells, count_old_cells(*block));
+    const size_t run_count = std::exchange(block->run_count, 0);
     if (block->live_cells == 0) {
       label_as_free(*block);
       is_large ? free_blocks(block - blocks_, block->extent) : spare_.push_back(block);
       if (!is_large) ++classes_[block->size_class].spare_count_first;
     } else if (!is_large) {
-      offer_if_roomy(*block);
+      // Small gaps are worth their cost while they fill up, but not for cells that all die young.
+      const size_t gap_bytes = kBlockSize - size_t{block->live_cells} * block->extent;
+      const bool is_idle = block->live_cells == old_before && gap_bytes < run_count * kMinUsefulRun;
+      is_idle ? void(idle_gap_bytes_ += gap_bytes) : offer_if_roomy(*block);
     }
   }
   withheld_.clear();
@@ -90,7 +97,7 @@ void BlockSpace::reclaim_all() {
   for (auto* list : {&withheld_, &spare_, &set_aside_}) list->clear();
   free_by_start_.clear();
   free_by_length_.clear();
-  free_count_ = 0;
+  free_count_ = idle_gap_bytes_ = 0;
   for (SizeClass& sizes : classes_) sizes.with_gaps.clear();
 
   uint32_t free_from = first_;
@@ -111,6 +118,7 @@ void BlockSpace::reclaim_all() {
 
 void BlockSpace::begin_sweep() {
   for (SizeClass& sizes : classes_) sizes.with_gaps.clear();
+  idle_gap_bytes_ = 0;
   unswept_ = first_;
 }
 

@@ -159,6 +159,30 @@ TEST_F(Collector, PutsWhatSurvivesInTheGapsThatEarlierSurvivorsLeft) {
   EXPECT_LT(blocks.size(), kRounds / 4);
 }
 
+TEST_F(Collector, LeavesSmallGapsAloneOnceNothingSurvivesInThem) {
+  constexpr size_t kSize = 40;
+  constexpr size_t kKept = 4 * kBlockSize / kSize;
+  const RootedValue root(Value::cell(ValueArray::create(kKept)));
+  std::set<uintptr_t> blocks;
+  for (size_t i = 0; i < kKept; ++i) {
+    heap_.make<Bytes>(kSize);
+    const Cell* kept = heap_.make<Bytes>(kSize);
+    root.value.as<ValueArray>()->set(i, Value::cell(kept));
+    blocks.insert(reinterpret_cast<uintptr_t>(kept) / kBlockSize);
+  }
+  const auto count_in_gaps = [&] {
+    heap_.collect_young();
+    size_t count = 0;
+    for (size_t i = 0; i < 8 * kKept; ++i)
+      count += blocks.contains(reinterpret_cast<uintptr_t>(heap_.make<Bytes>(kSize)) / kBlockSize);
+    return count;
+  };
+  EXPECT_GT(count_in_gaps(), kKept / 2);
+  EXPECT_LT(count_in_gaps(), kKept / 2);
+  heap_.collect_all();
+  EXPECT_GT(count_in_gaps(), kKept / 2) << "a sweep offers them again";
+}
+
 TEST(PageWarmer, TouchesThePageAheadOfAGrowingHeapAndNoneBeyondItsReach) {
   if (!second_thread::can_help()) GTEST_SKIP() << "it needs two processors";
   constexpr size_t kMebibyte = size_t{1} << 20;
