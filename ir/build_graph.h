@@ -41,8 +41,10 @@ struct BuildRequest {
   enum class Counting : uint8_t { kNone, kInstructions, kEvents } counting = Counting::kNone;
   // Only a run that calls something is counted, which is enough to notice a long recursion.
   bool counts_only_callers = false;
-  // Only what LLVM would speed up is counted: a recursion, and innermost loops that seldom call a function.
-  bool counts_only_kernels = false;
+  // What LLVM would speed up is counted: a recursion, and innermost loops that seldom call a function.
+  bool counts_kernels = false;
+  // Everything is counted, for the memoizer, unless the code proves to call nothing and so cannot recurse.
+  bool counts_possible_recursion = false;
   bool records_lines = false;
   bool records_sites = false;  // In CodeData::line_sites.
   // With --stress=effects, each load is compared with what memory then holds.

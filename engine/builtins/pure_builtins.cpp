@@ -16,16 +16,13 @@ struct PureMembers {
 };
 
 constexpr PureMembers kPureBuiltins[] = {
-    {Intrinsic::kMath,
-     "acos acosh asin asinh atan atan2 atanh cbrt cosh expm1 hypot log10 log1p log2 sinh tan tanh"},
-    {Intrinsic::kNumber, "isSafeInteger"},
+    {Intrinsic::kMath, "acosh asinh atanh cbrt cosh expm1 hypot log1p sinh"},
     {Intrinsic::kNumberPrototype, "toFixed toString"},
     {Intrinsic::kBigInt, " asIntN asUintN"},
     {Intrinsic::kBigIntPrototype, "toString"},
     {Intrinsic::kString, "fromCodePoint"},
     {Intrinsic::kStringPrototype,
-     "at concat endsWith includes indexOf lastIndexOf padEnd padStart repeat slice startsWith "
-     "substr substring toLowerCase toUpperCase trim trimEnd trimStart"},
+     "concat lastIndexOf padEnd padStart repeat toLowerCase toUpperCase trim trimEnd trimStart"},
     {Intrinsic::kArrayPrototype, "lastIndexOf"},
     {Intrinsic::kObject, "hasOwn"},
     {Intrinsic::kParseFloat, ""},

@@ -119,8 +119,8 @@ void array_literal(Unit& unit, NodeList elements, Register to) {
       Node* iterable = elements[0]->as<ast::Unary>()->operand;
       const Register value = operand(unit, iterable);
       blame(unit, iterable);
-      unit.out.emit<op::AppendSpread>(array, value);
       elements = elements.subspan(1);
+      unit.out.emit<op::AppendSpread>(array, value).count = chunk_size(elements);
       continue;
     }
     const RangePayload range{unit.registers.allocate(static_cast<int>(count)), static_cast<uint16_t>(count)};

@@ -1,8 +1,9 @@
 // Making arrays, and the rules of their `length`.
 
 #include <algorithm>
-
+#include <cstring>
 #include <utility>
+
 #include "engine/object/object_internal.h"
 #include "engine/object/realm.h"
 #include "engine/object/sparse_walk.h"
@@ -78,6 +79,22 @@ Result<Array*> Array::create_with_length(Realm& realm, uint64_t length, Object* 
     array->elements.set(array, TRY(Elements::create(mode, length)));
   }
   return array;
+}
+
+void Array::append_elements(const Array* source, uint32_t begin, uint32_t end) {
+  if (begin >= end) return;
+  Elements* to = elements;
+  const Elements* from = source->elements;
+  const uint32_t count = end - begin;
+  if (to->holds_int32s()) {
+    std::memcpy(to->int32s() + to->used, from->int32s() + begin, count * sizeof(int32_t));
+  } else if (from->holds_int32s()) {
+    for (uint32_t i = 0; i < count; ++i) to->set(to->used + i, from->get(begin + i));
+  } else {
+    std::memcpy(to->values() + to->used, from->values() + begin, count * sizeof(Value));
+    if (from->holds_values()) to->barrier(to->values() + to->used, to->values() + to->used + count);
+  }
+  length = to->used += count;
 }
 
 void Array::shrink() { shrink_elements(this, length); }

@@ -38,6 +38,12 @@ class Array : public Object {
     return put_element(length, value);
   }
 
+  // For such an array whose elements have no capacity.
+  void add_first_element(Value value);
+  // Appends the dense elements of `source` in [begin, end), to an array whose elements reach its length and
+  // have the room and the mode for them.
+  void append_elements(const Array* source, uint32_t begin, uint32_t end);
+
   // For an array that if_plain accepts: removes this many of its used elements from its start or, if
   // negative, adds zeros there, in constant time on average. False, with nothing changed, if the array is too
   // short to gain by it.

@@ -43,22 +43,6 @@ size_t grown(size_t needed) {
   return std::min<size_t>(needed + needed / 2 + (needed > 4 ? 8 : 3), Elements::kMaxCapacity);
 }
 
-void add_first_element(Array* array, Value value) {
-  if (value.is_double()) value = Value::number(value.as_double());
-  const ElementMode mode = std::max(array->element_mode(), mode_for(value));
-  if (mode != array->element_mode() && array->site) ArraySite::widen(array->site, mode);
-  const size_t capacity = grown(1);
-  auto* elements = Heap::current().make<Elements>(
-      Elements::kDataOffset + capacity * (mode == ElementMode::kInt32 ? sizeof(int32_t) : sizeof(Value)));
-  elements->word = capacity;
-  elements->mode = static_cast<uint8_t>(mode);
-  elements->used = 1;
-  elements->set(0, value);
-  array->elements.set(array, elements);
-  array->set_element_mode(mode);
-  array->length = std::max(array->length, 1U);
-}
-
 // An array that was filled out of order becomes dense again.
 Result<void> make_dense_if_full_enough(Object* object) {
   std::vector<std::pair<uint32_t, Property>> found;
@@ -222,11 +206,28 @@ Result<void> make_sparse(Object* object) {
   return {};
 }
 
+void Array::add_first_element(Value value) {
+  if (value.is_double()) value = Value::number(value.as_double());
+  const ElementMode wanted = std::max(element_mode(), mode_for(value));
+  if (wanted != element_mode() && site) ArraySite::widen(site, wanted);
+  const auto make = [](size_t width) {
+    return Heap::current().make<Elements>(Elements::kDataOffset + Elements::kFirstCapacity * width);
+  };
+  Elements* first = wanted == ElementMode::kInt32 ? make(sizeof(int32_t)) : make(sizeof(Value));
+  first->word = Elements::kFirstCapacity;
+  first->mode = static_cast<uint8_t>(wanted);
+  first->used = 1;
+  first->values()[0] = wanted == ElementMode::kDouble ? Value::raw_double(value.as_number()) : value;
+  elements.set(this, first);
+  set_element_mode(wanted);
+  length = std::max(length, 1U);
+}
+
 Result<void> Object::put_element(uint32_t index, Value value) {
   if (!(flags & kPlainArray)) {
     note_new_element(this);
   } else if (index == 0 && is_writable_dense(element_mode()) && elements->capacity() == 0) {
-    add_first_element(static_cast<Array*>(this), value);
+    static_cast<Array*>(this)->add_first_element(value);
     return {};
   }
   const bool is_open = is_writable_or_none(element_mode());

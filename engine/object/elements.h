@@ -103,6 +103,9 @@ class Elements : public Cell {
   // Keeps every dense index and length a positive int32.
   static constexpr uint32_t kMaxCapacity = 1U << 30;
 
+  // What an empty array gets for its first element.
+  static constexpr uint32_t kFirstCapacity = 4;
+
   // Values of `flags`; see element_window.cpp.
   static constexpr uint8_t kIsWindow = 1;
   static constexpr uint8_t kHasWindow = 2;

@@ -73,6 +73,8 @@ class Realm : public Cell {
     Value (*private_value)(Realm&, PropertyKey name);
     // An iterator over the array's values that has reached `index`.
     Object* (*array_iterator_at)(Realm&, Object* array, int64_t index);
+    // The most items that a fresh iterator of a string, Map or Set will give. Zero for any other object.
+    size_t (*count_items)(const Object* iterator);
     // The value of a JSON module.
     Result<Value> (*parse_json)(Realm&, String* text);
   };

@@ -49,6 +49,28 @@ double parse_approximate_digits(StringView digits, int radix) {
   return result;
 }
 
+// From 10 to 99,999,999. It splits the number into halves, quarters and eighths, each in its own part of one
+// word, so that no branch depends on its length.
+String* create_digits(uint32_t number) {
+  const uint64_t halves = number / 10'000 | uint64_t{number % 10'000} << 32;
+  const uint64_t hundreds = halves * 10'486 >> 20 & 0x0000'007F'0000'007F;
+  const uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16;
+  const uint64_t tens = quarters * 103 >> 10 & 0x000F'000F'000F'000F;
+  const uint64_t digits = tens | (quarters - 10 * tens) << 8;
+  const int zero_count = std::countr_zero(digits) / 8;
+  auto* string = Heap::current().make<String>(String::kCharsOffset + sizeof digits);
+  *string->chars<uint64_t>() = (digits | 0x3030'3030'3030'3030) >> 8 * zero_count;
+  string->word = sizeof digits - zero_count;
+  return string;
+}
+
+String* create_number(Value number) {
+  if (number.is_int32() && number.payload() < 10) return String::from_code_unit('0' + number.payload());
+  if (number.is_int32() && number.payload() < 100'000'000) return create_digits(number.payload());
+  NumberBuffer buffer;
+  return String::create(format_number(number.as_number(), buffer));
+}
+
 }  // namespace
 
 bool is_white_space(char16_t unit) {
@@ -114,7 +136,7 @@ double limbs_to_double(std::span<const uint64_t> limbs, int exponent) {
 
 String* number_to_string(double value) {
   const Value key = Value::number(value);
-  if (key.is_int32() && key.payload() < 10) return String::from_code_unit('0' + key.payload());
+  if (key.is_int32() && key.payload() < 10) return create_number(key);
 
   Value& root = value_runtime().number_strings;
   if (root.is_undefined()) root = Value::cell(ValueArray::create(size_t{2} << kNumberCacheBits));
@@ -124,12 +146,13 @@ String* number_to_string(double value) {
   // An unused entry has the key +0 held as a double, which Value::number never makes.
   if (cache->get(slot) == key) return cache->get(slot + 1).as_string();
 
-  NumberBuffer buffer;
-  String* string = String::create(format_number(value, buffer));
+  String* string = create_number(key);
   cache->set(slot, key);
   cache->set(slot + 1, string);
   return string;
 }
+
+String* integer_to_string(int32_t value) { return create_number(Value::int32(value)); }
 
 void append_number(StringBuilder& builder, double value) {
   NumberBuffer buffer;

@@ -18,6 +18,8 @@ double number_round(double value);
 
 // ECMA-262, Number::toString in radix 10
 String* number_to_string(double value);
+// The same for text that is about to be joined to other text, which gains nothing from being cached.
+String* integer_to_string(int32_t value);
 void append_number(StringBuilder& builder, double value);
 // ECMA-262, StringToNumber
 double string_to_number(StringView text);

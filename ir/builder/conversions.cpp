@@ -3,6 +3,7 @@
 
 #include "ir/builder/conversions.h"
 
+#include "engine/base/numbers.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
@@ -14,6 +15,11 @@ Node* test_number(Builder& b, KnownBuiltin which, Node* number) {
   const bool asks_nan = which == KnownBuiltin::kIsNaN || which == KnownBuiltin::kNumberIsNaN;
   if (number->rep == Rep::kInt32) return b.graph.boolean(!asks_nan);
   if (asks_nan) return compare(b, Condition::kNotEqual, number, number);
+  if (which == KnownBuiltin::kNumberIsSafeInteger) {
+    return compute(
+        b, Op::kAnd, compare(b, Condition::kEqual, compute(b, Op::kTrunc, number), number),
+        compare(b, Condition::kLessEqual, compute(b, Op::kAbs, number), b.graph.number(kMaxSafeInteger)));
+  }
   // An infinity less itself is NaN.
   Node* whole = which == KnownBuiltin::kNumberIsInteger ? compute(b, Op::kTrunc, number) : number;
   return compare(b, Condition::kEqual, compute(b, Op::kSubtract, number, whole), b.graph.number(0));
@@ -27,7 +33,8 @@ Node* conversion_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info)
   if (which == kBoolean) return truthiness(b, value);
   const auto where_it_is = [&](Type type, absl::FunctionRef<Node*(Node*)> build) -> Node* {
     if (!(value->type & type)) return nullptr;
-    const bool converts = which != kNumberIsFinite && which != kNumberIsInteger && which != kNumberIsNaN;
+    const bool converts = which != kNumberIsFinite && which != kNumberIsInteger && which != kNumberIsNaN &&
+                          which != kNumberIsSafeInteger;
     return choose(
         b, has_type(b, value, type),
         [&] {

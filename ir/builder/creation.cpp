@@ -6,6 +6,7 @@
 #include "engine/vm/operations/array_sites.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/parts/guards.h"
+#include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
 #include "ir/builder/properties.h"
@@ -149,6 +150,18 @@ Node* create_array_of(Builder& b, const Inputs& values) {
   ElementMode mode = ElementMode::kInt32;
   for (const Node* value : values) mode = std::max(mode, mode_holding(value));
   return create_array(b, mode, values, nullptr);
+}
+
+void make_room_in_unmade_array(Builder& b, Node* array, uint32_t count) {
+  if (!b.virtuals.contents_of(array) ||
+      load_int32(b, array, field::kKind) != b.graph.int32(static_cast<int>(Array::kKind)) ||
+      load_cell(b, array, field::kElements) != cell(b, runtime().empty_elements))
+    return;
+  if (const Node* mode = load_int32(b, array, field::kMode); mode->is_constant()) {
+    store(b, array, field::kElements,
+          b.virtuals.create(blank_elements(b, static_cast<ElementMode>(mode->int32()),
+                                           std::max(count, Elements::kFirstCapacity), 0)));
+  }
 }
 
 Node* visit_new_arguments(Builder& b, Instruction& op) {

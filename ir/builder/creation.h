@@ -19,6 +19,8 @@ Node* visit_clone_environment(Builder& b);
 Node* visit_new_arguments(Builder& b, Instruction& op);
 // ECMA-262, CreateArrayFromList
 Node* create_array_of(Builder& b, const Inputs& values);
+// Gives a virtual array that has no elements room for its first items. It does nothing to any other.
+void make_room_in_unmade_array(Builder& b, Node* array, uint32_t count);
 // `Array()` and `Array(length)`, with or without `new`. Null, with nothing emitted, for any other call.
 Node* construct_array(Builder& b, const CallInfo& info);
 Node* create_receiver(Builder& b, Function* new_target);

@@ -2,6 +2,7 @@
 
 #include "ir/builder/dispatch.h"
 
+#include "ir/builder/appending.h"
 #include "ir/builder/arguments.h"
 #include "ir/builder/arithmetic.h"
 #include "ir/builder/bigints.h"
@@ -142,6 +143,7 @@ void visit(Builder& b, Instruction& op) {
     case Opcode::kNewConstantArray:
       return b.registers.set_output(
           visit_new_constant_array(b, op.payload_as<ValuesPayload>().values->values()));
+    case Opcode::kAppendElements: return visit_append_elements(b);
     case Opcode::kNewClosure:
       return b.registers.set_output(visit_new_closure(b, *op.payload_as<ClosurePayload>().code));
     case Opcode::kNewArguments:

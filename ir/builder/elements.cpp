@@ -99,6 +99,41 @@ Node* fit_typed(Builder& b, Node* value, ElementMode mode, uint8_t seen) {
   return select(b, compare(b, Condition::kLess, value, b.graph.int32(0)), b.graph.int32(0), value);
 }
 
+// Swapping all four bytes leaves a narrower value at the top.
+Node* spare_bits(Builder& b, MemoryAccess access) { return b.graph.int32(32 - 8 * size_of(access.width)); }
+
+Node* read_big_endian(Builder& b, Node* pointer, ElementMode mode, Node* token) {
+  if (is_in(mode, kFloatModes)) b.graph.reads_foreign_doubles = true;
+  if (mode == ElementMode::kFloat64Array) {
+    return call_pure(b, from_big_endian_double, Rep::kDouble, kNumberType,
+                     {load(b, pointer, {0, Width::kWord, Place::kTypedData}, Rep::kWord, 0, token)});
+  }
+  const MemoryAccess access =
+      typed_data(mode == ElementMode::kFloat32Array ? ElementMode::kInt32Array : mode);
+  Node* bytes = load_int32(b, pointer, access, token);
+  if (mode == ElementMode::kFloat32Array)
+    return call_pure(b, from_big_endian_float, Rep::kDouble, kNumberType, {bytes});
+  Node* value = compute(b, Op::kSwapBytes, bytes);
+  if (mode == ElementMode::kUint32Array) return as_unsigned(b, value);
+  return compute(b, mode == ElementMode::kUint16Array ? Op::kShiftRightUnsigned : Op::kShiftRight, value,
+                 spare_bits(b, access), range_in(access.width));
+}
+
+void write_big_endian(Builder& b, Node* pointer, ElementMode mode, Node* value) {
+  if (mode == ElementMode::kFloat64Array) {
+    emit(b, {.op = Op::kStore,
+             .inputs = {call_pure(b, to_big_endian_double, Rep::kWord, 0, {value}), pointer},
+             .access = {0, Width::kWord, Place::kTypedData}});
+    return b.checkpoints.note_effect();
+  }
+  const bool is_float = mode == ElementMode::kFloat32Array;
+  const MemoryAccess access = typed_data(is_float ? ElementMode::kInt32Array : mode);
+  store(b, pointer, access,
+        is_float
+            ? call_pure(b, to_big_endian_float, Rep::kInt32, kInt32Type, {value})
+            : compute(b, Op::kShiftRightUnsigned, compute(b, Op::kSwapBytes, value), spare_bits(b, access)));
+}
+
 // What the cases of all dense modes begin with. Ahead of them it can leave a loop, and they then share it.
 void check_dense_bounds(Builder& b, Node* object, Node* index) {
   Node* position = compute(b, Op::kSubtract, load_int32(b, object, field::kMode),
@@ -423,9 +458,6 @@ Node* data_view_intrinsic(Builder& b, const NativeFunction& function, const Call
   if (!(mode_set(mode) & kInlineTypedModes)) return nullptr;
   const MemoryAccess access = typed_data(mode);
   Node* order = info.arguments.size() > 1 + writes ? info.arguments[1 + writes] : b.graph.boolean(false);
-  const bool is_swapped = size_of(access.width) > 1 && order != b.graph.boolean(true);
-  if (!order->is_constant() || (order->rep != Rep::kBool) || (is_swapped && is_in(mode, kFloatModes)))
-    return nullptr;
 
   Node* view = check(b, info.receiver, kObjectType);
   Node* token = check_kind(b, view, CellKind::kDataView);
@@ -443,19 +475,17 @@ Node* data_view_intrinsic(Builder& b, const NativeFunction& function, const Call
       guard(b, compute(b, Op::kAnd, compare(b, Condition::kLessEqual, b.graph.int32(0), index), fits),
             Reason::kOutOfBounds);
   Node* pointer = compute(b, Op::kAdd, typed_pointer(b, view, token), convert(b, index, Rep::kWord));
-  // Swapping all four bytes leaves a narrower value at the top.
-  Node* spare_bits = b.graph.int32(32 - 8 * std::min(size_of(access.width), 4U));
-  if (writes) {
-    store(b, pointer, access,
-          is_swapped ? compute(b, Op::kShiftRightUnsigned, compute(b, Op::kSwapBytes, value), spare_bits)
-                     : value);
+  const auto in_order = [&] {
+    if (!writes) return read_typed(b, pointer, mode, nullptr, in_bounds, true);
+    store(b, pointer, access, value);
     return undefined(b);
-  }
-  if (!is_swapped) return read_typed(b, pointer, mode, nullptr, in_bounds, true);
-  value = compute(b, Op::kSwapBytes, load_int32(b, pointer, access, in_bounds));
-  if (mode == ElementMode::kUint32Array) return as_unsigned(b, value);
-  return compute(b, mode == ElementMode::kUint16Array ? Op::kShiftRightUnsigned : Op::kShiftRight, value,
-                 spare_bits, range_in(access.width));
+  };
+  if (size_of(access.width) == 1) return in_order();
+  return choose(b, truthiness(b, order), in_order, [&] {
+    if (!writes) return read_big_endian(b, pointer, mode, in_bounds);
+    write_big_endian(b, pointer, mode, value);
+    return undefined(b);
+  });
 }
 
 }  // namespace tercel::ir

@@ -6,6 +6,7 @@
 
 #include "engine/value/number.h"
 #include "engine/vm/core/host.h"
+#include "ir/builder/appending.h"
 #include "ir/builder/arithmetic.h"
 #include "ir/builder/bigints.h"
 #include "ir/builder/calls.h"
@@ -20,6 +21,7 @@
 #include "ir/builder/parts/values.h"
 #include "ir/builder/reflection.h"
 #include "ir/builder/runtime_calls.h"
+#include "ir/builder/strings.h"
 #include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
@@ -29,13 +31,6 @@ namespace {
 using DoubleFunction = double(double);
 
 constexpr int kMaxSpreadArguments = 16;
-
-uint32_t likely_mode(const Node* value) {
-  const ElementMode mode = value->rep == Rep::kInt32    ? ElementMode::kInt32
-                           : value->rep == Rep::kDouble ? ElementMode::kDouble
-                                                        : ElementMode::kValue;
-  return mode_set(mode) | (value->rep == Rep::kValue ? mode_set(ElementMode::kInt32) : 0);
-}
 
 Node* math_extreme(Builder& b, bool is_max, Node* left, Node* right) {
   if (left->rep == Rep::kInt32 && right->rep == Rep::kInt32) {
@@ -66,34 +61,6 @@ Node* sign_of(Builder& b, Node* value) {
   Node* is_negative = compare(b, Condition::kLess, value, number(0));
   Node* unless_positive = select(b, is_negative, number(-1), value);
   return select(b, compare(b, Condition::kLess, number(0), value), number(1), unless_positive);
-}
-
-Node* string_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
-  if (info.arguments.size() != 1 || !(info.arguments[0]->type & kNumberType)) return nullptr;
-  if (which == KnownBuiltin::kStringFromCharCode) {
-    return string_from_code(
-        b, compute(b, Op::kAnd, truncate(b, info.arguments[0], b.cursor.failures() ? kSawDouble : 0),
-                   b.graph.int32(UINT16_MAX), {0, UINT16_MAX}));
-  }
-  if (!(info.receiver->type & kStringType)) return nullptr;
-  Node* string = check(b, info.receiver, kStringType);
-  Node* index = to_index(b, info.arguments[0], b.cursor.failures() ? ElementFeedback::kDoubleKey : 0);
-  const auto inside = [&](Node* token) {
-    Node* code = character_code(b, string, index, token);
-    if (which == KnownBuiltin::kStringCharAt) return string_from_code(b, code);
-    if (which == KnownBuiltin::kStringCharCodeAt) return code;
-    const auto joined = [&] {
-      return call_helper(b, code_point_in, Rep::kInt32, kInt32Type, {box(b, string), index});
-    };
-    return choose(b, is_surrogate(b, code), joined, [&] { return code; }, Likelihood::kUnlikely);
-  };
-  const auto outside = [&] {
-    if (which == KnownBuiltin::kStringCharAt) return constant(b, String::empty());
-    return which == KnownBuiltin::kStringCharCodeAt ? constant(b, Value::nan()) : undefined(b);
-  };
-  const bool may_miss = b.cursor.failures() > 0 || which == KnownBuiltin::kStringCharAt;
-  return within(b, index, load_int32(b, string, field::kSize, nullptr, {0, String::kMaxLength}), may_miss,
-                inside, outside);
 }
 
 // For writable dense elements, whose mode is known only at run time. A hole exits.
@@ -185,23 +152,23 @@ Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
     };
     return choose(b, has_type(b, value, kObjectType), test_kind, [&] { return b.graph.boolean(false); });
   }
-  if (info.arguments.size() != info_of(which).arity || !b.assume(Invariant::kNoInheritedElements))
+  const bool pushes_several = which == KnownBuiltin::kArrayPush && info.arguments.size() <= kMaxInlinePushes;
+  if ((info.arguments.size() != info_of(which).arity && !pushes_several) ||
+      !b.assume(Invariant::kNoInheritedElements))
     return nullptr;
   Node* array =
       check(b, which == KnownBuiltin::kPrivateDefineElement ? info.arguments[0] : info.receiver, kObjectType);
   Node* token =
       guard(b, has_flags(b, array, field::kFlags, Object::kPlainArray, Object::kPlainArray), Reason::kShape);
   if (which == KnownBuiltin::kPrivateDefineElement) {
-    write_dense(b, array, to_index(b, info.arguments[1], 0), info.arguments[2],
-                likely_mode(info.arguments[2]), Absent::kAnywhere);
+    define_item(b, array, to_index(b, info.arguments[1], 0), info.arguments[2]);
     return undefined(b);
   }
-  Node* length = load_int32(b, array, field::kArrayLength, token);
-  if (which == KnownBuiltin::kArrayPush) {
-    write_dense(b, array, length, info.arguments[0], likely_mode(info.arguments[0]), Absent::kAnywhere);
-    return compute(b, Op::kAdd, length, b.graph.int32(1), kLengthRange);
-  }
+  if (which == KnownBuiltin::kArrayPush)
+    return info.arguments.size() == 1 ? push_one(b, array, token, info.arguments[0])
+                                      : push_several(b, array, token, info);
 
+  Node* length = load_int32(b, array, field::kArrayLength, token);
   Node* mode = load_int32(b, array, field::kMode);
   Node* is_dense =
       guard(b,
@@ -282,6 +249,18 @@ Node* math_intrinsic(Builder& b, KnownBuiltin which, const Inputs& arguments) {
     case KnownBuiltin::kMathPow:
       first = to_double(b, first);
       return call_pure(b, number_power, Rep::kDouble, kNumberType, {first, to_double(b, arguments[1])});
+    case KnownBuiltin::kMathAtan2: {
+      double (*const angle)(double, double) = std::atan2;
+      first = to_double(b, first);
+      return call_pure(b, angle, Rep::kDouble, kNumberType, {first, to_double(b, arguments[1])});
+    }
+    case KnownBuiltin::kMathAcos: return through(std::acos);
+    case KnownBuiltin::kMathAsin: return through(std::asin);
+    case KnownBuiltin::kMathAtan: return through(std::atan);
+    case KnownBuiltin::kMathTan: return through(std::tan);
+    case KnownBuiltin::kMathTanh: return through(std::tanh);
+    case KnownBuiltin::kMathLog2: return through(std::log2);
+    case KnownBuiltin::kMathLog10: return through(std::log10);
     case KnownBuiltin::kMathSin: return through(std::sin);
     case KnownBuiltin::kMathCos: return through(std::cos);
     case KnownBuiltin::kMathExp: return through(std::exp);

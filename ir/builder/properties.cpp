@@ -212,6 +212,41 @@ void write_plainly(Builder& b, const CacheEntry& entry, Name* name, Node* object
     b.shapes.change(object, entry.shape.index(), entry.target.index(), anchor(b));
 }
 
+// `receiver` is null unless it differs from `base`.
+Node* read_and_use(Builder& b, const PropertyCache& cache, Node* base, Node* receiver,
+                   absl::FunctionRef<Node*(Node*)> use) {
+  Name* name = &*cache.name;
+  if (Node* value = read_constant_property(b, base, name)) return use(value);
+  const std::optional<CacheEntry> widened = case_of_widened_plan(cache);
+  const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) {
+    Node* value = fetch(b, entry, name, object, token);
+    if (entry.steps().use == AccessUse::kFunction) {
+      const auto* native = constant_as<NativeFunction>(value);
+      if (!native || native->known != KnownBuiltin::kTypedArrayLength) report_call(b, value, std::nullopt);
+      return call(b, {value, receiver ? receiver : object});
+    }
+    if (const Value usual = usual_member(b, base, entry, name); !usual.is_hole())
+      return check_constant(b, value, usual, Reason::kCallee);
+    // Guessing a number here too lets the cases meet as doubles, with no boxing.
+    const bool expects_number = entry.steps().uses_own_field() && b.cursor.speculates() && widened &&
+                                widened->storage == Storage::kDouble &&
+                                widened->shape->prototype.get() == entry.shape->prototype.get();
+    return expects_number && value->rep == Rep::kValue ? check(b, value, kNumberType) : value;
+  };
+  const auto otherwise = [&] {
+    if (Node* value = b.cursor.speculates() ? read_by_shape(b, base, name) : nullptr) return value;
+    if (cache.state != CacheState::kMegamorphic) return generic(b);
+    // With another receiver only a getter would differ, and that is no plain data.
+    return read_at_crowded_site(b, base, name);
+  };
+  return dispatch(
+      b, cache, base,
+      [&](const CacheEntry& entry, Node* object, Node* token) {
+        return use(build_case(entry, object, token));
+      },
+      [&] { return use(otherwise()); });
+}
+
 }  // namespace
 
 Type type_in(Storage storage) {
@@ -330,32 +365,26 @@ bool defines_property(Builder& b) {
   return opcode == Opcode::kDefineProperty || opcode == Opcode::kDefineElement;
 }
 
-// `receiver` is null unless it differs from `base`.
 Node* read_property(Builder& b, const PropertyCache& cache, Node* base, Node* receiver) {
-  Name* name = &*cache.name;
-  if (Node* value = read_constant_property(b, base, name)) return value;
-  const std::optional<CacheEntry> widened = case_of_widened_plan(cache);
-  const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) {
-    Node* value = fetch(b, entry, name, object, token);
-    if (entry.steps().use == AccessUse::kFunction) {
-      const auto* native = constant_as<NativeFunction>(value);
-      if (!native || native->known != KnownBuiltin::kTypedArrayLength) report_call(b, value, std::nullopt);
-      return call(b, {value, receiver ? receiver : object});
-    }
-    if (const Value usual = usual_member(b, base, entry, name); !usual.is_hole())
-      return check_constant(b, value, usual, Reason::kCallee);
-    // Guessing a number here too lets the cases meet as doubles, with no boxing.
-    const bool expects_number = entry.steps().uses_own_field() && b.cursor.speculates() && widened &&
-                                widened->storage == Storage::kDouble &&
-                                widened->shape->prototype.get() == entry.shape->prototype.get();
-    return expects_number && value->rep == Rep::kValue ? check(b, value, kNumberType) : value;
-  };
-  return dispatch(b, cache, base, build_case, [&] {
-    if (Node* value = b.cursor.speculates() ? read_by_shape(b, base, name) : nullptr) return value;
-    if (cache.state != CacheState::kMegamorphic) return generic(b);
-    // With another receiver only a getter would differ, and that is no plain data.
-    return read_at_crowded_site(b, base, name);
+  return read_and_use(b, cache, base, receiver, std::identity());
+}
+
+void read_property_for(Builder& b, const PropertyCache& cache, Node* base,
+                       absl::FunctionRef<void(Node*)> use) {
+  read_and_use(b, cache, base, nullptr, [&](Node* value) -> Node* {
+    if (b.flow.is_reachable()) use(value);
+    return nullptr;
   });
+}
+
+bool finds_several_methods(const PropertyCache& cache) {
+  bool are_methods = true;
+  bool differ = false;
+  for_each_entry(cache, [&](const CacheEntry& entry) {
+    are_methods &= entry.steps().source == AccessSource::kTarget && entry.steps().use == AccessUse::kValue;
+    differ |= entry.target.index() != cache.first.target.index();
+  });
+  return are_methods && differ;
 }
 
 void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* value) {

@@ -25,6 +25,11 @@ bool write_by_shape(Builder& b, Node* object, Name* name, Node* value);
 // Whether the present instruction does. Of the entries for writes it can use only those that add a property.
 bool defines_property(Builder& b);
 Node* read_property(Builder& b, const PropertyCache& cache, Node* base, Node* receiver);
+// The same, but each of the site's cases goes on through `use` before their paths meet.
+void read_property_for(Builder& b, const PropertyCache& cache, Node* base,
+                       absl::FunctionRef<void(Node*)> use);
+// Whether the site has found different functions for objects of different shapes.
+bool finds_several_methods(const PropertyCache& cache);
 void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* value);
 Node* has_property(Builder& b, const PropertyCache& cache, Node* base);
 // That of the object's shape, which for a proxy is null.

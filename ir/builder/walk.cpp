@@ -8,6 +8,7 @@
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/builder/properties.h"
 #include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
@@ -16,6 +17,10 @@ namespace {
 
 // Peeling doubles a loop's code.
 constexpr int32_t kMaxPeeledOps = 60;
+// A call is built once for each of its methods if it runs this often, and its arguments take no more than
+// this.
+constexpr float kMinSplitFrequency = 0.4;
+constexpr int kMaxSplitArgumentOps = 6;
 
 // Once a loop's guards may no longer move ahead of it, a copy of its first iteration does their work: it runs
 // only the guards that the loop would, and value numbering then drops them from the later iterations.
@@ -67,6 +72,55 @@ bool keep_as_boolean(Builder& b, const Instruction& op, Node* condition) {
                   op.payload_as<BranchPayload>().sense == *if_taken ? condition : invert(b, condition));
   jump_to(b, join, b.flow.leave());
   return true;
+}
+
+// If the present instruction reads one of several methods, the call of that. Each case can then make its own
+// call, which knows the shape and the callee with no second test.
+Instruction* find_call_to_split(Builder& b) {
+  Instruction& read = b.cursor.instruction();
+  if (read.opcode != Opcode::kGetProperty || !finds_several_methods(read.payload_as<PropertyCache>()) ||
+      !b.cursor.speculates() || b.inlining.call_frequency() < kMinSplitFrequency)
+    return nullptr;
+  Instruction* each = read.next();
+  for (int count = 0; count <= kMaxSplitArgumentOps && each != b.cursor.body().block_end;
+       ++count, each = each->next()) {
+    if (each->opcode == Opcode::kCall)
+      return each->payload_as<CallPayload>().first == read.output() ? each : nullptr;
+    if (each->opcode == Opcode::kConstruct || each->info().branches) break;
+  }
+  return nullptr;
+}
+
+void walk_instructions(Builder& b, Instruction* instruction, const Instruction* end, const RegisterSet* live);
+
+void split_call(Builder& b, const Instruction& call) {
+  Instruction& read = b.cursor.instruction();
+  const RegisterSet* const live = b.cursor.body().live;
+  read_property_for(b, read.payload_as<PropertyCache>(), b.registers.input(0), [&](Node* method) {
+    b.registers.set_output(method);
+    walk_instructions(b, read.next(), call.next(), live + 1);
+    if (b.flow.is_reachable()) b.registers.prune(b.cursor.body().live[1]);
+    b.cursor.move_to(&read, live);
+  });
+}
+
+void walk_instructions(Builder& b, Instruction* instruction, const Instruction* end,
+                       const RegisterSet* live) {
+  for (; instruction != end && b.flow.is_reachable(); instruction = instruction->next()) {
+    b.cursor.move_to(instruction, live++);
+    ++b.graph.bytecode_ops;
+    b.virtuals.begin_instruction();
+    if (const Instruction* call = find_call_to_split(b)) {
+      split_call(b, *call);
+      for (; instruction != call; instruction = instruction->next()) ++live;
+      b.cursor.move_to(instruction, live - 1);
+      continue;
+    }
+    // An inlined function has no frame for an op_ function to read.
+    const bool is_generic = !(instruction->info().effects & (kTierOnly | kReadsFrame)) &&
+                            instruction->opcode != Opcode::kThrow && b.cursor.has_given_up();
+    is_generic ? visit_generically(b, *instruction) : visit(b, *instruction);
+  }
 }
 
 void walk_blocks(Builder& b, const Instruction* begin, const Instruction* end, bool may_peel) {
@@ -124,16 +178,7 @@ void visit_loop(Builder& b, const Instruction& op) {
 
 void walk_rest_of_block(Builder& b, Instruction* from, const RegisterSet* live) {
   const Body& body = b.cursor.body();
-  for (Instruction* instruction = from; instruction != body.block_end && b.flow.is_reachable();
-       instruction = instruction->next()) {
-    b.cursor.move_to(instruction, live++);
-    ++b.graph.bytecode_ops;
-    b.virtuals.begin_instruction();
-    // An inlined function has no frame for an op_ function to read.
-    const bool is_generic = !(instruction->info().effects & (kTierOnly | kReadsFrame)) &&
-                            instruction->opcode != Opcode::kThrow && b.cursor.has_given_up();
-    is_generic ? visit_generically(b, *instruction) : visit(b, *instruction);
-  }
+  walk_instructions(b, from, body.block_end, live);
   if (b.flow.is_reachable()) jump_to(b, body.block_end, b.flow.leave());
 }
 

@@ -7,6 +7,7 @@
 
 #include "engine/builtins/collections/collection_iterator.h"
 #include "engine/builtins/collections/lookup.h"
+#include "engine/builtins/text/search.h"
 #include "engine/builtins/text/strings.h"
 #include "engine/object/typed_array.h"
 #include "engine/value/bigint.h"
@@ -34,6 +35,10 @@ void publish(Frame* frame, const InlineSite* site) {
 
 [[gnu::noinline]] Value concatenate_slowly(Value left, Value right) {
   return Result<Value>(String::concat(left.as_string(), right.as_string())).value();
+}
+
+bool flatten_both(Value first, Value second) {
+  return !first.as_string()->try_flatten().threw() && !second.as_string()->try_flatten().threw();
 }
 
 template <class Op, class Operation>
@@ -92,6 +97,16 @@ int32_t switch_index(Value value, int32_t lowest) {
 int32_t clamp_double(double value) { return clamp_to_uint8(value); }
 
 Value type_name_of(Value value) { return type_of(value); }
+
+double from_big_endian_float(uint32_t bytes) { return std::bit_cast<float>(__builtin_bswap32(bytes)); }
+
+double from_big_endian_double(uint64_t bytes) { return std::bit_cast<double>(__builtin_bswap64(bytes)); }
+
+uint32_t to_big_endian_float(double value) {
+  return __builtin_bswap32(std::bit_cast<uint32_t>(static_cast<float>(value)));
+}
+
+uint64_t to_big_endian_double(double value) { return __builtin_bswap64(std::bit_cast<uint64_t>(value)); }
 
 int32_t are_strictly_equal(Value left, Value right) {
   if (left.is_string() && right.is_string()) {
@@ -152,12 +167,31 @@ int32_t code_point_in(Value string, int32_t index) {
   return static_cast<int32_t>(code_point_at(string.as_string()->view(), index));
 }
 
+int32_t index_of_text(Value string, Value wanted, int32_t start) {
+  if (!flatten_both(string, wanted)) return kSearchFailed;
+  return string_index_of(string.as_string()->view(), wanted.as_string()->view(), start);
+}
+
+int32_t text_occurs_at(Value string, Value wanted, int32_t start) {
+  return flatten_both(string, wanted) ? occurs_at(string.as_string(), wanted.as_string(), start)
+                                      : kSearchFailed;
+}
+
+Value part_of_text(Value string, int32_t begin, int32_t end) {
+  return string.as_string()->try_flatten().threw() ? Value::exception()
+                                                   : string.as_string()->substring(begin, end);
+}
+
 int32_t reserve_spilled_slot(Value object, int32_t offset) {
   reserve_spilled(object.as_object(), offset);
   return 0;
 }
 
 int32_t put_dense_element(Value base, int32_t index, Value value) {
+  if (Array* array = Array::if_plain(base); array && index == 0 && array->elements->capacity() == 0) {
+    array->add_first_element(value);
+    return 1;
+  }
   Object* object = base.as_object();
   if (!is_writable_dense(object->element_mode()) || !object->elements->can_reach(index)) return 0;
   if (static_cast<uint32_t>(index) >= Elements::kMaxCapacity ||

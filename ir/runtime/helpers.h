@@ -25,6 +25,10 @@ double special_to_number(Value value);
 int32_t switch_index(Value value, int32_t lowest);
 int32_t clamp_double(double value);
 Value type_name_of(Value value);
+double from_big_endian_float(uint32_t bytes);
+double from_big_endian_double(uint64_t bytes);
+uint32_t to_big_endian_float(double value);
+uint64_t to_big_endian_double(double value);
 
 // These may collect.
 int32_t are_strictly_equal(Value left, Value right);
@@ -38,6 +42,11 @@ uint32_t copy_elements(uint32_t model);
 Value concatenate(Value left, Value right);
 Value string_of_code(int32_t code);
 int32_t code_point_in(Value string, int32_t index);
+// These two give this if there is no memory to flatten a string.
+constexpr int32_t kSearchFailed = -2;
+int32_t index_of_text(Value string, Value wanted, int32_t start);
+int32_t text_occurs_at(Value string, Value wanted, int32_t start);
+Value part_of_text(Value string, int32_t begin, int32_t end);
 int32_t reserve_spilled_slot(Value object, int32_t offset);
 // Stores a dense element that Elements::can_reach. 0, with nothing changed, if that takes more.
 int32_t put_dense_element(Value object, int32_t index, Value value);

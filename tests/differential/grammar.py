@@ -58,10 +58,13 @@ COMMON: Productions = {
 KINDS: dict[str, Productions] = {
     "idioms": {
         "int": ["«array».at(«index»)", "«array».at(-1)", "«array».indexOf(«any»)", "«array»[«index» - 2]",
-                "Math.max(...«array»)"],
+                "Math.max(...«array»)", "«text».indexOf(«text», «int»)", "[«int», ...«array», «int»].length"],
+        "text": ["«text».slice(«int», «int»)", "«text».substring(«int», «any»)", "«text».substr(«int», «index»)",
+                 "(«int» + «text»).slice(0, 6)"],
         "num": ["Number(«any»)", "parseInt(«num»)", "[«any», «num», 1].indexOf(«any»)", "increment.bind(o)(«num»)"],
-        "any": ["«text»[«index»]", "«array»[«int»]", "«object»[«index»]"],
-        "test": ["«text» < «text»", "«text»[«index»] >= 'a'", "«text» <= «any»", "«array».includes(«any»)",
+        "any": ["«text»[«index»]", "«text».at(«int»)", "«array»[«int»]", "«object»[«index»]"],
+        "test": ["«text».startsWith(«text»)", "«text».endsWith('b', «int»)", "«text».includes(«any»)",
+                 "Number.isSafeInteger(«num»)", "«text» < «text»", "«text»[«index»] >= 'a'", "«text» <= «any»", "«array».includes(«any»)",
                  "Number.isInteger(«num»)", "isNaN(«any»)", "Boolean(«any»)", "[1, 'ab', «any»].includes(«any»)"],
         "object": ["({ ...«object» })", "({ ...«object», x: «int» })", "Object.assign({}, «object», «object»)"],
         "statement": [
@@ -70,6 +73,8 @@ KINDS: dict[str, Productions] = {
             "for (let «K» = 32; «k» >= 0; «k» -= 3) q[«k»] = «any»;\nu = q;\n}",
             "u = JSON.stringify([«text» + «text» + «text», «num», «object»]);",
             "[, u, m] = /(.)(l)?/.exec(«text») ?? «array»;", "if (a.length < 24) a.push(«any», «any»);",
+            "{\nconst made = [];\nmade.push(«any»);\nif («test») made.push(«int», «num»);\nu = made;\n}",
+            "[m, ...u] = «array»;", "u = [...«array», «any»];",
             "for (const key in «object») {\nn += key.length;\nif («test») delete p.y;\n«block»\n}",
             "for (u of { at: 0, [Symbol.iterator]() { return this; },"
             " next() { return { value: «any», done: this.at++ > 2 }; }, return() { n++; return {}; } }) {\n"
@@ -182,7 +187,7 @@ KINDS: dict[str, Productions] = {
     "builtins": {
         "num": ["Math.pow(«num», «int»)", "(«num» ** 2)", "Math.sqrt(«num»)", "Math.floor(«num»)", "Math.fround(«num»)",
                 "Math.round(x)", "Math.sin(«num»)", "(«num» * «num» + «num»)", "0.49999999999999994",
-                "view.getFloat32(«index», true)"],
+                "view.getFloat32(«index», «test»)", "Math.atan2(«num», «num»)", "Math.log2(«num»)"],
         "int": ["Math.max(«int», «int»)", "Math.min(«int», «int», «int»)", "view.getInt16(«index»)",
                 "view.getUint32(«index»)", "«array».indexOf(«int»)"],
         "any": ["table.get(«any»)", "table.has(«int»)", "Array.isArray(«any»)", "(«any» instanceof Point)",

@@ -165,7 +165,8 @@ void Controller::start_job(Function* function, const Instruction* entrance, Fram
                   : options.eager ? Counting::kEvents
                                   : Counting::kInstructions,
       .counts_only_callers = !has_next_gear && !entrance,
-      .counts_only_kernels = !code.memo && !options.eager,
+      .counts_kernels = has_next_gear,
+      .counts_possible_recursion = code.memo != nullptr,
       .records_lines = wants_dump(code, kDumpIr | kDumpLlvm | kDumpAsm),
       .records_sites = Sampler::current() != nullptr,
       .checks_loads = options.stress_effects,

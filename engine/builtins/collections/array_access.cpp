@@ -2,8 +2,6 @@
 
 #include "engine/builtins/collections/array_access.h"
 
-#include <cstring>
-
 namespace tercel {
 namespace {
 
@@ -147,26 +145,10 @@ Result<Array*> create_dense_array(Realm& realm, ElementMode mode, uint32_t capac
   return array;
 }
 
-void append_elements(Array* target, const Array* source, uint32_t begin, uint32_t end) {
-  if (begin >= end) return;
-  Elements* to = target->elements;
-  const Elements* from = source->elements;
-  const uint32_t count = end - begin;
-  if (to->holds_int32s()) {
-    std::memcpy(to->int32s() + to->used, from->int32s() + begin, count * sizeof(int32_t));
-  } else if (from->holds_int32s()) {
-    for (uint32_t i = 0; i < count; ++i) to->set(to->used + i, from->get(begin + i));
-  } else {
-    std::memcpy(to->values() + to->used, from->values() + begin, count * sizeof(Value));
-    if (from->holds_values()) to->barrier(to->values() + to->used, to->values() + to->used + count);
-  }
-  target->length = to->used += count;
-}
-
 Result<Array*> copy_elements(Realm& realm, const Array* source, uint32_t begin, uint32_t end) {
   const uint32_t used_end = std::clamp(source->elements->used, begin, end);
   Array* copy = TRY(create_dense_array(realm, source->element_mode(), used_end - begin));
-  append_elements(copy, source, begin, used_end);
+  copy->append_elements(source, begin, used_end);
   copy->length = end - begin;
   return copy;
 }

@@ -89,8 +89,6 @@ inline ElementMode widen_for(ElementMode mode, Values values) {
 
 // An empty array with room for exactly `capacity` elements, which is at most Elements::kMaxCapacity.
 Result<Array*> create_dense_array(Realm& realm, ElementMode mode, uint32_t capacity);
-// Appends the elements of `source` in [begin, end) to a filled array that has the room and the mode for them.
-void append_elements(Array* target, const Array* source, uint32_t begin, uint32_t end);
 // A new array of the elements and holes of a plain array in [begin, end).
 Result<Array*> copy_elements(Realm& realm, const Array* source, uint32_t begin, uint32_t end);
 

@@ -123,6 +123,16 @@ Result<Value> pop(Realm& realm, CallArgs args) {
 
 // ECMA-262, Array.prototype.shift
 Result<Value> shift(Realm& realm, CallArgs args) {
+  // So few items move in less time than it takes to choose how.
+  constexpr uint32_t kShortLength = 16;
+  if (Array* array = Array::if_plain(args.receiver());
+      array && array->length - 1 < kShortLength && array->length == array->elements->used) {
+    const Value first = array->elements->get(0);
+    move_elements(array->elements, 0, 1, --array->length);
+    array->elements->used = array->length;
+    array->release_unused();
+    return first.is_hole() ? Value::undefined() : first;
+  }
   Object* object = TRY(array_receiver(realm, args));
   const int64_t length = TRY(length_of(realm, object));
   if (length == 0) {

@@ -188,10 +188,10 @@ Result<Array*> concat_elements(Realm& realm, Object* first, Values rest) {
     return nullptr;
   }
   Array* result = TRY(create_dense_array(realm, mode, length));
-  append_elements(result, static_cast<Array*>(first), 0, static_cast<Array*>(first)->length);
+  result->append_elements(static_cast<Array*>(first), 0, static_cast<Array*>(first)->length);
   for (const Value part : rest) {
     if (part.is_object()) {
-      append_elements(result, part.as<Array>(), 0, part.as<Array>()->length);
+      result->append_elements(part.as<Array>(), 0, part.as<Array>()->length);
     } else {
       TRY(result->push(part));
     }

@@ -22,7 +22,7 @@ constexpr const char* kInvalidDate = "Invalid Date";
 
 enum Zone : uint8_t { kLocal, kUtc };
 
-CivilTime to_civil(double time, Zone zone) {
+[[gnu::always_inline]] inline CivilTime to_civil(double time, Zone zone) {
   const auto instant = static_cast<int64_t>(time);
   return CivilTime(zone == kLocal ? instant + local_offset(instant) : instant);
 }

@@ -141,7 +141,7 @@ constexpr Method kFunctions[] = {
     {"isFinite", 1, test_number<is_finite>, KnownBuiltin::kNumberIsFinite},
     {"isInteger", 1, test_number<is_integer>, KnownBuiltin::kNumberIsInteger},
     {"isNaN", 1, test_number<is_nan>, KnownBuiltin::kNumberIsNaN},
-    {"isSafeInteger", 1, test_number<is_safe_integer>},
+    {"isSafeInteger", 1, test_number<is_safe_integer>, KnownBuiltin::kNumberIsSafeInteger},
 };
 
 constexpr Method kMethods[] = {

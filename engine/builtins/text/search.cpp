@@ -7,6 +7,8 @@
 #include <cstring>
 #include <vector>
 
+#include "engine/value/short_text.h"
+
 namespace tercel {
 namespace {
 
@@ -105,6 +107,14 @@ int32_t string_index_of(StringView text, StringView wanted, uint32_t from) {
   return text.visit([&](auto units) {
     return wanted.visit([&](auto needle) { return find_forward(units, needle, from); });
   });
+}
+
+bool occurs_at(String* string, String* wanted, int64_t start) {
+  const uint32_t length = wanted->length();
+  if (start < 0 || start + length > string->length()) return false;
+  const StringView part = string->view().substring(start, start + length);
+  if (length > kTextBlock || string->is_wide() || wanted->is_wide()) return part == wanted->view();
+  return find_differences(part.latin1().data() + length, wanted->chars<uint8_t>() + length, length) == 0;
 }
 
 int32_t string_last_index_of(StringView text, StringView wanted, uint32_t from) {

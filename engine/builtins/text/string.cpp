@@ -127,11 +127,6 @@ Result<String*> search_string(Realm& realm, CallArgs args) {
   return to_string(realm, args[0]);
 }
 
-bool occurs_at(String* string, String* wanted, int64_t start) {
-  const int64_t end = start + wanted->length();
-  return start >= 0 && end <= string->length() && string->view().substring(start, end) == wanted->view();
-}
-
 Result<Value> starts_with(Realm& realm, CallArgs args) {
   String* string = TRY(receiver_string(realm, args));
   String* wanted = TRY(search_string(realm, args));
@@ -284,22 +279,22 @@ constexpr Method kStatics[] = {
 
 #define HTML(...) [](Realm& realm, CallArgs args) { return create_html(realm, args, __VA_ARGS__); }
 constexpr Method kMethods[] = {
-    {"at", 1, at},
+    {"at", 1, at, KnownBuiltin::kStringAt},
     {"charAt", 1, char_at, KnownBuiltin::kStringCharAt},
     {"charCodeAt", 1, char_code_at, KnownBuiltin::kStringCharCodeAt},
     {"codePointAt", 1, string_code_point_at, KnownBuiltin::kStringCodePointAt},
     {"concat", 1, concat},
-    {"endsWith", 1, ends_with},
-    {"includes", 1, includes},
-    {"indexOf", 1, index_of},
+    {"endsWith", 1, ends_with, KnownBuiltin::kStringEndsWith},
+    {"includes", 1, includes, KnownBuiltin::kStringIncludes},
+    {"indexOf", 1, index_of, KnownBuiltin::kStringIndexOf},
     {"lastIndexOf", 1, last_index_of},
     {"padEnd", 1, pad<Side::kEnd>},
     {"padStart", 1, pad<Side::kStart>},
     {"repeat", 1, repeat},
-    {"slice", 2, slice},
-    {"startsWith", 1, starts_with},
-    {"substr", 2, substr},
-    {"substring", 2, substring},
+    {"slice", 2, slice, KnownBuiltin::kStringSlice},
+    {"startsWith", 1, starts_with, KnownBuiltin::kStringStartsWith},
+    {"substr", 2, substr, KnownBuiltin::kStringSubstr},
+    {"substring", 2, substring, KnownBuiltin::kStringSubstring},
     {"toString", 0, value_of},
     {"trim", 0, trim<Side::kBoth>},
     {"trimEnd", 0, trim<Side::kEnd>},

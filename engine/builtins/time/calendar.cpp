@@ -22,15 +22,7 @@ int64_t days_before_year(int64_t year_of_era) {
 // From March on, every five months have 153 days.
 int64_t days_before_month(int64_t months_after_march) { return (153 * months_after_march + 2) / 5; }
 
-struct CalendarDay {
-  int64_t days = INT64_MIN;  // Since the epoch.
-  int year = 0;
-  int month = 0;
-  int day = 0;
-  int weekday = 0;
-};
-
-CalendarDay calendar_day(int64_t days) {
+CalendarDay compute_day(int64_t days) {
   const int64_t era = floor_divide(days + kDaysBeforeEpoch, kDaysPerEra);
   const int64_t day_of_era = days + kDaysBeforeEpoch - era * kDaysPerEra;
   const int64_t leap_days = day_of_era / 1460 - day_of_era / 36524 + day_of_era / (kDaysPerEra - 1);
@@ -51,24 +43,13 @@ int64_t first_day_of_month(int64_t year, int64_t month) {
          days_before_month(floor_modulo(month - kMarch, 12)) - kDaysBeforeEpoch;
 }
 
-CivilTime::CivilTime(int64_t time) {
+const CalendarDay& calendar_day(int64_t days) {
   // Scripts ask for the fields of one date in turn. Its local and its UTC day are neighbours, so both fit
   // here.
   static thread_local constinit CalendarDay recent[2];
-  const int64_t days = floor_divide(time, kMsPerDay);
   CalendarDay& date = recent[days & 1];
-  if (date.days != days) date = calendar_day(days);
-  fields[kYear] = date.year;
-  fields[kMonth] = date.month;
-  fields[kDay] = date.day;
-  weekday = date.weekday;
-
-  const auto within_day = static_cast<uint32_t>(time - days * kMsPerDay);
-  const uint32_t seconds = within_day / uint32_t{kMsPerSecond};
-  fields[kHour] = static_cast<int>(seconds / 3600);
-  fields[kMinute] = static_cast<int>(seconds / 60 % 60);
-  fields[kSecond] = static_cast<int>(seconds % 60);
-  fields[kMillisecond] = static_cast<int>(within_day % uint32_t{kMsPerSecond});
+  if (date.days != days) date = compute_day(days);
+  return date;
 }
 
 double make_date(const DateFields& fields) {

@@ -31,9 +31,33 @@ int64_t first_day_of_month(int64_t year, int64_t month);
 enum DateField : uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond, kMillisecond, kDateFieldCount };
 using DateFields = std::array<double, kDateFieldCount>;
 
-// A time value taken apart.
+struct CalendarDay {
+  int64_t days = INT64_MIN;  // Since the epoch.
+  int year = 0;
+  int month = 0;
+  int day = 0;
+  int weekday = 0;
+};
+
+// The result is good until the thread's next call.
+const CalendarDay& calendar_day(int64_t days);
+
+// A time value taken apart. It is inline, so that a getter computes only its own field.
 struct CivilTime {
-  explicit CivilTime(int64_t time);
+  [[gnu::always_inline]] explicit CivilTime(int64_t time) {
+    const int64_t days = floor_divide(time, kMsPerDay);
+    const CalendarDay& date = calendar_day(days);
+    const auto ms = static_cast<int>(time - days * kMsPerDay);
+    const int seconds = ms / int{kMsPerSecond};
+    fields = {date.year,
+              date.month,
+              date.day,
+              seconds / 3600,
+              seconds / 60 % 60,
+              seconds % 60,
+              ms % int{kMsPerSecond}};
+    weekday = date.weekday;
+  }
   int operator[](DateField field) const { return fields[field]; }
 
   std::array<int, kDateFieldCount> fields;

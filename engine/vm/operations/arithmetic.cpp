@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/value/bigint.h"
+#include "engine/value/number.h"
 #include "engine/value/short_text.h"
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/operations/operations.h"
@@ -107,6 +108,11 @@ Result<double> compare(Realm& realm, Instruction& op, Value left, Value right) {
 }  // namespace
 
 Result<Value> op_Add(Realm& realm, op::Add& op, Value left, Value right) {
+  if (left.is_string() && right.is_int32()) {
+    right = integer_to_string(right.as_int32());
+  } else if (left.is_int32() && right.is_string()) {
+    left = integer_to_string(left.as_int32());
+  }
   if (left.is_string() && right.is_string()) {
     op.types_seen |= kSawString;
     if (String* joined = concat_quickly(left.as_string(), right.as_string())) return joined;
@@ -202,6 +208,7 @@ Result<Value> op_ToNumeric(Realm& realm, op::ToNumeric& op, Value value) {
 }
 
 Result<Value> op_ToString(Realm& realm, op::ToString& op, Value value) {
+  if (value.is_int32()) return integer_to_string(value.as_int32());
   note(op, value);
   return to_string(realm, value);
 }

@@ -16,6 +16,52 @@ Result<void> append(Realm& realm, Array* array, Value value) {
   return {};
 }
 
+// Makes room for so many more items. False for an array that has elisions at its end, or would be too long.
+Result<bool> reserve(Array* array, ElementMode mode, size_t count) {
+  const size_t length = array->length + count;
+  if (!is_writable_dense(array->element_mode()) || array->length != array->elements->used ||
+      length > Elements::kMaxCapacity)
+    return false;
+  TRY(array->reserve_elements(mode, length));
+  return true;
+}
+
+Result<void> append_array(Realm& realm, Array* array, const Array* source, uint32_t spare) {
+  TRY(runtime().poll());
+  const uint32_t count = source->length;
+  if (count > 0 && count == source->elements->used &&
+      TRY(reserve(array, source->element_mode(), size_t{count} + spare))) {
+    array->append_elements(source, 0, count);
+    if (source->elements->holds_values()) {
+      Value* const end = array->elements->values() + array->length;
+      std::replace(end - count, end, Value::hole(), Value());
+    }
+    return {};
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    TRY(runtime().poll());
+    const Value item = source->dense_element(i);
+    TRY(append(realm, array, item.is_hole() ? Value() : item));
+  }
+  return {};
+}
+
+Result<void> append_iterated(Realm& realm, Array* array, const IteratorRecord& record, uint32_t spare) {
+  const size_t expected = realm.builtins->count_items(record.iterator.as_object());
+  Value item = TRY(iterator_step_value(realm, record));
+  if (item.is_hole()) return {};
+  // Only a builtin's `next` is sure to give what its iterator holds.
+  const auto* native = record.next.try_as<NativeFunction>();
+  const auto step = native ? native->step : nullptr;
+  if (step && expected > 0) TRY(reserve(array, mode_for(item), expected + spare));
+  while (!item.is_hole()) {
+    TRY(append(realm, array, item));
+    TRY(runtime().poll());
+    item = TRY(step ? step(*native->realm, record.iterator) : iterator_step_value(realm, record));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<Value> op_NewRegExp(Realm& realm, op::NewRegExp& instruction) {
@@ -37,28 +83,12 @@ Result<Value> op_AppendElements(Realm& realm, op::AppendElements& instruction, V
   return Value();
 }
 
-Result<Value> op_AppendSpread(Realm& realm, op::AppendSpread&, Value target, Value iterable) {
-  auto* array = target.as<Array>();
-  if (const Array* source = if_plainly_iterable(realm, iterable)) {
-    const size_t length = size_t{array->length} + source->length;
-    if (is_writable_dense(array->element_mode()) && is_dense(source->element_mode()) &&
-        source->length == source->elements->used && length <= Elements::kMaxCapacity) {
-      TRY(array->reserve_elements(std::min(source->element_mode(), ElementMode::kValue), length));
-    }
-    for (uint32_t i = 0; i < source->length; i++) {
-      TRY(runtime().poll());
-      const Value item = source->dense_element(i);
-      TRY(append(realm, array, item.is_hole() ? Value() : item));
-    }
-    return Value();
-  }
-  const IteratorRecord record = TRY(get_iterator(realm, iterable));
-  for (;;) {
-    TRY(runtime().poll());
-    const Value item = TRY(iterator_step_value(realm, record));
-    if (item.is_hole()) return Value();
-    TRY(append(realm, array, item));
-  }
+Result<Value> op_AppendSpread(Realm& realm, op::AppendSpread& instruction, Value target, Value iterable) {
+  const Array* source = if_plainly_iterable(realm, iterable);
+  TRY(source ? append_array(realm, target.as<Array>(), source, instruction.payload.count)
+             : append_iterated(realm, target.as<Array>(), TRY(get_iterator(realm, iterable)),
+                               instruction.payload.count));
+  return Value();
 }
 
 Result<Value> op_SetPrototype(Realm&, op::SetPrototype&, Value object, Value prototype) {

@@ -23,6 +23,11 @@ Node* Counters::count_heat(int32_t per_event) {
   return b_.request.counting == BuildRequest::Counting::kInstructions ? count : nullptr;
 }
 
+void Counters::set_heat(Node* count, uint32_t amount, bool is_kernel) {
+  count->inputs[1] = b_.graph.int32(amount);
+  if (!is_kernel || !b_.request.counts_kernels) spare_heats_.push_back(count);
+}
+
 void Counters::count_call() {
   if (Node* heat = count_heat(kCallEventHeat)) call_heats_.push_back(heat);
 }
@@ -60,11 +65,11 @@ Node* Counters::stack_mark() {
 
 void Counters::finish() {
   Graph& graph = b_.graph;
-  for (Node* heat : call_heats_) {
-    heat->inputs[1] =
-        graph.int32(b_.cursor.code().call_weight + std::min(graph.bytecode_ops / 4, kMaxInlinedHeat));
-    if (b_.request.counts_only_kernels && !is_recursive_) Flow::remove(heat);
-  }
+  for (Node* heat : call_heats_)
+    set_heat(heat, b_.cursor.code().call_weight + std::min(graph.bytecode_ops / 4, kMaxInlinedHeat),
+             is_recursive_);
+  if (!b_.request.counts_possible_recursion || graph.is_leaf)
+    std::ranges::for_each(spare_heats_, Flow::remove);
   for (Node* height : heights_)
     height->inputs[1] = graph.word(std::max(pure_call_slots_, graph.stack_slots) * sizeof(Value));
 }

@@ -14,6 +14,7 @@ class Counters {
 
   // Gives the CountDown, whose amount is not yet known; or null if there is none to set.
   Node* count_heat(int32_t per_event);
+  void set_heat(Node* count, uint32_t amount, bool is_kernel);
   void count_call();
   // The code calls a function that it has not inlined, whose code may be unknown.
   void note_call_of(const FunctionCode* code);
@@ -31,6 +32,8 @@ class Counters {
   // The nodes that lack their amounts.
   Inputs heights_;
   Inputs call_heats_;
+  // The counts that only the memoizer could want.
+  Inputs spare_heats_;
   bool is_recursive_ = false;
 };
 

@@ -137,10 +137,7 @@ void Loops::note_call() {
 
 void Loops::close() {
   const OpenLoop& loop = open_.back();
-  if (loop.heat) {
-    loop.heat->inputs[1] = b_.graph.int32(b_.graph.bytecode_ops - loop.ops_before);
-    if (b_.request.counts_only_kernels && !loop.is_kernel) Flow::remove(loop.heat);
-  }
+  if (loop.heat) b_.counters.set_heat(loop.heat, b_.graph.bytecode_ops - loop.ops_before, loop.is_kernel);
   // A loop that runs a few times for each run of the one around it takes over its counting.
   if (open_.size() > 1 && loop.frequency >= open_.end()[-2].frequency) open_.end()[-2].is_kernel = false;
   for (const auto [index, phi] : loop.phis) {

@@ -74,7 +74,7 @@ class Loops {
     Node* heat = nullptr;  // From count_heat.
     uint32_t ops_before = 0;
     float frequency = 0;
-    bool is_kernel = true;  // See BuildRequest::counts_only_kernels.
+    bool is_kernel = true;  // See BuildRequest::counts_kernels.
   };
 
   Node* start_phi(OpenLoop& loop, Register index, absl::FunctionRef<Node*(Node*)> require);

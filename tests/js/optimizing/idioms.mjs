@@ -208,3 +208,35 @@ test("a subclass of Array sees what its prototypes gain", () => {
   Stack.prototype[3] = "inherited";
   assertEqual([run(early)[1], run(new Deeper())[1]], ["inherited", "inherited"]);
 });
+
+test("a call of one of several methods", () => {
+  class Shape { area(scale) { return scale; } }
+  class Square extends Shape { side = 2; area(scale, extra) { return this.side * scale + extra.more; } }
+  class Circle extends Shape { radius = 1; area(scale) { if (scale < 0) throw new RangeError("scale"); return this.radius++ * scale; } }
+  const kinds = [Square, Circle, Shape];
+  const habit = (i) => [new kinds[i % 3](), { scale: i }];
+  const trials = [() => [new Circle(), { scale: -1 }], () => [new Square(), { scale: 0.5 }], () => [new Circle(), null],
+    () => [{ area: 1 }, { scale: 1 }], () => [Object.assign(new Circle(), { area: () => "own" }), {}], () => [undefined, {}],
+    () => { const made = new Square(); return [made, { get scale() { delete made.side; return 3; } }]; }];
+  check("return a.area(b.scale, { more: 1 });", habit, ...trials);
+  check("const extra = { more: 1 }; try { return a.area(b.scale, extra) ? extra : 0; } catch (error) { return [error.name, extra]; }", habit, ...trials);
+  check("let sum = 0; for (let i = 0; i < 3; i++) sum += a.area(b.scale + i, b); return sum;", habit, ...trials);
+});
+
+test("floats of either byte order", () => {
+  const values = [0.1, -0, NaN, 1e300, -Infinity, 5e-324, "2", undefined];
+  for (const type of ["Float32", "Float64", "Int16", "Uint32"]) {
+    check(`const view = new DataView(new ArrayBuffer(12)); view.set${type}(1, a, b);
+      return [view.get${type}(1, b), view.get${type}(1, undefined), !isNaN(a) && view.getUint32(1)];`,
+      (i) => [i + 0.5, i % 2 === 0], ...each(...values.map((value) => [value, false]), [1.5, 1], [1.5, ""], [1.5, {}], [1.5, null]));
+  }
+  check("return [a.getFloat64(0), a.getFloat32(0)];", () => [new DataView(new ArrayBuffer(8))],
+    () => [new DataView(new Uint8Array(8).fill(255).buffer)], () => [new DataView(new ArrayBuffer(7))]);
+});
+
+test("safe integers, and the rarer functions of Math", () => {
+  const trials = each([2 ** 53, 1], [1 - 2 ** 53, -0], [Infinity, 0], [NaN, 1], [-0, -1], [0.5, "1"], ["1", 1], [1n, 1]);
+  check("return Number.isSafeInteger(a);", (i) => [i / 2], ...trials);
+  check("return [Math.acos(a), Math.asin(a), Math.atan(a), Math.atan2(a, b), Math.log2(a), Math.log10(a), Math.tan(a), Math.tanh(a)];",
+    (i) => [i / 64, i], ...trials);
+});

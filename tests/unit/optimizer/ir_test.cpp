@@ -100,6 +100,63 @@ TEST(Ir, FollowsAKnownShapeThroughSharedHelpers) {
   EXPECT_EQ(graph.count("Allocate") + graph.count("Call"), 0) << graph;
 }
 
+TEST(Ir, TestsTheShapeOnceForACallOfOneOfSeveralMethods) {
+  const Listing graph = graph_of(
+      "class A { x = 1; size(n) { return this.x + n; } } class B { y = 2; size(n) { return this.y * n; } }"
+      "const both = [new A, new B]; function f(o, n) { return o.size(n); }",
+      "f(both[i & 1], i)");
+  EXPECT_EQ(graph.count(", cell#"), 2) << graph;
+  EXPECT_EQ(graph.count("ref = Phi") + graph.count("Call"), 0) << graph;
+}
+
+TEST(Ir, CountsHeatForTheMemoizerOnlyInCodeThatCanRecurse) {
+  // The method seems to call itself, since it calls one of its own name.
+  const auto counts = [](const std::string& next) {
+    Engine engine({.use_threads = false, .dump_kinds = kDumpIr, .dump_only = "f"});
+    engine.eval(
+        "const leaf = { f() { return 1; } }, tree = { f(n) { return n > 0 ? this.next[n & 1].f(n - 1) : 0; } "
+        "};"
+        "tree.next = [" +
+        next + ", " + next +
+        "]; for (let i = 0; i < 20000; i++) tree.f.apply(tree, new Array(i % 2 + 1).fill(9));");
+    const size_t last = engine.dump.rfind("Parameter 6");
+    EXPECT_NE(last, std::string::npos);
+    return absl::StrContains(engine.dump.substr(std::min(last, engine.dump.size())), "CountDown");
+  };
+  EXPECT_TRUE(counts("tree"));
+  EXPECT_FALSE(counts("leaf"));
+}
+
+TEST(Ir, SearchesAndCutsStringsWithNoFrame) {
+  const auto graph = [](const std::string& body) {
+    return graph_of("function f(s, t, n) { return " + body + "; }", "f('abcdef', 'cd', i & 3)");
+  };
+  for (const char* body : {"s.startsWith('ab')", "s.endsWith('f', n)"})
+    EXPECT_EQ(graph(body).count("Call"), 0) << body;
+  for (const char* body : {"s.startsWith(t, n)", "s.endsWith(t)", "s.includes(t)", "s.indexOf(t, n)",
+                           "s.slice(n, -1)", "s.substring(n)", "s.substr(1, n)", "s.at(n)"})
+    EXPECT_EQ(graph(body).count("after-call"), 0) << body;
+}
+
+TEST(Ir, AppendsInLine) {
+  const Listing fresh = graph_of(
+      "function f(a, b) { const all = []; all.push(a | 0); all.push(b | 0, 1); return all; }", "f(i, 2)");
+  EXPECT_EQ(fresh.count("Allocate"), 2) << fresh;
+  EXPECT_EQ(fresh.count("Call") + fresh.count("Store"), 0) << fresh;
+  EXPECT_EQ(graph_of("function f(all, a) { all.push(a, 'x'); }", "f(['y'], i)").count("Store dense"), 2);
+  EXPECT_GT(graph_of("function f([, ...rest]) { return rest; }", "f([1, 2, i])").in_loops("Store dense"), 0);
+}
+
+TEST(Ir, NeedsNoFrameForSmallBuiltinsOnNumbers) {
+  for (const char* body : {"Number.isSafeInteger(n / 2)", "Math.atan2(n, 2) + Math.log2(n) + Math.tan(n)",
+                           "view.setFloat64(0, n), view.getFloat32(4)", "view.getInt16(0, n & 1)"}) {
+    const Listing graph = graph_of(
+        absl::StrCat("const view = new DataView(new ArrayBuffer(8)); function f(n) { return ", body, "; }"),
+        "f(i)");
+    EXPECT_EQ(graph.count("CallHelper"), 0) << graph;
+  }
+}
+
 TEST(Ir, CallsAFunctionThatRunsForLong) {
   std::string source = "function f(n) { return mix(n); } function mix(n) { let all = 0; while (n--) all = n";
   for (int i = 0; i < 70; ++i) source += " ^ all";
