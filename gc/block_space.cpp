@@ -86,8 +86,8 @@ Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
 // readings of the clock.
 void BlockSpace::touch_marks(const Block& block) const {
   const auto number = static_cast<uint32_t>(&block - blocks_);
-  if (!block.is_dirty && (number - first_) * kBlockSize >= kTouchedMarksFrom)
-    touch_pages(part_for(reached_marks_, {number, 1}).data(), 1);
+  if (block.is_dirty || (number - first_) * kBlockSize < kTouchedMarksFrom) return;
+  for (uint64_t* marks : {old_marks_, reached_marks_}) touch_pages(part_for(marks, {number, 1}).data(), 1);
 }
 
 bool BlockSpace::is_shunned(const Block& block) const {

@@ -36,6 +36,8 @@ constexpr size_t kGrowthSteps = 8;
 // While a collection is overdue, pauses double with each so many bytes after the first. One allocation counts
 // for no more than half of that: a single huge one says nothing of the pace.
 constexpr size_t kOverdueBytesToDouble = 16 * kMebibyte;
+// A large heap takes longer to catch up with, and can spare more: this share of a full collection's room.
+constexpr size_t kRoomShareToDouble = 8;
 constexpr size_t kMaxDoublings = 16;
 constexpr std::chrono::microseconds kShortestDoubled(100);
 
@@ -73,7 +75,8 @@ Deadline Pacer::begin_pause(size_t mature, const HeapClient& client) {
   }
   if (target_.count() == 0) return Deadline::never().or_interrupt(client);
   overdue_bytes_ = is_overdue(mature) ? overdue_bytes_ + std::min(last_step_, kOverdueBytesToDouble / 2) : 0;
-  const size_t doublings = std::min(excess(overdue_bytes_ / kOverdueBytesToDouble, 1), kMaxDoublings);
+  const size_t bytes_to_double = std::max(kOverdueBytesToDouble, room_ / kRoomShareToDouble);
+  const size_t doublings = std::min(excess(overdue_bytes_ / bytes_to_double, 1), kMaxDoublings);
   if (doublings == 0) return Deadline::after(target_);
   return Deadline::after(std::max(target_, kShortestDoubled) * (int64_t{1} << doublings))
       .or_interrupt(client);

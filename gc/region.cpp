@@ -22,6 +22,10 @@ constexpr size_t kMaxReserveSize = size_t{6} << 30;
 // Sizes are multiples of a huge page.
 constexpr size_t kStep = size_t{2} << 20;
 
+// Marks are read at random. Past this much heap, misses in the page tables take most of a marking's time, so
+// its further marks lie in huge pages.
+constexpr size_t kHugeMarksFrom = size_t{512} << 20;
+
 constexpr size_t round_up(size_t size, size_t step) { return (size + step - 1) / step * step; }
 size_t mark_bytes(size_t size) { return ((kRegionBias + size) >> kCellShift) / 8; }
 size_t card_bytes(size_t size) { return size / kCardSize / 8; }
@@ -76,10 +80,17 @@ void Region::release() const {
 bool Region::open(size_t bytes) {
   if (bytes <= open_size) return true;
   const size_t wanted = std::min(size, round_up(bytes + bytes / 8, 2 * kStep));
-  if (!open_pages(start, wanted) || !open_pages(old_mark_table(), mark_bytes(wanted)) ||
-      !open_pages(reached_mark_table(), mark_bytes(wanted)) ||
-      !open_pages(card_table(), card_bytes(wanted)) || !open_pages(block_table(), block_bytes(wanted)))
+  // A huge page must be open as a whole when it is first touched.
+  const size_t marks =
+      mark_bytes(wanted < kHugeMarksFrom ? wanted : std::min(size, wanted + kHugeMarksFrom / 2));
+  if (!open_pages(start, wanted) || !open_pages(old_mark_table(), marks) ||
+      !open_pages(reached_mark_table(), marks) || !open_pages(card_table(), card_bytes(wanted)) ||
+      !open_pages(block_table(), block_bytes(wanted)))
     return false;
+  if (wanted > kHugeMarksFrom) {
+    for (char* table : {old_mark_table(), reached_mark_table()})
+      prefer_huge_pages(table + mark_bytes(kHugeMarksFrom), marks - mark_bytes(kHugeMarksFrom));
+  }
   open_size = wanted;
   return true;
 }

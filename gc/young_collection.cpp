@@ -99,13 +99,13 @@ bool YoungCollection::work_off(Deadline& deadline, FullCycle* cycle) {
   std::vector<Cell*>& remembered = heap_.remembered_;
   for (size_t units = 0; drain(deadline, cycle);) {
     if (remembered.empty()) return true;
-    if (!deadline.allows(units)) return false;
-    for (units = 0; units < kBatchUnits && !remembered.empty();) {
+    if (!deadline.allows(0)) return false;
+    for (size_t batch = 0; batch < kBatchUnits && !remembered.empty() && deadline.allows(units);
+         batch += units) {
       Cell* entry = remembered.back();
       remembered.pop_back();
       fetch_remembered_ahead();
-      units +=
-          is_span(entry) ? trace_dirty_cards(span_of(entry), cycle) : trace_remembered_cell(entry, cycle);
+      units = is_span(entry) ? trace_dirty_cards(span_of(entry), cycle) : trace_remembered_cell(entry, cycle);
     }
   }
   return false;
