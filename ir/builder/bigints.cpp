@@ -70,15 +70,6 @@ auto requirement(Builder& b) {
 
 bool is_combination(const Node* value) { return value->is(Op::kCallMaker) && value->type == kBigIntType; }
 
-// The value modulo 2^64.
-Node* low_word(Builder& b, Node* value) {
-  if (Node* word = known_word(b, value)) return word;
-  if (is_combination(value)) return value->inputs[kLowWordNote];
-  const BigIntParts parts = parts_of(b, value, requirement(b));
-  return select(b, parts.is_negative, compute(b, Op::kSubtract, b.graph.word(0), parts.lowest_limb),
-                parts.lowest_limb);
-}
-
 int32_t limb_bound(Builder& b, Node* value) {
   if (known_word(b, value)) return 1;
   if (is_combination(value)) return value->inputs[kLimbBoundNote]->int32();
@@ -190,6 +181,14 @@ Node* relate(Builder& b, Condition condition, Node* left, Node* right) {
 }
 
 }  // namespace
+
+Node* low_word(Builder& b, Node* value) {
+  if (Node* word = known_word(b, value)) return word;
+  if (is_combination(value)) return value->inputs[kLowWordNote];
+  const BigIntParts parts = parts_of(b, value, requirement(b));
+  return select(b, parts.is_negative, compute(b, Op::kSubtract, b.graph.word(0), parts.lowest_limb),
+                parts.lowest_limb);
+}
 
 bool visit_on_bigints(Builder& b, const Instruction& op) {
   if ((op.types_seen & ~(kSawOverflow | kSawLongBigInt)) != kSawBigInt || op.info().inputs != 2 ||

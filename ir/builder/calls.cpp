@@ -13,6 +13,7 @@
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
 #include "ir/builder/runtime_calls.h"
+#include "ir/builder/steps.h"
 #include "ir/builder/walk.h"
 #include "ir/runtime/helpers.h"
 
@@ -170,6 +171,9 @@ Node* call_by_callee(Builder& b, CallInfo info) {
       native && native->known != KnownBuiltin::kNone && &*native->realm == &b.cursor.realm()) {
     Node* result = call_intrinsic(b, *native, info);
     if (result || !b.flow.is_reachable()) return result;
+  }
+  if (const auto* native = constant_as<NativeFunction>(info.callee); native && native->step) {
+    if (Node* result = call_builtin_next(b, *native, info.receiver)) return result;
   }
   if (Node* array = construct_array(b, info)) return array;
   if (FunctionCode* code = known_code(b, info.callee); code && b.inlining.should_inline(*code, info))

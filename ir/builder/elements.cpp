@@ -6,6 +6,7 @@
 
 #include "engine/object/typed_array.h"
 #include "engine/vm/feedback/cached_access.h"
+#include "ir/builder/bigints.h"
 #include "ir/builder/intrinsics.h"
 #include "ir/builder/observers.h"
 #include "ir/builder/odd_elements.h"
@@ -13,6 +14,7 @@
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/builder/parts/words.h"
 #include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
 #include "ir/runtime/helpers.h"
@@ -29,6 +31,8 @@ constexpr uint32_t kAnyIndex = ElementFeedback::kOutOfBounds | ElementFeedback::
 constexpr Places kDensePlaces = only(Place::kMode) | only(Place::kElements) | only(Place::kUsed) |
                                 only(Place::kArrayLength) | only(Place::kDenseData);
 
+constexpr MemoryAccess kTypedWord = {0, Width::kWord, Place::kTypedData};
+
 MemoryAccess typed_data(ElementMode mode) {
   const auto as = [](Width width) { return MemoryAccess{0, width, Place::kTypedData}; };
   switch (mode) {
@@ -39,6 +43,8 @@ MemoryAccess typed_data(ElementMode mode) {
     case ElementMode::kUint16Array: return as(Width::kUint16);
     case ElementMode::kFloat32Array: return as(Width::kFloat32);
     case ElementMode::kFloat64Array: return as(Width::kFloat64);
+    case ElementMode::kBigInt64Array:
+    case ElementMode::kBigUint64Array: return kTypedWord;
     default: return as(Width::kInt32);
   }
 }
@@ -77,8 +83,18 @@ Node* typed_pointer(Builder& b, Node* view, Node* token) {
               Rep::kWord, 0, token);
 }
 
+// The first guess is that a signed one is not negative, and so can stay a word.
+Node* bigint_of_element(Builder& b, Node* word, ElementMode mode) {
+  if (mode == ElementMode::kBigUint64Array) return box_word(b, word);
+  if (b.cursor.failures() > 0) return call_helper(b, bigint_of_signed, Rep::kValue, kBigIntType, {word});
+  guard(b, compare(b, Condition::kLessEqual, b.graph.word(0), word), Reason::kOverflow);
+  return box_word(b, word);
+}
+
 Node* read_typed(Builder& b, Node* pointer, ElementMode mode, Node* index, Node* token, bool may_be_large) {
   const MemoryAccess access = typed_data(mode);
+  if (is_in(mode, kBigIntModes))
+    return bigint_of_element(b, load(b, pointer, access, Rep::kWord, 0, token, index), mode);
   if (is_in(mode, kFloatModes)) {
     b.graph.reads_foreign_doubles = true;
     return load(b, pointer, access, Rep::kDouble, kNumberType, token, index);
@@ -89,6 +105,7 @@ Node* read_typed(Builder& b, Node* pointer, ElementMode mode, Node* index, Node*
 }
 
 Node* fit_typed(Builder& b, Node* value, ElementMode mode, uint8_t seen) {
+  if (is_in(mode, kBigIntModes)) return low_word(b, value);
   if (is_in(mode, kFloatModes)) return to_double(b, value);
   if (mode != ElementMode::kUint8ClampedArray) return truncate(b, value, seen & kSawDouble);
   if (value->rep == Rep::kDouble || (value->rep != Rep::kInt32 && (seen & kSawDouble)))
@@ -106,7 +123,7 @@ Node* read_big_endian(Builder& b, Node* pointer, ElementMode mode, Node* token) 
   if (is_in(mode, kFloatModes)) b.graph.reads_foreign_doubles = true;
   if (mode == ElementMode::kFloat64Array) {
     return call_pure(b, from_big_endian_double, Rep::kDouble, kNumberType,
-                     {load(b, pointer, {0, Width::kWord, Place::kTypedData}, Rep::kWord, 0, token)});
+                     {load(b, pointer, kTypedWord, Rep::kWord, 0, token)});
   }
   const MemoryAccess access =
       typed_data(mode == ElementMode::kFloat32Array ? ElementMode::kInt32Array : mode);
@@ -120,12 +137,8 @@ Node* read_big_endian(Builder& b, Node* pointer, ElementMode mode, Node* token) 
 }
 
 void write_big_endian(Builder& b, Node* pointer, ElementMode mode, Node* value) {
-  if (mode == ElementMode::kFloat64Array) {
-    emit(b, {.op = Op::kStore,
-             .inputs = {call_pure(b, to_big_endian_double, Rep::kWord, 0, {value}), pointer},
-             .access = {0, Width::kWord, Place::kTypedData}});
-    return b.checkpoints.note_effect();
-  }
+  if (mode == ElementMode::kFloat64Array)
+    return store(b, pointer, kTypedWord, call_pure(b, to_big_endian_double, Rep::kWord, 0, {value}));
   const bool is_float = mode == ElementMode::kFloat32Array;
   const MemoryAccess access = typed_data(is_float ? ElementMode::kInt32Array : mode);
   store(b, pointer, access,
@@ -289,7 +302,7 @@ Node* visit_get_element(Builder& b, const KeyedCache& cache) {
         Reason::kOutOfBounds);
     return string_from_code(b, character_code(b, string, index, token));
   }
-  if (!is_indexed_access(b, cache, kDenseModes | kInlineTypedModes) ||
+  if (!is_indexed_access(b, cache, kDenseModes | kInlineTypedModes | kBigIntModes) ||
       (may_miss && !b.assume(Invariant::kNoInheritedElements)))
     return read_where_present(b, seen);
   Node* object = check(b, b.registers.input(0), kObjectType);
@@ -415,8 +428,9 @@ void visit_set_element(Builder& b, const KeyedCache& cache, bool defines) {
   if (exit_if_unreached(b, seen == 0 && cache.state == CacheState::kUnreached)) return;
   if (is_named_access(b, cache, b.registers.input(1)))
     return write_property(b, cache, b.registers.input(0), b.registers.input(2));
+  // Anything but a number is noted as an object.
   const bool is_typed_access =
-      !defines && !(stored & kSawObject) && is_indexed_access(b, cache, kInlineTypedModes);
+      !defines && is_indexed_access(b, cache, stored & kSawObject ? kBigIntModes : kInlineTypedModes);
   if (!is_typed_access && !is_indexed_access(b, cache, kWritableDenseModes))
     return write_where_present(b, cache);
   const bool may_miss = seen & ElementFeedback::kOutOfBounds;
@@ -425,7 +439,7 @@ void visit_set_element(Builder& b, const KeyedCache& cache, bool defines) {
   Node* value = b.registers.input(2);
   const Absent absent = may_miss ? Absent::kAnywhere : stored & kSawHole ? Absent::kHole : Absent::kNever;
   if (!is_typed_access) return write_dense(b, object, index, value, seen & kWritableDenseModes, absent);
-  dispatch_mode(b, object, seen & kInlineTypedModes, [&](ElementMode mode, Node* token) {
+  dispatch_mode(b, object, seen & kAllTypedModes, [&](ElementMode mode, Node* token) {
     Node* fitted = fit_typed(b, value, mode, stored);
     Node* pointer = typed_pointer(b, object, token);
     const auto write = [&](Node*) -> Node* {

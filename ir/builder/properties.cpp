@@ -64,7 +64,8 @@ Node* dispatch(Builder& b, const PropertyCache& cache, Node* base, CaseBuilder b
   bool is_complete = b.cursor.speculates();
   for_each_entry(cache, [&](const CacheEntry& entry) {
     const bool is_opaque =
-        entry.steps().source == AccessSource::kNone || entry.steps().use == AccessUse::kAccessorCell;
+        entry.steps().source == AccessSource::kNone ||
+        (entry.steps().use == AccessUse::kAccessorCell && entry.storage == Storage::kBinding);
     is_complete = is_complete && !is_opaque;
     if (!is_opaque && (type_for(b.cursor.realm(), entry.shape) & base->type)) entries.push_back(entry);
     if (Layout* layout = entry.shape->root_shape->layout) layout->postpone_settling();
@@ -172,6 +173,23 @@ Value usual_member(Builder& b, Node* base, const CacheEntry& entry, Name* name) 
   return is_lasting && value.is_object() ? value : Value::hole();
 }
 
+// The getter or the setter of the object's own accessor. That of a known object, such as a class or the
+// exports of a module, is guessed. A missing one exits.
+Node* own_accessor_function(Builder& b, const CacheEntry& entry, Name* name, Node* object, Node* token,
+                            size_t half) {
+  Node* owner = entry.storage == Storage::kSpilled ? load_cell(b, object, field::kSpilled, token) : object;
+  Node* accessor =
+      load(b, owner, field::named(name, entry.storage, entry.offset), Rep::kValue, kCellType, token);
+  if (Object* known = constant_object(object);
+      known && known->shape() == entry.shape.get() && b.cursor.failures() == 0)
+    accessor = check_constant(b, accessor, known->load({entry.offset, entry.storage}), Reason::kCallee);
+  return check(
+      b,
+      load(b, unbox(b, accessor, kCellType), {static_cast<int32_t>(half), Width::kWord, Place::kImmutable},
+           Rep::kValue, kObjectType | kUndefinedType),
+      kObjectType);
+}
+
 // Null unless it is an ordinary object that has no table of its own.
 Shape* known_ordinary_shape(Builder& b, Node* object) {
   const KnownShape* known = b.shapes.find(object);
@@ -219,8 +237,10 @@ Node* read_and_use(Builder& b, const PropertyCache& cache, Node* base, Node* rec
   if (Node* value = read_constant_property(b, base, name)) return use(value);
   const std::optional<CacheEntry> widened = case_of_widened_plan(cache);
   const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) {
-    Node* value = fetch(b, entry, name, object, token);
-    if (entry.steps().use == AccessUse::kFunction) {
+    Node* value = entry.steps().use == AccessUse::kAccessorCell
+                      ? own_accessor_function(b, entry, name, object, token, offsetof(Accessor, getter))
+                      : fetch(b, entry, name, object, token);
+    if (entry.steps().use != AccessUse::kValue) {
       const auto* native = constant_as<NativeFunction>(value);
       if (!native || native->known != KnownBuiltin::kTypedArrayLength) report_call(b, value, std::nullopt);
       return call(b, {value, receiver ? receiver : object});
@@ -389,8 +409,12 @@ bool finds_several_methods(const PropertyCache& cache) {
 
 void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* value) {
   const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) -> Node* {
-    if (entry.steps().use == AccessUse::kFunction) {
-      call(b, {fetch(b, entry, cache.name, object, token), object, {value}});
+    if (entry.steps().use != AccessUse::kValue) {
+      Node* setter =
+          entry.steps().use == AccessUse::kAccessorCell
+              ? own_accessor_function(b, entry, cache.name, object, token, offsetof(Accessor, setter))
+              : fetch(b, entry, cache.name, object, token);
+      call(b, {setter, object, {value}});
       return nullptr;
     }
     entry.is_plain_write() ? write_plainly(b, entry, cache.name, object, token, value)

@@ -53,10 +53,10 @@ Node* step_string(Builder& b, Node* iterator, std::vector<Path>& ended) {
 }
 
 // Sources are all arrays or all typed arrays.
-Node* step_array(Builder& b, const StepFeedback& feedback, Node* iterator, std::vector<Path>& ended) {
+Node* step_array(Builder& b, uint32_t modes, IterationKind iteration, Node* iterator,
+                 std::vector<Path>& ended) {
   constexpr MemoryAccess kSource = field::changing(offsetof(ArrayIterator, array), Width::kInt32);
   constexpr MemoryAccess kIndex = field::changing(offsetof(ArrayIterator, next_index), Width::kWord);
-  const uint32_t modes = feedback.seen_in_sources;
   b.checkpoints.current();
   Node* source = load(b, iterator, kSource, Rep::kRef, kObjectType | kNullType);
   ended.push_back(b.flow.split(has_type(b, source, kObjectType), Likelihood::kLikely));
@@ -73,7 +73,7 @@ Node* step_array(Builder& b, const StepFeedback& feedback, Node* iterator, std::
     b.checkpoints.note_effect();
     ended.push_back(b.flow.leave());
     b.flow.resume(std::move(past_end));
-    if (feedback.iteration == IterationKind::kKeys) return index;
+    if (iteration == IterationKind::kKeys) return index;
     return is_dense(mode) ? as_present(b, read_dense(b, source, mode, index, false, token))
                           : read_typed_element(b, source, mode, index, anchor(b));
   });
@@ -81,7 +81,7 @@ Node* step_array(Builder& b, const StepFeedback& feedback, Node* iterator, std::
            .inputs = {compute(b, Op::kAdd, wide_index, b.graph.word(1)), iterator},
            .access = kIndex});
   b.checkpoints.note_effect();
-  return item_for(b, feedback.iteration, index, value);
+  return item_for(b, iteration, index, value);
 }
 
 // The `next` that belongs to the iterators that the feedback names, if their step is built here.
@@ -100,6 +100,36 @@ Object* own_next(Realm& realm, const StepFeedback& feedback) {
     case CellKind::kSetIterator: return realm.intrinsic_if_made(Intrinsic::kSetIteratorNext);
     default: return nullptr;
   }
+}
+
+Node* iteration_of(Builder& b, Node* iterator, Node* token) {
+  return load_int32(b, iterator, {offsetof(BuiltinIterator, iteration), Width::kUint8, Place::kImmutable},
+                    token);
+}
+
+Node* check_iterator(Builder& b, Node* value, CellKind kind, std::optional<IterationKind> iteration) {
+  Node* iterator = check(b, value, kObjectType);
+  Node* token = check_kind(b, iterator, kind);
+  if (iteration)
+    guard(b, equals(b, iteration_of(b, iterator, token), static_cast<int>(*iteration)), Reason::kObjectKind);
+  // An iterator that the builder knows to be something else has no such fields.
+  return emit(b, {.op = Op::kRefine,
+                  .rep = Rep::kRef,
+                  .type = kObjectType,
+                  .inputs = {iterator},
+                  .detail = Proof{static_cast<uint32_t>(kind)},
+                  .token = anchor(b)});
+}
+
+// The item of a Map's or a Set's iterator, whichever kind it gives.
+Node* any_item(Builder& b, Node* iteration, Node* key, Node* value) {
+  return choose(
+      b, equals(b, iteration, static_cast<int>(IterationKind::kEntries)),
+      [&] { return create_array_of(b, {key, value}); },
+      [&] {
+        return select(b, equals(b, iteration, static_cast<int>(IterationKind::kKeys)), box(b, key),
+                      box(b, value));
+      });
 }
 
 }  // namespace
@@ -134,23 +164,47 @@ Node* step_with_iterator(Builder& b, const StepFeedback& feedback, std::vector<P
   Object* next = own_next(b.cursor.realm(), feedback);
   if (!next) return step_generically(b, ended);
   check_constant(b, b.registers.input(2), next, Reason::kCallee);
-  Node* iterator = check(b, b.registers.input(1), kObjectType);
-  Node* token = check_kind(b, iterator, feedback.iterator_kind);
-  Node* iteration = load_int32(
-      b, iterator, {offsetof(BuiltinIterator, iteration), Width::kUint8, Place::kImmutable}, token);
-  guard(b, equals(b, iteration, static_cast<int>(feedback.iteration)), Reason::kObjectKind);
-  // An iterator that the builder knows to be something else has no such fields.
-  iterator = emit(b, {.op = Op::kRefine,
-                      .rep = Rep::kRef,
-                      .type = kObjectType,
-                      .inputs = {iterator},
-                      .detail = Proof{next->index()},
-                      .token = anchor(b)});
-  if (feedback.iterator_kind == CellKind::kArrayIterator) return step_array(b, feedback, iterator, ended);
+  Node* iterator = check_iterator(b, b.registers.input(1), feedback.iterator_kind, feedback.iteration);
+  if (feedback.iterator_kind == CellKind::kArrayIterator)
+    return step_array(b, feedback.seen_in_sources, feedback.iteration, iterator, ended);
   if (feedback.iterator_kind == CellKind::kStringIterator) return step_string(b, iterator, ended);
   const auto [key, value] =
       step_collection(b, iterator, feedback.iterator_kind == CellKind::kMapIterator, ended);
   return item_for(b, feedback.iteration, key, value);
+}
+
+// A call has no feedback on its receiver, so there is one guess: an array is dense, and gives its values.
+Node* call_builtin_next(Builder& b, const NativeFunction& next, Node* receiver) {
+  Realm& realm = b.cursor.realm();
+  Shape* shape = realm.common_shape(CommonShape::kIteratorResult);
+  const bool is_array = &next == realm.intrinsic_if_made(Intrinsic::kArrayIteratorNext);
+  const bool is_map = &next == realm.intrinsic_if_made(Intrinsic::kMapIteratorNext);
+  if ((!is_array && !is_map && &next != realm.intrinsic_if_made(Intrinsic::kSetIteratorNext)) || !shape ||
+      b.cursor.failures() > 0)
+    return nullptr;
+  std::vector<Path> ended;
+  Node* item = nullptr;
+  if (is_array) {
+    item = step_array(b, kWritableDenseModes, IterationKind::kValues,
+                      check_iterator(b, receiver, CellKind::kArrayIterator, IterationKind::kValues), ended);
+  } else {
+    Node* iterator =
+        check_iterator(b, receiver, is_map ? CellKind::kMapIterator : CellKind::kSetIterator, std::nullopt);
+    const auto [key, value] = step_collection(b, iterator, is_map, ended);
+    item = any_item(b, iteration_of(b, iterator, nullptr), key, value);
+  }
+  Node* hole = constant(b, Value::hole());
+  for (Path& path : ended) path.carry(hole);
+  ended.push_back(b.flow.leave(item));
+  item = b.flow.merge(std::move(ended));
+  Node* is_done = has_type(b, item, kHoleType);
+  Node* value = as_present(b, select(b, is_done, box(b, undefined(b)), box(b, item)));
+  VirtualObject result = blank_object(b, shape, shape->inline_end, 0);
+  for (const auto [key, content] : {std::pair(names().value, value), {names().done, is_done}}) {
+    const Property property = shape->find(key).value_or(Property{});
+    result.set(field::named(key.as_name(), property.storage, property.offset), content);
+  }
+  return b.virtuals.create(std::move(result));
 }
 
 }  // namespace tercel::ir

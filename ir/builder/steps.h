@@ -11,4 +11,8 @@ namespace tercel::ir {
 Node* step_by_index(Builder& b, uint32_t seen, std::vector<Path>& ended);
 Node* step_with_iterator(Builder& b, const StepFeedback& feedback, std::vector<Path>& ended);
 
+// A call of the `next` of an array's, a Map's or a Set's iterator, as in code that was compiled for ES5.
+// Null, with nothing emitted, for any other function.
+Node* call_builtin_next(Builder& b, const NativeFunction& next, Node* receiver);
+
 }  // namespace tercel::ir

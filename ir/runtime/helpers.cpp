@@ -141,6 +141,8 @@ Value combine_bigints(Value left, Value right, int32_t operation) {
       .value();
 }
 
+Value bigint_of_signed(int64_t value) { return BigInt::from_int64(value); }
+
 Value create_array_of_length(Realm& realm, int32_t length, uint32_t site) {
   return Result<Value>(create_array_at(realm, length, site != 0 ? cell_at(site) : nullptr)).value();
 }

@@ -36,6 +36,7 @@ int32_t are_strictly_equal(Value left, Value right);
 int32_t order_of_strings(Value left, Value right);
 int32_t order_of_bigints(Value left, Value right);
 Value combine_bigints(Value left, Value right, int32_t operation);
+Value bigint_of_signed(int64_t value);
 // `site` is the index of an ArraySite, or 0.
 Value create_array_of_length(Realm& realm, int32_t length, uint32_t site);
 uint32_t copy_elements(uint32_t model);

@@ -74,6 +74,9 @@ KINDS: dict[str, Productions] = {
             "u = JSON.stringify([«text» + «text» + «text», «num», «object»]);",
             "[, u, m] = /(.)(l)?/.exec(«text») ?? «array»;", "if (a.length < 24) a.push(«any», «any»);",
             "{\nconst made = [];\nmade.push(«any»);\nif («test») made.push(«int», «num»);\nu = made;\n}",
+            "{\nconst steps = («test» ? «array» : table).values();\nsteps.next();\n«block»\nu = steps.next();\n}",
+            "{\nconst q = { get x() { return n++; }, set x(value) { u = value; } };\nq.x = «any»;\nm = q.x;\n}",
+            "{\nconst q = new BigInt64Array(2);\nq[i & 1] = «big» * «big»;\nu = q[«index»];\n}",
             "[m, ...u] = «array»;", "u = [...«array», «any»];",
             "for (const key in «object») {\nn += key.length;\nif («test») delete p.y;\n«block»\n}",
             "for (u of { at: 0, [Symbol.iterator]() { return this; },"

@@ -120,10 +120,11 @@ void store(Builder& b, Node* base, MemoryAccess access, Node* value, Node* index
   const bool may_be_cell =
       (value->type & kReferenceTypes) && !(value->is_constant() && value_of(value).cell_index_or_zero() == 0);
   const bool needs_barrier = may_be_cell || access.place == Place::kShape;
-  Node node{.op = Op::kStore,
-            .inputs = {access.width == Width::kWord ? box(b, value) : value, base},
-            .detail = needs_barrier ? Barrier::kNeeded : Barrier::kNone,
-            .access = access};
+  Node node{
+      .op = Op::kStore,
+      .inputs = {access.width == Width::kWord && value->rep != Rep::kWord ? box(b, value) : value, base},
+      .detail = needs_barrier ? Barrier::kNeeded : Barrier::kNone,
+      .access = access};
   if (index) node.inputs.push_back(index);
   emit(b, std::move(node));
   b.checkpoints.note_effect();

@@ -28,3 +28,13 @@ test("a word that goes round a loop, and outlives an exit", () => {
   checkBody(body, (i) => [BigInt(i), [1, 2, 3, 4, 5, 6]], ...each([0n, [1, 2, "3"]], [TOP, [1, 0.5]], [-1n, []], [2n ** 70n, []], [1, []]));
   checkBody("let left = a, count = 0n; while (left > 0n) { left -= b; count += 1n; } return [left, count];", (i) => [BigInt(i & 6), 2n], ...each([7n, 2n], [-1n, 1n], [3, 1]));
 });
+
+test("the elements of BigInt arrays", () => {
+  const values = [0n, -1n, 2n ** 63n, 2n ** 64n + 5n, -(2n ** 63n), -(2n ** 70n) - 1n, 1, "7", true, { valueOf: () => 3n }];
+  for (const Kind of [BigInt64Array, BigUint64Array]) {
+    const trials = [...values.map((value) => () => [new Kind(2), value]), () => [new Kind(1), 1n], () => [new Kind(0), 1],
+      () => [new Int32Array(2), 1n], () => [Kind.of(-3n, -4n), 2n]];
+    for (const start of [1n, -1n])
+      checkBody("a[0] = b; a[1] ^= a[0] << 3n; return [a[0], a[1]];", (i) => [new Kind(2), start * BigInt(i)], ...trials);
+  }
+});

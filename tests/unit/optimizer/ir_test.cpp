@@ -157,6 +157,33 @@ TEST(Ir, NeedsNoFrameForSmallBuiltinsOnNumbers) {
   }
 }
 
+TEST(Ir, InlinesTheOwnAccessorsOfAKnownObject) {
+  const Listing graph = graph_of(
+      "let kept = 0; class Box { static get x() { return kept; } static set x(n) { kept = n; } } function "
+      "f(n) { Box.x = n; return Box.x; }",
+      "f(i)");
+  EXPECT_EQ(graph.count("Call") - graph.count("CallIf"), 0) << graph;
+  const Listing unknown = graph_of("function f(o) { return o.x; }", "f({ get x() { return 1; } })");
+  EXPECT_EQ(unknown.count("CallEntry"), 1) << unknown;
+}
+
+TEST(Ir, StepsABuiltinIteratorThatIsCalledByHand) {
+  const std::string source =
+      "function f(all) { let sum = 0; for (let step; !(step = all.next()).done;) sum += step.value; return "
+      "sum; }";
+  for (const char* call :
+       {"f([1, 2, 3].values())", "f(new Set([1, 2]).values())", "f(new Map([[1, 2]]).keys())"})
+    EXPECT_EQ(graph_of(source, call).count("after-call"), 0) << call;
+  EXPECT_EQ(graph_of(source, "f([1, 2, 3].values())").count("Allocate"), 0);
+}
+
+TEST(Ir, KeepsTheElementsOfBigIntArraysInWords) {
+  for (const char* call : {"f(new BigUint64Array(2))", "f(new BigInt64Array(2))"}) {
+    const Listing graph = graph_of("function f(all) { all[0] ^= all[1] * 5n + 1n; }", call);
+    EXPECT_EQ(graph.count("Call") + graph.count("BoxBigInt"), 0) << graph;
+  }
+}
+
 TEST(Ir, CallsAFunctionThatRunsForLong) {
   std::string source = "function f(n) { return mix(n); } function mix(n) { let all = 0; while (n--) all = n";
   for (int i = 0; i < 70; ++i) source += " ^ all";
