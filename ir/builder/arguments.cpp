@@ -2,17 +2,71 @@
 
 #include "ir/builder/arguments.h"
 
+#include "engine/vm/operations/arguments.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/comparisons.h"
 #include "ir/builder/elements.h"
-#include "ir/builder/intrinsics.h"
 #include "ir/builder/parts/fields.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
 
 namespace tercel::ir {
+
+namespace {
+
+constexpr int kMaxSpreadArguments = 16;
+
+// Whether a virtual array or `arguments` still has the builtin iterator of arrays.
+bool has_builtin_iterator(Builder& b, Node* list) {
+  Realm& realm = b.cursor.realm();
+  auto* shape = cell_at<Shape>(load_cell(b, list, field::kShape)->constant_bits());
+  if (shape == realm.common_shape(CommonShape::kArray)) return true;
+  if (!is_arguments_shape(realm, shape)) return false;
+  const Property own = shape->find(names().symbol_iterator).value_or(Property{});
+  return read_field(b, list, names().symbol_iterator.as_name(), own.storage, own.offset, nullptr) ==
+         constant(b, realm.intrinsic(Intrinsic::kArrayValues));
+}
+
+// The arguments that the present instruction's list stands for, if that has not been made.
+std::optional<Inputs> items_to_spread(Builder& b, bool is_iterable) {
+  Node* list = b.registers.input(2);
+  if (!b.virtuals.contents_of(list) || !b.cursor.speculates() || !has_builtin_iterator(b, list) ||
+      (is_iterable && !b.assume(Protocol::kArrayIteration)))
+    return std::nullopt;
+  return items_of_virtual(b, list);
+}
+
+}  // namespace
+
+std::optional<Inputs> items_of_virtual(Builder& b, Node* list) {
+  if (!b.virtuals.contents_of(list)) return std::nullopt;
+  const auto kind = static_cast<CellKind>(load_int32(b, list, field::kKind)->int32());
+  if (kind != CellKind::kArray && kind != CellKind::kArguments) return std::nullopt;
+  const std::optional<Property> length =
+      cell_at<Shape>(load_cell(b, list, field::kShape)->constant_bits())->find(names().length);
+  const Node* mode = load_int32(b, list, field::kMode);
+  Node* elements = load_cell(b, list, field::kElements);
+  const bool is_empty = elements == cell(b, runtime().empty_elements);
+  if (!length || !mode->is_constant() || (!is_empty && !b.virtuals.contents_of(elements)))
+    return std::nullopt;
+  Node* count = is_empty ? b.graph.int32(0) : load_int32(b, elements, field::kUsed);
+  const MemoryAccess stated = kind == CellKind::kArray
+                                  ? field::kArrayLength
+                                  : field::named(names().length.as_name(), length->storage, length->offset);
+  if (!count->is_constant() || count->int32() > kMaxSpreadArguments ||
+      load(b, list, stated, Rep::kValue, kAnyType) != count)
+    return std::nullopt;
+  Inputs items;
+  for (int i = 0; i < count->int32(); ++i) {
+    items.push_back(load(b, elements, field::dense_data(static_cast<ElementMode>(mode->int32())), Rep::kValue,
+                         kAnyType, nullptr, b.graph.int32(i)));
+    if (items.back()->type & kHoleType) return std::nullopt;
+  }
+  return items;
+}
 
 Node* visit_argument_count(Builder& b) {
   if (b.cursor.body().outer) return b.graph.int32(static_cast<int32_t>(b.cursor.body().argument_count));
@@ -61,17 +115,19 @@ Node* visit_forward_arguments(Builder& b) {
   return call(b, std::move(info));
 }
 
-// An array that has not been made is spread as `apply` would spread it.
 Node* visit_call_spread(Builder& b, bool is_iterable, const Inputs& leading) {
-  Node* list = b.registers.input(2);
-  const bool is_plain =
-      b.virtuals.contents_of(list) &&
-      load_cell(b, list, field::kShape) == cell(b, b.cursor.realm().common_shape(CommonShape::kArray));
-  if (is_plain && b.cursor.speculates() && (!is_iterable || b.assume(Protocol::kArrayIteration))) {
-    Node* result = apply_intrinsic(b, {nullptr, b.registers.input(0), {b.registers.input(1), list}}, leading);
-    if (result || !b.flow.is_reachable()) return result;
-  }
-  return generic(b);
+  std::optional<Inputs> items = items_to_spread(b, is_iterable);
+  if (!items) return generic(b);
+  items->insert(items->begin(), leading.begin(), leading.end());
+  return call(b, {b.registers.input(0), b.registers.input(1), std::move(*items)});
+}
+
+Node* visit_construct_spread(Builder& b, bool is_iterable) {
+  std::optional<Inputs> items = items_to_spread(b, is_iterable);
+  Node* made =
+      items ? construct_inline(b, {b.registers.input(0), nullptr, std::move(*items), b.registers.input(1)})
+            : nullptr;
+  return made ? made : generic(b);
 }
 
 }  // namespace tercel::ir

@@ -182,6 +182,22 @@ Node* call_by_callee(Builder& b, CallInfo info) {
   return call_out(b, info);
 }
 
+// What a construction starts with: a new object, or for a derived constructor the hole. Null if only the
+// runtime can tell.
+Node* receiver_for(Builder& b, const CallInfo& info) {
+  const auto* function = constant_as<Function>(info.callee);
+  if (!function || !function->is_constructor() || b.cursor.has_given_up()) return nullptr;
+  if (function->code()->form == FunctionForm::kDerivedConstructor) return constant(b, Value::hole());
+  auto* new_target = constant_as<Function>(info.new_target);
+  return new_target && b.cursor.speculates() ? create_receiver(b, new_target) : nullptr;
+}
+
+// For the result of a derived constructor. The exit finishes the construction, which throws.
+Node* require_object(Builder& b, Node* result) {
+  b.checkpoints.resume_after(result);
+  return check(b, result, kObjectType, Reason::kAfterCall);
+}
+
 }  // namespace
 
 void enter_callee(Builder& b, FunctionCode& code, uint32_t argument_count, Node* generator,
@@ -312,12 +328,7 @@ Node* visit_construct(Builder& b, const CallPayload& payload) {
 
   if (Node* array = construct_array(b, info)) return array;
   const auto* function = constant_as<Function>(callee);
-  Node* receiver =
-      function && function->is_constructor() && !b.cursor.has_given_up() ? info.receiver : nullptr;
-  if (receiver && function->code()->form != FunctionForm::kDerivedConstructor) {
-    auto* new_target = constant_as<Function>(info.new_target);
-    receiver = new_target && b.cursor.speculates() ? create_receiver(b, new_target) : nullptr;
-  }
+  Node* receiver = receiver_for(b, info);
   const Register receiver_slot = payload.first + kReceiverRegister - kNewTargetRegister;
   if (!receiver) {
     Node* frame = build_frame(b, info);
@@ -339,9 +350,16 @@ Node* visit_construct(Builder& b, const CallPayload& payload) {
         b, has_type(b, result, kObjectType), [&] { return unbox(b, result, kObjectType, anchor(b)); },
         [&] { return b.registers.get(receiver_slot); }, Likelihood::kUnlikely);
   }
-  // The exit finishes the construction, which throws.
-  b.checkpoints.resume_after(result);
-  return check(b, result, kObjectType, Reason::kAfterCall);
+  return require_object(b, result);
+}
+
+// This instruction has no register for the receiver, so visit_return puts that in place of a primitive.
+Node* construct_inline(Builder& b, CallInfo info) {
+  info.receiver = info.new_target->type == kObjectType ? receiver_for(b, info) : nullptr;
+  FunctionCode* code = info.receiver ? known_code(b, info.callee) : nullptr;
+  if (!code || !b.inlining.should_inline(*code, info)) return nullptr;
+  Node* result = inline_call(b, *code, info);
+  return !b.flow.is_reachable() || result->type == kObjectType ? result : require_object(b, result);
 }
 
 Node* call(Builder& b, CallInfo info) {

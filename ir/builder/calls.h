@@ -8,6 +8,8 @@ namespace tercel::ir {
 
 Node* visit_call(Builder& b, const CallPayload& payload);
 Node* visit_construct(Builder& b, const CallPayload& payload);
+// For a ConstructSpread, whose `info` has no receiver yet. Null unless the constructor is inlined.
+Node* construct_inline(Builder& b, CallInfo info);
 FunctionCode* known_code(Builder& b, Node* callee);
 Node* call(Builder& b, CallInfo info);
 // The same, with no inlining and no fast path.

@@ -155,6 +155,8 @@ void visit(Builder& b, Instruction& op) {
     case Opcode::kCallSpread:
       return b.registers.set_output(visit_call_spread(b, op.payload_as<CountPayload>().count == 1));
     case Opcode::kCallSpreadLast: return b.registers.set_output(visit_call_spread(b, true, range_values(b)));
+    case Opcode::kConstructSpread:
+      return b.registers.set_output(visit_construct_spread(b, op.payload_as<CountPayload>().count == 1));
     case Opcode::kCall: return b.registers.set_output(visit_call(b, op.payload_as<CallPayload>()));
     case Opcode::kConstruct: return b.registers.set_output(visit_construct(b, op.payload_as<CallPayload>()));
 

@@ -7,6 +7,7 @@
 #include "engine/value/number.h"
 #include "engine/vm/core/host.h"
 #include "ir/builder/appending.h"
+#include "ir/builder/arguments.h"
 #include "ir/builder/arithmetic.h"
 #include "ir/builder/bigints.h"
 #include "ir/builder/calls.h"
@@ -29,8 +30,6 @@ namespace tercel::ir {
 namespace {
 
 using DoubleFunction = double(double);
-
-constexpr int kMaxSpreadArguments = 16;
 
 Node* math_extreme(Builder& b, bool is_max, Node* left, Node* right) {
   if (left->rep == Rep::kInt32 && right->rep == Rep::kInt32) {
@@ -90,34 +89,6 @@ Node* array_at(Builder& b, Node* array, Node* elements, Node* mode, Node* key, N
     return load_item(b, elements, mode, index);
   };
   return within(b, index, length, b.cursor.failures() > 0, inside, [&] { return undefined(b); });
-}
-
-// All items of a short array or `arguments` that has not been made, if none is a hole.
-std::optional<Inputs> items_of_virtual(Builder& b, Node* list) {
-  if (!b.virtuals.contents_of(list)) return std::nullopt;
-  const auto kind = static_cast<CellKind>(load_int32(b, list, field::kKind)->int32());
-  if (kind != CellKind::kArray && kind != CellKind::kArguments) return std::nullopt;
-  const std::optional<Property> length =
-      cell_at<Shape>(load_cell(b, list, field::kShape)->constant_bits())->find(names().length);
-  const Node* mode = load_int32(b, list, field::kMode);
-  Node* elements = load_cell(b, list, field::kElements);
-  const bool is_empty = elements == cell(b, runtime().empty_elements);
-  if (!length || !mode->is_constant() || (!is_empty && !b.virtuals.contents_of(elements)))
-    return std::nullopt;
-  Node* count = is_empty ? b.graph.int32(0) : load_int32(b, elements, field::kUsed);
-  const MemoryAccess stated = kind == CellKind::kArray
-                                  ? field::kArrayLength
-                                  : field::named(names().length.as_name(), length->storage, length->offset);
-  if (!count->is_constant() || count->int32() > kMaxSpreadArguments ||
-      load(b, list, stated, Rep::kValue, kAnyType) != count)
-    return std::nullopt;
-  Inputs items;
-  for (int i = 0; i < count->int32(); ++i) {
-    items.push_back(load(b, elements, field::dense_data(static_cast<ElementMode>(mode->int32())), Rep::kValue,
-                         kAnyType, nullptr, b.graph.int32(i)));
-    if (items.back()->type & kHoleType) return std::nullopt;
-  }
-  return items;
 }
 
 // `["GET", "HEAD"].includes(method)` is a few comparisons.
@@ -197,6 +168,14 @@ Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
   return choose(b, equals(b, length, 0), [&] { return undefined(b); }, take_last, Likelihood::kUnlikely);
 }
 
+// `f.apply(x, list)`, when the list has not been made and so its items are at hand.
+Node* apply_intrinsic(Builder& b, const CallInfo& info) {
+  std::optional<Inputs> items =
+      info.arguments.size() == 2 ? items_of_virtual(b, info.arguments[1]) : std::nullopt;
+  if (!items) return nullptr;
+  return call(b, {info.receiver, info.arguments[0], std::move(*items)});
+}
+
 }  // namespace
 
 Node* check_kind(Builder& b, Node* object, CellKind kind) {
@@ -270,15 +249,6 @@ Node* math_intrinsic(Builder& b, KnownBuiltin which, const Inputs& arguments) {
         first = math_extreme(b, which == KnownBuiltin::kMathMax, first, arguments[i]);
       return first;
   }
-}
-
-// `f.apply(x, list)`, when the list has not been made and so its items are at hand.
-Node* apply_intrinsic(Builder& b, const CallInfo& info, const Inputs& leading) {
-  std::optional<Inputs> items =
-      info.arguments.size() == 2 ? items_of_virtual(b, info.arguments[1]) : std::nullopt;
-  if (!items) return nullptr;
-  items->insert(items->begin(), leading.begin(), leading.end());
-  return call(b, {info.receiver, info.arguments[0], std::move(*items)});
 }
 
 Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo& info) {

@@ -8,8 +8,6 @@ namespace tercel::ir {
 
 Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo& info);
 Node* math_intrinsic(Builder& b, KnownBuiltin which, const Inputs& arguments);
-// `leading` goes before the items of the list.
-Node* apply_intrinsic(Builder& b, const CallInfo& info, const Inputs& leading = {});
 Node* check_kind(Builder& b, Node* object, CellKind kind);
 
 }  // namespace tercel::ir

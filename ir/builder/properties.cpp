@@ -12,6 +12,7 @@
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
 #include "ir/builder/runtime_calls.h"
+#include "ir/builder/variables.h"
 #include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
@@ -161,6 +162,17 @@ Node* fetch(Builder& b, const CacheEntry& entry, Name* name, Node* object, Node*
   TERCEL_UNREACHABLE();
 }
 
+// Null unless the base is known to be a global object, and has such a variable.
+const Binding* binding_of(Node* base, Name* name) {
+  Object* object = constant_object(base);
+  const PropertyKey key = PropertyKey::from_name(name);
+  if (!object || object->is_exotic_for(key) || (object->shape()->flags & Shape::kLazyFunction))
+    return nullptr;
+  const std::optional<Property> property = object->find_own(key);
+  if (!property || property->storage != Storage::kBinding) return nullptr;
+  return object->spilled->at<Value>(property->offset)->as<Binding>();
+}
+
 // A known function's prototype, and the functions that a known object holds, are seldom replaced. Guessing
 // them lets `Parent.prototype.method.call(this)` be inlined. The hole if there is nothing to guess.
 Value usual_member(Builder& b, Node* base, const CacheEntry& entry, Name* name) {
@@ -200,10 +212,10 @@ Shape* known_ordinary_shape(Builder& b, Node* object) {
   return is_ordinary && !shape->is_dictionary() ? shape : nullptr;
 }
 
-// The first prototype that has the name, or null for none, if watches can vouch for that.
-std::optional<Object*> assume_holder(Builder& b, const Shape* shape, PropertyKey key) {
+// The first object of a chain that has the name, or null for none, if watches can vouch for that.
+std::optional<Object*> assume_holder(Builder& b, Object* start, PropertyKey key) {
   int links = 0;
-  for (Object* link = shape->prototype; link; link = link->prototype()) {
+  for (Object* link = start; link; link = link->prototype()) {
     if (!link->shape()->is_watched() || link->is_exotic_for(key) ||
         (link->shape()->flags & Shape::kLazyFunction) || ++links > kMaxAssumedLinks)
       return std::nullopt;
@@ -235,6 +247,9 @@ Node* read_and_use(Builder& b, const PropertyCache& cache, Node* base, Node* rec
                    absl::FunctionRef<Node*(Node*)> use) {
   Name* name = &*cache.name;
   if (Node* value = read_constant_property(b, base, name)) return use(value);
+  if (const Binding* binding = binding_of(base, name)) {
+    if (Node* value = read_binding(b, *binding)) return use(value);
+  }
   const std::optional<CacheEntry> widened = case_of_widened_plan(cache);
   const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) {
     Node* value = entry.steps().use == AccessUse::kAccessorCell
@@ -310,10 +325,10 @@ Node* read_constant_property(Builder& b, Node* base, Name* name) {
   const std::optional<Property> property = object->find_own(key);
   if (!property || property->is_accessor()) return nullptr;
   if (property->storage == Storage::kBinding) {
-    const auto* binding = object->spilled->at<Value>(property->offset)->as<Binding>();
-    if (binding->state() != Binding::State::kConstant) return nullptr;
-    b.assume(Fact::state_of(binding));
-  } else if (property->attributes & (kWritable | kConfigurable)) {
+    const Binding* binding = binding_of(base, name);
+    return binding->state() == Binding::State::kConstant ? read_binding(b, *binding) : nullptr;
+  }
+  if (property->attributes & (kWritable | kConfigurable)) {
     if (!object->shape()->is_watched() || property->is_volatile || !is_boxed(property->storage))
       return nullptr;
     b.assume(Fact::property(object, key));
@@ -322,8 +337,12 @@ Node* read_constant_property(Builder& b, Node* base, Name* name) {
 }
 
 Node* read_inherited_constant(Builder& b, const Shape* shape, Name* name) {
-  Object* holder = assume_holder(b, shape, PropertyKey::from_name(name)).value_or(nullptr);
+  Object* holder = assume_holder(b, shape->prototype, PropertyKey::from_name(name)).value_or(nullptr);
   return holder ? read_constant_property(b, constant(b, holder), name) : nullptr;
+}
+
+bool assume_absent(Builder& b, Object* object, PropertyKey key) {
+  return assume_holder(b, object, key) == nullptr;
 }
 
 Name* constant_name(const Node* key) {
@@ -349,7 +368,7 @@ Node* has_by_shape(Builder& b, Node* object, Name* name) {
   const PropertyKey key = PropertyKey::from_name(name);
   if (!shape || key.is_private() || !b.cursor.speculates()) return nullptr;
   if (shape->find(key)) return b.graph.boolean(true);
-  const std::optional<Object*> holder = assume_holder(b, shape, key);
+  const std::optional<Object*> holder = assume_holder(b, shape->prototype, key);
   return holder ? b.graph.boolean(*holder != nullptr) : nullptr;
 }
 
@@ -373,7 +392,8 @@ bool write_by_shape(Builder& b, Node* object, Name* name, Node* value) {
   const CacheEntry* found = runtime().megamorphic->find_write(shape->index(), name->index());
   if (!found || !found->is_plain_write()) return false;
   const CacheEntry entry = *found;
-  if (entry.steps().changes_shape ? !assume_holder(b, shape, key) : defines_property(b)) return false;
+  if (entry.steps().changes_shape ? !assume_holder(b, shape->prototype, key) : defines_property(b))
+    return false;
   if (Layout* layout = shape->root_shape->layout) layout->postpone_settling();
   object = check(b, object, kObjectType);
   write_plainly(b, entry, name, object, guard_shape(b, object, shape), value);
@@ -408,6 +428,9 @@ bool finds_several_methods(const PropertyCache& cache) {
 }
 
 void write_property(Builder& b, const PropertyCache& cache, Node* base, Node* value) {
+  if (const Binding* binding = binding_of(base, cache.name);
+      binding && !binding->is_read_only() && !defines_property(b) && write_binding(b, *binding, value))
+    return;
   const auto build_case = [&](const CacheEntry& entry, Node* object, Node* token) -> Node* {
     if (entry.steps().use != AccessUse::kValue) {
       Node* setter =

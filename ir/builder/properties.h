@@ -13,6 +13,8 @@ Node* fit_field(Builder& b, Node* value, Storage storage);
 Node* read_constant_property(Builder& b, Node* base, Name* name);
 // For a name that the shape itself lacks. Null unless a prototype has it as a constant.
 Node* read_inherited_constant(Builder& b, const Shape* shape, Name* name);
+// False unless watches can vouch that neither the object nor its prototypes have the key.
+bool assume_absent(Builder& b, Object* object, PropertyKey key);
 // Null unless the key is a constant, and no index.
 Name* constant_name(const Node* key);
 // These four are for an object whose shape is known, where the site's cache does not help: a helper that

@@ -2,10 +2,12 @@
 
 #include "ir/builder/variables.h"
 
+#include "engine/vm/operations/globals.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
+#include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
 
 namespace tercel::ir {
@@ -15,6 +17,16 @@ namespace {
 MemoryAccess binding_value(const Binding* binding) {
   return {offsetof(Binding, value), Width::kWord,
           place_between(Place::kFirstBinding, Place::kCount, binding->index() * 0x9E3779B1U >> 16)};
+}
+
+// As for `typeof window`, in a host that has none.
+bool assume_undeclared(Builder& b, Name* name) {
+  const Script& script = *b.cursor.code().script;
+  const PropertyKey key = PropertyKey::from_name(name);
+  if (script.is_builtin || find_global(script, key)) return false;
+  script.realm->lexical_bindings->make_watched();
+  return assume_absent(b, script.realm->lexical_bindings, key) &&
+         assume_absent(b, script.realm->global_object, key);
 }
 
 }  // namespace
@@ -44,25 +56,34 @@ Node* visit_load_captured(Builder& b, const CapturedPayload& payload) {
   return load(b, owner, access, Rep::kValue, kAnyType);
 }
 
+Node* read_binding(Builder& b, const Binding& binding) {
+  if (binding.value.is_hole()) return nullptr;
+  b.assume(Fact::state_of(&binding));
+  if (binding.state() == Binding::State::kConstant) return constant(b, binding.value.get());
+  return load(b, cell(b, &binding), binding_value(&binding), Rep::kValue, kScriptType);
+}
+
+bool write_binding(Builder& b, const Binding& binding, Node* value) {
+  if (binding.state() != Binding::State::kMutable) return false;
+  b.assume(Fact::state_of(&binding));
+  store(b, cell(b, &binding), binding_value(&binding), value);
+  return true;
+}
+
 Node* visit_load_global(Builder& b, const GlobalPayload& payload) {
   const Binding* binding = &*payload.binding;
   if (exit_if_unreached(b, binding == &*runtime().unbound && !payload.has_run && !payload.for_typeof))
     return nullptr;
-  if (binding->value.is_hole()) return generic(b);
-  b.assume(Fact::state_of(binding));
-  if (binding->state() == Binding::State::kConstant) return constant(b, binding->value.get());
-  return load(b, cell(b, binding), binding_value(binding), Rep::kValue, kScriptType);
+  if (payload.for_typeof && binding->value.is_hole() && assume_undeclared(b, payload.name))
+    return undefined(b);
+  Node* value = read_binding(b, *binding);
+  return value ? value : generic(b);
 }
 
 void visit_store_global(Builder& b, const GlobalPayload& payload) {
   const Binding* binding = &*payload.binding;
   if (exit_if_unreached(b, !payload.has_run && binding->state() != Binding::State::kMutable)) return;
-  if (binding->state() != Binding::State::kMutable) {
-    generic(b);
-    return;
-  }
-  b.assume(Fact::state_of(binding));
-  store(b, cell(b, binding), binding_value(binding), b.registers.input(0));
+  if (!write_binding(b, *binding, b.registers.input(0))) generic(b);
 }
 
 void visit_check_initialized(Builder& b) {

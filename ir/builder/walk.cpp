@@ -256,6 +256,12 @@ void visit_return(Builder& b, Node* value) {
     return;
   }
   if (b.cursor.body().generator) return finish_generator(b);
+  if (b.cursor.body().outer->instruction->opcode == Opcode::kConstructSpread &&
+      b.registers.get(kReceiverRegister)->type == kObjectType) {
+    value = choose(
+        b, has_type(b, value, kObjectType), [&] { return unbox(b, value, kObjectType, anchor(b)); },
+        [&] { return b.registers.get(kReceiverRegister); }, Likelihood::kUnlikely);
+  }
   b.registers.end_with(*b.cursor.body().outer);
   b.flow.wait_at(Flow::kReturn, b.flow.leave(value));
 }

@@ -77,6 +77,8 @@ KINDS: dict[str, Productions] = {
             "{\nconst steps = («test» ? «array» : table).values();\nsteps.next();\n«block»\nu = steps.next();\n}",
             "{\nconst q = { get x() { return n++; }, set x(value) { u = value; } };\nq.x = «any»;\nm = q.x;\n}",
             "{\nconst q = new BigInt64Array(2);\nq[i & 1] = «big» * «big»;\nu = q[«index»];\n}",
+            "u = ((...all) => new Point(...all))(«int», «any»);", "globalThis.shared = «any»;\nu = globalThis.shared;",
+            "u = (function () { return new Box(...arguments); })(«any»);",
             "[m, ...u] = «array»;", "u = [...«array», «any»];",
             "for (const key in «object») {\nn += key.length;\nif («test») delete p.y;\n«block»\n}",
             "for (u of { at: 0, [Symbol.iterator]() { return this; },"

@@ -20,10 +20,14 @@ namespace {
 // Goes on after the frame's instruction, which has given `result`.
 Continuation complete(Frame* frame, Value result) {
   const auto& op = *reinterpret_cast<const Instruction*>(frame->site);
-  if (op.opcode == Opcode::kConstruct && !result.is_object() && !result.is_exception()) {
+  if ((op.opcode == Opcode::kConstruct || op.opcode == Opcode::kConstructSpread) && !result.is_object() &&
+      !result.is_exception()) {
     runtime().top_frame = frame;
+    // For a spread, result_for has already put in a receiver if there is one.
     const Value receiver =
-        (*frame)[op.payload_as<CallPayload>().first + kReceiverRegister - kNewTargetRegister];
+        op.opcode == Opcode::kConstructSpread
+            ? Value::hole()
+            : (*frame)[op.payload_as<CallPayload>().first + kReceiverRegister - kNewTargetRegister];
     result = finish_construction(frame->callee.as<Function>()->code()->realm(), result, receiver).value();
   }
   if (result.is_exception()) return {unwind_at, frame->site};
@@ -32,9 +36,12 @@ Continuation complete(Frame* frame, Value result) {
   return {interpret_at, reinterpret_cast<uintptr_t>(jumps ? op.jump_target() : op.next())};
 }
 
-// What an instruction gives, when the call that was inlined at it has given `result`.
-Value result_for(Frame* frame, Value result) {
+// What an instruction of `frame` gives, when the call that was inlined at it has given `result`.
+Value result_for(Frame* frame, Value receiver, Value result) {
   const auto& op = *reinterpret_cast<const Instruction*>(frame->site);
+  if (op.opcode == Opcode::kConstructSpread && receiver.is_object() && !result.is_object() &&
+      !result.is_exception())
+    return receiver;
   return op.opcode == Opcode::kIteratorStep ? (*frame)[op.input(1)].as<Generator>()->end_step(result)
                                             : result;
 }
@@ -44,7 +51,8 @@ TERCEL_ENTRY_ABI Value resume_after(Frame* root, char* base, uintptr_t result) {
   Frame* frame = runtime().top_frame;
   for (; frame != root; frame = frame->caller()) {
     const Continuation next = complete(frame, Value::from_bits(result));
-    result = result_for(frame->caller(), next.entry(frame, base, next.argument)).bits();
+    const Value returned = next.entry(frame, base, next.argument);
+    result = result_for(frame->caller(), frame->receiver, returned).bits();
   }
   const Continuation next = complete(root, Value::from_bits(result));
   [[clang::musttail]] return next.entry(root, base, next.argument);
@@ -54,7 +62,8 @@ TERCEL_ENTRY_ABI Value resume_before(Frame* root, char* base, uintptr_t) {
   Frame* frame = runtime().top_frame;
   if (frame == root) [[clang::musttail]]
     return interpret_at(root, base, root->site);
-  const Value result = result_for(frame->caller(), interpret_at(frame, base, frame->site));
+  const Value returned = interpret_at(frame, base, frame->site);
+  const Value result = result_for(frame->caller(), frame->receiver, returned);
   runtime().top_frame = frame->caller();
   [[clang::musttail]] return resume_after(root, base, result.bits());
 }

@@ -145,6 +145,18 @@ Object* create_arguments(Realm& realm, bool is_sloppy, Value callee, Values valu
   return arguments;
 }
 
+bool is_plain_arguments(Realm& realm, Value value) {
+  if (!value.is_object() || !is_arguments_shape(realm, value.as_object()->shape())) return false;
+  const Object* object = value.as_object();
+  const Value* fields = object->at<Value>(sizeof(Arguments));
+  if (object->element_mode() != ElementMode::kValue || !realm.is_pristine(Protocol::kArrayIteration))
+    return false;
+  const Values items(object->elements->values(), object->elements->used);
+  return fields[0] == Value::int32(items.size()) &&
+         fields[2] == Value(realm.intrinsic(Intrinsic::kArrayValues)) &&
+         std::ranges::find(items, Value::hole()) == items.end();
+}
+
 Result<Value> op_NewArguments(Realm& realm, op::NewArguments& op) {
   const CallArgs args(runtime().top_frame);
   return create_arguments(realm, op.payload.count == 1, args.callee(), args.from(0));

@@ -3,6 +3,7 @@
 #include "engine/vm/core/linked_instruction.h"
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/diagnostics/property_errors.h"
+#include "engine/vm/operations/arguments.h"
 #include "engine/vm/operations/calls.h"
 #include "engine/vm/operations/operations.h"
 
@@ -15,6 +16,11 @@ constexpr uint32_t kFewArguments = 64;
 Result<void> gather_arguments(Realm& realm, Value list, bool is_iterable, ValueVector& arguments) {
   if (!is_iterable) return create_list_from_array_like(realm, list, arguments);
   if (if_plainly_iterable(realm, list)) return iterable_to_list(realm, list, arguments);
+  if (is_plain_arguments(realm, list)) {
+    const Elements* items = list.as_object()->elements;
+    for (const Value item : Values(items->values(), items->used)) arguments.push_back(item);
+    return {};
+  }
   // The instruction's culprit is its callee, so this message names none.
   const Value method = list.is_nullish() ? list : TRY(get_property(realm, list, names().symbol_iterator));
   if (!is_callable(method)) {

@@ -27,3 +27,19 @@ test("an accessor of a known object is replaced", () => {
     for (const calls of [14, 40]) assertEqual(after(calls), after(0));
   }
 });
+
+test("a variable that is reached through the global object changes its kind", () => {
+  const changes = [(name) => delete globalThis[name], (name) => Object.defineProperty(globalThis, name, { writable: false }),
+    (name) => Object.defineProperty(globalThis, name, { get: () => "got", set() {} }), (name) => (0, eval)(`${name} = "set"`), () => {}];
+  let count = 0;
+  for (const change of changes) {
+    const after = (calls) => {
+      const name = `reached${count++}`;
+      const use = fresh(`function subject(a) { const before = globalThis.${name}; globalThis.${name} = a; return [before, globalThis.${name}]; }`);
+      for (let i = calls; i >= 0; i--) use(i);
+      change(name);
+      return use(5);
+    };
+    for (const calls of [14, 40]) assertEqual(after(calls), after(0));
+  }
+});

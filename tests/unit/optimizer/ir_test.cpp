@@ -184,6 +184,37 @@ TEST(Ir, KeepsTheElementsOfBigIntArraysInWords) {
   }
 }
 
+TEST(Ir, InlinesAConstructorThatIsGivenASpread) {
+  for (const char* constructor : {"(...all) { super(...all); }", "() { super(...arguments); }"}) {
+    const Listing graph = graph_of(
+        absl::StrCat(
+            "class A { constructor(a, b) { this.sum = a + b; } } class B extends A { constructor",
+            constructor,
+            " } for (let i = 0; i < 600; i++) new B(i, 1); function f(n) { return new B(n, 1).sum; }"),
+        "f(i)");
+    EXPECT_EQ(graph.count("Allocate") + graph.count("Call"), 0) << graph;
+  }
+}
+
+TEST(Ir, ReachesAVariableThroughTheGlobalObject) {
+  const Listing graph = graph_of("var total = 0; function f(n) { globalThis.total += n; }", "f(i)");
+  EXPECT_EQ(graph.count("CallHelper"), 0) << graph;
+}
+
+TEST(Ir, KnowsThatAGlobalIsMissing) {
+  EXPECT_EQ(graph_of("function f() { return typeof window === 'object'; }", "f()").count("Return false"), 1);
+}
+
+TEST(Ir, SeesAMissingGlobalAppear) {
+  for (const char* change : {"let late = 1", "var late = 1", "globalThis.late = 1",
+                             "Object.prototype.late = 1", "Object.setPrototypeOf(globalThis, { late: 1 })"}) {
+    Engine engine({.eager = true});
+    engine.eval("function f() { return typeof late; } for (let i = 0; i < 80; i++) f()");
+    engine.eval(change);
+    EXPECT_EQ(engine.text("f()"), "number") << change;
+  }
+}
+
 TEST(Ir, CallsAFunctionThatRunsForLong) {
   std::string source = "function f(n) { return mix(n); } function mix(n) { let all = 0; while (n--) all = n";
   for (int i = 0; i < 70; ++i) source += " ^ all";
