@@ -253,6 +253,11 @@ Node* read_typed_element(Builder& b, Node* array, ElementMode mode, Node* index,
   return read_typed(b, typed_pointer(b, array, token), mode, index, token, b.cursor.failures() > 0);
 }
 
+void write_typed_element(Builder& b, Node* array, ElementMode mode, Node* index, Node* number) {
+  Node* fitted = fit_typed(b, number, mode, kSawDouble);
+  store(b, typed_pointer(b, array, anchor(b)), typed_data(mode), fitted, index);
+}
+
 Node* character_code(Builder& b, Node* string, Node* index, Node* token) {
   if (auto* known = constant_as<String>(string);
       known && !known->is_rope() && index->is_constant() && index->constant_bits() < known->length())
@@ -457,7 +462,8 @@ Node* visit_has_element(Builder& b, const KeyedCache& cache) {
   if (is_named_access(b, cache, b.registers.input(1))) return has_property(b, cache, b.registers.input(0));
   Name* name = constant_name(b.registers.input(1));
   if (Node* known = name ? has_by_shape(b, b.registers.input(0), name) : nullptr) return known;
-  if (!is_indexed_access(b, cache, kDenseModes) || (seen & ElementFeedback::kOutOfBounds)) return generic(b);
+  if (!is_indexed_access(b, cache, kDenseModes) || (seen & ElementFeedback::kOutOfBounds))
+    return has_where_present(b, seen);
   Node* object = check(b, b.registers.input(0), kObjectType);
   Node* index = to_index(b, b.registers.input(1), seen);
   return dispatch_mode(b, object, seen & kDenseModes, [&](ElementMode mode, Node* token) {

@@ -22,6 +22,8 @@ Node* within(Builder& b, Node* index, Node* length, bool may_miss,
 Node* read_dense(Builder& b, Node* object, ElementMode mode, Node* index, bool may_miss, Node* token);
 // The token shows the mode, and that the index is in bounds.
 Node* read_typed_element(Builder& b, Node* array, ElementMode mode, Node* index, Node* token);
+// For a number, once the mode and the bounds have been tested.
+void write_typed_element(Builder& b, Node* array, ElementMode mode, Node* index, Node* number);
 Node* character_code(Builder& b, Node* string, Node* index, Node* token);
 Node* string_from_code(Builder& b, Node* code);
 Node* is_surrogate(Builder& b, Node* code);

@@ -37,17 +37,19 @@ class OddAccess {
       where(has_type(b_, base_, type), [&] { build(unbox(b_, base_, type, anchor(b_))); });
   }
 
-  // The same for each of these modes, with the elements, once the index is known to be among them.
-  void if_dense(uint32_t modes, absl::FunctionRef<void(ElementMode, Node*)> build) {
+  // The same for each of these modes, once the index is known to be in bounds. It gives the elements for a
+  // dense mode, and the array for a typed one.
+  void if_in_bounds(uint32_t modes, absl::FunctionRef<void(ElementMode, Node*)> build) {
+    if (modes == 0) return;
     if_type(kObjectType, [&](Node* object) {
       Node* actual = load_int32(b_, object, field::kMode);
       for (; modes != 0 && b_.flow.is_reachable(); modes &= modes - 1) {
         const auto mode = static_cast<ElementMode>(std::countr_zero(modes));
         where(equals(b_, actual, static_cast<int>(mode)), [&] {
-          Node* elements = load_cell(b_, object, field::kElements, anchor(b_));
-          if (require(compare(b_, Condition::kBelow, index_,
-                              load_int32(b_, elements, field::kUsed, nullptr, kLengthRange))))
-            build(mode, elements);
+          Node* owner = is_typed(mode) ? object : load_cell(b_, object, field::kElements, anchor(b_));
+          Node* length = is_typed(mode) ? typed_length(b_, object, anchor(b_))
+                                        : load_int32(b_, owner, field::kUsed, nullptr, kLengthRange);
+          if (require(compare(b_, Condition::kBelow, index_, length))) build(mode, owner);
         });
       }
       slow_.push_back(b_.flow.leave());
@@ -81,6 +83,13 @@ class OddAccess {
   std::vector<Path> slow_;
   std::vector<Path> done_;
 };
+
+// Those of the modes that get a fast path. That of a typed array has guards, and so needs leave to speculate.
+uint32_t fast_modes(Builder& b, uint32_t seen, uint32_t dense) {
+  constexpr int kMaxTypedModes = 4;
+  const uint32_t typed = seen & kInlineTypedModes;
+  return (seen & dense) | (b.cursor.speculates() && std::popcount(typed) <= kMaxTypedModes ? typed : 0);
+}
 
 Node* ask_for_any_key(Builder& b) {
   if (!expects_plain_data(b)) return generic(b);
@@ -116,14 +125,15 @@ Node* write_any_key(Builder& b) {
 }  // namespace
 
 Node* read_where_present(Builder& b, uint32_t seen) {
-  if (!(seen & (kDenseModes | ElementFeedback::kString))) return read_any_key(b);
+  const uint32_t modes = fast_modes(b, seen, kDenseModes);
+  if (modes == 0 && !(seen & ElementFeedback::kString)) return read_any_key(b);
   if (expects_plain_data(b)) b.checkpoints.current();
   OddAccess access(b);
-  if (seen & kDenseModes) {
-    access.if_dense(seen & kDenseModes, [&](ElementMode mode, Node* elements) {
-      if (Node* item = access.load_present(elements, mode)) access.succeed(item);
-    });
-  }
+  access.if_in_bounds(modes, [&](ElementMode mode, Node* owner) {
+    if (Node* item = is_typed(mode) ? read_typed_element(b, owner, mode, access.index(), anchor(b))
+                                    : access.load_present(owner, mode))
+      access.succeed(item);
+  });
   if (seen & ElementFeedback::kString) {
     access.if_type(kStringType, [&](Node* string) {
       if (access.require(compare(b, Condition::kBelow, access.index(),
@@ -135,11 +145,19 @@ Node* read_where_present(Builder& b, uint32_t seen) {
 }
 
 void write_where_present(Builder& b, const KeyedCache& cache) {
-  const uint32_t seen = cache.elements.seen;
-  if (!(seen & kWritableDenseModes)) return static_cast<void>(write_any_key(b));
+  // A typed array has no element that can be defined anew.
+  const uint32_t modes = fast_modes(b, cache.elements.seen & (defines_property(b) ? kDenseModes : UINT32_MAX),
+                                    kWritableDenseModes);
+  if (modes == 0) return static_cast<void>(write_any_key(b));
   Node* value = b.registers.input(2);
   OddAccess access(b);
-  access.if_dense(seen & kWritableDenseModes, [&](ElementMode mode, Node* elements) {
+  access.if_in_bounds(modes, [&](ElementMode mode, Node* elements) {
+    if (is_typed(mode)) {
+      if (!access.require(has_type(b, value, kNumberType))) return;
+      write_typed_element(b, elements, mode, access.index(),
+                          value->rep == Rep::kInt32 ? value : unbox(b, value, kNumberType, anchor(b)));
+      return access.succeed();
+    }
     const bool takes_anything = mode == ElementMode::kValue;
     if (takes_anything ? !access.load_present(elements, mode)
                        : !access.require(has_type(b, value, type_in(mode))))
@@ -149,6 +167,15 @@ void write_where_present(Builder& b, const KeyedCache& cache) {
     access.succeed();
   });
   access.finish(write_any_key);
+}
+
+Node* has_where_present(Builder& b, uint32_t seen) {
+  if (!(seen & kDenseModes)) return generic(b);
+  OddAccess access(b);
+  access.if_in_bounds(seen & kDenseModes, [&](ElementMode mode, Node* elements) {
+    if (access.load_present(elements, mode)) access.succeed(b.graph.boolean(true));
+  });
+  return access.finish([](Builder& slow) { return truthiness(slow, generic(slow)); });
 }
 
 }  // namespace tercel::ir

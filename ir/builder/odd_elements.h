@@ -11,5 +11,6 @@ namespace tercel::ir {
 // `seen` is ElementFeedback::seen.
 Node* read_where_present(Builder& b, uint32_t seen);
 void write_where_present(Builder& b, const KeyedCache& cache);
+Node* has_where_present(Builder& b, uint32_t seen);
 
 }  // namespace tercel::ir

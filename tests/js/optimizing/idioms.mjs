@@ -19,6 +19,21 @@ test("a site that has met an odd index", () => {
   for (const value of ["5", "2.5", "-0", "'text'", "{}"]) check(`a[b] = ${value}; return [a[b], a.length, { ...a }];`, habit, ...trials);
 });
 
+test("a site on typed arrays that has met an odd index", () => {
+  const detached = () => { const made = new Int8Array(2); made.buffer.transfer(); return made; };
+  const trials = [() => [Int8Array.of(1, 2), 2], () => [Uint32Array.of(-1), 0], () => [Uint8ClampedArray.of(1), 0], () => [detached(), 0],
+    () => [Float64Array.of(NaN), 0], () => [Int8Array.of(1), 0.5], () => [Int8Array.of(1), "length"], () => [[1], 0]];
+  const habit = (i) => [new [Int8Array, Uint32Array, Uint8ClampedArray, Float64Array][i % 4](2), (i % 3) - 1];
+  check("return a[b];", habit, ...trials);
+  check("for (const value of [300, -1.5, '7']) a[b] = value; a[b] = b * 200.5; return a[b];", habit, ...trials);
+});
+
+test("`in` at a site that has met holes", () => {
+  const trials = [() => [[1], 1], () => [[1], -1], () => [[0.5, 1], 1], () => [Object.setPrototypeOf([, 1], [0]), 0], () => [Object.freeze([1]), 0],
+    () => [new Int8Array(1), 0], () => [{ 0: 1 }, 0], () => ["ab", 0], () => [[1], "length"], () => [new Proxy([], { has: () => true }), 0]];
+  check("return b in a;", (i) => [[[1, , 3], [1, 2], [0.5]][i % 3], i & 1], ...trials);
+});
+
 test("filling a new array out of order", () => {
   const body = "const made = new Array(a); for (let i = b; i >= 0; i--) made[i] = i; return [made.length, Object.keys(made).length, made[b]];";
   check(body, (i) => [8, i & 7], ...each([0, 0], [2, 9], [-1, 0], [1.5, 0], [-0, 0], ["3", 1], [2 ** 31, 2], [2 ** 32, 0], [4, 5000], [true, 0]));

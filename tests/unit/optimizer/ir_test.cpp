@@ -215,6 +215,21 @@ TEST(Ir, SeesAMissingGlobalAppear) {
   }
 }
 
+TEST(Ir, KeepsTheFastPathOfACallbackBuiltinThatHasMetAHole) {
+  const Listing graph = graph_of(
+      "[1, , 2].forEach(Boolean); let sum = 0; function f(all) { all.forEach((x) => { sum ^= x; }); }",
+      "f([1, 2, i])");
+  EXPECT_GT(graph.in_loops("bool = Phi"), 0) << graph;
+  EXPECT_GT(graph_of("function f(all, i) { return i in all; }", "f([1, , 3], i & 3)").count("Load dense"), 0);
+}
+
+TEST(Ir, KeepsTheFastPathOfATypedArrayThatHasMetANegativeIndex) {
+  const Listing graph =
+      graph_of("function f(all, i) { all[i] = all[i - 1]; }", "f(new Int16Array(4), (i & 3) - 1)");
+  EXPECT_EQ(graph.count("Load typed@"), 1) << graph;
+  EXPECT_EQ(graph.count("Store typed@"), 1) << graph;
+}
+
 TEST(Ir, CallsAFunctionThatRunsForLong) {
   std::string source = "function f(n) { return mix(n); } function mix(n) { let all = 0; while (n--) all = n";
   for (int i = 0; i < 70; ++i) source += " ^ all";
