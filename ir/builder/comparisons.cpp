@@ -56,6 +56,12 @@ Node* relate_if_unsigned(Builder& b, Condition condition, Node* left, Node* righ
   return left && right ? compare(b, on_bits, left, right) : nullptr;
 }
 
+Node* cached_prototype(Builder& b, const InstanceOfCache& cache) {
+  b.assume(Fact::cache(b.cursor.body().code, b.cursor.offset()));
+  check_constant(b, b.registers.input(1), &*cache.constructor, Reason::kPrototype);
+  return constant(b, cache.constructor->peek(names().prototype));
+}
+
 }  // namespace
 
 Node* strictly_equal(Builder& b, Node* left, Node* right) {
@@ -188,10 +194,11 @@ Node* visit_type_of(Builder& b, Node* value) {
 
 Node* visit_instance_of(Builder& b, InstanceOfCache& cache) {
   if (exit_if_unreached(b, cache.state == CacheState::kUnreached)) return nullptr;
-  if (!cache.constructor || !b.cursor.speculates()) return generic(b);
-  b.assume(Fact::cache(b.cursor.body().code, b.cursor.offset()));
-  check_constant(b, b.registers.input(1), &*cache.constructor, Reason::kPrototype);
-  Node* prototype = constant(b, cache.constructor->peek(names().prototype));
+  if (!b.cursor.speculates()) return generic(b);
+  // A helper that many classes share may have been inlined for one of them.
+  Node* prototype =
+      cache.constructor ? cached_prototype(b, cache) : prototype_to_find(b, b.registers.input(1));
+  if (!prototype) return generic(b);
   Node* value = b.registers.input(0);
   if (Node* known = inherits_by_shape(b, value, constant_object(prototype))) return known;
   const auto walk_chain = [&] {

@@ -345,6 +345,33 @@ bool assume_absent(Builder& b, Object* object, PropertyKey key) {
   return assume_holder(b, object, key) == nullptr;
 }
 
+Node* prototype_to_find(Builder& b, Node* constructor) {
+  Object* function = constant_object(constructor);
+  if (!function || (function->kind() != CellKind::kFunction && function->kind() != CellKind::kNativeFunction))
+    return nullptr;
+  Shape* shape = function->shape();
+  const PropertyKey key = names().symbol_hasInstance;
+  if ((shape->flags & Shape::kLazyFunction) ||
+      (!shape->is_watched() && (shape->is_dictionary() || shape->find(key))))
+    return nullptr;
+  Object* holder =
+      assume_holder(b, shape->is_watched() ? function : function->prototype(), key).value_or(nullptr);
+  const Node* method = holder ? read_constant_property(b, constant(b, holder), key.as_name()) : nullptr;
+  const auto* native = method ? constant_as<NativeFunction>(method) : nullptr;
+  const std::optional<Property> property = shape->find(names().prototype);
+  if (!native || native->known != KnownBuiltin::kFunctionHasInstance || !property ||
+      property->is_accessor() || !function->load(*property).is_object())
+    return nullptr;
+  Name* name = names().prototype.as_name();
+  Node* fixed = read_constant_property(b, constructor, name);
+  if (fixed && shape->is_watched()) return fixed;
+  Node* token = guard_shape(b, constructor, shape);
+  return fixed
+             ? fixed
+             : check_constant(b, read_field(b, constructor, name, property->storage, property->offset, token),
+                              function->load(*property), Reason::kPrototype);
+}
+
 Name* constant_name(const Node* key) {
   const uint32_t name = key->is_constant() ? known_name(value_of(key)) : 0;
   if (name == 0 || (value_of(key).is_string() && PropertyKey::from_string(cell_at<String>(name)).is_index()))

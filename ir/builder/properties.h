@@ -15,6 +15,9 @@ Node* read_constant_property(Builder& b, Node* base, Name* name);
 Node* read_inherited_constant(Builder& b, const Shape* shape, Name* name);
 // False unless watches can vouch that neither the object nor its prototypes have the key.
 bool assume_absent(Builder& b, Object* object, PropertyKey key);
+// What `instanceof` looks for, if the constructor is a constant for which that is all it does. Otherwise
+// null.
+Node* prototype_to_find(Builder& b, Node* constructor);
 // Null unless the key is a constant, and no index.
 Name* constant_name(const Node* key);
 // These four are for an object whose shape is known, where the site's cache does not help: a helper that

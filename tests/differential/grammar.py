@@ -80,6 +80,7 @@ KINDS: dict[str, Productions] = {
             "u = ((...all) => new Point(...all))(«int», «any»);", "globalThis.shared = «any»;\nu = globalThis.shared;",
             "u = (function () { return new Box(...arguments); })(«any»);",
             "t[«index» - 2] = «any»;\nu = t[«index» - 2];", "u = «index» - 1 in «array»;",
+            "{\nconst is = (value, Kind) => value instanceof Kind;\nu = [is(«any», Point), is(«object», Box)];\n}",
             "[m, ...u] = «array»;", "u = [...«array», «any»];",
             "for (const key in «object») {\nn += key.length;\nif («test») delete p.y;\n«block»\n}",
             "for (u of { at: 0, [Symbol.iterator]() { return this; },"

@@ -36,3 +36,23 @@ for (const [name, change] of Object.entries(CHANGES)) {
     for (const calls of [14, 40]) assertEqual(after(calls), after(0));
   });
 }
+
+test("instanceof in a helper that many classes share", () => {
+  const always = (Kind) => Object.defineProperty(Kind, Symbol.hasInstance, { value: () => true });
+  const changes = [() => {}, ({ Plain }) => (Plain.prototype = {}), ({ Plain }) => (Plain.prototype = 1), ({ Plain }) => always(Plain),
+    ({ Base }) => always(Base), ({ Derived }) => always(Derived), ({ Plain }) => Object.setPrototypeOf(Plain, { [Symbol.hasInstance]: () => true }),
+    ({ Derived }) => Object.setPrototypeOf(Derived, new Proxy({}, { get: () => () => true }))];
+  for (const change of changes) {
+    const after = (calls) => {
+      const world = fresh(`function subject() {
+        function Plain() {} class Base {} class Derived extends Base {}
+        const is = (value, Kind) => value instanceof Kind, made = [new Plain(), new Base(), new Derived(), [], 1];
+        return { Plain, Base, Derived, ask: (i) => [is(made[i], Plain), is(made[i], Base), is(made[i], Derived), is(made[i], Array)] };
+      }`)();
+      for (let i = 0; i < calls; i++) world.ask(i % 5);
+      change(world);
+      return [0, 1, 2, 3, 4].map((i) => outcome(world.ask, [i]));
+    };
+    for (const calls of [14, 40]) assertEqual(after(calls), after(0));
+  }
+});

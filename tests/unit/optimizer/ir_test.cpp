@@ -230,6 +230,15 @@ TEST(Ir, KeepsTheFastPathOfATypedArrayThatHasMetANegativeIndex) {
   EXPECT_EQ(graph.count("Store typed@"), 1) << graph;
 }
 
+TEST(Ir, AnswersInstanceofInAHelperThatManyClassesShare) {
+  const Listing graph = graph_of(
+      "function demand(made, Kind) { if (!(made instanceof Kind)) throw new TypeError(); }"
+      "function A() { demand(this, A); } function B(n) { demand(this, B); this.n = n; }"
+      "for (let i = 0; i < 600; i++) new A(), new B(i); function f(n) { return new B(n).n; }",
+      "f(i)");
+  EXPECT_EQ(graph.count("Allocate") + graph.count("Call"), 0) << graph;
+}
+
 TEST(Ir, CallsAFunctionThatRunsForLong) {
   std::string source = "function f(n) { return mix(n); } function mix(n) { let all = 0; while (n--) all = n";
   for (int i = 0; i < 70; ++i) source += " ^ all";
