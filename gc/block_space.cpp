@@ -82,11 +82,11 @@ Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
   return {begin, end};
 }
 
-// A marking sets marks all over the heap. Thousands of them could otherwise each fault a page in, between two
-// readings of the clock.
+// Faults in the pages of a block's marks, so that no pause has to. A marking sets marks all over the heap,
+// and could fault in thousands of pages, or a huge one, between two readings of the clock.
 void BlockSpace::touch_marks(const Block& block) const {
   const auto number = static_cast<uint32_t>(&block - blocks_);
-  if (block.is_dirty || (number - first_) * kBlockSize < kTouchedMarksFrom) return;
+  if ((number - first_) * kBlockSize < kTouchedMarksFrom) return;
   for (uint64_t* marks : {old_marks_, reached_marks_}) touch_pages(part_for(marks, {number, 1}).data(), 1);
 }
 
@@ -97,6 +97,7 @@ bool BlockSpace::is_shunned(const Block& block) const {
 Block* BlockSpace::take_empty_block(bool may_use_reserve) {
   for (;;) {
     Block* block = spare_.empty() ? take_blocks(1, may_use_reserve) : spare_.back();
+    if (block && spare_.empty()) touch_marks(*block);
     if (!spare_.empty()) spare_.pop_back();
     if (!block || may_use_reserve || !is_shunned(*block)) return block;
     set_aside_.push_back(block);
@@ -115,7 +116,6 @@ Heap::FreeRun BlockSpace::next_run(size_t size_class, size_t max_cells, bool may
       sizes.spare_count_first -= sizes.spare_count_first > 0;
       sizes.current = take_empty_block(may_use_reserve);
       if (!sizes.current) return {};
-      touch_marks(*sizes.current);
       sizes.current->use = Block::Use::kSmall;
       sizes.current->extent = cell_size_of(size_class);
       sizes.current->size_class = size_class;
