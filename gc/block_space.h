@@ -105,9 +105,10 @@ class BlockSpace {
   void restore_marks(const Marks& marks);
 
   // After a young marking. The first ends the unmarked cells, but keeps their memory from being used. The
-  // second frees the blocks with no survivors, and offers the gaps in the others again.
+  // second frees the blocks with no survivors, offers the gaps in the others again, and says whether there
+  // was time to finish.
   void withhold_young();
-  void reclaim_young();
+  bool reclaim_young(Deadline& deadline);
   // The gaps that it has not offered, since they were too small to be worth it. They wait for the next sweep.
   size_t idle_gap_bytes() const { return idle_gap_bytes_; }
   // The same for all blocks, after a rewind.
@@ -210,6 +211,7 @@ class BlockSpace {
   SizeClass classes_[kSizeClassCount];
   std::vector<Block*> young_;
   std::vector<Block*> withheld_;
+  size_t reclaimed_count_ = 0;     // Of those.
   std::vector<Block*> spare_;      // Emptied by the last young collections, and likely still in the cache.
   std::vector<Block*> set_aside_;  // Empty, but shunned.
   std::array<uint32_t, 32> shunned_{};

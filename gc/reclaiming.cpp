@@ -12,6 +12,9 @@ namespace tercel {
 namespace {
 
 constexpr size_t kSweepingUnits = 16;  // For one block.
+// A young generation of the usual size is not worth another pause. One that is spread over the gaps of a
+// large heap has thousands of blocks.
+constexpr size_t kBlocksReclaimedAtOnce = 320;
 // Memory is given back a huge page at a time.
 constexpr uint32_t kBlocksInRelease = (size_t{2} << 20) / kBlockSize;
 constexpr size_t kDiscardingUnits = 1024;
@@ -56,7 +59,10 @@ void BlockSpace::offer_if_roomy(Block& block) {
 }
 
 void BlockSpace::withhold_young() {
-  for (SizeClass& sizes : classes_) sizes.current = nullptr;
+  for (SizeClass& sizes : classes_) {
+    sizes.current = nullptr;
+    sizes.spare_count_first = 0;
+  }
   for (Block* block : young_) {
     block->walked = 0;
     block->is_dirty = true;
@@ -71,9 +77,10 @@ uint16_t BlockSpace::count_old_cells(const Block& block) const {
   return count;
 }
 
-void BlockSpace::reclaim_young() {
-  for (SizeClass& sizes : classes_) sizes.spare_count_first = 0;
-  for (Block* block : withheld_) {
+bool BlockSpace::reclaim_young(Deadline& deadline) {
+  for (size_t count = 0; reclaimed_count_ < withheld_.size(); ++count) {
+    if (count >= kBlocksReclaimedAtOnce && !deadline.allows(kSweepingUnits)) return false;
+    Block* block = withheld_[reclaimed_count_++];
     const bool is_large = block->use == Block::Use::kLargeHead;
     const uint16_t old_before = std::exchange(block->live_cells, count_old_cells(*block));
     const size_t run_count = std::exchange(block->run_count, 0);
@@ -89,15 +96,17 @@ void BlockSpace::reclaim_young() {
     }
   }
   withheld_.clear();
+  reclaimed_count_ = 0;
   spare_.insert(spare_.end(), set_aside_.begin(), set_aside_.end());
   set_aside_.clear();
+  return true;
 }
 
 void BlockSpace::reclaim_all() {
   for (auto* list : {&withheld_, &spare_, &set_aside_}) list->clear();
   free_by_start_.clear();
   free_by_length_.clear();
-  free_count_ = idle_gap_bytes_ = 0;
+  free_count_ = idle_gap_bytes_ = reclaimed_count_ = 0;
   for (SizeClass& sizes : classes_) sizes.with_gaps.clear();
 
   uint32_t free_from = first_;

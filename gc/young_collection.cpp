@@ -137,9 +137,8 @@ bool YoungCollection::finalize(Deadline& deadline) {
   }
   dying_.clear();
   destroyed_count_ = 0;
-  is_finalizing_ = false;
-  heap_.space_->reclaim_young();
-  return true;
+  is_finalizing_ = !heap_.space_->reclaim_young(deadline);
+  return !is_finalizing_;
 }
 
 void YoungCollection::abandon_marking() {
