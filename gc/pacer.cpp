@@ -169,7 +169,7 @@ size_t Pacer::step_in_young() const {
   const size_t room_left = excess(young_room(), young_overshoot_);
   const bool is_steady = last_survived_ > last_allocated_ / 3;
   if (!is_steady && young_slices_ < kFewYoungSlices) return room_left / 128;
-  return std::clamp(young_progress_ / (is_steady ? 2 : 8), room_left / 32, room_left / 4);
+  return std::clamp(young_progress_ / 8, room_left / 32, room_left / 4);
 }
 
 size_t Pacer::step_in_cycle(size_t mature, const Progress& progress) const {
