@@ -64,7 +64,8 @@ KINDS: dict[str, Productions] = {
         "num": ["Number(«any»)", "parseInt(«num»)", "[«any», «num», 1].indexOf(«any»)", "increment.bind(o)(«num»)"],
         "any": ["«text»[«index»]", "«text».at(«int»)", "«array»[«int»]", "«object»[«index»]"],
         "test": ["«text».startsWith(«text»)", "«text».endsWith('b', «int»)", "«text».includes(«any»)",
-                 "Number.isSafeInteger(«num»)", "«text» < «text»", "«text»[«index»] >= 'a'", "«text» <= «any»", "«array».includes(«any»)",
+                 "Number.isSafeInteger(«num»)", "«text» < «text»", "«text»[«index»] >= 'a'",
+                 "«text» <= «any»", "«array».includes(«any»)",
                  "Number.isInteger(«num»)", "isNaN(«any»)", "Boolean(«any»)", "[1, 'ab', «any»].includes(«any»)"],
         "object": ["({ ...«object» })", "({ ...«object», x: «int» })", "Object.assign({}, «object», «object»)"],
         "statement": [
