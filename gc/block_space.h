@@ -109,10 +109,10 @@ class BlockSpace {
   // was time to finish.
   void withhold_young();
   bool reclaim_young(Deadline& deadline);
-  // The gaps that it has not offered, since they were too small to be worth it. They wait for the next sweep.
-  size_t idle_gap_bytes() const { return idle_gap_bytes_; }
   // The same for all blocks, after a rewind.
   void reclaim_all();
+  // The gaps that were too small to be worth offering. They wait for the next sweep.
+  size_t idle_gap_bytes() const { return idle_gap_bytes_; }
 
   // After a full marking. Only in pauses in which no young cell exists. `sweep` gives the bytes that it
   // frees.
