@@ -12,6 +12,7 @@
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
 #include "ir/builder/runtime_calls.h"
+#include "ir/builder/strings.h"
 #include "ir/builder/variables.h"
 #include "ir/runtime/helpers.h"
 
@@ -153,8 +154,7 @@ Node* fetch(Builder& b, const CacheEntry& entry, Name* name, Node* object, Node*
       Node* value = read_constant_property(b, holder, name);
       return value ? value : read_field(b, holder, name, entry.storage, entry.offset, nullptr);
     }
-    case AccessSource::kStringLength:
-      return load_int32(b, object, field::kSize, nullptr, {0, String::kMaxLength});
+    case AccessSource::kStringLength: return string_length(b, object);
     case AccessSource::kTarget: return constant(b, cell_at<Object>(entry.target.index()));
     case AccessSource::kUndefined: return undefined(b);
     case AccessSource::kNone: break;

@@ -21,10 +21,6 @@ using enum KnownBuiltin;
 // A constant of at most this many characters is compared in line.
 constexpr uint32_t kMaxInlineAffix = 3;
 
-Node* length_of(Builder& b, Node* string) {
-  return load_int32(b, string, field::kSize, nullptr, {0, String::kMaxLength});
-}
-
 Node* is_less(Builder& b, Node* left, Node* right) { return compare(b, Condition::kLess, left, right); }
 Node* lesser(Builder& b, Node* left, Node* right) { return select(b, is_less(b, right, left), right, left); }
 Node* greater(Builder& b, Node* left, Node* right) { return select(b, is_less(b, left, right), right, left); }
@@ -46,7 +42,7 @@ Node* position_at(Builder& b, const CallInfo& info, size_t index) {
 
 Node* read_character(Builder& b, KnownBuiltin which, Node* string, Node* key) {
   Node* index = to_index(b, key, b.cursor.failures() ? ElementFeedback::kDoubleKey : 0);
-  if (which == kStringAt) index = from_either_end(b, index, length_of(b, string));
+  if (which == kStringAt) index = from_either_end(b, index, string_length(b, string));
   const auto inside = [&](Node* token) {
     Node* code = character_code(b, string, index, token);
     if (which == kStringCharAt || which == kStringAt) return string_from_code(b, code);
@@ -60,7 +56,7 @@ Node* read_character(Builder& b, KnownBuiltin which, Node* string, Node* key) {
     if (which == kStringCharAt) return constant(b, String::empty());
     return which == kStringCharCodeAt ? constant(b, Value::nan()) : undefined(b);
   };
-  return within(b, index, length_of(b, string), b.cursor.failures() > 0 || which == kStringCharAt, inside,
+  return within(b, index, string_length(b, string), b.cursor.failures() > 0 || which == kStringCharAt, inside,
                 outside);
 }
 
@@ -79,7 +75,7 @@ Node* occurs_at(Builder& b, Node* string, Node* wanted, Node* start) {
   for (uint32_t i = 0; i < known->length() && b.flow.is_reachable(); ++i) {
     Node* index = compute(b, Op::kAdd, start, b.graph.int32(i));
     done.push_back(
-        b.flow.split(compare(b, Condition::kBelow, index, length_of(b, string)), Likelihood::kLikely));
+        b.flow.split(compare(b, Condition::kBelow, index, string_length(b, string)), Likelihood::kLikely));
     if (b.flow.is_reachable())
       done.push_back(b.flow.split(equals(b, character_code(b, string, index, anchor(b)), known->view()[i])));
   }
@@ -90,18 +86,18 @@ Node* occurs_at(Builder& b, Node* string, Node* wanted, Node* start) {
 
 Node* find(Builder& b, KnownBuiltin which, Node* string, const CallInfo& info) {
   Node* wanted = check(b, info.arguments[0], kStringType);
-  Node* length = length_of(b, string);
+  Node* length = string_length(b, string);
   Node* given = position_at(b, info, 1);
   Node* position = given ? clamped(b, given, length) : which == kStringEndsWith ? length : b.graph.int32(0);
   if (which == kStringStartsWith) return occurs_at(b, string, wanted, position);
   if (which == kStringEndsWith)
-    return occurs_at(b, string, wanted, compute(b, Op::kSubtract, position, length_of(b, wanted)));
+    return occurs_at(b, string, wanted, compute(b, Op::kSubtract, position, string_length(b, wanted)));
   Node* index = search(b, index_of_text, string, wanted, position);
   return which == kStringIndexOf ? index : compare(b, Condition::kNotEqual, index, b.graph.int32(kNotFound));
 }
 
 Node* cut(Builder& b, KnownBuiltin which, Node* string, const CallInfo& info) {
-  Node* length = length_of(b, string);
+  Node* length = string_length(b, string);
   const auto bound = [&](size_t index, Node* if_missing) {
     Node* given = position_at(b, info, index);
     if (!given) return if_missing;
@@ -125,6 +121,10 @@ Node* cut(Builder& b, KnownBuiltin which, Node* string, const CallInfo& info) {
 }
 
 }  // namespace
+
+Node* string_length(Builder& b, Node* string) {
+  return load_int32(b, string, field::kSize, nullptr, {0, String::kMaxLength});
+}
 
 Node* string_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
   const bool searches = which == kStringStartsWith || which == kStringEndsWith || which == kStringIncludes ||

@@ -6,6 +6,8 @@
 
 namespace tercel::ir {
 
+Node* string_length(Builder& b, Node* string);
+
 // Null, with nothing emitted, if no fast path applies.
 Node* string_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info);
 
