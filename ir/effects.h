@@ -45,8 +45,8 @@ constexpr Places only(Place place) { return Places{1} << static_cast<int>(place)
 constexpr Places kEverywhere = ~only(Place::kImmutable);
 constexpr Places kWhatCollectionWrites = only(Place::kTypedPointer);
 
-// How a value lies in memory.
-enum class Width : uint8_t { kInt8, kUint8, kInt16, kUint16, kInt32, kFloat32, kFloat64, kWord };
+// How a value lies in memory. kHalfWord is the tag or the payload of a boxed one.
+enum class Width : uint8_t { kInt8, kUint8, kInt16, kUint16, kInt32, kFloat32, kFloat64, kWord, kHalfWord };
 
 constexpr uint32_t size_of(Width width) {
   switch (width) {
@@ -55,6 +55,7 @@ constexpr uint32_t size_of(Width width) {
     case Width::kInt16:
     case Width::kUint16: return 2;
     case Width::kInt32:
+    case Width::kHalfWord:
     case Width::kFloat32: return 4;
     case Width::kFloat64:
     case Width::kWord: return 8;
@@ -62,7 +63,11 @@ constexpr uint32_t size_of(Width width) {
   __builtin_unreachable();
 }
 
-// The address is the base, plus the offset, plus the index times the width's size.
+constexpr uint32_t stride_of(Width width) {
+  return size_of(width == Width::kHalfWord ? Width::kWord : width);
+}
+
+// The address is the base, plus the offset, plus the index times the width's stride.
 struct MemoryAccess {
   int32_t offset = 0;
   Width width = Width::kWord;

@@ -43,4 +43,9 @@ inline const TypeTest& first_test_for(Type type) {
   return *test;
 }
 
+inline bool compares_only_tag(Type type) {
+  const TypeTest& test = first_test_for(type);
+  return test.is_on_tag && test.type == type;
+}
+
 }  // namespace tercel::ir

@@ -41,6 +41,8 @@ constexpr uint8_t kSawSymbol = 128;
 // well for one of more than kShortBigIntLimbs.
 constexpr uint8_t kSawLongBigInt = kSawSymbol;
 constexpr uint32_t kShortBigIntLimbs = 4;
+// A test of truth notes int32s too.
+constexpr uint8_t kSawInteger = kSawOverflow;
 // A read of a property or an element notes this when read_plain_data could not have answered it.
 constexpr uint8_t kSawMoreThanData = kSawObject;
 

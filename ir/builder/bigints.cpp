@@ -5,12 +5,12 @@
 #include "ir/builder/bigints.h"
 
 #include "engine/value/bigint.h"
+#include "ir/builder/branches.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/nodes.h"
 #include "ir/builder/parts/values.h"
 #include "ir/builder/parts/words.h"
 #include "ir/builder/runtime_calls.h"
-#include "ir/builder/walk.h"
 #include "ir/runtime/helpers.h"
 
 namespace tercel::ir {

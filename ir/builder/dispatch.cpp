@@ -6,6 +6,7 @@
 #include "ir/builder/arguments.h"
 #include "ir/builder/arithmetic.h"
 #include "ir/builder/bigints.h"
+#include "ir/builder/branches.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/comparisons.h"
 #include "ir/builder/coroutines.h"
@@ -75,7 +76,7 @@ void visit(Builder& b, Instruction& op) {
     case Opcode::kTypeOf: return b.registers.set_output(visit_type_of(b, b.registers.input(0)));
 
     case Opcode::kJump: return jump_to(b, op.jump_target(), b.flow.leave());
-    case Opcode::kJumpIfTruthy: return branch(b, b.registers.input(0));
+    case Opcode::kJumpIfTruthy: return visit_truthiness(b, b.registers.input(0));
     case Opcode::kJumpIfUndefined: return branch(b, has_type(b, b.registers.input(0), kUndefinedType));
     case Opcode::kJumpIfNullish: return branch(b, has_type(b, b.registers.input(0), kNullishType));
     case Opcode::kJumpIfLooselyNull:

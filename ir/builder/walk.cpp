@@ -48,32 +48,6 @@ bool passes_through(Builder& b, const Instruction& first) {
          is_decided_by(first, first.input(0), b.registers.input(0));
 }
 
-std::optional<bool> boolean_loaded_by(const Instruction& op) {
-  if (op.opcode != Opcode::kLoadConstant) return std::nullopt;
-  const Value value = op.payload_as<ConstantPayload>().value();
-  return value.is_boolean() ? std::optional(value == Value::boolean(true)) : std::nullopt;
-}
-
-// A test whose result is kept, as in `carry = +(a < b)`, is a branch to two constants in bytecode. A
-// processor cannot predict such a one. False, with nothing done, for other branches and for results that are
-// tested next.
-bool keep_as_boolean(Builder& b, const Instruction& op, Node* condition) {
-  const Instruction& near = *op.next();
-  const Instruction& far = *op.jump_target();
-  const std::optional<bool> if_taken = boolean_loaded_by(far);
-  if (!if_taken || boolean_loaded_by(near) != !*if_taken || near.output() != far.output() ||
-      near.next()->opcode != Opcode::kJump || near.next()->jump_target() != far.next())
-    return false;
-  Instruction* const join = near.next()->jump_target();
-  if (join->info().branches || join->opcode == Opcode::kJump ||
-      (join->opcode == Opcode::kReturn && b.cursor.body().outer))
-    return false;
-  b.registers.set(far.output(),
-                  op.payload_as<BranchPayload>().sense == *if_taken ? condition : invert(b, condition));
-  jump_to(b, join, b.flow.leave());
-  return true;
-}
-
 // If the present instruction reads one of several methods, the call of that. Each case can then make its own
 // call, which knows the shape and the callee with no second test.
 Instruction* find_call_to_split(Builder& b) {
@@ -213,23 +187,6 @@ void jump_to(Builder& b, Instruction* target, Path path) {
   exit_for(b, Reason::kLoopEnded);
   b.cursor.move_to(instruction, live);
   b.flow.swap(path);
-}
-
-void branch(Builder& b, Node* test) {
-  if (!b.flow.is_reachable()) return;
-  const Instruction& op = b.cursor.instruction();
-  Node* condition = truthiness(b, test);
-  if (keep_as_boolean(b, op, condition)) return;
-  const bool sense = op.payload_as<BranchPayload>().sense;
-  const auto given = [](bool seldom_true) {
-    return seldom_true ? Likelihood::kUnlikely : Likelihood::kLikely;
-  };
-  const Likelihood likelihood = b.cursor.seldom_leads_to(op.jump_target()) ? given(sense)
-                                : b.cursor.seldom_leads_to(op.next())      ? given(!sense)
-                                                                           : Likelihood::kEven;
-  Path other = b.flow.split(condition, likelihood);
-  if (sense) b.flow.swap(other);
-  jump_to(b, op.jump_target(), std::move(other));
 }
 
 void visit_switch(Builder& b, Instruction& op) {

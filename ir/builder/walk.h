@@ -12,7 +12,6 @@ void walk_rest_of_block(Builder& b, Instruction* from, const RegisterSet* live);
 // ways.
 void test_known_results(Builder& b, std::vector<Path>& returns);
 void jump_to(Builder& b, Instruction* target, Path path);
-void branch(Builder& b, Node* test);
 void visit_switch(Builder& b, Instruction& op);
 void visit_loop(Builder& b, const Instruction& op);
 void visit_return(Builder& b, Node* value);

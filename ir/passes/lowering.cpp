@@ -49,7 +49,7 @@ class Lowering {
       };
       newest_ = original.predecessors.empty() ? nullptr : newest_after[original.predecessors[0]->id];
       if (!std::ranges::all_of(original.predecessors, agrees)) newest_ = nullptr;
-      remembered_ = {};
+      remembered_ = nullptr;
       block_ = starts.emplace_back(graph_.add_block());
       block_->nodes.reserve(original.nodes.size());
       for (Node* node : original.nodes) visit(*node);
@@ -68,11 +68,12 @@ class Lowering {
 
  private:
   void visit(Node& node) {
+    if (node.replacement) return;
     line_ = node.line;
     if (node.has(kCollects) || node.is(Op::kCallPure) || node.is(Op::kCallHelper) ||
         node.is(Op::kCallEntry)) {
       newest_ = node.is(Op::kAllocate) ? &node : nullptr;
-      remembered_ = {};
+      remembered_ = nullptr;
     }
     switch (node.op) {
       case Op::kBox: return visit_box(node);
@@ -222,12 +223,8 @@ class Lowering {
     place(&node);
     Node* owner = node.inputs[1];
     if (!needs_barrier || owner == newest_) return;
-    // An object is remembered as a whole, so one barrier does for a run of additions to it.
-    if (node.access.place != Place::kDenseData) {
-      if (owner != remembered_.cell) remembered_ = {};
-      remembered_.is_object |= node.access.place == Place::kShape;
-      if (std::exchange(remembered_.cell, owner) && remembered_.is_object) return;
-    }
+    // An object is remembered as a whole, so one barrier does for a run of stores to it.
+    if (owner->type == kObjectType && std::exchange(remembered_, owner) == owner) return;
     Node* is_old = is_set(load(owner, raw(offsetof(Cell, barrier_state), Width::kUint8), Rep::kInt32));
     // A large array stays old however often it is written, so numbers must not reach the slow path.
     if (value->rep == Rep::kValue && (type & kNumberType) && node.access.place == Place::kDenseData)
@@ -337,17 +334,15 @@ class Lowering {
   // An allocation since which nothing may have collected. It is still young, so stores into it need no
   // barrier.
   const Node* newest_ = nullptr;
-  // The last cell to have had a barrier in this block, if nothing since may have collected.
-  struct {
-    const Node* cell = nullptr;
-    bool is_object = false;
-  } remembered_;
+  // The last object to have had a barrier in this block, if nothing since may have collected.
+  const Node* remembered_ = nullptr;
   uint32_t line_ = 0;
 };
 
 }  // namespace
 
 void lower(Graph& graph) {
+  split_checked_loads(graph);
   Lowering(graph).run();
   run_pass({"lower", remove_dead_nodes}, graph);
 }

@@ -41,6 +41,9 @@ void remove_dead_stores(Graph& graph);
 // Removes the check that a value is not the hole or the exception sentinel, if a test of its type comes next.
 void remove_implied_guards(Graph& graph);
 void remove_dead_nodes(Graph& graph);
+// The first step of lowering: loads the tag and the payload apart, where a value is only checked and unboxed.
+// It leaves its replacements to be applied.
+void split_checked_loads(Graph& graph);
 // What is wrong with the graph, or nothing.
 std::string verify(const Graph& graph);
 

@@ -53,8 +53,10 @@ void explain_exits(Graph& graph) {
       const Node* test = node->inputs[0];
       while (test->rep == Rep::kBool && (test->is(Op::kOr) || test->is(Op::kXor))) test = test->inputs[0];
       const bool is_comparison = test->is(Op::kCompare) && test->condition() == Condition::kEqual;
-      if (!is_comparison && !test->is(Op::kHasType) && node->is(Op::kGuard)) continue;
-      Node* tested = (node->is(Op::kGuard) ? test : node)->inputs[0];
+      const bool is_on_bits = test->is(Op::kCompare) && !is_comparison &&
+                              test->inputs[0]->rep == Rep::kValue && test->inputs[0]->is_constant();
+      if (!is_comparison && !is_on_bits && !test->is(Op::kHasType) && node->is(Op::kGuard)) continue;
+      Node* tested = (node->is(Op::kGuard) ? test : node)->inputs[is_on_bits];
       if (tested->is_constant() || tested->rep == Rep::kWord || !needs_details(node->guard->reason)) continue;
       GuardSite guard = *node->guard;
       if (tested->is(Op::kLoad)) guard.tested = tested->access.place;

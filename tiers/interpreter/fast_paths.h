@@ -117,11 +117,15 @@ inline Value fast_path(op::JumpIfStrictEqual& op, Value left, Value right) {
   return Value::boolean(left == right);
 }
 
-inline Value fast_path(op::JumpIfTruthy&, Value value) {
-  if (value.tag() == kSpecialTag) return Value::boolean(value.is_true());
-  if (value.is_object()) return Value::boolean(!(value.as_object()->flags & Object::kUndetectable));
-  if (value.is_string()) return Value::boolean(value.as_string()->length() != 0);
-  return value.is_int32() ? Value::boolean(value.as_int32() != 0) : kSlow;
+inline Value fast_path(op::JumpIfTruthy& op, Value value) {
+  const auto noting = [&](uint8_t seen, bool truth) {
+    op.types_seen |= seen;
+    return Value::boolean(truth);
+  };
+  if (value.tag() == kSpecialTag) return noting(feedback_for(value), value.is_true());
+  if (value.is_object()) return noting(kSawObject, !(value.as_object()->flags & Object::kUndetectable));
+  if (value.is_string()) return noting(kSawString, value.as_string()->length() != 0);
+  return value.is_int32() ? noting(kSawInteger, value.as_int32() != 0) : kSlow;
 }
 
 inline Value fast_path(op::JumpIfUndefined&, Value value) { return Value::boolean(value.is_undefined()); }

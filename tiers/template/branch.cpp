@@ -17,6 +17,17 @@ void compare_with_pair(Emitter& a, Register slot, int64_t odd) {
 // An object that acts as undefined is left to the handler.
 void leave_undetectable(Emitter& a) { a.guard_invariant(Invariant::kNoUndetectableObjects, a.slow()); }
 
+// For an object, a string or an int32 in kResult.
+void branch_on_truth(Emitter& a, uint32_t tag) {
+  if (tag == kObjectTag) {
+    leave_undetectable(a);
+    return a.branch_always(true);
+  }
+  if (tag == kStringTag) a.move(kCell32, kResult32);
+  a.compare(tag == kStringTag ? Operand(a.field(kCell, MEMBER(Cell, word))) : kResult32, 0);
+  a.branch(kNotEqual);
+}
+
 void compare_int32s(Emitter& a, Register left, Register right) {
   if (const std::optional<Value> constant = a.constant(right)) {
     if (a.is_in_result(left)) {
@@ -109,31 +120,32 @@ void branch_on_strings(Emitter& a, Register right) {
 }  // namespace
 
 void emit_truthiness(Emitter& a, Instruction& op) {
+  constexpr uint8_t kSawSpecial = kSawBoolean | kSawNullish;
+  constexpr std::pair<uint8_t, uint32_t> kTagged[] = {
+      {kSawObject, kObjectTag}, {kSawString, kStringTag}, {kSawInteger, kInt32Tag}};
   const Register value = op.input(0);
-  if (a.known_tag(value) == kInt32Tag) {
-    a.load_payload(kResult32, value);
-    a.compare(kResult32, 0);
-    return a.branch(kNotEqual);
-  }
-  const Label other = a.new_label();
-  const Label has_number = a.new_label();
+  uint8_t seen = op.types_seen & (kSawObject | kSawString | kSawInteger | kSawSpecial);
+  if (a.known_tag(value) == kInt32Tag) a.record(seen = kSawInteger);
+  if (seen == 0) return a.jump(a.slow());
   a.load(kResult, value);
-  a.jump_if(kResult, kEqual, Value::kTrue, a.outcome(true));
-  a.jump_if(kResult, kAboveEqual, Value::kUndefined, a.outcome(false));
-  a.guard_tag(value, kObjectTag, other);
-  leave_undetectable(a);
-  a.branch_always(true);
-
-  const Emitter::OutOfLine cold(a, other);
-  a.move(kResult32, kResult32);
-  a.compare_tag(value, kInt32Tag);
-  a.jump_if(kEqual, has_number, Reach::kNear);
-  a.guard_tag(value, kStringTag);
-  a.move(kResult32, a.field(kResult, MEMBER(Cell, word)));
-  a.bind(has_number);
-  a.compare(kResult32, 0);
-  a.branch(kNotEqual);
-  a.jump(a.done());
+  for (const auto& [bit, tag] : kTagged) {
+    if (!(seen & bit)) continue;
+    seen &= ~bit;
+    const Label other = seen == 0 ? a.slow() : a.new_label();
+    a.guard_tag(value, tag, other);
+    branch_on_truth(a, tag);
+    if (seen == 0) return;
+    a.jump(a.done());
+    a.bind(other);
+  }
+  if (seen == kSawNullish) {
+    compare_with_pair(a, value, Value::kNull);
+    a.jump_if(kNotEqual, a.slow());
+    return a.branch_always(false);
+  }
+  a.jump_if(kResult, kBelow, seen == kSawBoolean ? Value::kFalse : Value::kUndefined, a.slow());
+  a.compare(kResult, Value::kTrue);
+  a.branch(kEqual);
 }
 
 void emit_value_test(Emitter& a, Instruction& op) {

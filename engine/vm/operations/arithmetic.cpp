@@ -239,7 +239,8 @@ bool has_type(Value value, TypeName type) {
   TERCEL_UNREACHABLE();
 }
 
-Result<Value> op_JumpIfTruthy(Realm&, op::JumpIfTruthy&, Value value) {
+Result<Value> op_JumpIfTruthy(Realm&, op::JumpIfTruthy& op, Value value) {
+  op.types_seen |= value.is_int32() ? kSawInteger : feedback_for(value);
   return Value::boolean(to_boolean(value));
 }
 

@@ -44,7 +44,7 @@ llvm::Type* Translator::type_of(Width width) {
 llvm::Value* Translator::address_of(const Node& node, size_t base_input) {
   llvm::Value* address = offset(pointer_to(node.inputs[base_input]), node.access.offset);
   if (node.inputs.size() == base_input + 1) return address;
-  return out_.CreateGEP(type_of(node.access.width), address,
+  return out_.CreateGEP(out_.getIntNTy(8 * stride_of(node.access.width)), address,
                         out_.CreateSExt(input(node, base_input + 1), out_.getInt64Ty()));
 }
 

@@ -46,8 +46,16 @@ Address Emitter::address_of(const Node& node, size_t base_input) {
   // An index has been checked, so it is not negative.
   const Reg index = registers_.use(node.inputs[base_input + 1]);
   Address start = start_of(node.inputs[base_input], node.access.offset);
-  if (start.has_index()) masm_.load_address(kScratch, std::exchange(start, at(kScratch)));
-  return start.indexed(index, std::countr_zero(size)).sized(size);
+  if (start.has_index()) {
+    // The load of a tag comes right after that of its payload, which has left the cell's address.
+    const bool has_cell = kCellShift == 3 && node.access.width == Width::kHalfWord && previous_ &&
+                          previous_->access.width == Width::kHalfWord && previous_->inputs == node.inputs &&
+                          previous_->access.offset + int64_t{size} == node.access.offset;
+    const int32_t offset = std::exchange(start.offset, 0);
+    if (!has_cell) masm_.load_address(kScratch, start);
+    start = at(kScratch, offset);
+  }
+  return start.indexed(index, std::countr_zero(stride_of(node.access.width))).sized(size);
 }
 
 void Emitter::emit_parameter(const Node& node) {
@@ -59,6 +67,7 @@ void Emitter::emit_parameter(const Node& node) {
 }
 
 void Emitter::emit_load(const Node& node) {
+  if (compare_in_place(node)) return;
   const Address address = address_of(node, 0);
   const Spot result = registers_.define();
   if (node.is(Op::kAddressOf)) return masm_.load_address(result.general(), address);

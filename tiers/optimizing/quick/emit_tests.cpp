@@ -33,6 +33,10 @@ Condition emit_type_test(masm::MacroAssembler& masm, const ir::TypeTest& test, R
   return condition_of(test.holds);
 }
 
+bool is_one_test_of_tag(const Node& test) {
+  return test.inputs[0]->rep == Rep::kValue && ir::compares_only_tag(test.tested_type());
+}
+
 bool compares_doubles(const Node* node) {
   return node->is(Op::kCompare) && node->inputs[0]->rep == Rep::kDouble;
 }
@@ -41,6 +45,8 @@ bool compares_doubles(const Node* node) {
 
 void Emitter::prepare(const Node* condition, int depth) {
   if (!is_inline_test(condition, depth)) return;
+  // A tag can be tested where it lies.
+  if (condition->is(Op::kHasType) && is_one_test_of_tag(*condition)) return;
   const bool is_logical = !condition->is(Op::kCompare) && !condition->is(Op::kHasType);
   for (const Node* input : condition->inputs) is_logical ? prepare(input, depth + 1) : registers_.warm(input);
 }
@@ -52,7 +58,28 @@ Condition Emitter::compare_integers(const Node& node) {
   return is_swapped ? mirror(condition_of(node.condition())) : condition_of(node.condition());
 }
 
+bool Emitter::compare_in_place(const Node& node) {
+  if (compared_.test) return true;
+  const std::optional<Schedule::SoleTest> sole = schedule_.sole_test_of(node);
+  if (!sole) return false;
+  const Node& test = *sole->comparison;
+  const Node* other = test.inputs[!sole->side];
+  if (!other->is_constant()) registers_.use(other);
+  const Operand left =
+      node.is(Op::kLoad) ? Operand(address_of(node, 0)) : registers_.use(node.inputs[0]).narrow();
+  Condition holds = condition_of(test.condition());
+  if (sole->mask) {
+    masm_.test_bits(left, operand(sole->mask));
+    holds = negate_unless(other->constant_bits() == 0, holds);
+  } else {
+    masm_.compare(left, operand(other));
+  }
+  compared_ = {&test, sole->side == 0 ? holds : mirror(holds)};
+  return true;
+}
+
 std::optional<Condition> Emitter::set_flags(const Node* condition, int depth) {
+  if (condition == compared_.test) return std::exchange(compared_, {}).holds;
   if (!is_inline_test(condition, depth)) {
     masm_.compare(read(condition, kScratch).narrow(), 0);
     return Condition::kNotEqual;
@@ -77,6 +104,12 @@ std::optional<Condition> Emitter::set_flags(const Node* condition, int depth) {
   }
   const ir::TypeTest& test = ir::first_test_for(condition->tested_type());
   if (test.type != condition->tested_type()) return std::nullopt;
+  if (const Spot spot = registers_.locate(first); spot.is_memory() && test.is_on_tag) {
+    Address tag = spot.memory(sizeof(uint32_t));
+    tag.offset += sizeof(uint32_t);
+    masm_.compare(tag, static_cast<int32_t>(test.operand));
+    return condition_of(test.holds);
+  }
   return emit_type_test(masm_, test, read(first, kSecondScratch), false);
 }
 

@@ -54,6 +54,7 @@ Operand Emitter::operand(const Node* node) {
 }
 
 void Emitter::emit_integer(const Node& node) {
+  if (compare_in_place(node)) return;
   const Operation operation = operation_of(node.op);
   const bool commutes = operation != Operation::kSubtract;
   const Node* left = node.inputs[0];
@@ -165,6 +166,9 @@ void Emitter::emit_convert(const Node& node) {
     const FloatReg number = registers_.use_float(input);
     return masm_.truncate(sized(registers_.define().general(), &node), number);
   }
+  if (const Spot from = registers_.locate(input);
+      from.is_memory() && !is_wide(&node) && node.rep != Rep::kDouble)
+    return masm_.move(registers_.define().general(), from.memory(sizeof(uint32_t)));
   const Reg integer = registers_.use(input);
   const Spot result = registers_.define(input);
   if (node.rep == Rep::kDouble)

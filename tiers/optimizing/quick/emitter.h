@@ -47,6 +47,8 @@ class Emitter {
 
   // emit_tests.cpp. None of these changes where a value is, but for `prepare`.
   void prepare(const Node* condition, int depth = 0);
+  // For a load or a mask that only the next test uses: sets the flags for that, and makes no value.
+  bool compare_in_place(const Node& node);
   // Nothing, and no code, for a condition that takes several jumps.
   std::optional<Condition> set_flags(const Node* condition, int depth = 0);
   Condition compare_integers(const Node& node);
@@ -92,7 +94,12 @@ class Emitter {
   std::vector<std::pair<uintptr_t, Label>> stubs_;
   std::vector<Location> held_;
   const Node* previous_ = nullptr;  // The last node that was emitted.
-  uint32_t line_ = 0;               // For the listing, and for the marks.
+  // The comparison that compare_in_place has left in the flags.
+  struct {
+    const Node* test = nullptr;
+    Condition holds{};
+  } compared_;
+  uint32_t line_ = 0;  // For the listing, and for the marks.
   masm::PositionMarks<uint32_t> marks_;
 };
 

@@ -48,6 +48,28 @@ void for_each_operand(const Node& node, Visit visit) {
   std::for_each(node.inputs.begin() + has_condition, node.inputs.end(), visit);
 }
 
+// Whether its bytes in memory compare as its value does.
+bool is_unsigned_integer(const Node& load) {
+  const ir::Width width = load.access.width;
+  return load.rep != Rep::kDouble && width != ir::Width::kInt8 && width != ir::Width::kInt16 &&
+         is_narrow(load.rep) == (width != ir::Width::kWord);
+}
+
+bool is_mask(const Node& node) {
+  return node.is(Op::kAnd) && node.rep == Rep::kInt32 && node.inputs[1]->is_constant();
+}
+
+// What the code of a conditional jump begins with, if that is a comparison.
+const Node* first_comparison_of(const Node& jump) {
+  if (!jump.is(Op::kBranch) && !jump.is(Op::kGuard) && !jump.is(Op::kCallIf)) return nullptr;
+  const Node* condition = jump.inputs[0];
+  for (int depth = 0; is_inline_test(condition, depth); ++depth, condition = condition->inputs[0]) {
+    if (condition->is(Op::kCompare)) return condition;
+    if (condition->is(Op::kHasType)) break;
+  }
+  return nullptr;
+}
+
 bool is_unlikely(const Block* from, const Block* to) {
   const Node* last = from->nodes.back();
   if (!last->is(Op::kBranch)) return false;
@@ -91,6 +113,7 @@ Schedule::Schedule(const ir::Graph& graph)
       blocks_(graph.blocks.size()),
       numbers_(graph.nodes.size(), kNoValue),
       is_emitted_(graph.nodes.size()),
+      followers_(graph.nodes.size()),
       last_use_ranges_(graph.nodes.size()) {
   find_rare_blocks();
   number_values();
@@ -219,9 +242,11 @@ void Schedule::find_last_uses(const Block& block) {
   });
   uint32_t& pressure = blocks_[block.id].pressure = live_count;
   const Node* last_checkpoint = nullptr;
+  const Node* follower = nullptr;
   for (auto each = block.nodes.rbegin(); each != block.nodes.rend(); ++each, --position) {
     const Node& node = **each;
     if (!is_emitted(node)) continue;
+    followers_[node.id] = std::exchange(follower, &node);
     const size_t first = last_uses_.size();
     const auto use = [&](const Node* operand, bool is_for_exit) {
       const ValueId value = value_of(operand);
@@ -244,6 +269,46 @@ void Schedule::find_last_uses(const Block& block) {
     last_use_ranges_[node.id] = {first, last_uses_.size() - first};
   }
   live.for_each([&](ValueId value) { cover(value, info(&block).begin); });
+}
+
+bool Schedule::is_used_only_by(const Node& node, const Node& user) const {
+  int count = 0;
+  for_each_operand(user, [&](const Node* operand) { count += value_of(operand) == value_of(&node); });
+  const auto is_held = [&](const Node* held) { return value_of(held) == value_of(&node); };
+  return count == 1 && std::ranges::count(last_uses(user), value_of(&node), &LastUse::value) == 1 &&
+         !(user.checkpoint && std::ranges::any_of(user.checkpoint->inputs, is_held));
+}
+
+std::optional<Schedule::SoleTest> Schedule::sole_test_of(const Node& node) const {
+  const Node* tested = &node;
+  if (node.is(Op::kLoad)) {
+    if (!is_unsigned_integer(node)) return std::nullopt;
+    if (const Node* next = followers_[node.id];
+        is_mask(*next) && next->inputs[0] == &node && is_used_only_by(node, *next))
+      tested = next;
+  } else if (!is_mask(node)) {
+    return std::nullopt;
+  }
+  const Node& jump = *followers_[tested->id];
+  const Node* comparison = first_comparison_of(jump);
+  if (!comparison || !is_used_only_by(*tested, jump)) return std::nullopt;
+  const int side = comparison->inputs[1] == tested;
+  if (comparison->inputs[side] != tested) return std::nullopt;
+
+  const Node* other = comparison->inputs[!side];
+  const Node* mask = tested->is(Op::kAnd) ? tested->inputs[1] : nullptr;
+  const bool is_equality =
+      comparison->condition() == ir::Condition::kEqual || comparison->condition() == ir::Condition::kNotEqual;
+  const uint32_t size = node.is(Op::kLoad) ? size_of(node.access.width) : sizeof(uint32_t);
+  if (size < sizeof(uint32_t) || mask) {
+    const Node* constant = mask ? mask : other;
+    if (!is_equality || !other->is_constant() || constant->constant_bits() >> (8 * size) != 0)
+      return std::nullopt;
+  }
+  if (mask && other->constant_bits() != 0 &&
+      (other->constant_bits() != mask->constant_bits() || !std::has_single_bit(mask->constant_bits())))
+    return std::nullopt;
+  return SoleTest{comparison, side, mask};
 }
 
 // The successor of a branch that is best placed right after it.

@@ -64,6 +64,12 @@ class Schedule {
     ValueId value;
     bool is_for_exit;  // It must outlast the node's result, since the node may still exit.
   };
+  // The comparison of a value, or of some of its bits, as its input `side`.
+  struct SoleTest {
+    const Node* comparison;
+    int side;
+    const Node* mask;  // With one, the other side is zero or the mask's only bit.
+  };
   // From the least harm to registers to the most.
   enum class Calls : uint8_t { kNone, kHelpers, kEntries };
   struct BlockInfo {
@@ -92,6 +98,8 @@ class Schedule {
   std::span<const LastUse> last_uses(const Node& node) const {
     return {last_uses_.data() + last_use_ranges_[node.id].first, last_use_ranges_[node.id].second};
   }
+  // For a load or a mask: the first test of the jump that follows it, if nothing else needs its value.
+  std::optional<SoleTest> sole_test_of(const Node& node) const;
   // How far a value is from its next use, by the way that the block's loop makes likely.
   uint32_t distance_to_use(ValueId value, const Block* block, uint32_t position) const;
   // The position of the first use within a loop, if there is one.
@@ -112,6 +120,7 @@ class Schedule {
   ValueSet live_after(const Block& block) const;
   void find_liveness();
   void find_last_uses(const Block& block);
+  bool is_used_only_by(const Node& node, const Node& user) const;
   void order_blocks();
   const Block* fall_through(const Block& block) const;
 
@@ -120,6 +129,7 @@ class Schedule {
   std::vector<ValueInfo> values_;
   std::vector<ValueId> numbers_;
   std::vector<uint8_t> is_emitted_;
+  std::vector<const Node*> followers_;  // For each node, the next in its block that is emitted.
   std::vector<LastUse> last_uses_;
   std::vector<std::pair<uint32_t, uint32_t>> last_use_ranges_;
   std::vector<const Block*> order_;
