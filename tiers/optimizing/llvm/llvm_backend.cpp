@@ -28,9 +28,11 @@ namespace tercel {
 
 namespace {
 
-// The graph arrives with its values numbered and its invariants hoisted, so little is left to do.
+// The graph arrives with its values numbered and its invariants hoisted, so little is left to do. Branches
+// stay branches: most are predictable, and a select would make each load that follows wait for the test.
 constexpr char kShortPipeline[] =
-    "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,jump-threading,instsimplify)";
+    "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg<no-speculate-blocks>,jump-threading,"
+    "instsimplify)";
 constexpr char kVectorPipeline[] = "default<O2>";
 
 // Machine passes that cost more time than they win on such code.
