@@ -12,7 +12,7 @@ namespace tercel {
 namespace {
 
 constexpr uint32_t kMaxSlots = (kMaxInlineCellSize - sizeof(Object)) / sizeof(Value);
-// What `{}` gets, and what a literal's samples get beyond their keys.
+// What `{}` gets, and what a literal's samples and a constructor's roomy cells get beyond their keys.
 constexpr uint32_t kSpareSlots = 4;
 // One odd object should not change the plan for all: a key is added after this many have lacked room...
 constexpr uint8_t kMisfitsToExtend = 3;
@@ -164,6 +164,8 @@ Layout* Layout::for_constructor(Function* new_target) {
 
 void Layout::set_root(Shape* root, State new_state) {
   if (birth_shape && birth_shape->root_shape->layout) birth_shape->root_shape->deprecated = true;
+  if (misfit_root_) misfit_root_->deprecated = true;
+  misfit_root_.set(this, nullptr);
   Shape* shape = root;
   if (keys) {
     auto* table = Heap::current().make<Bytes>(sizeof(Cell) + keys->size() * sizeof(Property));
@@ -180,7 +182,8 @@ void Layout::set_root(Shape* root, State new_state) {
   ++word;
   if (new_state != State::kSampling) {
     settled_shape = shape;
-    settled_size = round_cell_size(root->is_packed() ? boxed_size(plan_->size() / 2) : shape->inline_end);
+    settled_size = round_cell_size(
+        root->is_packed() ? boxed_size(plan_->size() / 2 + (keys ? 0 : kSpareSlots)) : shape->inline_end);
     roomy_count_left_ = root->is_packed() ? kRoomyCount : 0;
     settled_header = Cell::header(shape->index(), static_cast<uint8_t>(Object::kKind),
                                   shape->is_packed() ? Object::kPacked : 0, 0);
@@ -339,7 +342,19 @@ void Layout::unpack(Object* object) {
   if (layout->is_current(object) && ++layout->misfit_count_ >= kMisfitsToGiveUp) {
     layout->settle_boxed(layout->plan_->size() / 2 + 2);
   }
-  Contents(object).rebuild(boxed_root_for(object));
+  Contents(object).rebuild(layout->root_for_misfit(object));
+}
+
+// Only the few that come before the plan can be extended are likely to fit it later.
+Shape* Layout::root_for_misfit(const Object* object) {
+  Shape* plain = boxed_root_for(object);
+  if (!is_current(object) || misfit_count_ > kMisfitsToExtend + kSpareSlots) return plain;
+  if (!misfit_root_) {
+    Shape* root = Shape::create_root(prototype, CellKind::kObject, sizeof(Object), plain->inline_end, 0);
+    root->layout.set(root, this);
+    misfit_root_.set(this, root);
+  }
+  return misfit_root_->inline_end <= plain->inline_end ? misfit_root_.get() : plain;
 }
 
 void Layout::migrate(Object* object) {
@@ -364,7 +379,7 @@ void Layout::migrate(Object* object) {
 }
 
 void Layout::trace(Marker& marker) {
-  marker.mark_all(birth_shape, prototype, keys, fields, plan_);
+  marker.mark_all(birth_shape, prototype, keys, fields, plan_, misfit_root_);
   if ((!settled_shape || is_roomy()) && marker.is_full()) marker.add_cache(this);
 }
 

@@ -49,6 +49,9 @@ class Layout : public Cell {
     if (state() == State::kSampling) unsettled_count_limit_ = kPostponedCount;
   }
 
+  // Whether one of its objects has the shapes that new ones get.
+  bool is_current(const Object* object) const;
+
   // A constructor's empty object.
   Object* instantiate();
   // A literal's object, with one value for each key.
@@ -94,10 +97,13 @@ class Layout : public Cell {
   void stop_being_roomy();
   Object* sample(Object* object);
   Plan read_plan() const;
-  bool is_current(const Object* object) const;
+  Shape* root_for_misfit(const Object* object);
 
   // The key, then the offset and storage as an int32, for each planned field.
   Field<ValueArray> plan_;
+  // For objects that did not fit the present plan. It is deprecated with the plan, so they may rejoin the
+  // next.
+  Field<Shape> misfit_root_;
   Ref<Object> samples_[kSampleCount];  // Weak.
   uint8_t sample_count_ = 0;
   uint8_t misfit_count_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <cstring>
+#include "engine/object/layout.h"
 #include "engine/object/object_internal.h"
 #include "engine/object/realm.h"
 #include "engine/object/watches.h"
@@ -146,6 +147,8 @@ Object* clone_by_shape(Realm& realm, const Object* source) {
       shape->is_dictionary() || !shape->has_only_plain_data || !shape->prototype ||
       shape->prototype.get() != realm.intrinsic_if_made(Intrinsic::kObjectPrototype))
     return nullptr;
+  // The plan has often changed because such copies gain properties, and each would then be converted.
+  if (shape->is_packed() && !shape->root_shape->layout->is_current(source)) return nullptr;
   Object* clone = Object::create(shape);
   const size_t first = shape->is_packed() ? sizeof(Cell) : sizeof(Object);
   std::memcpy(clone->at<char>(first), source->at<char>(first), shape->inline_end - first);

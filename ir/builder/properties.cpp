@@ -262,11 +262,10 @@ Node* read_and_use(Builder& b, const PropertyCache& cache, Node* base, Node* rec
     }
     if (const Value usual = usual_member(b, base, entry, name); !usual.is_hole())
       return check_constant(b, value, usual, Reason::kCallee);
-    // Guessing a number here too lets the cases meet as doubles, with no boxing.
-    const bool expects_number = entry.steps().uses_own_field() && b.cursor.speculates() && widened &&
-                                widened->storage == Storage::kDouble &&
-                                widened->shape->prototype.get() == entry.shape->prototype.get();
-    return expects_number && value->rep == Rep::kValue ? check(b, value, kNumberType) : value;
+    // Guessing the type of the present plan here too lets the cases meet with no boxing.
+    const bool guesses = entry.steps().uses_own_field() && b.cursor.failures() == 0 && widened &&
+                         widened->shape->prototype.get() == entry.shape->prototype.get();
+    return guesses && value->rep == Rep::kValue ? check(b, value, type_in(widened->storage)) : value;
   };
   const auto otherwise = [&] {
     if (Node* value = b.cursor.speculates() ? read_by_shape(b, base, name) : nullptr) return value;
