@@ -127,6 +127,21 @@ class BlockSpace {
   void plan_release(size_t bytes_to_keep);
   bool release(Deadline& deadline);
 
+  // Marks each young cell as old, and calls `visit(cell, block)`.
+  template <class Visit>
+  void mark_young_cells(const Visit& visit) {
+    for (const Block* block : young_) {
+      char* const start = address_of(*block);
+      const size_t size = cell_size(*block);
+      const char* const end = start + block->walked;
+      for (char* next = start; next < end; next += size) {
+        auto* cell = reinterpret_cast<Cell*>(next);
+        if (is_marked(cell) || cell->cell_kind == 0) continue;
+        old_marks_[index_of(cell) >> 6] |= uint64_t{1} << (index_of(cell) & 63);
+        visit(cell, *block);
+      }
+    }
+  }
   template <class Visit>
   void for_each_old_cell(const Visit& visit) const {
     for_each_cell_in(part_in_use(old_marks_), visit);

@@ -34,9 +34,13 @@ bool Collector::finalize_young(Deadline& deadline) {
   return true;
 }
 
-bool Collector::advance_young(Deadline& deadline) {
+bool Collector::advance_young(Deadline& deadline, bool may_promote_all) {
   if (young_.is_finalizing() && (!finalize_young(deadline) || deadline.has_passed())) return false;
-  if (!young_.is_marking()) pacer_.note_young_start(heap_.mature_bytes());
+  if (!young_.is_marking()) {
+    const bool promotes_all = may_promote_all && pacer_.promotes_all();
+    pacer_.note_young_start(heap_.mature_bytes(), promotes_all);
+    if (promotes_all) young_.promote_all(cycle_.get());
+  }
   if (!young_.mark(deadline, cycle_.get())) {
     pacer_.note_young_slice(young_.take_progress());
     return false;
@@ -113,7 +117,7 @@ void Collector::plan_next_pause() {
 void Collector::keep_pace() {
   pause([this] {
     Deadline deadline = pacer_.begin_pause(heap_.mature_bytes(), heap_.client_);
-    if (advance_young(deadline) && pacer_.is_slice_due() &&
+    if (advance_young(deadline, true) && pacer_.is_slice_due() &&
         (pacer_.is_cycle_due() || (cycle_ && !heap_.is_marking_)))
       advance_cycle(deadline);
   });

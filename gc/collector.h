@@ -35,7 +35,7 @@ class Collector {
   void pause(absl::FunctionRef<void()> work);
   void run_pause(absl::FunctionRef<void()> work);
   // Each says whether there was time to finish. After the first has, no young cell exists.
-  bool advance_young(Deadline& deadline);
+  bool advance_young(Deadline& deadline, bool may_promote_all = false);
   bool finalize_young(Deadline& deadline);
   bool advance_cycle(Deadline& deadline);
 

@@ -20,6 +20,8 @@ constexpr size_t kMinYoungBudget = 256 * kKibibyte;
 constexpr size_t kMaxYoungSlices = 32;
 // One that takes more than so many pauses has half the greatest budget, since the script allocates meanwhile.
 constexpr size_t kFewYoungSlices = 4;
+// Promoting all young cells is not divided, and is quickest while they are still in the cache.
+constexpr size_t kPromotingStep = 512 * kKibibyte;
 // The allocator looks at the step only once for each block.
 constexpr size_t kMinStep = 16 * kKibibyte;
 // After the marking, the work that is left is unknown, and a step takes this share of the room that is left.
@@ -82,7 +84,15 @@ Deadline Pacer::begin_pause(size_t mature, const HeapClient& client) {
       .or_interrupt(client);
 }
 
-void Pacer::note_young_start(size_t mature) { mature_at_young_start_ = mature; }
+bool Pacer::promotes_all() const {
+  constexpr uint32_t kStressedShare = 8;
+  return stress_ ? (stress_state_ >> 8) % kStressedShare == 0 : survival_.promotes_all();
+}
+
+void Pacer::note_young_start(size_t mature, bool promotes_all) {
+  mature_at_young_start_ = mature;
+  is_promoting_all_ = promotes_all;
+}
 
 void Pacer::resize_young_generation() {
   if (young_slices_ > kMaxYoungSlices) {
@@ -102,7 +112,14 @@ void Pacer::note_young_end(size_t mature, size_t old, size_t idle) {
   last_allocated_ = young_allocated_ + young_overshoot_;
   last_survived_ = excess(mature, mature_at_young_start_);
   survived_in_cycle_ += last_survived_;
-  resize_young_generation();
+  if (is_promoting_all_) {
+    survival_.note_promoted(last_allocated_);
+  } else {
+    // Should the script turn to making garbage, the heap grows by at most half.
+    survival_.note_marked(last_allocated_, last_survived_, kUsualYoungBudget,
+                          std::min(mature, excess(limit_, mature) / 4) / 2);
+    resize_young_generation();
+  }
   young_slices_ = young_allocated_ = young_overshoot_ = 0;
 
   const bool is_past_peak =
@@ -191,6 +208,7 @@ size_t Pacer::step_in_cycle(size_t mature, const Progress& progress) const {
 size_t Pacer::next_step(size_t mature, size_t used, const Progress* progress) {
   if (stress_) return kKibibyte / 2 + mature / 32;
   size_t step = young_slices_ == 0 ? young_budget_ : step_in_young();
+  if (survival_.promotes_all()) step = std::min(step, kPromotingStep);
   between_slices_ = progress && is_cycle_due() ? step_in_cycle(mature, *progress) : 0;
   if (between_slices_ != 0) {
     // A slice comes only in a pause that completes a young collection, so the step must let one do so.

@@ -10,6 +10,7 @@
 // Sizes are in bytes. The mature ones are those that only a full collection can free.
 
 #include "gc/heap.h"
+#include "gc/survival.h"
 
 namespace tercel {
 
@@ -28,7 +29,9 @@ class Pacer {
   // Each pause starts with this: what has been allocated since the last.
   void note_allocation(size_t bytes);
   Deadline begin_pause(size_t mature, const HeapClient& client);
-  void note_young_start(size_t mature);
+  // Whether the next young collection may make all young cells old, with no marking.
+  bool promotes_all() const;
+  void note_young_start(size_t mature, bool promotes_all);
   // `progress` is the load that it has marked or finalized.
   void note_young_slice(size_t progress) {
     ++young_slices_;
@@ -77,6 +80,8 @@ class Pacer {
   size_t young_overshoot_ = 0;
   size_t young_progress_ = 0;
   size_t mature_at_young_start_ = 0;
+  bool is_promoting_all_ = false;
+  Survival survival_;
   // The last one.
   size_t last_allocated_ = 0;
   size_t last_survived_ = 0;

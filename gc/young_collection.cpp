@@ -111,6 +111,17 @@ bool YoungCollection::work_off(Deadline& deadline, FullCycle* cycle) {
   return false;
 }
 
+void YoungCollection::promote_all(FullCycle* cycle) {
+  size_t bytes = 0;
+  heap_.space_->mark_young_cells([&](Cell* cell, const Block& block) {
+    cell->barrier_state = old_state(heap_.kind_info(cell), block);
+    bytes += BlockSpace::cell_size(block);
+    if (cell->index() >= heap_.condemned_from_) cycle->marker().claim(cell->index());
+  });
+  heap_.old_bytes_ += bytes;
+  progress_ += bytes;
+}
+
 bool YoungCollection::mark(Deadline& deadline, FullCycle* cycle) {
   if (std::exchange(is_marking_, true) && !work_off(deadline, cycle)) return false;
   for (const uint32_t index : heap_.tenured_) marker_.mark_index(index);

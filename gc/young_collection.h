@@ -18,6 +18,9 @@ class YoungCollection {
  public:
   YoungCollection(Heap& heap, RootScan& roots);
 
+  // Makes all young cells old, dead or alive. The marking that must follow then has only the remembered cells
+  // and the roots to look at.
+  void promote_all(FullCycle* cycle);
   // These two say whether there was time to finish. After the first no young cell exists, but the memory of
   // the dead is withheld until the second has run their destructors. `cycle` may be null.
   bool mark(Deadline& deadline, FullCycle* cycle);
