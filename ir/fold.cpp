@@ -37,6 +37,10 @@ Node* fold_binary(Graph& graph, const Node& node) {
                                      : nullptr;
     return (right->constant_bits() != 0) == node.is(Op::kAnd) ? left : right;
   }
+  if (node.rep == Rep::kDouble && node.is(Op::kMultiply)) {
+    if (left->is_constant()) std::swap(left, right);
+    return right->is_constant() && right->number() == 1 ? left : nullptr;
+  }
   if (node.rep != Rep::kInt32 || !right->is_constant()) return nullptr;
   if (left->is_constant()) {
     const std::optional<uint32_t> result =

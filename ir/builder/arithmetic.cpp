@@ -55,6 +55,19 @@ Node* rotation(Builder& b, Node* left, Node* right) {
   return rotates ? compute(b, Op::kRotateRight, right->inputs[0], right->inputs[1], kInt32Range) : nullptr;
 }
 
+// For an input that is added to an int32, or taken from one: there -0 does what 0 does. So if it is a product
+// that is needed nowhere else, as in `y * width + x`, a copy without that check takes its place.
+Node* ignoring_minus_zero(Builder& b, Node* term, int input) {
+  const Instruction& op = b.cursor.instruction();
+  if (!term->exits_on_minus_zero() || !term->is(Op::kCheckedMultiply) || input >= op.info().inputs ||
+      (op.input(input) != op.output() && b.cursor.body().live[1].contains(op.input(input))))
+    return term;
+  Node copy = *term;
+  copy.detail = MinusZero::kAllowed;
+  copy.checkpoint = b.checkpoints.current();
+  return emit(b, std::move(copy));
+}
+
 }  // namespace
 
 // Whether to compile the instruction for numbers.
@@ -105,7 +118,11 @@ Node* arithmetic(Builder& b, Op op, Node* left, Node* right) {
     left = to_int32(b, left);
     right = is_square ? left : to_int32(b, right);
     const bool cannot_fail = op != Op::kMultiply && range_of(op, left->range, right->range).fits_int32();
-    if (cannot_fail || (had_int32s && !(seen & kSawOverflow))) return int32_arithmetic(b, op, left, right);
+    if (cannot_fail || (had_int32s && !(seen & kSawOverflow))) {
+      Node* plain_right = op == Op::kMultiply || is_square ? right : ignoring_minus_zero(b, right, 1);
+      if (op == Op::kAdd && plain_right == right && !is_square) left = ignoring_minus_zero(b, left, 0);
+      return int32_arithmetic(b, op, left, plain_right);
+    }
   }
   left = to_double(b, left, seen);
   right = to_double(b, right, seen);

@@ -78,12 +78,20 @@ class ValueNumbering {
         differing |= Places{versions_after_[predecessor->id][i] != versions_[i]} << i;
     }
     write(differing);
-    if (const Node* branch = first->nodes.back(); branch->is(Op::kBranch) && first->successors[0] == &block) {
-      add(guard_key(branch->inputs[0]), branch->inputs[0]);
-    }
+    if (const Node* branch = first->nodes.back(); branch->is(Op::kBranch))
+      add(outcome_key(branch->inputs[0], first->successors[0] == &block), branch->inputs[0]);
   }
 
-  static Key guard_key(const Node* condition) { return {.op = Op::kGuard, .inputs = {condition}}; }
+  // Stands for the knowledge that a condition has this outcome, however that is put.
+  static Key outcome_key(const Node* condition, bool outcome) {
+    for (; condition->is(Op::kXor) && condition->inputs[1]->is_constant(); condition = condition->inputs[0])
+      outcome ^= condition->inputs[1]->constant_bits();
+    if (condition->is(Op::kHasType) && condition->inputs[0]->rep == Rep::kRef) {
+      outcome ^= (condition->tested_type() & kNullType) != 0;
+      condition = condition->inputs[0];
+    }
+    return {.op = Op::kGuard, .version = outcome, .inputs = {condition}};
+  }
 
   Key load_key(Rep rep, MemoryAccess access, const Node* base, const Node* index) const {
     return {.op = Op::kLoad,
@@ -114,7 +122,7 @@ class ValueNumbering {
     Node* condition = guard.inputs[0];
     Node* known = condition->is_constant() && condition->constant_bits()
                       ? condition
-                      : find_or_add(guard_key(condition), guard);
+                      : find_or_add(outcome_key(condition, true), guard);
     if (!known) return;
     if (known->is(Op::kGuard)) {
       guard.replacement = known;

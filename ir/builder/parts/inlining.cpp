@@ -62,6 +62,27 @@ bool passes_more_than_values(Builder& b, const CallInfo& info) {
          });
 }
 
+// Whether one of the callee's loops multiplies or divides by an argument that is a constant here, which makes
+// that cheaper in each iteration.
+bool passes_constant_factor(const FunctionCode& code, const CallInfo& info) {
+  const auto is_number = [](const Node* node) { return node->is_constant() && (node->type & kNumberType); };
+  if (code.shared().instruction_count > kMaxCalleeSize || std::ranges::none_of(info.arguments, is_number))
+    return false;
+  const Instruction* last_use = nullptr;
+  for (const Instruction* each = code.bytecode->begin(); each != code.bytecode->end(); each = each->next()) {
+    if (each->opcode == Opcode::kLoop && last_use && each->jump_target() <= last_use) return true;
+    const bool divides = each->opcode == Opcode::kDivide || each->opcode == Opcode::kRemainder;
+    if (!divides && each->opcode != Opcode::kMultiply) continue;
+    for (int side = divides; side < 2; ++side) {
+      const auto index = static_cast<size_t>(each->input(side) - kFirstArgumentRegister);
+      if (index < info.arguments.size() && is_number(info.arguments[index]) &&
+          (divides || value_of(info.arguments[index]) == Value::int32(1)))
+        last_use = each;
+    }
+  }
+  return false;
+}
+
 // An inlined function has no frame, but its arguments are at hand.
 bool reads_only_arguments(Opcode opcode) {
   return opcode == Opcode::kNewArguments || opcode == Opcode::kNewRest || opcode == Opcode::kArgumentCount ||
@@ -78,10 +99,13 @@ Explanation Inlining::judge(FunctionCode& code, const CallInfo& info) {
   if (!code.bytecode || (code.is_class_constructor() && !info.new_target)) return Reason::kSeldomCalled;
   if (code.is_generator || code.is_async || info.arguments.size() > kMaxInlinedArguments)
     return Reason::kNeedsFrame;
-  return judge_body(code, 1, code.script->is_builtin || passes_more_than_values(b_, info));
+  return judge_body(code, 1,
+                    code.script->is_builtin || passes_constant_factor(code, info) ? Gain::kInLoop
+                    : passes_more_than_values(b_, info)                           ? Gain::kMoreThanCall
+                                                                                  : Gain::kCall);
 }
 
-Explanation Inlining::judge_body(FunctionCode& code, uint32_t copies, bool saves_more_than_call) {
+Explanation Inlining::judge_body(FunctionCode& code, uint32_t copies, Gain gain) {
   const Extent extent = extent_of(b_.request, code);
   const uint32_t size = extent.size * copies;
   Allowance allowed = {.callee_size = size, .graph_size = kTinyInliningBudget};
@@ -92,10 +116,9 @@ Explanation Inlining::judge_body(FunctionCode& code, uint32_t copies, bool saves
     if (fitting == std::end(kAllowances)) return Reason::kSeldomCalled;
     allowed = *fitting;
   }
-  // A builtin that takes a callback is worth its size, since the callback then inlines too.
-  const uint32_t limit = code.script->is_builtin ? kAllowances[0].callee_size : allowed.callee_size;
+  const uint32_t limit = gain == Gain::kInLoop ? kAllowances[0].callee_size : allowed.callee_size;
   if (size > limit) return {Reason::kLargeCallee, {std::to_string(size), std::to_string(limit)}};
-  if (extent.run > kMaxCalleeRun && !saves_more_than_call)
+  if (extent.run > kMaxCalleeRun && gain == Gain::kCall)
     return {Reason::kLongCallee, {std::to_string(extent.run)}};
   if (b_.graph.bytecode_ops + size > allowed.graph_size) return Reason::kInliningBudget;
   int depth = 0;
@@ -123,7 +146,7 @@ bool Inlining::should_inline(FunctionCode& code, const CallInfo& info) {
 }
 
 bool Inlining::should_resume(FunctionCode& code, uint32_t place_count) {
-  return decide(code, judge_body(code, place_count, true));
+  return decide(code, judge_body(code, place_count, Gain::kMoreThanCall));
 }
 
 bool Inlining::decide(FunctionCode& code, Explanation why) {

@@ -41,8 +41,12 @@ class Inlining {
   void end_call() { --call_depth_; }
 
  private:
+  // What inlining saves. The last is work in each iteration of a loop, as when a builtin's callback inlines
+  // too.
+  enum class Gain : uint8_t { kCall, kMoreThanCall, kInLoop };
+
   Explanation judge(FunctionCode& code, const CallInfo& info);
-  Explanation judge_body(FunctionCode& code, uint32_t copies, bool saves_more_than_call);
+  Explanation judge_body(FunctionCode& code, uint32_t copies, Gain gain);
   bool decide(FunctionCode& code, Explanation why);
 
   Builder& b_;
