@@ -3,6 +3,7 @@
 #include "gc/block_space.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include "engine/base/pages.h"
 
@@ -25,6 +26,16 @@ constexpr size_t kHugePagesFrom = size_t{2} << 20;
 constexpr size_t kTouchedMarksFrom = size_t{32} << 20;
 // This many blocks past the top are open, to serve as the reserve should the system refuse more.
 constexpr size_t kBlocksOpenAhead = 64;
+
+constexpr size_t kMarksInWindow = 57;
+// For cells that are so many marks apart, those of a window's marks that are theirs.
+constexpr auto kCellStarts = [] {
+  std::array<uint64_t, kMarksInWindow + 1> starts{};
+  for (size_t stride = 1; stride < starts.size(); ++stride) {
+    for (size_t mark = 0; mark < kMarksInWindow; mark += stride) starts[stride] |= uint64_t{1} << mark;
+  }
+  return starts;
+}();
 
 }  // namespace
 
@@ -54,15 +65,30 @@ size_t BlockSpace::cell_size_of(size_t size_class) {
   return size_class < kFirstCoarseClass ? size_class * 8 : kCoarseSizes[size_class - kFirstCoarseClass];
 }
 
-// Only the start of a cell is ever marked.
-char* BlockSpace::next_marked(char* from, char* limit) const {
-  const size_t first = index_of(from);
-  const size_t last = index_of(limit);
-  for (size_t index = first; index < last; index = (index | 63) + 1) {
-    if (const uint64_t bits = old_marks_[index >> 6] >> (index & 63))
-      return from + ((index + __builtin_ctzll(bits) - first) << kCellShift);
+// At least kMarksInWindow marks, from that of this address on. Only the start of a cell is ever marked.
+uint64_t BlockSpace::marks_from(const char* address) const {
+  const size_t index = index_of(address);
+  uint64_t bits = 0;
+  std::memcpy(&bits, reinterpret_cast<const char*>(old_marks_) + index / 8, sizeof bits);
+  return bits >> index % 8;
+}
+
+// These two may give an address past the limit. Gaps are mostly short, so that each takes one step, and the
+// processor predicts that.
+char* BlockSpace::next_marked(char* from, const char* limit) const {
+  for (; from < limit; from += kMarksInWindow << kCellShift) {
+    if (const uint64_t bits = marks_from(from)) return from + (std::countr_zero(bits) << kCellShift);
   }
-  return limit;
+  return from;
+}
+
+char* BlockSpace::next_unmarked(char* from, const char* limit, size_t size) const {
+  const uint64_t starts = kCellStarts[std::min<size_t>(size >> kCellShift, kMarksInWindow)];
+  for (; from < limit; from += ((std::bit_width(starts) - 1) << kCellShift) + size) {
+    if (const uint64_t bits = starts & ~marks_from(from))
+      return from + (std::countr_zero(bits) << kCellShift);
+  }
+  return from;
 }
 
 Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
@@ -71,7 +97,7 @@ Heap::FreeRun BlockSpace::walk(Block& block, size_t max_cells) {
   char* begin = base + block.walked;
   // No cell starts past this.
   char* const last = base + kBlockSize - size;
-  while (block.live_cells != 0 && begin <= last && is_marked(begin)) begin += size;
+  if (block.live_cells != 0) begin = next_unmarked(begin, base + kBlockSize, size);
   if (begin > last) return {};
   char* end = block.live_cells != 0 ? next_marked(begin, base + kBlockSize) : base + kBlockSize;
   if (end > last) end = base + kBlockSize / size * size;

@@ -195,7 +195,9 @@ class BlockSpace {
       index += 64;
     }
   }
-  char* next_marked(char* from, char* limit) const;
+  uint64_t marks_from(const char* address) const;
+  char* next_marked(char* from, const char* limit) const;
+  char* next_unmarked(char* from, const char* limit, size_t size) const;
   Heap::FreeRun walk(Block& block, size_t max_cells);
   bool is_shunned(const Block& block) const;
   Block* take_empty_block(bool may_use_reserve);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "engine/base/pages.h"
@@ -71,9 +73,12 @@ void BlockSpace::withhold_young() {
 }
 
 uint16_t BlockSpace::count_old_cells(const Block& block) const {
-  uint16_t count = 0;
-  for (const uint64_t bits : part_for(old_marks_, {static_cast<uint32_t>(&block - blocks_), 1}))
-    count += bits == 0 ? 0 : std::popcount(bits);
+  const std::span<uint64_t, kMarkWordsInBlock> words(
+      part_for(old_marks_, {static_cast<uint32_t>(&block - blocks_), 1}));
+  // Both loops are vectorized, and have no branch to mispredict.
+  if (std::reduce(words.begin(), words.end(), uint64_t{0}, std::bit_or()) == 0) return 0;
+  uint64_t count = 0;
+  for (const uint64_t bits : words) count += std::popcount(bits);
   return count;
 }
 

@@ -81,8 +81,10 @@ bool Region::open(size_t bytes) {
   if (bytes <= open_size) return true;
   const size_t wanted = std::min(size, round_up(bytes + bytes / 8, 2 * kStep));
   // A huge page must be open as a whole when it is first touched.
+  // BlockSpace reads a word of marks at any byte.
   const size_t marks =
-      mark_bytes(wanted < kHugeMarksFrom ? wanted : std::min(size, wanted + kHugeMarksFrom / 2));
+      mark_bytes(wanted < kHugeMarksFrom ? wanted : std::min(size, wanted + kHugeMarksFrom / 2)) +
+      sizeof(uint64_t);
   if (!open_pages(start, wanted) || !open_pages(old_mark_table(), marks) ||
       !open_pages(reached_mark_table(), marks) || !open_pages(card_table(), card_bytes(wanted)) ||
       !open_pages(block_table(), block_bytes(wanted)))

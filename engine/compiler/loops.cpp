@@ -41,7 +41,8 @@ void iterate(Unit& unit, const ast::Loop* node) {
   const bool copies = declaration && declaration->form == Form::Let && node->scope->environment;
   const auto copy_variables = [&] {
     const Register environment = unit.scopes.environment_register(node->scope->environment);
-    unit.out.emit<op::CloneEnvironment>(environment, environment);
+    unit.out.emit<op::CloneEnvironment>(environment, environment).count =
+        node->scope->environment->bindings.size();
   };
   if (copies && may_capture(declaration)) copy_variables();
 

@@ -4,6 +4,8 @@
 
 #include "engine/object/object.h"
 #include "engine/object/object_runtime.h"
+#include "engine/object/realm.h"
+#include "engine/object/shape.h"
 
 namespace tercel {
 
@@ -24,6 +26,10 @@ class Array : public Object {
   // The array, if its elements are dense and writable, it may grow, and a hole reads as undefined because
   // no prototype has elements. Builtins may then work on `elements` and `length` directly. Otherwise null.
   static Array* if_plain(Value value);
+  // The same for what only reads: the array may also be sealed or frozen.
+  static Array* if_readable(Realm& realm, Value value);
+  // Whether it is an array of this realm with no named property but `length`.
+  static bool has_bare_shape(Realm& realm, const Object* object);
 
   // Appends to an array that no script has seen, or that if_plain accepts.
   Result<void> push(Value value) {
@@ -78,6 +84,21 @@ inline Array* Array::if_plain(Value value) {
   const bool is_plain = (object->flags & kPlainArray) && is_writable_dense(object->element_mode()) &&
                         object_runtime().holds(Invariant::kNoInheritedElements);
   return is_plain ? static_cast<Array*>(object) : nullptr;
+}
+
+inline bool Array::has_bare_shape(Realm& realm, const Object* object) {
+  const Shape* own = object->shape();
+  const Shape* bare = realm.common_shape(CommonShape::kArray);
+  return own == bare || (bare && own->root_shape.get() == bare->root_shape.get() && own->property_count == 1);
+}
+
+inline Array* Array::if_readable(Realm& realm, Value value) {
+  if (Array* plain = if_plain(value)) [[likely]]
+    return plain;
+  Array* array = value.try_as<Array>();
+  const bool is_readable = array && is_dense(array->element_mode()) && has_bare_shape(realm, array) &&
+                           object_runtime().holds(Invariant::kNoInheritedElements);
+  return is_readable ? array : nullptr;
 }
 
 }  // namespace tercel

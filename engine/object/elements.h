@@ -55,6 +55,10 @@ constexpr uint32_t kInlineTypedModes = kAllTypedModes & ~kBigIntModes & ~mode_se
 constexpr bool is_in(ElementMode mode, uint32_t set) { return set & mode_set(mode); }
 constexpr bool is_dense(ElementMode mode) { return is_in(mode, kDenseModes); }
 constexpr bool is_writable_dense(ElementMode mode) { return is_in(mode, kWritableDenseModes); }
+// That of a copy of dense elements.
+constexpr ElementMode unfrozen(ElementMode mode) {
+  return is_writable_dense(mode) ? mode : ElementMode::kValue;
+}
 constexpr bool is_typed(ElementMode mode) { return is_in(mode, kAllTypedModes); }
 constexpr bool is_dense_or_none(ElementMode mode) {
   return is_in(mode, kDenseModes | mode_set(ElementMode::kNone));

@@ -56,6 +56,22 @@ Node* relate_if_unsigned(Builder& b, Condition condition, Node* left, Node* righ
   return left && right ? compare(b, on_bits, left, right) : nullptr;
 }
 
+// For int32s, booleans and what is nullish: a value that has the same bits as all that are `==` to this one.
+Node* as_loosely_compared(Builder& b, Node* value, uint8_t seen) {
+  const Type types = kInt32Type | kBooleanType | (seen & kSawNullish ? kNullishType : 0);
+  value = box(b, value);
+  guard(b, has_type(b, value, types), Reason::kType, types);
+  Node* result = value;
+  for (const auto& [from, to] : {std::pair(Value::boolean(false), Value::int32(0)),
+                                 {Value::boolean(true), Value::int32(1)},
+                                 {Value::null(), Value::undefined()}}) {
+    if (type_of_value(from) & types & value->type)
+      result =
+          select(b, compare(b, Condition::kEqual, value, b.graph.boxed(from)), b.graph.boxed(to), result);
+  }
+  return result;
+}
+
 Node* cached_prototype(Builder& b, const InstanceOfCache& cache) {
   b.assume(Fact::cache(b.cursor.body().code, b.cursor.offset()));
   check_constant(b, b.registers.input(1), &*cache.constructor, Reason::kPrototype);
@@ -160,6 +176,10 @@ Node* visit_equality(Builder& b, bool is_strict) {
     check(b, right, kObjectType | kNullishType);
     return compute(b, Op::kOr, compare(b, Condition::kEqual, box(b, left), box(b, right)),
                    compute(b, Op::kAnd, has_type(b, left, kNullishType), has_type(b, right, kNullishType)));
+  }
+  if (!(seen & ~(kSawBoolean | kSawNullish)) && b.cursor.speculates()) {
+    left = as_loosely_compared(b, left, seen);
+    return compare(b, Condition::kEqual, left, as_loosely_compared(b, right, seen));
   }
   return generic_on_primitives(b);
 }

@@ -66,6 +66,15 @@ Node* create_array(Builder& b, ElementMode mode, const Inputs& values, const Cel
   return create_array(b, mode, create_elements(b, mode, values), b.graph.int32(values.size()), array_site);
 }
 
+VirtualObject blank_environment(Builder& b, uint32_t size, Node* parent) {
+  Heap::current().describe<Environment>();
+  VirtualObject contents =
+      blank_cell(b, CellKind::kEnvironment, Environment::kSlotsOffset + size * sizeof(Value));
+  contents.set(field::kSize, b.graph.int32(size));
+  contents.set(field::kParent, parent);
+  return contents;
+}
+
 }  // namespace
 
 Inputs range_values(Builder& b) {
@@ -130,20 +139,21 @@ Node* visit_new_closure(Builder& b, FunctionCode& code) {
 
 Node* visit_new_environment(Builder& b, const EnvironmentPayload& payload) {
   if (payload.size > kMaxInlineValues) return unbox(b, generic(b), kCellType, anchor(b));
-  Heap::current().describe<Environment>();
-  VirtualObject contents =
-      blank_cell(b, CellKind::kEnvironment, Environment::kSlotsOffset + payload.size * sizeof(Value));
-  contents.set(field::kSize, b.graph.int32(payload.size));
-  contents.set(field::kParent, environment(b, b.registers.input(0), 0));
+  VirtualObject contents = blank_environment(b, payload.size, environment(b, b.registers.input(0), 0));
   for (uint32_t i = 0; i < payload.size; ++i)
     contents.set(field::captured(i), constant(b, i < payload.lexical_count ? Value::hole() : Value()));
   return b.virtuals.create(std::move(contents));
 }
 
-Node* visit_clone_environment(Builder& b) {
+Node* visit_clone_environment(Builder& b, uint32_t size) {
   if (const VirtualObject* contents = b.virtuals.contents_of(b.registers.input(0)))
     return b.virtuals.create(*contents);
-  return unbox(b, call_operation(b, 0), kCellType, anchor(b));
+  if (size > kMaxInlineValues) return unbox(b, call_operation(b, 0), kCellType, anchor(b));
+  Node* original = environment(b, b.registers.input(0), 0);
+  VirtualObject contents = blank_environment(b, size, load_cell(b, original, field::kParent));
+  for (uint32_t i = 0; i < size; ++i)
+    contents.set(field::captured(i), load(b, original, field::captured(i), Rep::kValue, kAnyType));
+  return b.virtuals.create(std::move(contents));
 }
 
 Node* create_array_of(Builder& b, const Inputs& values) {

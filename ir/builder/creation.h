@@ -15,7 +15,7 @@ Node* visit_new_array(Builder& b, const ArrayLiteralPayload& payload);
 Node* visit_new_constant_array(Builder& b, Values items);
 Node* visit_new_closure(Builder& b, FunctionCode& code);
 Node* visit_new_environment(Builder& b, const EnvironmentPayload& payload);
-Node* visit_clone_environment(Builder& b);
+Node* visit_clone_environment(Builder& b, uint32_t size);
 Node* visit_new_arguments(Builder& b, Instruction& op);
 // ECMA-262, CreateArrayFromList
 Node* create_array_of(Builder& b, const Inputs& values);

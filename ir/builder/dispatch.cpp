@@ -104,7 +104,8 @@ void visit(Builder& b, Instruction& op) {
 
     case Opcode::kNewEnvironment:
       return b.registers.set_output(visit_new_environment(b, op.payload_as<EnvironmentPayload>()));
-    case Opcode::kCloneEnvironment: return b.registers.set_output(visit_clone_environment(b));
+    case Opcode::kCloneEnvironment:
+      return b.registers.set_output(visit_clone_environment(b, op.payload_as<CountPayload>().count));
     case Opcode::kLoadCaptured:
       return b.registers.set_output(visit_load_captured(b, op.payload_as<CapturedPayload>()));
     case Opcode::kStoreCaptured: {

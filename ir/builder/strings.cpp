@@ -8,6 +8,7 @@
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/truncation.h"
 #include "ir/builder/parts/values.h"
 #include "ir/builder/runtime_calls.h"
 #include "ir/runtime/helpers.h"

@@ -147,7 +147,7 @@ Result<Array*> create_dense_array(Realm& realm, ElementMode mode, uint32_t capac
 
 Result<Array*> copy_elements(Realm& realm, const Array* source, uint32_t begin, uint32_t end) {
   const uint32_t used_end = std::clamp(source->elements->used, begin, end);
-  Array* copy = TRY(create_dense_array(realm, source->element_mode(), used_end - begin));
+  Array* copy = TRY(create_dense_array(realm, unfrozen(source->element_mode()), used_end - begin));
   copy->append_elements(source, begin, used_end);
   copy->length = end - begin;
   return copy;

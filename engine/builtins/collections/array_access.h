@@ -48,8 +48,7 @@ inline Array* if_filled(Object* object, int64_t length) {
 // Whether this is an array of this realm with no named property but `length`, while the builtins' species
 // and @@isConcatSpreadable are as they were made.
 inline bool has_default_species(Realm& realm, const Object* object) {
-  return object->shape() == realm.common_shape(CommonShape::kArray) &&
-         realm.is_pristine(Protocol::kArraySpecies);
+  return Array::has_bare_shape(realm, object) && realm.is_pristine(Protocol::kArraySpecies);
 }
 
 // ECMA-262, ArraySpeciesCreate

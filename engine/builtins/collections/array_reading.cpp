@@ -78,7 +78,7 @@ int64_t find_element(const Array* array, int64_t from, int64_t stop, Value wante
 // The search of `indexOf` and `lastIndexOf`.
 template <int kStep>
 Result<Value> find_item(Realm& realm, Object* object, int64_t from, int64_t stop, Value wanted) {
-  if (const Array* array = Array::if_plain(object)) {
+  if (const Array* array = Array::if_readable(realm, object)) {
     const int64_t used = array->elements->used;
     if (kStep > 0) return Value::integer(find_element<kStep>(array, from, std::min(stop, used), wanted));
     return Value::integer(find_element<kStep>(array, std::min(from, used - 1), stop, wanted));
@@ -121,7 +121,7 @@ Result<Value> includes(Realm& realm, CallArgs args) {
   const Value wanted = args[0];
   // Only for undefined, which matches holes, and for NaN does the answer differ from that of `indexOf`.
   const bool is_special = wanted.is_undefined() || (wanted.is_double() && std::isnan(wanted.as_double()));
-  if (const Array* array = Array::if_plain(object); array && !is_special) {
+  if (const Array* array = Array::if_readable(realm, object); array && !is_special) {
     const int64_t stop = std::min<int64_t>(length, array->elements->used);
     return Value::boolean(find_element<1>(array, from, stop, wanted) >= 0);
   }
@@ -149,7 +149,8 @@ Result<Value> slice(Realm& realm, CallArgs args) {
   const int64_t length = TRY(length_of(realm, object));
   const int64_t begin = TRY(to_relative_index(realm, args[0], length, 0));
   const int64_t end = std::max(begin, TRY(to_relative_index(realm, args[1], length, length)));
-  if (const Array* array = if_plain_with_length(object, length); array && has_default_species(realm, array)) {
+  if (const Array* array = Array::if_readable(realm, object);
+      array && array->length == length && has_default_species(realm, array)) {
     return copy_elements(realm, array, begin, end);
   }
   if (Array* copy = slice_arguments(realm, object, begin, end)) return copy;
@@ -178,10 +179,10 @@ Result<Array*> concat_elements(Realm& realm, Object* first, Values rest) {
       mode = std::max(mode, mode_for(part));
       return true;
     }
-    const Array* array = Array::if_plain(part);
+    const Array* array = Array::if_readable(realm, part);
     if (!array || array->length != array->elements->used || !has_default_species(realm, array)) return false;
     length += array->length;
-    if (array->length > 0) mode = std::max(mode, array->element_mode());
+    if (array->length > 0) mode = std::max(mode, unfrozen(array->element_mode()));
     return true;
   };
   if (!measure(first) || !std::all_of(rest.begin(), rest.end(), measure) || length > Elements::kMaxCapacity) {
@@ -236,12 +237,20 @@ Result<Value> flat(Realm& realm, CallArgs args) {
   return result;
 }
 
+// As get_index, with no call for an element that is there.
+[[gnu::always_inline]] inline Result<Value> item_of(Realm& realm, Object* object, int64_t index) {
+  const Value item = index < Elements::kMaxCapacity ? object->dense_element(index) : Value::hole();
+  if (item.is_hole()) return get_index(realm, object, index);
+  TRY(runtime().poll());
+  return item;
+}
+
 // A new array whose element at each index is `item_at(index)`, and which is likely to need the mode of
 // `model`.
 template <class ItemAt>
 Result<Value> tabulate(Realm& realm, const Object* model, int64_t length, ItemAt item_at) {
   const ElementMode mode =
-      is_writable_dense(model->element_mode()) ? model->element_mode() : ElementMode::kInt32;
+      is_dense(model->element_mode()) ? unfrozen(model->element_mode()) : ElementMode::kInt32;
   Array* result = TRY(Array::create_with_length(realm, length, nullptr, mode));
   // No script sees the array yet, so it can start empty and keep the room that was made.
   result->length = 0;
@@ -253,7 +262,7 @@ Result<Value> tabulate(Realm& realm, const Object* model, int64_t length, ItemAt
 Result<Value> to_reversed(Realm& realm, CallArgs args) {
   Object* object = TRY(array_receiver(realm, args));
   const int64_t length = TRY(length_of(realm, object));
-  return tabulate(realm, object, length, [&](int64_t i) { return get_index(realm, object, length - 1 - i); });
+  return tabulate(realm, object, length, [&](int64_t i) { return item_of(realm, object, length - 1 - i); });
 }
 
 // ECMA-262, Array.prototype.toSpliced
@@ -265,9 +274,9 @@ Result<Value> to_spliced(Realm& realm, CallArgs args) {
   const int64_t growth = std::ssize(items) - range.count;
   TRY(check_safe_length(realm, length + growth));
   return tabulate(realm, object, length + growth, [&](int64_t i) -> Result<Value> {
-    if (i < range.start) return get_index(realm, object, i);
+    if (i < range.start) return item_of(realm, object, i);
     if (i < range.start + std::ssize(items)) return items[i - range.start];
-    return get_index(realm, object, i - growth);
+    return item_of(realm, object, i - growth);
   });
 }
 
@@ -279,7 +288,7 @@ Result<Value> with(Realm& realm, CallArgs args) {
   if (index < 0) return throw_range_error(realm, "Invalid index : " + describe(args[0]));
   return tabulate(realm, object, length, [&](int64_t i) -> Result<Value> {
     if (i == index) return args[1];
-    return get_index(realm, object, i);
+    return item_of(realm, object, i);
   });
 }
 

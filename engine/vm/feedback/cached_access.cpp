@@ -46,17 +46,26 @@ bool may_complete_function(const Object* object, PropertyKey key) {
 }
 
 [[gnu::noinline]] Value read_by_new_key(Realm& realm, Value base, Value raw_key) {
+  if (raw_key.is_undefined()) return read_plain_data(realm, base, names().undefined.as_name()->index());
   const bool is_index = raw_key.is_int32() && raw_key.as_int32() >= 0;
   if (!is_index && !raw_key.is_string()) return Value::hole();
   const PropertyKey key =
       is_index ? PropertyKey::from_index(raw_key.as_int32()) : PropertyKey::from_string(raw_key.as_string());
   if (!key.is_index()) return read_plain_data(realm, base, key.as_name()->index());
-  if (!base.is_object()) return Value::hole();
+  if (!base.is_object()) return is_past_string(realm, base, key) ? Value() : Value::hole();
   const Value item = base.as_object()->dense_element(key.as_index());
   return item.is_hole() && (Array::if_plain(base) || inherits_no_elements(base.as_object())) ? Value() : item;
 }
 
 }  // namespace
+
+bool is_past_string(Realm& realm, Value base, PropertyKey index) {
+  const Shape* shape = realm.common_shape(CommonShape::kString);
+  if (!base.is_string() || index.as_index() < base.as_string()->length() || !shape) return false;
+  const Object* next = shape->prototype->prototype();
+  return !shape->prototype->find_own(index) && next && next->kind() == CellKind::kImmutablePrototype &&
+         runtime().holds(Invariant::kNoInheritedElements);
+}
 
 Slot* find_in_table(Value base, uint32_t name, Attributes wanted) {
   if (!base.is_object() || !is_table(base.as_object()) || base.as_object()->is_exotic()) return nullptr;

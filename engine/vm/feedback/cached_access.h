@@ -96,6 +96,9 @@ inline bool inherits_no_elements(const Object* object) {
                          runtime().holds(Invariant::kNoInheritedElements)));
 }
 
+// Whether reading this index of a string gives undefined: it is past the end, and no prototype has it.
+bool is_past_string(Realm& realm, Value base, PropertyKey index);
+
 // The slot of a table's own data property that has all of these attributes, or null. `name` is not 0.
 Slot* find_in_table(Value base, uint32_t name, Attributes wanted);
 

@@ -342,8 +342,9 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
 }
 
 [[gnu::noinline]] Result<Value> read_keyed(Realm& realm, op::GetElement& op, Value base, Value raw_key) {
-  const bool is_plain_key =
-      raw_key.is_int32() ? raw_key.as_int32() >= 0 : raw_key.is_string() || raw_key.is_symbol();
+  const bool is_plain_key = raw_key.is_int32()
+                                ? raw_key.as_int32() >= 0
+                                : raw_key.is_string() || raw_key.is_symbol() || raw_key.is_undefined();
   if (!is_plain_key || base.is_nullish()) op.types_seen |= kSawMoreThanData;
   if (base.is_nullish()) [[unlikely]]
     return throw_nullish_read(realm, base, raw_key);
@@ -365,7 +366,11 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
       return value;
     }
   }
-  op.types_seen |= kSawMoreThanData;
+  // Compiled code reads a character itself.
+  if (!base.is_string() || !raw_key.is_int32() ||
+      (index >= base.as_string()->length() && primitive_shape(realm, base) &&
+       !is_past_string(realm, base, key)))
+    op.types_seen |= kSawMoreThanData;
   return read_uncached(realm, base, key, base);
 }
 

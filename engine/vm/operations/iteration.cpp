@@ -121,9 +121,8 @@ Object* create_iterator_result(Realm& realm, Value value, bool done) {
 }
 
 Array* if_plainly_iterable(Realm& realm, Value value) {
-  Array* array = Array::if_plain(value);
-  return array && array->shape() == realm.common_shape(CommonShape::kArray) &&
-                 realm.is_pristine(Protocol::kArrayIteration)
+  Array* array = Array::if_readable(realm, value);
+  return array && Array::has_bare_shape(realm, array) && realm.is_pristine(Protocol::kArrayIteration)
              ? array
              : nullptr;
 }

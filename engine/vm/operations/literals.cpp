@@ -30,7 +30,7 @@ Result<void> append_array(Realm& realm, Array* array, const Array* source, uint3
   TRY(runtime().poll());
   const uint32_t count = source->length;
   if (count > 0 && count == source->elements->used &&
-      TRY(reserve(array, source->element_mode(), size_t{count} + spare))) {
+      TRY(reserve(array, unfrozen(source->element_mode()), size_t{count} + spare))) {
     array->append_elements(source, 0, count);
     if (source->elements->holds_values()) {
       Value* const end = array->elements->values() + array->length;

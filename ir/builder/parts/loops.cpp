@@ -5,6 +5,7 @@
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
 #include "ir/builder/parts/nodes.h"
+#include "ir/builder/parts/truncation.h"
 #include "ir/builder/parts/values.h"
 #include "ir/builder/parts/words.h"
 

@@ -1,9 +1,6 @@
-// Boxing, unboxing, and the standard's conversions to int32, double and boolean.
+// Boxing, unboxing, and the standard's conversions to numbers and booleans.
 
 #include "ir/builder/parts/values.h"
-
-#include <bit>
-#include <cmath>
 
 #include "engine/value/number.h"
 #include "engine/vm/operations/operations.h"
@@ -15,34 +12,6 @@
 namespace tercel::ir {
 
 namespace {
-
-// How far truncation looks into an expression.
-constexpr int kMaxTruncationDepth = 5;
-
-Op unchecked(Op op) {
-  switch (op) {
-    case Op::kCheckedAdd: return Op::kAdd;
-    case Op::kCheckedSubtract: return Op::kSubtract;
-    case Op::kCheckedMultiply: return Op::kMultiply;
-    default: return op;
-  }
-}
-
-// Whether a node computes a script's sum, difference or product, rather than one that wraps.
-bool is_exact_arithmetic(const Node* node) {
-  const Op op = unchecked(node->op);
-  return (op == Op::kAdd || op == Op::kSubtract || op == Op::kMultiply) &&
-         (node->rep == Rep::kDouble || node->has(kExits));
-}
-
-// The greatest size that an expression on integers can have, were its overflow checks not there.
-double magnitude(const Node* node, int depth) {
-  if (depth == 0 || !is_exact_arithmetic(node)) return std::max(-node->range.min, node->range.max);
-  const double left = magnitude(node->inputs[0], depth - 1);
-  const double right = magnitude(node->inputs[1], depth - 1);
-  if (!(left < 0x1p53 && right < 0x1p53)) return INFINITY;
-  return unchecked(node->op) == Op::kMultiply ? left * right : left + right;
-}
 
 // The cases of a polymorphic read, or of an inlined call, may give a value in different forms. Checking it
 // before they meet spares those that have it unboxed both the boxing and the check.
@@ -141,50 +110,6 @@ Node* to_double(Builder& b, Node* value, uint8_t seen) {
         return call_pure(b, special_to_number, Rep::kDouble, kNumberType,
                          {box(b, check(b, value, kBooleanType | kNullishType))});
       });
-}
-
-// See Granlund and Montgomery, "Division by invariant integers using multiplication".
-Node* integer_quotient(Builder& b, Node* number, Op rounding) {
-  if (!number->is(Op::kDivide) || !number->inputs[0]->is(Op::kConvert) || !number->inputs[1]->is_constant())
-    return nullptr;
-  Node* dividend = number->inputs[0]->inputs[0];
-  const Value exact = Value::number(number->inputs[1]->number());
-  if (dividend->rep != Rep::kInt32 || !exact.is_int32() || exact.as_int32() < 2) return nullptr;
-  const uint32_t divisor = exact.as_int32();
-  const int shift = 31 + std::bit_width(divisor - 1);
-  const auto divide = [&](Node* integer) {
-    Node* product = compute(b, Op::kMultiply, convert(b, integer, Rep::kWord),
-                            b.graph.word((uint64_t{1} << shift) / divisor + 1));
-    return convert(b, compute(b, Op::kShiftRight, product, b.graph.word(shift)), Rep::kInt32);
-  };
-  Node* sign = compute(b, Op::kShiftRight, dividend, b.graph.int32(31));
-  const Range range = {std::floor(kInt32Range.min / divisor), std::floor(kInt32Range.max / divisor)};
-  return rounding == Op::kTrunc
-             ? compute(b, Op::kSubtract, divide(dividend), sign, range)
-             : compute(b, Op::kXor, divide(compute(b, Op::kXor, dividend, sign)), sign, range);
-}
-
-// ToInt32. Where doubles would hold every step of an expression exactly, integers that wrap give the same
-// bits, and the first computation then usually goes unused.
-Node* truncate(Builder& b, Node* value, uint8_t seen) {
-  if (value->rep == Rep::kBool ||
-      (value->rep == Rep::kValue && !(seen & (kSawDouble | kSawBoolean | kSawNullish))))
-    return to_int32(b, value);
-  if (value->rep != Rep::kInt32) value = to_double(b, value, seen);
-  const auto wrap = [&](const auto& self, Node* node, int depth) -> Node* {
-    if (depth > 0 && is_exact_arithmetic(node)) {
-      Node* left = self(self, node->inputs[0], depth - 1);
-      return compute(b, unchecked(node->op), left, self(self, node->inputs[1], depth - 1));
-    }
-    if (node->rep == Rep::kInt32) return node;
-    if (node->is(Op::kConvertUnsigned)) return node->inputs[0];
-    if (node->is(Op::kConvert)) return convert(b, node->inputs[0], Rep::kInt32);
-    if (Node* quotient = integer_quotient(b, node, Op::kTrunc)) return quotient;
-    return emit(b, {.op = Op::kWrapToInt32, .rep = Rep::kInt32, .type = kInt32Type, .inputs = {node}});
-  };
-  int depth = kMaxTruncationDepth;
-  while (depth > 0 && !(magnitude(value, depth) < 0x1p53)) --depth;
-  return wrap(wrap, value, depth);
 }
 
 Node* known_unsigned(Builder& b, Node* number) {

@@ -14,12 +14,8 @@ Node* check(Builder& b, Node* value, Type type, Reason reason = Reason::kType);
 Node* check_constant(Builder& b, Node* value, Value expected, Reason reason);
 Node* to_int32(Builder& b, Node* value, bool minus_zero_matters = true);
 Node* to_double(Builder& b, Node* value, uint8_t seen = 0);
-Node* truncate(Builder& b, Node* value, uint8_t seen);
 // Says that an item is not the hole, which decides the test that follows a step.
 Node* as_present(Builder& b, Node* item);
-// An int32 divided by a constant, and then rounded by kTrunc or kFloor, with no division and no -0. Null for
-// any other number.
-Node* integer_quotient(Builder& b, Node* number, Op rounding);
 // The 32 bits of a number that is known to be an unsigned integer, as from `>>> 0`, or null.
 Node* known_unsigned(Builder& b, Node* number);
 Node* truthiness(Builder& b, Node* value);
