@@ -116,6 +116,12 @@ void BlockSpace::touch_marks(const Block& block) const {
   for (uint64_t* marks : {old_marks_, reached_marks_}) touch_pages(part_for(marks, {number, 1}).data(), 1);
 }
 
+void BlockSpace::fetch_marks(const Block& block) const {
+  const std::span<uint64_t> words = part_for(old_marks_, {static_cast<uint32_t>(&block - blocks_), 1});
+  for (size_t i = 0; i < words.size(); i += kCardSize / sizeof(uint64_t)) __builtin_prefetch(&words[i]);
+  __builtin_prefetch(&block);
+}
+
 bool BlockSpace::is_shunned(const Block& block) const {
   return std::ranges::find(shunned_, &block - blocks_) != shunned_.end();
 }
@@ -148,6 +154,7 @@ Heap::FreeRun BlockSpace::next_run(size_t size_class, size_t max_cells, bool may
     } else {
       sizes.current = sizes.with_gaps.back();
       sizes.with_gaps.pop_back();
+      if (!sizes.with_gaps.empty()) fetch_marks(*sizes.with_gaps.back());
     }
     young_.push_back(sizes.current);
   }

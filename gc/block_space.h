@@ -207,6 +207,7 @@ class BlockSpace {
   void free_spare_blocks();
   void offer_if_roomy(Block& block);
   void touch_marks(const Block& block) const;
+  void fetch_marks(const Block& block) const;
   uint16_t count_old_cells(const Block& block) const;
   // Gives the bytes that it frees.
   size_t sweep_block(Block& block);

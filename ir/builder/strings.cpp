@@ -4,6 +4,7 @@
 #include "ir/builder/strings.h"
 
 #include "engine/builtins/text/search.h"
+#include "ir/builder/calls.h"
 #include "ir/builder/elements.h"
 #include "ir/builder/parts/guards.h"
 #include "ir/builder/parts/memory.h"
@@ -139,6 +140,13 @@ Node* string_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
     return string_from_code(
         b, compute(b, Op::kAnd, truncate(b, arguments[0], b.cursor.failures() ? kSawDouble : 0),
                    b.graph.int32(UINT16_MAX), {0, UINT16_MAX}));
+  }
+  if (which == kStringFromCodePoint) {
+    Node* code = b.cursor.failures() == 0 ? to_int32(b, arguments[0]) : nullptr;
+    if (!code) return nullptr;
+    return choose(
+        b, compare(b, Condition::kBelowEqual, code, b.graph.int32(UINT16_MAX)),
+        [&] { return string_from_code(b, code); }, [&] { return call_out(b, info); }, Likelihood::kLikely);
   }
   // Nothing records the types of the arguments, and the plain call is not much slower. So these get one
   // guess.

@@ -273,7 +273,7 @@ Result<Value> create_html(Realm& realm, CallArgs args, const char* tag, const ch
 
 constexpr Method kStatics[] = {
     {"fromCharCode", 1, from_char_code, KnownBuiltin::kStringFromCharCode},
-    {"fromCodePoint", 1, from_code_point},
+    {"fromCodePoint", 1, from_code_point, KnownBuiltin::kStringFromCodePoint},
     {"raw", 1, raw},
 };
 

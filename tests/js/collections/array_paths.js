@@ -122,3 +122,21 @@ test("changes to the builtins are seen", () => {
   Array.prototype.length = 0;
   assertEqual(results, [1, "inherited", true]);
 });
+
+test("what only reads gives the same for a frozen, sealed or closed array, and a copy that can be written", () => {
+  const readers = [(a) => [...a], (a) => [0, ...a, 1], (a) => a.slice(1), (a) => a.concat([0.5], a), (a) => [1].concat(a), Array.from,
+    (a) => [...new Set(a)], (a) => Array.of(...a), (a) => a.toReversed(), (a) => a.toSpliced(1, 1),
+    (a) => searches.flatMap((args) => [a.indexOf(...args), a.lastIndexOf(...args), a.includes(...args)])];
+  for (const restrict of [Object.freeze, Object.seal, Object.preventExtensions]) {
+    for (const make of samples) {
+      for (const read of readers) {
+        const result = read(restrict(make()));
+        assertEqual(spell(result), spell(read(make())));
+        result[0] = "written";
+        assertEqual([result[0], result.push(1), Object.isSealed(result)], ["written", result.length, false]);
+      }
+    }
+  }
+  const own = Object.freeze(Object.assign([1, 2], { [Symbol.iterator]: () => ["own"].values(), constructor: Subclass }));
+  assertEqual([...own], ["own"]);
+});

@@ -1,7 +1,7 @@
 // trace(--eager): compile +subject .*optimizing quick
 // trace(--eager): compile +subject .*optimizing llvm
 // trace(--eager): exit +subject .*`a \* b` gave a result that is no 32-bit integer
-import { checkTrials, each } from "./trials_fixture.mjs";
+import { checkBody, checkTrials, each } from "./trials_fixture.mjs";
 
 const MIN = 1 << 31;
 const MAX = ~MIN;
@@ -71,4 +71,25 @@ test("a hoisted guard finds values that nothing else needs", () => {
     return m;
   }`;
   checkTrials(source, (i) => [i, new Int32Array(4)], ...each([1, [1, 2]], [2, "abc"]));
+});
+
+test("a product whose -0 may or may not show in a sum", () => {
+  const trials = [[0, -1], [-1, 0], [0, 0], [65536, 65536]].map((inputs) => () => inputs);
+  for (const sum of ["a * b + a", "a * b + b * a", "a * b - (a & 0)", "(a & 0) - a * b", "a * b - b * (a & 1)"])
+    checkBody(`return 1 / (${sum});`, (i) => [i + 1, 3], ...trials);
+  checkBody("const product = a * b; return [1 / (product + a), 1 / product];", (i) => [i + 1, 3], ...trials);
+});
+
+test("a long product that is split by a mask and a division", () => {
+  const factors = [[0, -5], [-67108863, 67108861], [-3, 5], [94906265, 94906265], [94906267, 94906267], [2 ** 31 - 1, 2 ** 31 - 1],
+    [-(2 ** 31), 2 ** 22], [-(2 ** 31), -(2 ** 31)], [0.5, 3]];
+  for (const sum of ["a * b", "a * b + a", "b - a * b - 7", "a * 4000037 + b"]) {
+    checkBody(`const whole = ${sum}; return [whole & 67108863, whole / 67108864 | 0, whole / 2 >>> 0, whole / 3 | 0];`,
+      (i) => [60000001 + i, 50000003], ...factors.map((inputs) => () => inputs));
+  }
+});
+
+test("a factor of one", () => {
+  checkBody("const scale = (x, by) => x * by; return [scale(a, 1), scale(1, a), scale(a, b)];", (i) => [i + 0.5, 0.5],
+    ...[-0, NaN, Infinity, "2", null].map((value) => () => [value, 1]));
 });

@@ -2,7 +2,7 @@
 // trace(--eager): exit +inner .*expected an integer.*, and met a string
 // trace(--eager): invalidate +subject .*`size` was overwritten
 // trace(--eager): osr +subject .*template -> optimizing
-import { checkTrials, each } from "./trials_fixture.mjs";
+import { checkBody, checkTrials, each } from "./trials_fixture.mjs";
 
 const integers = (i) => [i, 2];
 const surprises = each([1, "s"], [1, 0.5], [2147483647, 9]);
@@ -99,4 +99,9 @@ test("for-in, generators and private members", () => {
 
 test("a stack trace is the same with inlined calls", () => {
   check("return outer(b).split('\\n').slice(0, 4);", "const inner = () => new Error('here').stack, outer = (x) => inner(x + 1)");
+});
+
+test("each iteration has its own copy of a captured variable", () => {
+  checkBody("const all = []; for (let i = 0, sum = b; i < a; i++) { all.push(() => [i, sum]); sum += i; } return all.map((get) => get());",
+    (i) => [3, i], () => [0, 1], () => [4, 2 ** 31 - 2], () => [3, "text"]);
 });

@@ -37,3 +37,21 @@ test("integers in text", () => {
   check("return ['x' + b, b + a, `${b}`, `${a}${b}${a}`, '' + b];", (i) => ["px", i * 37], ...each(...around.map((n) => [long, n])));
   for (let n = 0; n < 2e8; n += 1 + (n >> 4)) assertEqual(`${n}`, BigInt(n).toString());
 });
+
+test("String.fromCodePoint", () => {
+  const trials = [0, 255, 0xd800, 0xffff, 0x10000, 0x10ffff, 0x110000, -1, -0, 65.5, "66", NaN].map((code) => () => [code]);
+  check("return String.fromCodePoint(a);", (i) => [65 + i], ...trials);
+});
+
+test("a read past the end of a string, whose result is then a key", () => {
+  const body = "return [a[b], { x: 1, undefined: 2 }[a[b]]];";
+  check(body, (i) => ["xy", i % 4], () => ["xy", 2], () => ["", 0], () => ["xy", -1], () => [5, 2], () => [null, 2]);
+  const read = new Function("a", "b", body);
+  for (let i = 0; i < 60; i++) read("xy", i % 4);
+  String.prototype[3] = "x";
+  try {
+    assertEqual([read("xy", 3), read("xy", 2)], [["x", 1], [undefined, 2]]);
+  } finally {
+    delete String.prototype[3];
+  }
+});
