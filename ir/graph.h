@@ -199,8 +199,10 @@ struct Graph {
   bool is_entered_midway = false;
   uint32_t parameter_count = 0;
   uint32_t register_arguments = 0;  // The parameters that it takes in registers, as a DirectEntry.
-  // With those, the code starts with these bytes: the Entry, which runs on into the DirectEntry.
+  uint32_t int32_parameters = 0;    // A bit for each of those that has no tag.
+  // With those, the code starts with these bytes: the Entry, and from the offset on the DirectEntry.
   std::vector<uint8_t> argument_loader;
+  uint32_t direct_entry_offset = 0;
   uint32_t stack_slots = 0;
   const void* stack_limit = nullptr;
   const void* native_stack_limit = nullptr;

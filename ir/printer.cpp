@@ -53,6 +53,7 @@ std::string print_node(const Node& node) {
   if (node.is(Op::kCompare)) absl::StrAppend(&text, " ", kConditionNames[static_cast<int>(node.condition())]);
   if (node.is(Op::kHasType)) absl::StrAppend(&text, " ", type_name(node.tested_type()));
   if (node.detail == Detail(Integers::kStayDoubles)) text += " as is";
+  if (node.is(Op::kCheckedMultiply) && node.exits_on_minus_zero()) text += " not minus zero";
   if (node.is(Op::kParameter)) absl::StrAppend(&text, " ", node.frame_slot());
   if (node.is(Op::kLoad) || node.is(Op::kAddressOf) || node.is(Op::kStore))
     absl::StrAppend(&text, " ", place_name(node.access.place), "@", node.access.offset);

@@ -135,7 +135,7 @@ Object* Object::prototype() const { return shape()->prototype; }
 void Object::trace(Marker& marker) const {
   // An object has no shape for the moment in which it is made.
   if (word == 0) return;
-  marker.mark_index(word);
+  if (!marker.is_marked(word)) marker.mark_index(word);
   const Shape* own = shape();
   if (flags & kPacked) {
     for (uint64_t bits = own->reference_fields; bits != 0; bits &= bits - 1) {

@@ -124,6 +124,8 @@ Node* arithmetic(Builder& b, Op op, Node* left, Node* right) {
       if (op == Op::kAdd && plain_right == right && !is_square) left = ignoring_minus_zero(b, left, 0);
       return int32_arithmetic(b, op, left, plain_right);
     }
+    // If the product is later computed in a word, the exit of that guess should not need the double.
+    if (op == Op::kMultiply) b.checkpoints.current();
   }
   left = to_double(b, left, seen);
   right = to_double(b, right, seen);

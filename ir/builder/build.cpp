@@ -39,7 +39,12 @@ void enter_root(Builder& b) {
                                .type = may_be_anything ? kAnyType : Type{kScriptType | kCellType},
                                .detail = FrameSlot{index}});
     b.registers.set(index, parameter);
-    if (register_argument_of(b.graph, *parameter)) return;
+    if (const std::optional<uint32_t> position = register_argument_of(b.graph, *parameter)) {
+      if (b.graph.int32_parameters >> *position & 1)
+        std::tie(parameter->rep, parameter->type, parameter->range) =
+            std::tuple(Rep::kInt32, kInt32Type, kInt32Range);
+      return;
+    }
     if (index == kEnvironmentRegister && !b.request.entrance) return;
     if (index < 0 && written.contains(index)) return;
     b.registers.make_resident(parameter);
@@ -82,6 +87,7 @@ void build(Builder& b) {
   b.graph.is_entered_midway = b.request.entrance != nullptr;
   b.graph.parameter_count = code->parameter_count;
   b.graph.register_arguments = b.request.entrance ? 0 : register_argument_count(*code);
+  b.graph.int32_parameters = b.request.entrance ? 0 : unboxed_parameters(*code);
   b.graph.explains_exits = runtime().is_tracing(kTraceExit);
   b.graph.stack_limit = &runtime().stack_limit;
   b.graph.top_frame = static_cast<const void*>(&runtime().top_frame);

@@ -110,15 +110,27 @@ Node* pass_argument(Builder& b, const FunctionCode& code, size_t index, Node* ar
                   .detail = Integers::kStayDoubles});
 }
 
+// The parameters that the callee takes with no tag, if all their arguments have none here. Otherwise 0.
+uint32_t int32s_to_pass(const FunctionCode& code, const CallInfo& info) {
+  uint32_t at_hand = 0;
+  for (size_t i = 0; i < std::min<size_t>(info.arguments.size(), kMaxRegisterArguments); ++i)
+    at_hand |= uint32_t{info.arguments[i]->rep == Rep::kInt32} << i;
+  return unboxed_parameters(code) & ~at_hand ? 0 : unboxed_parameters(code);
+}
+
 Node* call_directly(Builder& b, FunctionCode& code, const CallInfo& info, size_t argument_slots) {
   const RegisterSet& reads = code.live_at(code.bytecode->begin());
   Node* callee = box(b, info.callee);
   const bool passes_receiver = reads.contains(kReceiverRegister) || info.receiver->type != kUndefinedType;
   Node* receiver = passes_receiver ? box(b, info.receiver) : nullptr;
   Node* new_target = box(b, info.new_target ? info.new_target : undefined(b));
+  const uint32_t int32s = int32s_to_pass(code, info);
   Inputs inputs(2);
-  for (size_t i = 0; i < code.parameter_count; ++i)
-    inputs.push_back(pass_argument(b, code, i, argument_or_undefined(b, info, i)));
+  for (size_t i = 0; i < code.parameter_count; ++i) {
+    Node* argument = argument_or_undefined(b, info, i);
+    inputs.push_back(i < kMaxRegisterArguments && (int32s >> i & 1) ? reinterpret(b, argument, Rep::kWord)
+                                                                    : pass_argument(b, code, i, argument));
+  }
   record_calls(b, info.new_target ? OutgoingCall::kUsual
                   : receiver      ? OutgoingCall::kDirect
                                   : OutgoingCall::kDirectWithoutReceiver);
@@ -131,8 +143,8 @@ Node* call_directly(Builder& b, FunctionCode& code, const CallInfo& info, size_t
   for (; inputs.size() > 2 + kMaxRegisterArguments; inputs.pop_back())
     store_slot(b, offset + kFirstArgumentRegister + static_cast<int>(inputs.size() - 3), inputs.back());
   publish(b);
-  inputs[0] = load(b, cell(b, &code), {offsetof(FunctionCode, direct_entry), Width::kWord, Place::kVolatile},
-                   Rep::kWord, 0);
+  const int32_t entry = int32s ? offsetof(FunctionCode, unboxed_entry) : offsetof(FunctionCode, direct_entry);
+  inputs[0] = load(b, cell(b, &code), {entry, Width::kWord, Place::kVolatile}, Rep::kWord, 0);
   return after_call(b, emit(b, {.op = Op::kCallEntry,
                                 .rep = Rep::kValue,
                                 .type = result_type_of(info),

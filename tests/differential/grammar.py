@@ -82,6 +82,9 @@ KINDS: dict[str, Productions] = {
             "u = (function () { return new Box(...arguments); })(«any»);",
             "t[«index» - 2] = «any»;\nu = t[«index» - 2];", "u = «index» - 1 in «array»;",
             "{\nconst is = (value, Kind) => value instanceof Kind;\nu = [is(«any», Point), is(«object», Box)];\n}",
+            "{\nconst q = Object.freeze([«any», ...«array»]);\nu = [...q, q.slice(1), q.concat(q), q.indexOf(m)];\n}",
+            "u = «object»[«text»[«index»]];", "s = String.fromCodePoint(«int» & 0x1ffff);",
+            "u = («test») == («test» ? «int» : «test» || null);",
             "[m, ...u] = «array»;", "u = [...«array», «any»];",
             "for (const key in «object») {\nn += key.length;\nif («test») delete p.y;\n«block»\n}",
             "for (u of { at: 0, [Symbol.iterator]() { return this; },"
@@ -145,7 +148,8 @@ KINDS: dict[str, Productions] = {
     "direct calls": {
         "any": ["bulky(«any», «num», i, j, x, m, «any», «any»)", "bulky(«int», «num»)",
                 "new bulky(«any», «num» / 2, i, j, x, m, n, «any»)"],
-        "int": ["total(«int», ...«array»)", "((first, ...rest) => pick(«int», first, ...rest))(«int», «int»)"],
+        "int": ["total(«int», ...«array»)", "((first, ...rest) => pick(«int», first, ...rest))(«int», «int»)",
+                "descend(«int» & 3, «int»)", "descend(i & 3, «test» ? «int» : «any»)"],
     },
     "objects in loops": {
         "statement": [
@@ -162,7 +166,8 @@ KINDS: dict[str, Productions] = {
         "int": ["(-«int»)", "(«int» % «int»)", "(«int» * (i & 1))", "(j * (i & 1))", "Math.round(«num»)",
                 "Math.ceil(«num»)", "Math.trunc(«num»)", "Math.abs(«int»)", "(«int» % 5)"],
         "num": ["(1 / «int»)", "(«num» % «num»)", "(-«num»)"],
-        "statement": ["y = 1 / (j * (i & 1));"],
+        "statement": ["y = 1 / (j * (i & 1));", "y = 1 / (j * (i & 1) + «int» * «int»);",
+                      "y = 1 / («int» - j * (i & 1));"],
     },
     "state at exits": {
         "int": ["(m + pick(«int», «int», «int»))", "«object».sum(«int»)", "(n++ + c(m))", "«object».tick()"],
@@ -184,7 +189,9 @@ KINDS: dict[str, Productions] = {
                 "(m >>> 31 ^ m << 1)"],
         "statement": ["for (let «K» = 0; «k» < «bound»; «k»++) m = (m * 31 + «int») >>> 0;",
                       "for (let «K» = 0; «k» < «long»; «k»++) {\nn += y % «int»;\ny = (y ^ «int») >>> 0;\n}",
-                      "n = («int» >>> 0) % «int»;", "m = «int» / 7 | 0;", "m = Math.floor(«int» / 10);"],
+                      "n = («int» >>> 0) % «int»;", "m = «int» / 7 | 0;", "m = Math.floor(«int» / 10);",
+                      "{\nconst long = («int» + 67108800) * («int» - 67108800) + «int»;\n"
+                      "m = long & 67108863;\nn = long / 67108864 | 0;\n}"],
         "test": ["(«int» >>> 0) < («int» >>> 0)", "(«int» >>> 0) >= 2147483648", "(«int» >>> 0) === «num»"],
     },
     "NaN": {

@@ -1,6 +1,6 @@
 // Loaded before each generated program: the things that its functions work on, and how results are written down.
 /* exported attempt, fresh, resize, total, pick, spread, adder, lister, compose, record, count, wait */
-/* exported walk, varied, bulky, Point3, Box, ODD_NANS, LIMITS, KEY */
+/* exported walk, varied, bulky, descend, Point3, Box, ODD_NANS, LIMITS, KEY */
 var effects = 0;
 var kept = null;
 const KEY = Symbol("key");
@@ -68,6 +68,7 @@ const varied = (kind) => (kind === 13 ? { get x() { return ++effects; } } : { ["
 // Too long to inline.
 const bulky = new Function("a", "b", "c", "d", "e", "f", "g", "h",
   `let k = c | 0; ${"k = (k * 3 + 1) | 0;".repeat(70)} return [a, b * 0.5, k, d, e, f, g, h, typeof new.target];`);
+const descend = (depth, held) => (effects++, depth > 0 ? descend(depth - 1, held) + descend(depth - 2, held) : held - 1);
 async function wait(from, limit) {
   for (let i = 0; i < limit; i++) from += await i;
   return from;

@@ -2,6 +2,8 @@
 
 #include "tiers/assembler/thunks.h"
 
+#include <bit>
+
 namespace tercel {
 
 using namespace masm;
@@ -20,15 +22,28 @@ CodeMemory make_exit_thunk(Continuation (*handler)(MachineState&)) {
   return masm.finish();
 }
 
-std::vector<uint8_t> make_argument_loader(uint32_t count, Entry if_too_few) {
+ArgumentLoader make_argument_loader(uint32_t count, Entry if_too_few, uint32_t int32s, DirectEntry if_other) {
   MacroAssembler masm;
   const Label has_enough = masm.new_label();
+  const Label has_other = masm.new_label();
+  const Label direct_entry = masm.new_label();
   masm.jump_if(kEntryArguments[0], Condition::kAboveEqual, count, has_enough, Reach::kNear);
   masm.jump(reinterpret_cast<const void*>(if_too_few));
+  masm.bind(has_other);
+  if (int32s != 0) masm.jump(reinterpret_cast<const void*>(if_other));
   masm.bind(has_enough);
   for (uint32_t i = 0; i < std::min(count, kMaxRegisterArguments); ++i)
     masm.move(kEntryArguments[i], at(kEntryFrame, sizeof(Frame) + i * sizeof(Value)));
-  return masm.finish_as_bytes();
+  masm.bind(direct_entry);
+  for (uint32_t rest = int32s; rest != 0; rest &= rest - 1) {
+    masm.move(kScratch, kEntryArguments[std::countr_zero(rest)]);
+    masm.shift(Shift::kRightUnsigned, kScratch, 32);
+    masm.jump_if(kScratch.narrow(), Condition::kNotEqual, static_cast<int32_t>(kInt32Tag), has_other);
+  }
+  for (uint32_t rest = int32s; rest != 0; rest &= rest - 1)
+    masm.move(kEntryArguments[std::countr_zero(rest)], kEntryArguments[std::countr_zero(rest)].narrow());
+  std::vector<uint8_t> bytes = masm.finish_as_bytes();
+  return {std::move(bytes), masm.offset_of(direct_entry)};
 }
 
 }  // namespace tercel

@@ -32,10 +32,15 @@ CodeMemory make_exit_thunk(Continuation (*handler)(MachineState&));
 // on the stack and its address in `state`, and aligns the stack for a call.
 void emit_save_of_state(masm::MacroAssembler& masm, masm::Reg state);
 
-// The start of code that has `count` parameters and a DirectEntry. It is the Entry, which loads the registers
-// and runs on into the DirectEntry, or goes to `if_too_few`. Both back ends take it as bytes, since LLVM has
-// no other way to give a function two entries.
-std::vector<uint8_t> make_argument_loader(uint32_t count, Entry if_too_few);
+// The start of code that takes arguments in registers. Both back ends take it as bytes, since LLVM has no
+// other way to give a function several entries.
+struct ArgumentLoader {
+  std::vector<uint8_t> bytes;
+  uint32_t direct_entry_offset;
+};
+// First comes the Entry, which loads `count` parameters or goes to `if_too_few`. It runs on into the
+// DirectEntry, which takes the tags off those that have a bit in `int32s`, or goes to `if_other`.
+ArgumentLoader make_argument_loader(uint32_t count, Entry if_too_few, uint32_t int32s, DirectEntry if_other);
 
 // Emits a routine that calls `function(kEntryFrame, kSecondScratch, kScratch)` and gives its result in
 // kScratch. The function is `preserve_most`. The routine keeps all general registers but those two, and the

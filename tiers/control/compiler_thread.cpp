@@ -33,6 +33,14 @@ Backend* load_llvm_backend() {
   return backend;
 }
 
+void locate_direct_entries(const ir::Graph& graph, MachineCode& code) {
+  const auto at = [&](size_t offset) {
+    return reinterpret_cast<DirectEntry>(reinterpret_cast<uintptr_t>(code.entry) + offset);
+  };
+  if (graph.register_arguments > 0) code.direct_entry = at(graph.direct_entry_offset);
+  if (graph.int32_parameters != 0) code.unboxed_entry = at(graph.argument_loader.size());
+}
+
 class Compiler {
  public:
   // Never destroyed, since the thread may be at work when the host calls exit().
@@ -71,10 +79,7 @@ class Compiler {
       // The plugin cannot call this itself.
       if (job.result && job.gear == Gear::kLlvm)
         publish_code(reinterpret_cast<const void*>(job.result->entry), job.result->size);
-      const size_t skipped = job.built->graph.argument_loader.size();
-      if (job.result && skipped > 0)
-        job.result->direct_entry =
-            reinterpret_cast<DirectEntry>(reinterpret_cast<uintptr_t>(job.result->entry) + skipped);
+      if (job.result) locate_direct_entries(job.built->graph, *job.result);
     }
     job.built.reset();
     job.microseconds +=

@@ -12,6 +12,7 @@
 #include "tiers/control/create_tiers.h"
 #include "tiers/control/exits.h"
 #include "tiers/control/false_feedback.h"
+#include "tiers/control/optimized_entries.h"
 #include "tiers/interpreter/interpreter.h"
 #include "tiers/regexp/native_compiler.h"
 
@@ -112,11 +113,14 @@ CodeTiers& Controller::tiers_for(FunctionCode& code) {
 
 void Controller::update_entry(FunctionCode& code) {
   code.direct_entry = enter_from_registers<usual_entry_of>;
+  code.unboxed_entry = enter_unboxed<direct_entry_of>;
   if (!code.tiers) return;
   const CodeTiers& tiers = *code.tiers;
   if (const OptimizedCode* optimized = tiers.find(nullptr)) {
     if (optimized->machine->direct_entry && !code.has_wrapper)
       code.direct_entry = optimized->machine->direct_entry;
+    if (optimized->machine->unboxed_entry && !code.has_wrapper)
+      code.unboxed_entry = optimized->machine->unboxed_entry;
     code.set_body(optimized->machine->entry);
   } else {
     code.set_body(tiers.awaits_call     ? enter_hot
@@ -147,6 +151,7 @@ void Controller::start_job(Function* function, const Instruction* entrance, Fram
   const RuntimeOptions& options = runtime().options;
   const uint64_t start = runtime().microseconds();
   if (options.stress_feedback) falsify_feedback(code, last_id_);
+  if (!entrance && !quick) choose_int32_parameters(code, *frame);
   const ir::BuildRequest request{
       .function = function,
       .entrance = entrance,
@@ -177,10 +182,7 @@ void Controller::start_job(Function* function, const Instruction* entrance, Fram
   job->built = ir::build_graph(request, *optimized);
   ir::Graph& graph = job->built->graph;
   graph.slow_paths.exit = exit_thunk_address();
-  graph.slow_paths.enter = reinterpret_cast<uintptr_t>(enter_optimized_slowly);
-  if (graph.register_arguments > 0)
-    graph.argument_loader = make_argument_loader(graph.parameter_count, enter_optimized_slowly);
-  graph.slow_paths.enter_direct = slow_direct_entry_address();
+  plan_entries(graph);
   optimized->id = ++last_id_;
   optimized->code = &code;
   optimized->entrance = entrance;

@@ -57,6 +57,8 @@ class Controller final : public Tiers {
 
   // progress.cpp
   // Optimized code has left at this guard, and `frame` is that of its function.
+  // Its optimized code has refused a call, for an argument that is no int32.
+  void on_odd_arguments(FunctionCode& code);
   void on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame,
                std::optional<Value> tested, bool has_thrown);
 

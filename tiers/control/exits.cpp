@@ -163,24 +163,10 @@ Continuation handle_exit(MachineState& machine) {
   return needs_clean_stack ? controller.restarts().on_clean_stack(next) : next;
 }
 
-Entry template_entry_of(const FunctionCode& code) { return code.tiers->template_code->entry(); }
-
 }  // namespace
 
 uintptr_t exit_thunk_address() {
   return reinterpret_cast<uintptr_t>(made_once([] { return make_exit_thunk(handle_exit); }).executable());
-}
-
-uintptr_t slow_direct_entry_address() {
-  return reinterpret_cast<uintptr_t>(enter_from_registers<template_entry_of>);
-}
-
-TERCEL_ENTRY_ABI Value enter_optimized_slowly(Frame* frame, char* base, uintptr_t available) {
-  const FunctionCode& code = *frame->callee.as<Function>()->code();
-  if (available < code.parameter_count) [[clang::musttail]]
-    return code.body(pad_frame(frame, available, code.parameter_count), base, code.parameter_count);
-  // Template code needs no room for inlined calls, and throws if there is none for its own frame.
-  [[clang::musttail]] return template_entry_of(code)(frame, base, available);
 }
 
 }  // namespace tercel

@@ -5,6 +5,7 @@
 //   the
 //                           instruction stops speculating, and after that it has no guards at all
 //   code ran for the first time    after a few discards, all code is compiled
+//   an argument was no int32       the next code takes its arguments boxed
 //   a call threw            the next code returns the exception itself
 //   no stack for inlined calls     the next code inlines none
 //
@@ -48,6 +49,13 @@ bool Controller::may_enter(OptimizedCode& optimized, Frame* frame) {
     discard(optimized, Reason::kShortOfStack);
   }
   return false;
+}
+
+void Controller::on_odd_arguments(FunctionCode& code) {
+  const NoCollection no_collection;
+  code.has_odd_arguments = true;
+  if (OptimizedCode* optimized = code.tiers->find(nullptr); optimized && has_failed_enough(*optimized))
+    discard(*optimized, Reason::kTooManyExits);
 }
 
 void Controller::on_exit(OptimizedCode& optimized, const ir::GuardSite& guard, Frame* frame,

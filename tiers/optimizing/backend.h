@@ -44,7 +44,8 @@ struct MachineCode {
   virtual ~MachineCode() = default;
 
   Entry entry = nullptr;
-  DirectEntry direct_entry = nullptr;  // If the graph takes arguments in registers.
+  DirectEntry direct_entry = nullptr;   // If the graph takes arguments in registers.
+  DirectEntry unboxed_entry = nullptr;  // If it takes some of them with no tag.
   size_t size = 0;
   std::vector<ExitPoint> exits;  // By address.
   std::vector<Location> locations;

@@ -30,6 +30,22 @@ enter_from_registers(Frame* frame, char* base, Value first, Value second, Value 
 }
 inline Entry usual_entry_of(const FunctionCode& code) { return code.entry; }
 
+// Tags the arguments of a call of FunctionCode::unboxed_entry, and goes on at `entry`.
+template <DirectEntry (*EntryOf)(const FunctionCode&)>
+TERCEL_ENTRY_ABI __attribute__((no_sanitize("function"))) Value enter_unboxed(Frame* frame, char* base,
+                                                                              Value first, Value second,
+                                                                              Value third, Value fourth,
+                                                                              Value fifth, Value sixth) {
+  const FunctionCode& code = *frame->callee.as<Function>()->code();
+  const uint32_t int32s = code.int32_parameters;
+  const auto boxed = [int32s](int index, Value argument) {
+    return int32s >> index & 1 ? Value::tagged(kInt32Tag, argument.bits()) : argument;
+  };
+  [[clang::musttail]] return EntryOf(code)(frame, base, boxed(0, first), boxed(1, second), boxed(2, third),
+                                           boxed(3, fourth), boxed(4, fifth), boxed(5, sixth));
+}
+inline DirectEntry direct_entry_of(const FunctionCode& code) { return code.direct_entry; }
+
 // A copy of a frame that has too few arguments, below it and padded with undefined. The original stays, since
 // its caller may read the receiver there.
 inline Frame* pad_frame(Frame* frame, size_t available, size_t parameter_count) {

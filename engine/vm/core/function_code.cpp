@@ -29,6 +29,7 @@ FunctionCode* FunctionCode::create(Script* script) {
   auto* code = Heap::current().make<FunctionCode>();
   code->set_body(runtime().tiers->first_entry());
   code->direct_entry = enter_from_registers<usual_entry_of>;
+  code->unboxed_entry = enter_unboxed<direct_entry_of>;
   code->script.set(code, script);
   code->realm_ = script->realm;
   return code;

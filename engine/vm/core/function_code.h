@@ -81,6 +81,8 @@ class FunctionCode : public FunctionInfo {
   Entry body = nullptr;
   // Where optimized code calls it, if it takes arguments in registers.
   DirectEntry direct_entry = nullptr;
+  // The same for a caller that passes `int32_parameters` with no tag.
+  DirectEntry unboxed_entry = nullptr;
   CodeTiers* tiers = nullptr;
   MemoRecord* memo = nullptr;
   const syntax::FunctionSummary* parsed = nullptr;
@@ -96,6 +98,10 @@ class FunctionCode : public FunctionInfo {
   uint16_t call_weight = 0;
   Purity purity = Purity::kUnknown;
   bool has_wrapper = false;
+  // A bit for each parameter. Callers rely on it, so once it is not zero it never changes.
+  uint8_t int32_parameters = 0;
+  // Other values have come for those. New code then takes and passes them boxed.
+  bool has_odd_arguments = false;
 
  private:
   const Liveness& adopt_liveness();
@@ -107,6 +113,11 @@ class FunctionCode : public FunctionInfo {
 // How many arguments a DirectEntry of this compiled function takes in registers; 0 if it has no such entry.
 inline uint32_t register_argument_count(const FunctionCode& code) {
   return code.shared().reads_frame ? 0 : std::min<uint32_t>(code.parameter_count, kMaxRegisterArguments);
+}
+
+// The parameters that new code takes, or passes, as int32s with no tag.
+inline uint32_t unboxed_parameters(const FunctionCode& code) {
+  return code.has_odd_arguments ? 0 : code.int32_parameters;
 }
 
 // The most slots that a call of a compiled function uses below the frame that its caller builds.

@@ -61,3 +61,19 @@ test("a result that decides the next branch", () => {
   const trials = each([10, 0], [-1, -1], [0, 5], [2, 2], ["3", "1"], [NaN, NaN]);
   checkBody(`${helpers} return [find(a) ? 1 : 2, find(a)?.x, find(a) ?? "none", both(a, b) ? "yes" : "no", !both(b, a)];`, (i) => [(i % 13) - 1, i & 3], ...trials);
 });
+
+test("int32s that are passed with no tag, and other values in their place", () => {
+  const callee = `subject.callee ??= function (x, o, y) { let k = x | 0; ${FILLER} return [k, x + 1, o, y < 2, new.target?.length]; };`;
+  const trials = each([-1, -(2 ** 31)], [0.5, 1], [1, "2"], [undefined, null], [2 ** 31, -0]);
+  for (const calls of ["subject.callee(a, b, b)", "subject.callee(a | 0, b, -1), subject.callee(a, b)", "new subject.callee(a | 0, 1, b | 0)",
+    "Array.from([a, b], (x) => subject.callee(x, x, 1)), subject.callee(a | 0, a, 2), [a, b, a, b].map(subject.callee)"])
+    checkBody(`${callee} return [${calls}];`, (i) => [i, 3], ...trials);
+});
+
+test("a recursion on int32s runs out of stack", () => {
+  let calls = 0;
+  const down = (depth, step) => (calls++, depth === 0 ? step : down(depth - step, step) + 1);
+  for (let i = 0; i < 200; i++) down(20, 1);
+  assertThrows(RangeError, () => down(-1, 1));
+  assertEqual([down(20, 1), down(2, 0.5)], [21, 4.5]);
+});

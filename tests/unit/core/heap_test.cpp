@@ -206,6 +206,27 @@ TEST(PageWarmer, TouchesThePageAheadOfAGrowingHeapAndNoneBeyondItsReach) {
   region.release();
 }
 
+TEST_F(Collector, PromotesUnmarkedOnlyWhileNearlyAllSurvives) {
+  constexpr size_t kCellValues = 126;  // A kibibyte.
+  constexpr size_t kKeptCount = size_t{96} << 10;
+  RootedValue kept(Value::cell(ValueArray::create(kKeptCount)));
+  const auto dead_after = [&](size_t count, bool keeps) {
+    const int before = Counted::alive;
+    for (size_t i = 0; i < count; ++i) {
+      const Value made = Value::cell(ValueArray::create(kCellValues));
+      if (keeps) kept.value.as<ValueArray>()->set(i, made);
+      if (i % 64 == 0) heap_.make<Counted>();
+    }
+    heap_.collect_young();
+    return Counted::alive - before;
+  };
+  EXPECT_GT(dead_after(kKeptCount, true), 5 * kFewStrays);
+  dead_after(kKeptCount, false);
+  heap_.collect_all();
+  EXPECT_LT(Counted::alive, kFewStrays);
+  EXPECT_LT(dead_after(kKeptCount, false), kFewStrays);
+}
+
 TEST(Collection, EndsEvenIfEverySliceIsOverAtOnce) {
   const Engine engine;
   engine.eval("Array.from({ length: 5000 }, (_, i) => [i]).length");

@@ -92,6 +92,22 @@ TEST_F(Objects, ANewPropertyConvertsOnlyItsObject) {
   EXPECT_TRUE(object("make(1)")->shape()->is_packed());
 }
 
+TEST_F(Objects, ThoseThatGainedAPropertyBeforeThePlanDidRejoinIt) {
+  eval("function Pooled() { this.x = 1; }");
+  make_many("() => new Pooled");
+  eval("for (const each of all) each.late = 0.5; all.forEach((each) => each.late)");
+  EXPECT_EQ(storage("all[19]", "late"), Storage::kDouble);
+  EXPECT_EQ(object("all[0]")->shape(), object("all[19]")->shape());
+}
+
+TEST_F(Objects, CopiesThatGainPropertiesAreNotConvertedOneByOne) {
+  make_many("(i) => ({x: i, y: i})");
+  eval("Array.from({length: 2000}, () => make(0)); var exact = ({...make(1)})");
+  eval("var copies = Array.from({length: 9}, (_, i) => ({...exact, z: i}))");
+  EXPECT_EQ(text("JSON.stringify(copies[8])"), R"({"x":1,"y":1,"z":8})");
+  EXPECT_EQ(object("copies[8]")->shape()->root_shape.get(), object("({})")->shape()->root_shape.get());
+}
+
 TEST_F(Objects, ElementsWidenOneWayAndTheirSiteRemembers) {
   eval("var make = () => [1, 2], items = make()");
   EXPECT_EQ(mode("items"), ElementMode::kInt32);

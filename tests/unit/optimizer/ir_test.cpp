@@ -4,6 +4,8 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
+#include <regex>
+
 #include "tests/unit/core/support.h"
 
 namespace tercel {
@@ -297,7 +299,7 @@ TEST(Ir, LoadsAgainAfterAStoreThatMayAlias) {
 
 TEST(Ir, DropsAStoreThatIsOverwritten) {
   const Listing graph =
-      graph_of("function f(p, v) { p.y = 1; p.x = v | 0; p.y = 2; p.x = 3; }", "f({x: i, y: 2}, i)");
+      graph_of("function f(p, v) { p.y = 1; p.x = v[0]; p.y = 2; p.x = 3; }", "f({x: i, y: 2}, [i])");
   EXPECT_EQ(graph.count("Store field"), 3) << graph;
 }
 
@@ -354,6 +356,81 @@ TEST(Ir, CallsDirectlyWithManyParametersAndToConstruct) {
   EXPECT_EQ(graph("a, b", "new g(i, 2)").count("Store frame"), 5);
   EXPECT_EQ(graph("a, b", "g(i + 0.25, 2)").count("Box as is"), 1);
   EXPECT_EQ(graph("b, a", "g(i + 0.25, 2)").count("Box as is"), 0);
+}
+
+TEST(Ir, TakesAndPassesInt32sWithNoTag) {
+  const std::string walk =
+      "let calls = 0; function f(n, o) { calls++; return n < 2 ? o : f(n - 1, f(n - 2, o)); }";
+  const Listing integers = graph_of(walk, "f(5, null)");
+  EXPECT_EQ(integers.count("int32 = Parameter"), 1) << integers;
+  EXPECT_GT(integers.count("word = Reinterpret"), 0) << integers;
+  const Listing mixed = graph_of(walk, "f(i < 40 ? 5 : 4.5, null)");
+  EXPECT_EQ(mixed.count("int32 = Parameter") + mixed.count("word = Reinterpret"), 0) << mixed;
+  EXPECT_EQ(
+      graph_of("function f(n) { return n === undefined ? 0 : n + 1; }", "f(i)").count("int32 = Parameter"),
+      0);
+}
+
+TEST(Ir, TestsTruthByTheTypesSeen) {
+  const std::string source = "function f(a) { return a ? a.x : 0; }";
+  const Listing objects = graph_of(source, "f(i & 1 ? {x: 1} : null)");
+  EXPECT_EQ(objects.count("HasType"), 2) << objects;
+  const Listing booleans = graph_of("function f(a) { return a ? 1 : 2; }", "f(i % 2 == 0)");
+  EXPECT_EQ(booleans.count("HasType") + booleans.count("Select"), 0) << booleans;
+  EXPECT_EQ(graph_of(source, "f([{x: 1}, 0.5, 1n][i % 3])").count("CallPure"), 1);
+}
+
+TEST(Ir, ComparesBooleansLooselyWithNoCall) {
+  EXPECT_EQ(
+      graph_of("function f(a, b) { return a == b; }", "f(i % 2 == 0, [1, null, true][i % 3])").count("Call"),
+      0);
+}
+
+TEST(Ir, TestsAFieldForNullOnce) {
+  const Listing graph = graph_of(
+      "const nodes = Array.from({length: 20}, () => ({next: null, size: 1})); nodes[0].next = nodes[1];"
+      "function f(o) { return o.next === null ? 0 : o.next.size; }",
+      "f(nodes[i & 1])");
+  EXPECT_EQ(graph.count("HasType"), 2) << graph;
+}
+
+TEST(Ir, LooksForMinusZeroOnlyWhereASumCanShowIt) {
+  const auto checks = [](const std::string& sum) {
+    return graph_of("function f(a, b, c) { return " + sum + "; }", "f(i + 1, 3, 4)").count("minus zero");
+  };
+  EXPECT_EQ(checks("a * b + c") + checks("c - a * b"), 0);
+  EXPECT_EQ(checks("a * b - c"), 1);
+  EXPECT_EQ(checks("a * b + c * c * a"), 1);
+}
+
+TEST(Ir, SplitsALongProductInAWord) {
+  const std::string split =
+      "function f(a, b) { const r = a * b + 5; return (r & 67108863) + (r / 67108864 | 0); }";
+  const Listing exact = graph_of(split, "f(6e7 + i, 5e7)");
+  EXPECT_EQ(exact.count("double"), 0) << exact;
+  EXPECT_EQ(graph_of(split, "f(2e9 + i, 2e9)").count("word = Multiply"), 0);
+}
+
+TEST(Ir, InlinesALongLoopThatIsGivenItsDivisor) {
+  const auto calls = [](const std::string& divisor) {
+    Engine engine({.use_threads = false, .dump_kinds = kDumpIr, .dump_only = "f"});
+    engine.eval(
+        "function sum(n, by) { let s = 0; for (let k = 0; k < n; k++) s += k % by; return s; }"
+        "function f(n) { return sum(300, " +
+        divisor + "); } for (let i = 0; i < 20000; i++) f(i & 7);");
+    EXPECT_TRUE(absl::StrContains(engine.dump, "optimized code of f"));
+    return absl::StrContains(engine.dump, "CallEntry");
+  };
+  EXPECT_FALSE(calls("7"));
+  EXPECT_TRUE(calls("n + 1"));
+}
+
+TEST(Ir, CopiesTheVariablesOfALoopAndMakesShortStringsInLine) {
+  const Listing copies =
+      graph_of("let kept; function f(n) { for (let i = 0; i < n; i++) kept = () => i; }", "f(3)");
+  EXPECT_EQ(copies.count("CallHelper"), 0) << copies;
+  EXPECT_GT(graph_of("function f(n) { return String.fromCodePoint(n); }", "f(65 + i)").count("Compare"), 1);
+  EXPECT_EQ(graph_of("function f(s, n) { return s[n]; }", "f('ab', i & 3)").count("after-call"), 0);
 }
 
 TEST(Ir, InlinesACallThatSpreadsAfterOtherArguments) {
@@ -620,6 +697,16 @@ TEST(Ir, ReadsAndWritesAHostsNumericMemberInPlace) {
   EXPECT_EQ(static_cast<double*>(data)[1], 5.5);
   EXPECT_EQ(calls, 0) << engine.dump;
 }
+
+#if defined(__x86_64__)
+TEST(QuickCode, ComparesShapesAndTagsWhereTheyLie) {
+  Engine engine({.eager = true, .stress_quick = true, .dump_kinds = kDumpAsm, .dump_only = "f"});
+  engine.eval("function f(o) { return o.x + 1; } const o = {}; o.x = 1; for (let i = 0; i < 20; i++) f(o);");
+  const std::string code = engine.dump.substr(engine.dump.rfind("optimized code of f"));
+  const std::regex in_cell(R"(cmp dword ptr \[r13\+\w+\*8)");
+  EXPECT_EQ(std::distance(std::sregex_iterator(code.begin(), code.end(), in_cell), {}), 2) << code;
+}
+#endif
 
 TEST(Ir, WritesInlineUnlessTheTargetIsUnusual) {
   EXPECT_EQ(graph_of("function f(o) { o.x = 1; }", "f({x: 0})").count("Call"), 0);

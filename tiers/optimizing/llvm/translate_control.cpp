@@ -256,7 +256,7 @@ llvm::FunctionType* Translator::entry_type(size_t rest) {
 
 llvm::Value* Translator::translate_parameter(const Node& node) {
   if (const std::optional<uint32_t> index = register_argument_of(graph_, node))
-    return function_->getArg(2 + *index);
+    return out_.CreateTrunc(function_->getArg(2 + *index), type_of(node.rep));
   llvm::LoadInst* load =
       out_.CreateLoad(out_.getInt64Ty(), offset(frame_, int64_t{node.frame_slot()} * int64_t{sizeof(Value)}));
   describe(load, ir::Place::kFrame);
