@@ -38,7 +38,7 @@ bool Collector::advance_young(Deadline& deadline, bool may_promote_all) {
   if (young_.is_finalizing() && (!finalize_young(deadline) || deadline.has_passed())) return false;
   if (!young_.is_marking()) {
     const bool promotes_all = may_promote_all && pacer_.promotes_all();
-    pacer_.note_young_start(heap_.mature_bytes(), promotes_all);
+    pacer_.note_young_start(heap_.mature_bytes(), heap_.old_bytes_, promotes_all);
     if (promotes_all) young_.promote_all(cycle_.get());
   }
   if (!young_.mark(deadline, cycle_.get())) {

@@ -89,9 +89,21 @@ bool Pacer::promotes_all() const {
   return stress_ ? (stress_state_ >> 8) % kStressedShare == 0 : survival_.promotes_all();
 }
 
-void Pacer::note_young_start(size_t mature, bool promotes_all) {
+void Pacer::note_young_start(size_t mature, size_t old, bool promotes_all) {
   mature_at_young_start_ = mature;
+  old_at_young_start_ = old;
   is_promoting_all_ = promotes_all;
+}
+
+// Only cells count as survivors, since memory outside the heap takes no time to mark.
+void Pacer::note_survival(size_t mature, size_t old) {
+  if (is_promoting_all_) return survival_.note_promoted(last_allocated_);
+  // One huge cell says nothing of the next ones.
+  if (last_allocated_ > 3 * young_room()) return;
+  // Should the script turn to making garbage, the heap grows by at most half.
+  const size_t longest_stretch = std::min(old, excess(limit_, mature) / 4) / 2;
+  survival_.note_marked(last_allocated_, excess(old, old_at_young_start_), kUsualYoungBudget,
+                        longest_stretch);
 }
 
 void Pacer::resize_young_generation() {
@@ -112,14 +124,8 @@ void Pacer::note_young_end(size_t mature, size_t old, size_t idle) {
   last_allocated_ = young_allocated_ + young_overshoot_;
   last_survived_ = excess(mature, mature_at_young_start_);
   survived_in_cycle_ += last_survived_;
-  if (is_promoting_all_) {
-    survival_.note_promoted(last_allocated_);
-  } else {
-    // Should the script turn to making garbage, the heap grows by at most half.
-    survival_.note_marked(last_allocated_, last_survived_, kUsualYoungBudget,
-                          std::min(mature, excess(limit_, mature) / 4) / 2);
-    resize_young_generation();
-  }
+  note_survival(mature, old);
+  if (!is_promoting_all_) resize_young_generation();
   young_slices_ = young_allocated_ = young_overshoot_ = 0;
 
   const bool is_past_peak =

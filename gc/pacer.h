@@ -31,7 +31,7 @@ class Pacer {
   Deadline begin_pause(size_t mature, const HeapClient& client);
   // Whether the next young collection may make all young cells old, with no marking.
   bool promotes_all() const;
-  void note_young_start(size_t mature, bool promotes_all);
+  void note_young_start(size_t mature, size_t old, bool promotes_all);
   // `progress` is the load that it has marked or finalized.
   void note_young_slice(size_t progress) {
     ++young_slices_;
@@ -65,6 +65,7 @@ class Pacer {
   size_t step_in_cycle(size_t mature, const Progress& progress) const;
   size_t room_for_cycle(size_t live) const;
   bool is_overdue(size_t mature) const;
+  void note_survival(size_t mature, size_t old);
   void resize_young_generation();
   void plan_next_cycle(size_t live, size_t mature);
 
@@ -80,6 +81,7 @@ class Pacer {
   size_t young_overshoot_ = 0;
   size_t young_progress_ = 0;
   size_t mature_at_young_start_ = 0;
+  size_t old_at_young_start_ = 0;
   bool is_promoting_all_ = false;
   Survival survival_;
   // The last one.

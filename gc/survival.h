@@ -3,7 +3,7 @@
 // Decides when a young collection need not mark.
 //
 // While a script builds a large structure, or replaces the parts of one, nearly all young cells survive.
-// Finding that out takes ten times as long as making them all old. So once markings have shown it, a stretch
+// Finding that out takes far longer than making them all old. So once markings have shown it, a stretch
 // of allocation is *promoted* unmarked, and then a marking looks again. The stretches grow while the answer
 // stays the same. What dies in one waits for a full collection.
 

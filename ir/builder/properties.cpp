@@ -263,7 +263,7 @@ Node* read_and_use(Builder& b, const PropertyCache& cache, Node* base, Node* rec
     if (const Value usual = usual_member(b, base, entry, name); !usual.is_hole())
       return check_constant(b, value, usual, Reason::kCallee);
     // Guessing the type of the present plan here too lets the cases meet with no boxing.
-    const bool guesses = entry.steps().uses_own_field() && b.cursor.failures() == 0 && widened &&
+    const bool guesses = entry.steps().uses_own_field() && b.cursor.speculates() && widened &&
                          widened->shape->prototype.get() == entry.shape->prototype.get();
     return guesses && value->rep == Rep::kValue ? check(b, value, type_in(widened->storage)) : value;
   };

@@ -125,7 +125,10 @@ void emit_truthiness(Emitter& a, Instruction& op) {
       {kSawObject, kObjectTag}, {kSawString, kStringTag}, {kSawInteger, kInt32Tag}};
   const Register value = op.input(0);
   uint8_t seen = op.types_seen & (kSawObject | kSawString | kSawInteger | kSawSpecial);
-  if (a.known_tag(value) == kInt32Tag) a.record(seen = kSawInteger);
+  if (a.known_tag(value) == kInt32Tag) {
+    seen = kSawInteger;
+    a.record(seen);
+  }
   if (seen == 0) return a.jump(a.slow());
   a.load(kResult, value);
   for (const auto& [bit, tag] : kTagged) {

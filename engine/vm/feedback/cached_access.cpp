@@ -60,8 +60,8 @@ bool may_complete_function(const Object* object, PropertyKey key) {
 }  // namespace
 
 bool is_past_string(Realm& realm, Value base, PropertyKey index) {
-  const Shape* shape = realm.common_shape(CommonShape::kString);
-  if (!base.is_string() || index.as_index() < base.as_string()->length() || !shape) return false;
+  if (!base.is_string() || index.as_index() < base.as_string()->length()) return false;
+  const Shape* shape = primitive_shape(realm, base);
   const Object* next = shape->prototype->prototype();
   return !shape->prototype->find_own(index) && next && next->kind() == CellKind::kImmutablePrototype &&
          runtime().holds(Invariant::kNoInheritedElements);

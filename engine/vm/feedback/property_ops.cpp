@@ -366,10 +366,9 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
       return value;
     }
   }
+  if (is_past_string(realm, base, key)) return Value::undefined();
   // Compiled code reads a character itself.
-  if (!base.is_string() || !raw_key.is_int32() ||
-      (index >= base.as_string()->length() && primitive_shape(realm, base) &&
-       !is_past_string(realm, base, key)))
+  if (!base.is_string() || !raw_key.is_int32() || index >= base.as_string()->length())
     op.types_seen |= kSawMoreThanData;
   return read_uncached(realm, base, key, base);
 }
