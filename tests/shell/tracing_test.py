@@ -49,6 +49,12 @@ class Tracing(ShellCase):
         code = "import {readText} from 'tercel:sys'; let sum = 0; for (let i = 0; i < 2e5; i++) sum += i & 1;"
         self.assert_prints("false", "-e", code + "print(readText('/proc/self/maps').includes('tercel-llvm'))")
 
+    def test_an_exit_reads_the_tested_argument_before_it_rebuilds_the_frame(self) -> None:
+        code = ("function f(a, b, c, d, e, g, list) {\nconst same = list;\na.x = 1;\nreturn same[0];\n}\n"
+                "for (let i = 0; i < 14; i++) f({}, 0, 0, 0, 0, 0, [1]);\nf({}, 0, 0, 0, 0, 0, [2.5]);")
+        reasons = [each["reason"] for each in self.events(code, "--eager") if each["event"] == "exit"]
+        self.assertIn("`same[0]` expected an empty array or one of integers, and met an array of numbers", reasons)
+
     def test_an_exit_says_what_was_expected_and_what_came(self) -> None:
         self.assertEqual(self.exit_of("a + 1", "i", "'x'"),
                          ("type", 2, "`a + 1` expected an integer, and met a string"))

@@ -148,13 +148,14 @@ Continuation handle_exit(MachineState& machine) {
   Exit exit(machine, *optimized.machine, *point);
   machine.frame = reinterpret_cast<Frame*>(exit.read(1));
   machine.base = heap_base;
-  const std::optional<Value> result = exit.rebuild(machine.frame);
   const uint32_t guard = point->guard == ExitPoint::kSeveralGuards ? exit.read(0) : point->guard;
   const ir::GuardSite& site = optimized.guards[guard];
   std::optional<Value> tested;
   if (site.tested_rep != ir::Rep::kNone)
     tested =
         ir::value_of(site.tested_rep, site.tested_type, exit.read(kFixedLocations + site.tested_location));
+  // Only now, since the tested value may lie in a slot that this overwrites.
+  const std::optional<Value> result = exit.rebuild(machine.frame);
   // The frame that runs the inlined calls lasts as long as they do, where the optimized one lay.
   const bool needs_clean_stack = optimized.must_exit || point->state->frames.size() > 1;
   controller.on_exit(optimized, site, machine.frame, tested, result && result->is_exception());

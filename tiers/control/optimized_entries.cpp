@@ -59,6 +59,8 @@ void choose_int32_parameters(FunctionCode& code, Frame& frame) {
   if (code.int32_parameters != 0 || code.tiers->discards_of(nullptr) > 0 ||
       code.shared().instruction_count > kMaxSize)
     return;
+  // A trace should name the check that failed.
+  if (runtime().is_tracing(kTraceExit)) return;
   for (uint32_t i = 0; i < register_argument_count(code); ++i) {
     if (frame.arguments()[i].is_int32() && is_used_as_int32(code, kFirstArgumentRegister + i))
       code.int32_parameters |= 1 << i;

@@ -36,3 +36,14 @@ test("a value that is loaded in halves", () => {
   checkBody("return a[b].x;", (i) => [[null, { x: i }], 1], ...trials);
   checkBody("return [typeof a[b] === 'string', typeof a[1] === 'number'];", (i) => [[null, i & 1 ? "" : i], 1], ...trials);
 });
+
+test("a loop whose first guard can only fail, since an inlined helper is given null", () => {
+  for (const read of ["s[k]", "s.charCodeAt(k)"]) {
+    const helper = new Function("s", "k", `return ${read};`);
+    const loop = new Function("helper", "return (n) => { let sum = 0; for (let k = 0; k < n; k++) sum += helper(null, k); return sum; }")(helper);
+    for (let i = 0; i < 50; i++) helper("abc", 1);
+    assertThrows(TypeError, () => loop(1));
+    for (let i = 0; i < 50; i++) assertEqual(loop(0), 0);
+    assertThrows(TypeError, () => loop(1));
+  }
+});
