@@ -18,8 +18,7 @@ bool can_hoist(const Node& node, const Loop& loop) {
                      [&](const Node* input) { return is_invariant(input, loop); });
 }
 
-// It marks code that has never run, and says nothing of the loop. What follows it may use a constant of the
-// wrong type, such as a null string.
+// It marks code that has never run, and says nothing of the loop. Nor does what follows it.
 bool always_fails(const Node& node) { return node.is(Op::kGuard) && node.inputs[0]->is_constant(); }
 
 // Only what runs in every iteration moves. A guard may then fail for a loop that would have ended before it,

@@ -53,7 +53,8 @@ Node* unbox(Builder& b, Node* value, Type type, Node* token) {
   if (rep == Rep::kValue) return box(b, value);
   if (rep == value->rep && is_within(value->type, type)) return value;
   if (rep == Rep::kDouble && value->rep == Rep::kInt32) return convert(b, value, rep);
-  if (rep == Rep::kRef && value->type == kNullType) return b.graph.constant(rep, type, 0);
+  if (rep == Rep::kRef && value->type == kNullType && (type & kNullType))
+    return b.graph.constant(rep, type, 0);
   if (rep != Rep::kRef || value->rep != Rep::kRef) value = box(b, value);
   // What the token rules out is needed only for the doubt that the types leave.
   if (is_within(value->type, type)) token = nullptr;

@@ -220,11 +220,11 @@ TEST_F(Collector, PromotesUnmarkedOnlyWhileNearlyAllSurvives) {
     heap_.collect_young();
     return Counted::alive - before;
   };
-  EXPECT_GT(dead_after(kKeptCount, true), 5 * kFewStrays);
+  EXPECT_GT(dead_after(kKeptCount, true), 15 * kFewStrays);
   dead_after(kKeptCount, false);
   heap_.collect_all();
   EXPECT_LT(Counted::alive, kFewStrays);
-  EXPECT_LT(dead_after(kKeptCount, false), kFewStrays);
+  EXPECT_LT(dead_after(kKeptCount, false), 5 * kFewStrays) << "each young collection may leave a stray";
 }
 
 TEST(Collection, EndsEvenIfEverySliceIsOverAtOnce) {
