@@ -134,11 +134,18 @@ class BlockSpace {
       char* const start = address_of(*block);
       const size_t size = cell_size(*block);
       const char* const end = start + block->walked;
-      for (char* next = start; next < end; next += size) {
-        auto* cell = reinterpret_cast<Cell*>(next);
-        if (is_marked(cell) || cell->cell_kind == 0) continue;
-        old_marks_[index_of(cell) >> 6] |= uint64_t{1} << (index_of(cell) & 63);
-        visit(cell, *block);
+      for (char* next = start; next < end;) {
+        // One word of marks at a time, which stays in a register.
+        const size_t word = index_of(next) >> 6;
+        uint64_t marks = old_marks_[word];
+        for (; next < end && index_of(next) >> 6 == word; next += size) {
+          auto* cell = reinterpret_cast<Cell*>(next);
+          const uint64_t bit = uint64_t{1} << (index_of(cell) & 63);
+          if ((marks & bit) || cell->cell_kind == 0) continue;
+          marks |= bit;
+          visit(cell, *block);
+        }
+        old_marks_[word] = marks;
       }
     }
   }

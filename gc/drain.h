@@ -20,14 +20,20 @@ inline bool is_traced_in_parts(const KindInfo& kind, const Block& block) {
 template <bool kIsOnSecondThread, class OnMarked, class MayGoOn>
 bool Marker::trace_pending(const Heap& heap, const BlockSpace& space, OnMarked on_marked, MayGoOn may_go_on) {
   // Cells wait in a short queue after they leave the stack, so that their memory is on its way by their turn.
-  constexpr size_t kQueueSize = 16;
+  constexpr size_t kQueueSize = 64;
+  // A small cell often reaches into the next cache line.
+  constexpr size_t kUsualCellSize = 32;
   Cell* queue[kQueueSize];
   size_t head = 0;
   size_t tail = 0;
   size_t units = 0;
   for (;;) {
-    while (tail - head < kQueueSize && has_pending())
-      __builtin_prefetch(queue[tail++ % kQueueSize] = cell_at(*--top_), 1);
+    while (tail - head < kQueueSize && has_pending()) {
+      const Cell* next = queue[tail++ % kQueueSize] = cell_at(*--top_);
+      __builtin_prefetch(next, 1);
+      __builtin_prefetch(next->at<char>(kUsualCellSize - 1));
+      __builtin_prefetch(&space.block_of(next));
+    }
     if (head == tail && take_back_overflow()) continue;
     if (head == tail && parts_.empty()) return true;
     if (!may_go_on(units)) [[unlikely]]

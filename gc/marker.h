@@ -63,6 +63,13 @@ class Marker {
     *top = index;
     top_ = top + (~word >> (index & 63) & 1);
   }
+  // For a full collection, and a cell of about this size that refers to nothing: the cell itself is never
+  // read.
+  void mark_leaf(uint32_t index, size_t size) {
+    if (is_marked(index)) return;
+    is_shared_ ? void(claim(index)) : void(marks_[index >> 6] |= uint64_t{1} << (index & 63));
+    traced_bytes_ += size;
+  }
   void mark(const Cell* cell) {
     if (cell) mark_index(cell->index());
   }

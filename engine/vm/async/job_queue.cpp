@@ -20,6 +20,7 @@ Result<void> JobQueue::run() {
 [[gnu::noinline]] Result<void> JobQueue::run_next() {
   const Entry entry = entries_.front();
   entries_.pop_front();
+  old_count_ -= old_count_ > 0;
   Runtime& self = runtime();
   self.heap.refund(sizeof(Entry));
   self.host_realm = entry.realm;
@@ -55,6 +56,7 @@ Result<void> JobQueue::run() {
 void JobQueue::clear() {
   Heap::current().refund(entries_.size() * sizeof(Entry));
   entries_.clear();
+  old_count_ = 0;
   rejections_.clear();
 }
 
@@ -67,8 +69,10 @@ void JobQueue::track_rejection(Realm& realm, Object* promise, Value reason, bool
 }
 
 void JobQueue::trace(Marker& marker) const {
-  for (const Entry& entry : entries_)
+  const size_t first = marker.is_full() ? 0 : std::exchange(old_count_, entries_.size());
+  std::for_each(entries_.begin() + static_cast<ptrdiff_t>(first), entries_.end(), [&](const Entry& entry) {
     marker.mark_all(entry.realm, entry.arguments[0], entry.arguments[1], entry.arguments[2]);
+  });
   for (const Rejection& rejection : rejections_)
     marker.mark_all(rejection.realm, rejection.promise, rejection.reason);
 }

@@ -54,6 +54,8 @@ class JobQueue {
   void report_next_rejection();
 
   std::deque<Entry> entries_;
+  // So many of the first name only cells that a young collection has marked, and so are nothing to the next.
+  mutable size_t old_count_ = 0;
   std::deque<Rejection> rejections_;
 };
 

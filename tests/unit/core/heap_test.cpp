@@ -6,6 +6,7 @@
 
 #include "engine/base/pages.h"
 #include "engine/object/watches.h"
+#include "engine/vm/async/job_queue.h"
 #include "gc/block_space.h"
 #include "tests/unit/core/support.h"
 
@@ -70,6 +71,29 @@ TEST_F(Collector, RemembersWritesToOldCellsAndToCards) {
     heap_.collect_young();
     EXPECT_EQ(Counted::alive, before + kMany);
   }
+}
+
+TEST_F(Collector, KeepsWhatWaitingJobsHoldThroughYoungCollections) {
+  define("collectYoung", [](Realm&, CallArgs) -> Result<Value> {
+    Heap::current().collect_young();
+    return Value::undefined();
+  });
+  eval(R"(let sum = 0;
+          const add = (item) => { sum += item.n; if (item.n < 1000) queue(item.n + 1000); if (item.n % 50 == 0) collectYoung(); };
+          const queue = (n) => void Promise.resolve({n}).then(add);
+          for (let i = 0; i < 1000; i++) queue(i), i % 100 || collectYoung();)");
+  runtime().jobs = realm().jobs;
+  EXPECT_FALSE(runtime().jobs->run().threw());
+  EXPECT_EQ(text("sum"), "1999000");
+}
+
+TEST_F(Collector, KeepsTheElementsOfShortArraysOfIntegers) {
+  eval("const rows = Array.from({length: 1000}, (_, i) => Array.from({length: i % 70}, () => i))");
+  for (int round = 0; round < 2; ++round) {
+    heap_.collect_all();
+    eval("for (let i = 0; i < 5000; i++) Array.from({length: i % 70}, () => -1)");
+  }
+  EXPECT_EQ(text("rows.every((row, i) => row.every((item) => item === i))"), "true");
 }
 
 TEST_F(Collector, FindsIndexesAndInnerPointersOnTheStack) {
