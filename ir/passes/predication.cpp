@@ -1,7 +1,12 @@
-// A counted loop has a counter that rises by a constant, and goes on while it is below an invariant limit. An
-// index that is the counter plus an invariant is in bounds throughout if its first and last values are.
+// A counted loop has a counter that moves by a constant, and goes on until that reaches an invariant limit.
+// So the number of iterations is known on entry, and with it the last value of every *induction variable*: a
+// phi that each iteration changes by a constant. An index that is linear in one of those is in bounds
+// throughout if its first and last values are.
+//
+//     while (--n >= 0) b[j++] = a[i] + a[++i];      one check for `j`, and one for both `i` and `i + 1`
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "ir/passes/passes.h"
@@ -12,6 +17,46 @@ namespace {
 
 // A loop of at most this many steps, with no call, ends soon enough to need no poll. It can then vectorize.
 constexpr int64_t kMaxUnpolledSteps = 1 << 24;
+// With these two limits, and only one product, the first and last values of an index fit a word.
+constexpr int64_t kMaxConstant = 1 << 16;
+constexpr int kMaxDepth = 4;
+
+// These stand for a script's arithmetic, where others wrap.
+bool is_exact(const Node* node, Op checked, Op plain) {
+  return node->is(checked) || (node->is(plain) && node->never_wraps);
+}
+bool adds(const Node* node) { return is_exact(node, Op::kCheckedAdd, Op::kAdd); }
+bool subtracts(const Node* node) { return is_exact(node, Op::kCheckedSubtract, Op::kSubtract); }
+bool multiplies(const Node* node) { return is_exact(node, Op::kCheckedMultiply, Op::kMultiply); }
+
+bool is_small_constant(const Node* node) {
+  return node->is_constant() && std::abs(int64_t{node->int32()}) <= kMaxConstant;
+}
+
+// A node as another one plus a constant.
+struct Sum {
+  Node* base;
+  int64_t offset;
+};
+
+Sum as_sum(Node* node) {
+  Sum sum{node, 0};
+  for (int depth = 0; depth < kMaxDepth && (adds(sum.base) || subtracts(sum.base)); ++depth) {
+    const int side = adds(sum.base) && is_small_constant(sum.base->inputs[0]) ? 0 : 1;
+    const Node* constant = sum.base->inputs[side];
+    if (!is_small_constant(constant)) break;
+    sum = {sum.base->inputs[1 - side],
+           sum.offset + (adds(sum.base) ? constant->int32() : -constant->int32())};
+  }
+  return sum;
+}
+
+void make_unchecked(Node* node) {
+  node->op = node->is(Op::kCheckedAdd) ? Op::kAdd : Op::kSubtract;
+  node->never_wraps = true;
+  node->detail = {};
+  node->checkpoint = nullptr;
+}
 
 class Predication {
  public:
@@ -19,24 +64,41 @@ class Predication {
 
   void run() {
     if (!find_counter()) return;
+    uncheck_step();
+    if (!loop_.entry_checkpoint || !has_one_exit()) return;
     const Block* back_edge = loop_.header->predecessors[1];
-    if (step_->inputs[1]->int32() == 1 && is_strict_ && body_->dominates(step_->block)) make_unchecked(step_);
-    if (!loop_.entry_checkpoint || step_->inputs[1]->int32() != 1 || !has_one_exit()) return;
-
-    bool has_predicate = false;
     for (Block* block : loop_.blocks) {
       if (!body_->dominates(block) || !block->dominates(back_edge)) continue;
-      for (Node* node : block->nodes) has_predicate |= predicate(*node);
+      for (Node* node : block->nodes) take_bounds_check(*node);
     }
-    if (has_predicate && loop_.is_innermost && only_polls()) {
-      require(
-          compare(Condition::kLess, word_op(Op::kSubtract, last(), first()), graph_.word(kMaxUnpolledSteps)));
+    if (indexes_.empty()) return;
+    find_last_iteration();
+    for (const Indexes& each : indexes_) check_on_entry(each);
+    if (loop_.is_innermost && only_polls()) {
+      guard(compare(Condition::kLess, last_iteration_, graph_.word(kMaxUnpolledSteps)));
       std::erase(loop_.header->nodes, loop_.poll);
       graph_.has_vectorizable_loop = true;
     }
   }
 
  private:
+  // Those of one length that differ only by constants.
+  struct Indexes {
+    Node* base;
+    Node* length;
+    int64_t lowest;
+    int64_t highest;
+  };
+  // How the counter ends the loop.
+  enum class Ending : uint8_t { kAtLimit, kPastLimit, kOnlyAtLimit };
+
+  // What each iteration adds to a node, if it is an induction variable; otherwise zero.
+  int64_t step_of(Node* node) const {
+    if (!node->is(Op::kPhi) || node->block != loop_.header || node->rep != Rep::kInt32) return 0;
+    const Sum next = as_sum(node->inputs[1]);
+    return next.base == node ? next.offset : 0;
+  }
+
   bool find_counter() {
     // The test may follow blocks that only guard.
     const Block* block = loop_.header;
@@ -44,19 +106,37 @@ class Predication {
            block->successors[0] != loop_.header)
       block = block->successors[0];
     const Node* branch = block->nodes.back();
-    if (!branch->is(Op::kBranch) || !block->successors[0]->is_in(loop_) || block->successors[1]->is_in(loop_))
+    if (!branch->is(Op::kBranch) || block->successors[0]->is_in(loop_) == block->successors[1]->is_in(loop_))
       return false;
+    const bool stays_if_true = block->successors[0]->is_in(loop_);
+    body_ = block->successors[!stays_if_true];
     const Node* test = branch->inputs[0];
     if (!test->is(Op::kCompare) || test->inputs[0]->rep != Rep::kInt32) return false;
-    is_strict_ = test->condition() == Condition::kLess;
-    if (!is_strict_ && test->condition() != Condition::kLessEqual) return false;
-    body_ = block->successors[0];
-    counter_ = test->inputs[0];
-    limit_ = test->inputs[1];
-    if (!counter_->is(Op::kPhi) || counter_->block != loop_.header || !is_invariant(limit_, loop_))
+
+    const int side = is_invariant(test->inputs[0], loop_);
+    limit_ = test->inputs[1 - side];
+    tested_ = as_sum(test->inputs[side]);
+    step_ = step_of(tested_.base);
+    if (!is_invariant(limit_, loop_) || !std::has_single_bit(static_cast<uint64_t>(std::abs(step_))))
       return false;
-    step_ = counter_->inputs[1];
-    return step_->is(Op::kCheckedAdd) && step_->inputs[0] == counter_ && step_->inputs[1]->is_constant();
+    const Condition condition = test->condition();
+    if (condition == (stays_if_true ? Condition::kNotEqual : Condition::kEqual)) {
+      ending_ = Ending::kOnlyAtLimit;
+      return std::abs(step_) == 1;
+    }
+    ending_ = (condition == Condition::kLess) == stays_if_true ? Ending::kAtLimit : Ending::kPastLimit;
+    const bool stays_below = (side == 0) == stays_if_true;
+    return (condition == Condition::kLess || condition == Condition::kLessEqual) &&
+           stays_below == (step_ > 0);
+  }
+
+  // One step from short of the limit, or from a constant limit, stays an int32.
+  void uncheck_step() {
+    Node* next = tested_.base->inputs[1];
+    const bool has_room = ending_ == Ending::kAtLimit && std::abs(step_) == 1;
+    if ((has_room || (ending_ != Ending::kOnlyAtLimit && is_small_constant(limit_))) && tested_.offset == 0 &&
+        next->has(kExits) && next->inputs[0] == tested_.base && body_->dominates(next->block))
+      make_unchecked(next);
   }
 
   // A loop that can also be left early may never reach its limit.
@@ -78,22 +158,49 @@ class Predication {
     });
   }
 
-  static void make_unchecked(Node* node) {
-    node->op = node->is(Op::kCheckedAdd) ? Op::kAdd : Op::kSubtract;
-    node->never_wraps = true;
-    node->detail = {};
-    node->checkpoint = nullptr;
+  bool is_linear(Node* node, int depth, bool may_multiply) const {
+    if (step_of(node) != 0) return may_multiply || node == tested_.base;
+    if (depth == 0 || !(adds(node) || subtracts(node) || (may_multiply && multiplies(node)))) return false;
+    const int side = is_invariant(node->inputs[0], loop_);
+    Node* varying = node->inputs[side];
+    const Node* other = node->inputs[1 - side];
+    if (!is_invariant(other, loop_)) return false;
+    if (!multiplies(node)) return is_linear(varying, depth - 1, may_multiply);
+    return is_small_constant(other) ? is_linear(varying, depth - 1, false) : varying == tested_.base;
   }
+
+  void take_bounds_check(Node& guard) {
+    if (!guard.is(Op::kGuard)) return;
+    const Node* test = guard.inputs[0];
+    if (!test->is(Op::kCompare) || test->condition() != Condition::kBelow ||
+        test->inputs[0]->rep != Rep::kInt32)
+      return;
+    const Sum index = as_sum(test->inputs[0]);
+    Node* length = test->inputs[1];
+    if (!is_invariant(length, loop_) || !is_linear(index.base, kMaxDepth, true)) return;
+    auto known = std::ranges::find_if(
+        indexes_, [&](const Indexes& each) { return each.base == index.base && each.length == length; });
+    if (known == indexes_.end())
+      known = indexes_.insert(known, {index.base, length, index.offset, index.offset});
+    known->lowest = std::min(known->lowest, index.offset);
+    known->highest = std::max(known->highest, index.offset);
+    make_anchor(guard);
+  }
+
+  // ---- What runs on entry, in words
 
   Node* emit(Node node) {
     Node* folded = fold(graph_, node);
     return folded ? folded : append(entry_, graph_.add(std::move(node)));
   }
-  Node* widen(Node* node) {
-    return node->rep == Rep::kWord ? node : emit({.op = Op::kConvert, .rep = Rep::kWord, .inputs = {node}});
-  }
+  Node* widen(Node* node) { return emit({.op = Op::kConvert, .rep = Rep::kWord, .inputs = {node}}); }
   Node* word_op(Op op, Node* left, Node* right) {
+    if (op != Op::kMultiply && right == graph_.word(0)) return left;
     return emit({.op = op, .rep = Rep::kWord, .inputs = {left, right}});
+  }
+  Node* plus(Node* word, int64_t constant) {
+    return word->is_constant() ? graph_.word(word->constant_bits() + constant)
+                               : word_op(Op::kAdd, word, graph_.word(constant));
   }
   Node* bool_op(Op op, Node* left, Node* right) {
     return emit({.op = op, .rep = Rep::kBool, .type = kBooleanType, .inputs = {left, right}});
@@ -105,56 +212,85 @@ class Predication {
                  .inputs = {left, right},
                  .detail = condition});
   }
-  Node* first() { return widen(counter_->inputs[0]); }
-  Node* last() { return word_op(Op::kSubtract, widen(limit_), graph_.word(is_strict_)); }
-
-  void require(Node* condition) {
-    Node* is_empty = compare(Condition::kLess, last(), first());
+  void guard(Node* condition) {
+    if (condition == graph_.boolean(true)) return;
     emit({.op = Op::kGuard,
-          .inputs = {bool_op(Op::kOr, is_empty, condition)},
+          .inputs = {condition},
           .checkpoint = loop_.entry_checkpoint,
           .guard = loop_.hoisted_guard});
   }
 
-  // What an index adds to the counter, if it is of that form.
-  std::optional<Node*> offset_of(Node* index) {
-    if (index == counter_) return graph_.word(0);
-    const bool adds = index->is(Op::kCheckedAdd) || (index->is(Op::kAdd) && index->never_wraps);
-    const bool subtracts =
-        index->is(Op::kCheckedSubtract) || (index->is(Op::kSubtract) && index->never_wraps);
-    if (!adds && !subtracts) return std::nullopt;
-    const int side = adds && index->inputs[1] == counter_ ? 1 : 0;
-    Node* other = index->inputs[1 - side];
-    if (index->inputs[side] != counter_ || !is_invariant(other, loop_)) return std::nullopt;
-    return adds ? widen(other) : word_op(Op::kSubtract, graph_.word(0), widen(other));
+  // Iterations count from zero, so the last is negative if the body never runs.
+  void find_last_iteration() {
+    const int64_t direction = step_ > 0 ? 1 : -1;
+    farthest_ = plus(widen(limit_), (ending_ == Ending::kPastLimit ? 0 : -direction) - tested_.offset);
+    Node* first = widen(tested_.base->inputs[0]);
+    Node* distance =
+        step_ > 0 ? word_op(Op::kSubtract, farthest_, first) : word_op(Op::kSubtract, first, farthest_);
+    last_iteration_ = word_op(Op::kShiftRight, distance,
+                              graph_.word(std::countr_zero(static_cast<uint64_t>(std::abs(step_)))));
+    // A counter that starts past such a limit never meets it.
+    if (ending_ == Ending::kOnlyAtLimit)
+      guard(compare(Condition::kLessEqual, graph_.word(-1), last_iteration_));
   }
 
-  bool predicate(Node& guard) {
-    if (!guard.is(Op::kGuard)) return false;
-    const Node* test = guard.inputs[0];
-    if (!test->is(Op::kCompare) || test->condition() != Condition::kBelow ||
-        test->inputs[0]->rep != Rep::kInt32)
-      return false;
-    Node* index = test->inputs[0];
-    Node* length = test->inputs[1];
-    const std::optional<Node*> offset = is_invariant(length, loop_) ? offset_of(index) : std::nullopt;
-    if (!offset) return false;
-    require(bool_op(Op::kAnd,
-                    compare(Condition::kLessEqual, graph_.word(0), word_op(Op::kAdd, first(), *offset)),
-                    compare(Condition::kLess, word_op(Op::kAdd, last(), *offset), widen(length))));
-    if (index->has(kExits) && body_->dominates(index->block)) make_unchecked(index);
-    make_anchor(guard);
-    return true;
+  Node* value_of(Node* linear, bool in_last) {
+    if (is_invariant(linear, loop_)) return widen(linear);
+    if (!linear->is(Op::kPhi)) {
+      Node* left = value_of(linear->inputs[0], in_last);
+      return word_op(adds(linear)        ? Op::kAdd
+                     : subtracts(linear) ? Op::kSubtract
+                                         : Op::kMultiply,
+                     left, value_of(linear->inputs[1], in_last));
+    }
+    const int64_t step = step_of(linear);
+    if (in_last && linear == tested_.base && std::abs(step) == 1) return farthest_;
+    Node* first = widen(linear->inputs[0]);
+    if (!in_last) return first;
+    return word_op(Op::kAdd, first,
+                   step == 1 ? last_iteration_ : word_op(Op::kMultiply, last_iteration_, graph_.word(step)));
+  }
+
+  void check_on_entry(const Indexes& indexes) {
+    Node* length = widen(indexes.length);
+    Node* are_inside = graph_.boolean(true);
+    for (const bool in_last : {false, true}) {
+      Node* base = value_of(indexes.base, in_last);
+      // Where the direction is known, each end can be out of bounds only on its own side.
+      const int64_t step = step_of(indexes.base);
+      if (step == 0 || (step > 0) != in_last)
+        are_inside = bool_op(Op::kAnd, are_inside,
+                             compare(Condition::kLessEqual, graph_.word(0), plus(base, indexes.lowest)));
+      if (step == 0 || (step > 0) == in_last)
+        are_inside =
+            bool_op(Op::kAnd, are_inside, compare(Condition::kLess, plus(base, indexes.highest), length));
+    }
+    guard(bool_op(Op::kOr, compare(Condition::kLess, last_iteration_, graph_.word(0)), are_inside));
+
+    // What lies between these indexes, below them, or one past the highest cannot overflow.
+    for (Block* block : loop_.blocks) {
+      if (!body_->dominates(block)) continue;
+      for (Node* node : block->nodes) {
+        if (!node->is(Op::kCheckedAdd) && !node->is(Op::kCheckedSubtract)) continue;
+        if (const Sum sum = as_sum(node); sum.base == indexes.base && sum.offset <= indexes.highest + 1)
+          make_unchecked(node);
+      }
+    }
   }
 
   Graph& graph_;
   Loop& loop_;
   Block* entry_;
   const Block* body_ = nullptr;
-  Node* counter_ = nullptr;
-  Node* step_ = nullptr;
+  // The loop's test compares this, whose base is the counter, with the limit.
+  Sum tested_{};
   Node* limit_ = nullptr;
-  bool is_strict_ = false;
+  int64_t step_ = 0;
+  Ending ending_ = Ending::kAtLimit;
+  // The counter's last value, if its step is one.
+  Node* farthest_ = nullptr;
+  Node* last_iteration_ = nullptr;
+  std::vector<Indexes> indexes_;
 };
 
 }  // namespace
