@@ -3,7 +3,7 @@
 #include "engine/builtins/realms.h"
 
 #include "engine/builtins/collections/array_iterator.h"
-#include "engine/builtins/collections/collection_iterator.h"
+#include "engine/builtins/collections/bulk_iteration.h"
 #include "engine/builtins/common/private_names.h"
 #include "engine/builtins/json/json_parser.h"
 #include "engine/builtins/pure_builtins.h"
@@ -25,17 +25,7 @@ Object* array_iterator_at(Realm& realm, Object* array, int64_t index) {
   return create_array_iterator(realm, array, IterationKind::kValues, index);
 }
 
-size_t count_items(const Object* iterator) {
-  if (iterator->kind() == StringIterator::kKind) {
-    const auto* characters = static_cast<const StringIterator*>(iterator);
-    return characters->string->length() - characters->position;
-  }
-  if (iterator->kind() != MapIterator::kKind && iterator->kind() != SetIterator::kKind) return 0;
-  const auto* entries = static_cast<const CollectionIterator*>(iterator);
-  return entries->collection && !entries->cursor.table ? entries->collection->size() : 0;
-}
-
-constexpr Realm::Builtins kBuiltins = {install, private_value, array_iterator_at, count_items,
+constexpr Realm::Builtins kBuiltins = {install, private_value, array_iterator_at, append_items,
                                        [](Realm& realm, String* text) { return parse_json(realm, text); }};
 
 }  // namespace

@@ -97,6 +97,14 @@ void Array::append_elements(const Array* source, uint32_t begin, uint32_t end) {
   length = to->used += count;
 }
 
+Result<bool> Array::reserve_more(ElementMode wanted, size_t count) {
+  if (!is_writable_dense(element_mode()) || length != elements->used ||
+      length + count > Elements::kMaxCapacity)
+    return false;
+  TRY(reserve_elements(wanted, length + count));
+  return true;
+}
+
 void Array::shrink() { shrink_elements(this, length); }
 
 bool Array::set_length(uint32_t new_length) {

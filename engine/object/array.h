@@ -32,7 +32,7 @@ class Array : public Object {
   static bool has_bare_shape(Realm& realm, const Object* object);
 
   // Appends to an array that no script has seen, or that if_plain accepts.
-  Result<void> push(Value value) {
+  [[gnu::always_inline]] Result<void> push(Value value) {
     if (is_writable_dense(element_mode()) && mode_for(value) <= element_mode()) {
       Elements* dense = &*elements;
       if (length == dense->used && length < dense->capacity()) [[likely]] {
@@ -44,6 +44,8 @@ class Array : public Object {
     return put_element(length, value);
   }
 
+  // Makes room in such an array for so many more items. False if it ends in holes, or would be too long.
+  Result<bool> reserve_more(ElementMode wanted, size_t count);
   // For such an array whose elements have no capacity.
   void add_first_element(Value value);
   // Appends the dense elements of `source` in [begin, end), to an array whose elements reach its length and
@@ -70,6 +72,11 @@ class Array : public Object {
   Field<Cell> site;
 
   void trace(Marker& marker) const {
+    // Only for a short array does the length tell the size of its elements well enough.
+    constexpr uint32_t kMaxLeafLength = 64;
+    if (element_mode() == ElementMode::kInt32 && length <= kMaxLeafLength && !(flags & kMayHaveWindow) &&
+        marker.is_full())
+      marker.mark_leaf(elements.index(), Elements::kDataOffset + length * sizeof(int32_t));
     Object::trace(marker);
     marker.mark(site);
   }

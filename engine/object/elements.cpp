@@ -43,6 +43,21 @@ size_t grown(size_t needed) {
   return std::min<size_t>(needed + needed / 2 + (needed > 4 ? 8 : 3), Elements::kMaxCapacity);
 }
 
+// For a short array whose elements are full, and can hold the value.
+Result<void> grow_and_append(Array* array, Value value) {
+  const Elements* old = array->elements;
+  const uint32_t used = old->used;
+  Elements* larger = TRY(Elements::create(array->element_mode(), grown(used + 1)));
+  std::memcpy(larger->values(), old->values(),
+              used * (old->holds_int32s() ? sizeof(int32_t) : sizeof(Value)));
+  larger->deletions() = array->elements->deletions();
+  larger->used = used + 1;
+  larger->set(used, value);
+  array->elements.set(array, larger);
+  array->length = std::max(array->length, used + 1);
+  return {};
+}
+
 // An array that was filled out of order becomes dense again.
 Result<void> make_dense_if_full_enough(Object* object) {
   std::vector<std::pair<uint32_t, Property>> found;
@@ -223,23 +238,28 @@ void Array::add_first_element(Value value) {
   length = std::max(length, 1U);
 }
 
+bool Object::stays_dense_with(uint32_t index) {
+  if (!is_writable_or_none(element_mode()) || index >= Elements::kMaxCapacity) return false;
+  const bool has_elements = element_mode() != ElementMode::kNone;
+  const uint32_t used = has_elements ? elements->used : 0;
+  // Appending never makes elements sparse, which optimized code relies on.
+  if (index == used || (has_elements && index < elements->capacity())) return true;
+  return index - used <= kMaxDenseGap ? !is_too_thin_for(this, index) : is_full_enough_for(this, index);
+}
+
 Result<void> Object::put_element(uint32_t index, Value value) {
   if (!(flags & kPlainArray)) {
     note_new_element(this);
   } else if (index == 0 && is_writable_dense(element_mode()) && elements->capacity() == 0) {
     static_cast<Array*>(this)->add_first_element(value);
     return {};
+  } else if (is_writable_dense(element_mode()) && index == elements->used && index == elements->capacity() &&
+             index <= kMaxDenseGap && mode_for(value) <= element_mode()) {
+    return grow_and_append(static_cast<Array*>(this), value);
   }
-  const bool is_open = is_writable_or_none(element_mode());
-  const uint32_t used = is_dense(element_mode()) ? elements->used : 0;
-  const uint32_t capacity = is_dense(element_mode()) ? elements->capacity() : 0;
-  // Appending never makes elements sparse, which optimized code relies on.
-  const auto may_grow = [&] {
-    return index < Elements::kMaxCapacity &&
-           (index == used ||
-            (index - used <= kMaxDenseGap ? !is_too_thin_for(this, index) : is_full_enough_for(this, index)));
-  };
-  if (is_open && (index < capacity || may_grow())) {
+  if (stays_dense_with(index)) {
+    const uint32_t used = is_dense(element_mode()) ? elements->used : 0;
+    const uint32_t capacity = is_dense(element_mode()) ? elements->capacity() : 0;
     if (is_in(element_mode(), mode_set(ElementMode::kNone, ElementMode::kInt32)) && value.is_double())
       value = Value::number(value.as_double());
     const ElementMode wanted = index > used ? ElementMode::kValue : mode_for(value);

@@ -125,8 +125,6 @@ class Elements : public Cell {
   static Elements* create(ElementMode mode, Values values);
 
   uint32_t capacity() const { return word; }
-  // Whether a store here is sure to leave the elements dense.
-  bool can_reach(uint32_t index) const { return index <= used || index < capacity(); }
   bool holds_int32s() const { return mode == static_cast<uint8_t>(ElementMode::kInt32); }
   bool holds_values() const { return mode >= static_cast<uint8_t>(ElementMode::kValue); }
   int32_t* int32s() const { return at<int32_t>(kDataOffset); }

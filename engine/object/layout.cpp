@@ -398,6 +398,13 @@ Cell* ArraySite::create() {
   return site;
 }
 
+bool ArraySite::take_straggler(Cell* site) {
+  constexpr uint32_t kMaxStragglers = 16;
+  if (site->word == kMaxStragglers) return false;
+  ++site->word;
+  return true;
+}
+
 void ArraySite::widen(Cell* site, ElementMode mode) {
   if (mode <= ArraySite::mode(site)) return;
   site->mode = static_cast<uint8_t>(mode);

@@ -119,6 +119,9 @@ struct ArraySite {
   static Cell* create();
   static ElementMode mode(const Cell* site) { return static_cast<ElementMode>(site->mode); }
   static void widen(Cell* site, ElementMode mode);
+  // Whether one more of its older arrays may be widened to its mode. Each may cost an exit, so only a few
+  // are.
+  static bool take_straggler(Cell* site);
 };
 
 }  // namespace tercel

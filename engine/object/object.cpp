@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/object/lasting_names.h"
 #include "engine/object/layout.h"
 #include "engine/object/object_internal.h"
 #include "engine/object/watches.h"
@@ -198,6 +199,7 @@ void Object::initialize(Property property, Value value) {
 }
 
 void Object::store(PropertyKey key, Property property, Value value) {
+  if (!shape()->is_watched()) lasting::note_change(this, key, Reason::kOverwritten);
   if (flags & kPacked) {
     if (!fits_storage(property.storage, value)) {
       Layout::make_room(this, key, value);
@@ -258,6 +260,7 @@ void add_property(Object* object, PropertyKey key, Value value, Attributes attri
 }
 
 void remove_property(Object* object, PropertyKey key) {
+  if (!object->shape()->is_watched()) lasting::note_change(object, key, Reason::kDeleted);
   if (can_share_edit(object->shape())) {
     const Property property = object->shape()->find(key).value_or(Property{});
     object->set_shape(object->shape()->remove(key));
@@ -287,6 +290,7 @@ void Object::put(PropertyKey key, Value value, Attributes attributes) {
   const std::optional<Property> existing = find_own(key);
   if (!existing) return add_property(this, key, value, attributes);
   if (existing->attributes == attributes) return store(key, *existing, value);
+  if (!shape()->is_watched()) lasting::note_change(this, key, Reason::kRedefined);
   if (existing->storage == Storage::kArrayLength) flags &= ~kPlainArray;
   if ((flags & kPacked) && (attributes & kAccessor)) Layout::unpack(this);
   if (!can_share_edit(shape())) return redefine_in_dictionary(this, key, value, attributes);

@@ -157,6 +157,8 @@ class Object : public Cell {
   }
   // Makes writable dense elements at least as wide as `wanted`, with room for `capacity`.
   Result<void> reserve_elements(ElementMode wanted, size_t capacity);
+  // Whether put_element at this index leaves the elements dense.
+  bool stays_dense_with(uint32_t index);
   // Adds or overwrites an own element with default attributes, and extends an array's length. No checks.
   Result<void> put_element(uint32_t index, Value value);
 

@@ -73,8 +73,9 @@ class Realm : public Cell {
     Value (*private_value)(Realm&, PropertyKey name);
     // An iterator over the array's values that has reached `index`.
     Object* (*array_iterator_at)(Realm&, Object* array, int64_t index);
-    // The most items that a fresh iterator of a string, Map or Set will give. Zero for any other object.
-    size_t (*count_items)(const Object* iterator);
+    // Appends all that a fresh builtin iterator of a string, Map or Set would give, to an array that no
+    // script has seen, with room for `spare` more. False, with nothing done, for any other iterator.
+    Result<bool> (*append_items)(Realm&, Value iterator, Value next, Object* array, uint32_t spare);
     // The value of a JSON module.
     Result<Value> (*parse_json)(Realm&, String* text);
   };

@@ -10,7 +10,8 @@
 
 namespace tercel {
 
-// Something that can be watched: one property of a watched object, or the state of some other cell.
+// Something that can be watched: one property of a watched object or with a lasting name, or the state of
+// some other cell.
 struct Fact {
   // What `detail` is: the index of a name, or just a number.
   enum class Kind : uint8_t { kProperty, kOther };
@@ -23,7 +24,7 @@ struct Fact {
     return {object->index(), key.as_name()->index(), Kind::kProperty};
   }
   // A Binding's value, a Layout's shape, an array site's mode, that a FunctionCode has one closure,
-  // or a watched object's prototype.
+  // that a name is lasting, or a watched object's prototype.
   static Fact state_of(const Cell* cell) { return {cell->index(), 0}; }
   // That the cache of the instruction at this offset in a FunctionCode has not been emptied.
   static Fact cache(const Cell* code, uint32_t offset) { return {code->index(), 1 + offset}; }

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "engine/value/number_text.h"
+#include "engine/value/short_text.h"
 #include "engine/value/value_runtime.h"
 
 namespace tercel {
@@ -49,24 +50,37 @@ double parse_approximate_digits(StringView digits, int radix) {
   return result;
 }
 
-// From 10 to 99,999,999. It splits the number into halves, quarters and eighths, each in its own part of one
-// word, so that no branch depends on its length.
-String* create_digits(uint32_t number) {
+// The decimal digits of a number up to kMaxWordDigits, which end where the word does.
+struct Digits {
+  uint64_t text;
+  uint32_t count;
+};
+constexpr uint32_t kMaxWordDigits = 99'999'999;
+
+// It splits the number into halves, quarters and eighths, each in its own part of one word, so that no branch
+// depends on its length.
+Digits digits_of(uint32_t number) {
   const uint64_t halves = number / 10'000 | uint64_t{number % 10'000} << 32;
   const uint64_t hundreds = halves * 10'486 >> 20 & 0x0000'007F'0000'007F;
   const uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16;
   const uint64_t tens = quarters * 103 >> 10 & 0x000F'000F'000F'000F;
   const uint64_t digits = tens | (quarters - 10 * tens) << 8;
-  const int zero_count = std::countr_zero(digits) / 8;
-  auto* string = Heap::current().make<String>(String::kCharsOffset + sizeof digits);
-  *string->chars<uint64_t>() = (digits | 0x3030'3030'3030'3030) >> 8 * zero_count;
-  string->word = sizeof digits - zero_count;
+  // Zero has its last digit.
+  const int zero_count = std::countr_zero(digits | uint64_t{1} << 56) / 8;
+  return {digits | 0x3030'3030'3030'3030, static_cast<uint32_t>(sizeof digits - zero_count)};
+}
+
+String* create_digits(uint32_t number) {
+  const Digits digits = digits_of(number);
+  auto* string = Heap::current().make<String>(String::kCharsOffset + sizeof digits.text);
+  *string->chars<uint64_t>() = digits.text >> 8 * (sizeof digits.text - digits.count);
+  string->word = digits.count;
   return string;
 }
 
 String* create_number(Value number) {
   if (number.is_int32() && number.payload() < 10) return String::from_code_unit('0' + number.payload());
-  if (number.is_int32() && number.payload() < 100'000'000) return create_digits(number.payload());
+  if (number.is_int32() && number.payload() <= kMaxWordDigits) return create_digits(number.payload());
   NumberBuffer buffer;
   return String::create(format_number(number.as_number(), buffer));
 }
@@ -153,6 +167,19 @@ String* number_to_string(double value) {
 }
 
 String* integer_to_string(int32_t value) { return create_number(Value::int32(value)); }
+
+Result<String*> concat_integer(String* left, int32_t right) {
+  const Digits digits = digits_of(right);
+  const uint32_t start = left->length();
+  const uint32_t length = start + digits.count;
+  if (static_cast<uint32_t>(right) > kMaxWordDigits || start == 0 || length >= kMinSharingLength ||
+      left->is_wide())
+    return String::concat(left, integer_to_string(right));
+  auto* string = Heap::current().make<String>(String::kCharsOffset + length);
+  std::memcpy(string->chars<uint8_t>() + length - sizeof digits.text, &digits.text, sizeof digits.text);
+  copy_block_before(string->chars<uint8_t>() + start, left->chars<uint8_t>() + start);
+  return write_string_header(string, length, 0);
+}
 
 void append_number(StringBuilder& builder, double value) {
   NumberBuffer buffer;

@@ -20,6 +20,8 @@ double number_round(double value);
 String* number_to_string(double value);
 // The same for text that is about to be joined to other text, which gains nothing from being cached.
 String* integer_to_string(int32_t value);
+// `left + right`, with no string for the number if the result is short.
+Result<String*> concat_integer(String* left, int32_t right);
 void append_number(StringBuilder& builder, double value);
 // ECMA-262, StringToNumber
 double string_to_number(StringView text);

@@ -7,9 +7,9 @@
 namespace tercel {
 
 PropertyKey PropertyKey::classify(String* string) {
-  if (!string->atom || string->atom->mode != kKnownNotIndex) {
+  if (!string->atom || !(string->atom->mode & Name::kIsNoIndex)) {
     if (const auto index = parse_array_index(string->view())) return from_index(*index);
-    string->to_atom()->mode = kKnownNotIndex;
+    string->to_atom()->mode |= Name::kIsNoIndex;
   }
   return PropertyKey(Value(string->to_atom()));
 }
@@ -17,7 +17,7 @@ PropertyKey PropertyKey::classify(String* string) {
 PropertyKey PropertyKey::from_text(StringView text) {
   if (const auto index = parse_array_index(text)) return from_index(*index);
   String* atom = String::intern(text);
-  atom->mode = kKnownNotIndex;
+  atom->mode |= Name::kIsNoIndex;
   return PropertyKey(Value(atom));
 }
 

@@ -16,12 +16,11 @@ class PropertyKey {
     return index <= kMaxArrayIndex ? PropertyKey(Value::tagged(kInt32Tag, index)) : from_large_index(index);
   }
   static PropertyKey from_string(String* string) {
-    return string->is_atom() && string->mode == kKnownNotIndex ? PropertyKey(Value(string))
-                                                               : classify(string);
+    return string->is_atom() && is_known_name(string) ? PropertyKey(Value(string)) : classify(string);
   }
   static PropertyKey from_text(StringView text);
   // Whether this atom has been a key already, and was no index.
-  static bool is_known_name(const String* atom) { return atom->mode == kKnownNotIndex; }
+  static bool is_known_name(const String* atom) { return atom->mode & Name::kIsNoIndex; }
   // For a symbol, or an atom that is known not to be an array index.
   static PropertyKey from_name(const Name* name) {
     return PropertyKey(
@@ -50,8 +49,6 @@ class PropertyKey {
   bool operator==(const PropertyKey&) const = default;
 
  private:
-  static constexpr uint8_t kKnownNotIndex = 1;  // In an atom's `mode`.
-
   explicit PropertyKey(Value bits) : bits_(bits) {}
   static PropertyKey from_large_index(uint64_t index);
   static PropertyKey classify(String* string);

@@ -81,6 +81,12 @@ class StringView {
 // What strings and symbols share, so that a keyed cache treats them alike.
 class Name : public Cell {
  public:
+  // Bits of `mode`, for an atom or a symbol. engine/object/lasting_names.h explains the last three.
+  static constexpr uint8_t kIsNoIndex = 1;      // It is known not to spell an array index.
+  static constexpr uint8_t kIsFolded = 2;       // Optimized code has relied on a property of this name.
+  static constexpr uint8_t kHasChanged = 4;     // Such a property has then changed, so no more code does.
+  static constexpr uint8_t kIsOverwritten = 8;  // Caches and tables may write such a property unseen.
+
   uint32_t cached_hash = 0;
   // The interned string with this text, once known. An atom or a symbol refers to itself.
   Ref<Name> atom;

@@ -132,10 +132,17 @@ Node* strictly_equal(Builder& b, Node* left, Node* right) {
     };
     return choose(b, has_type(b, left, kStringType), compare_strings, [&] { return b.graph.boolean(false); });
   }
-  return choose(b,
-                compute(b, Op::kOr, has_type(b, left, kDoubleType | kStringType | kBigIntType),
-                        has_type(b, right, kDoubleType)),
-                ask, has_same_bits);
+  const auto compare_others = [&](Type by_value) {
+    return choose(b, compute(b, Op::kOr, has_type(b, left, by_value), has_type(b, right, kDoubleType)), ask,
+                  has_same_bits);
+  };
+  if (!(b.cursor.instruction().types_seen & kSawString) || !(shared & kStringType) ||
+      b.inlining.call_frequency() < 1)
+    return compare_others(kDoubleType | kStringType | kBigIntType);
+  return choose(
+      b, has_type(b, left, kStringType),
+      [&] { return strictly_equal(b, right, unbox(b, left, kStringType, anchor(b))); },
+      [&] { return compare_others(kDoubleType | kBigIntType); });
 }
 
 Node* visit_relation(Builder& b, Condition condition, Node* left, Node* right) {

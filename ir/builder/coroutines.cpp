@@ -47,8 +47,8 @@ void set_busy(Builder& b, Node* generator, bool is_busy) {
             b.graph.int32(is_busy));
 }
 
-std::span<const Register> saved_at(const FunctionCode& code, const Instruction& save_frame) {
-  return code.saved_slots(save_frame.payload_as<SavePayload>().list);
+std::span<const Register> saved_at(const Instruction& save_frame) {
+  return save_frame.payload_as<SavePayload>().point->saved;
 }
 
 Node* has_room(Builder& b, Node* saved, size_t register_count) {
@@ -59,8 +59,7 @@ Node* has_room(Builder& b, Node* saved, size_t register_count) {
 
 void save_registers(Builder& b, const Instruction& op, Node* coroutine, Node* saved) {
   size_t next = Coroutine::kFirstSavedRegister;
-  for (const Register index : saved_at(b.cursor.code(), op))
-    store(b, saved, saved_slot(next++), b.registers.get(index));
+  for (const Register index : saved_at(op)) store(b, saved, saved_slot(next++), b.registers.get(index));
   store_raw(b, coroutine, kSuspendedAt, address(b, &op));
 }
 
@@ -72,8 +71,7 @@ std::vector<const Instruction*> yields_of(const FunctionCode& code) {
   for (const Instruction* each = code.bytecode->begin(); each != code.bytecode->end(); each = each->next()) {
     if (each->opcode == Opcode::kSaveFrame) {
       if (each->next()->opcode != Opcode::kReturn) return {};
-      if (std::exchange(has_started, true) && each->payload_as<SavePayload>().list != 0)
-        yields.push_back(each);
+      if (std::exchange(has_started, true) && each->payload_as<SavePayload>().point) yields.push_back(each);
     } else if (each->opcode == Opcode::kDelegate || (has_started && (each->info().effects & kReadsFrame))) {
       return {};
     }
@@ -94,7 +92,7 @@ void resume_inline(Builder& b, FunctionCode& code, const Instruction& place, Nod
     return load(b, saved, saved_slot(index), Rep::kValue, type);
   };
   size_t next = Coroutine::kFirstSavedRegister;
-  for (const Register index : saved_at(code, place)) {
+  for (const Register index : saved_at(place)) {
     b.registers.set(index, take(next, kAnyType));
     store(b, saved, saved_slot(next++), undefined(b));
   }
@@ -134,7 +132,7 @@ Node* step_generator(Builder& b, FunctionCode& code, std::vector<Path>& ended,
       !b.inlining.should_resume(code, yields.size()))
     return nullptr;
   size_t most_saved = 0;
-  for (const Instruction* place : yields) most_saved = std::max(most_saved, saved_at(code, *place).size());
+  for (const Instruction* place : yields) most_saved = std::max(most_saved, saved_at(*place).size());
 
   std::vector<Path> items;
   std::vector<Path> unusual;
@@ -150,7 +148,7 @@ Node* step_generator(Builder& b, FunctionCode& code, std::vector<Path>& ended,
       Path elsewhere = b.flow.split(compare(b, Condition::kEqual, suspended_at, address(b, place)),
                                     place == yields.back() ? Likelihood::kLikely : Likelihood::kEven);
       Node* saved = load_cell(b, generator, kSavedFrame);
-      if (saved_at(code, *place).size() < most_saved) require(has_room(b, saved, most_saved));
+      if (saved_at(*place).size() < most_saved) require(has_room(b, saved, most_saved));
       resume_inline(b, code, *place, generator, saved, items, ended);
       b.flow.resume(std::move(elsewhere));
     }
@@ -168,7 +166,7 @@ void finish_generator(Builder& b) {
 
 // The target is reached only by resuming, which starts other code.
 void visit_save_frame(Builder& b, const Instruction& op) {
-  const bool has_run = op.payload_as<SavePayload>().list != 0;
+  const bool has_run = op.payload_as<SavePayload>().point != nullptr;
   if (Node* generator = b.cursor.body().generator) {
     if (!has_run) return exit_for(b, Reason::kUnreached);
     save_registers(b, op, generator, load_cell(b, generator, kSavedFrame));
@@ -183,9 +181,7 @@ void visit_save_frame(Builder& b, const Instruction& op) {
     save_registers(b, op, coroutine, saved);
     return undefined(b);
   };
-  choose(
-      b, has_room(b, saved, saved_at(b.cursor.code(), op).size()), save, [&] { return generic(b); },
-      Likelihood::kLikely);
+  choose(b, has_room(b, saved, saved_at(op).size()), save, [&] { return generic(b); }, Likelihood::kLikely);
 }
 
 // A step always resumes with `next()`.

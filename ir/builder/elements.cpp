@@ -105,12 +105,20 @@ Node* read_typed(Builder& b, Node* pointer, ElementMode mode, Node* index, Node*
   return may_be_large ? as_unsigned(b, value) : to_int32(b, as_unsigned(b, value));
 }
 
+// Adding 2^52 leaves no room for a fraction, so the processor rounds it away, ties to even.
+Node* clamp_double(Builder& b, Node* number) {
+  Node* raised = reinterpret(b, compute(b, Op::kAdd, number, b.graph.number(0x1p52)), Rep::kWord);
+  Node* unless_low = select(b, compare(b, Condition::kLess, number, b.graph.number(UINT8_MAX)),
+                            convert(b, raised, Rep::kInt32), b.graph.int32(UINT8_MAX));
+  return select(b, compare(b, Condition::kLess, b.graph.number(0), number), unless_low, b.graph.int32(0));
+}
+
 Node* fit_typed(Builder& b, Node* value, ElementMode mode, uint8_t seen) {
   if (is_in(mode, kBigIntModes)) return low_word(b, value);
   if (is_in(mode, kFloatModes)) return to_double(b, value);
   if (mode != ElementMode::kUint8ClampedArray) return truncate(b, value, seen & kSawDouble);
   if (value->rep == Rep::kDouble || (value->rep != Rep::kInt32 && (seen & kSawDouble)))
-    return call_pure(b, clamp_double, Rep::kInt32, kInt32Type, {to_double(b, value)});
+    return clamp_double(b, to_double(b, value));
   value = to_int32(b, value);
   Node* highest = b.graph.int32(UINT8_MAX);
   value = select(b, compare(b, Condition::kLess, highest, value), highest, value);
@@ -158,6 +166,17 @@ void check_dense_bounds(Builder& b, Node* object, Node* index) {
   Node* used =
       load_int32(b, load_cell(b, object, field::kElements, is_dense), field::kUsed, nullptr, kLengthRange);
   guard(b, compare(b, Condition::kBelow, index, used), Reason::kOutOfBounds);
+}
+
+Absent where_absent(Builder& b, uint32_t seen) {
+  const uint8_t stored = b.cursor.instruction().types_seen;
+  if (!(seen & ElementFeedback::kOutOfBounds)) return stored & kSawHole ? Absent::kHole : Absent::kNever;
+  return (stored & kSawGrowth) || b.cursor.failures() > 0 ? Absent::kAnywhere : Absent::kAtEnd;
+}
+
+uint32_t take_feedback(Builder& b, const KeyedCache& cache) {
+  if (cache.elements.seen != 0) b.cursor.instruction().types_seen |= kKeepsModes;
+  return cache.elements.seen;
 }
 
 }  // namespace
@@ -219,6 +238,10 @@ Node* typed_length(Builder& b, Node* array, Node* token) {
                       Rep::kWord, 0, token);
   guard(b, compare(b, Condition::kBelowEqual, length, b.graph.word(INT32_MAX)), Reason::kOverflow);
   return convert(b, length, Rep::kInt32);
+}
+
+Node* changing_length(Builder& b, Node* array) {
+  return call_helper(b, length_of_typed_array, Rep::kInt32, kInt32Type, {box(b, array)});
 }
 
 Node* within(Builder& b, Node* index, Node* length, bool may_miss, absl::FunctionRef<Node*(Node*)> inside,
@@ -295,7 +318,7 @@ Node* string_from_code(Builder& b, Node* code) {
 }
 
 Node* visit_get_element(Builder& b, const KeyedCache& cache) {
-  const uint32_t seen = cache.elements.seen;
+  const uint32_t seen = take_feedback(b, cache);
   if (exit_if_unreached(b, seen == 0 && cache.state == CacheState::kUnreached)) return nullptr;
   if (is_named_access(b, cache, b.registers.input(1)))
     return read_property(b, cache, b.registers.input(0), nullptr);
@@ -341,8 +364,8 @@ Node* fit_dense(Builder& b, Node* value, ElementMode mode) {
 // Has a fast path for each of `modes` that is sure to hold the value, and for the widest. The rest, such as
 // growing or widening the elements, goes to a helper.
 void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t modes, Absent absent) {
-  const bool may_append = absent == Absent::kAnywhere;
-  const bool has_helper = may_append || !std::has_single_bit(modes);
+  const bool may_append = absent >= Absent::kAtEnd;
+  const bool has_helper = absent == Absent::kAnywhere || !std::has_single_bit(modes);
   const bool can_fill = b.assume(Invariant::kNoInheritedElements);
   b.checkpoints.current();
   std::vector<Path> done;
@@ -389,8 +412,9 @@ void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t mo
     Node* has_room = compute(
         b, Op::kAnd, compare(b, Condition::kEqual, index, used),
         compare(b, Condition::kBelow, used, load_int32(b, elements, field::kSize, nullptr, kLengthRange)));
-    Node* is_array = require(compute(b, Op::kAnd, has_room, is_plain()), Reason::kOutOfBounds);
-    if (!is_array) return;
+    require(compute(b, Op::kAnd, has_room, is_plain()), Reason::kOutOfBounds);
+    if (!b.flow.is_reachable()) return;
+    Node* is_array = anchor(b);
     Node* next = compute(b, Op::kAdd, used, b.graph.int32(1), kLengthRange);
     Node* length = load_int32(b, object, field::kArrayLength, is_array);
     store(b, elements, field::dense_data(mode), fitted, index);
@@ -429,7 +453,7 @@ void write_dense(Builder& b, Node* object, Node* index, Node* value, uint32_t mo
 }
 
 void visit_set_element(Builder& b, const KeyedCache& cache, bool defines) {
-  const uint32_t seen = cache.elements.seen;
+  const uint32_t seen = take_feedback(b, cache);
   const uint8_t stored = b.cursor.instruction().types_seen;
   if (exit_if_unreached(b, seen == 0 && cache.state == CacheState::kUnreached)) return;
   if (is_named_access(b, cache, b.registers.input(1)))
@@ -443,8 +467,8 @@ void visit_set_element(Builder& b, const KeyedCache& cache, bool defines) {
   Node* object = check(b, b.registers.input(0), kObjectType);
   Node* index = to_index(b, b.registers.input(1), seen);
   Node* value = b.registers.input(2);
-  const Absent absent = may_miss ? Absent::kAnywhere : stored & kSawHole ? Absent::kHole : Absent::kNever;
-  if (!is_typed_access) return write_dense(b, object, index, value, seen & kWritableDenseModes, absent);
+  if (!is_typed_access)
+    return write_dense(b, object, index, value, seen & kWritableDenseModes, where_absent(b, seen));
   dispatch_mode(b, object, seen & kAllTypedModes, [&](ElementMode mode, Node* token) {
     Node* fitted = fit_typed(b, value, mode, stored);
     Node* pointer = typed_pointer(b, object, token);
@@ -458,7 +482,7 @@ void visit_set_element(Builder& b, const KeyedCache& cache, bool defines) {
 }
 
 Node* visit_has_element(Builder& b, const KeyedCache& cache) {
-  const uint32_t seen = cache.elements.seen;
+  const uint32_t seen = take_feedback(b, cache);
   if (exit_if_unreached(b, seen == 0 && cache.state == CacheState::kUnreached)) return nullptr;
   if (is_named_access(b, cache, b.registers.input(1))) return has_property(b, cache, b.registers.input(0));
   Name* name = constant_name(b.registers.input(1));

@@ -169,6 +169,25 @@ Node* array_intrinsic(Builder& b, KnownBuiltin which, const CallInfo& info) {
   return choose(b, equals(b, length, 0), [&] { return undefined(b); }, take_last, Likelihood::kUnlikely);
 }
 
+// Among the used elements, a loop passes over a hole in less time than a call could skip it.
+Node* holes_after(Builder& b, const CallInfo& info) {
+  if (info.arguments[1]->rep != Rep::kInt32) return nullptr;
+  Node* array = check(b, info.arguments[0], kObjectType);
+  std::vector<Path> others;
+  others.push_back(
+      b.flow.split(equals(b, load_int32(b, array, field::kMode), static_cast<int>(ElementMode::kValue))));
+  if (b.flow.is_reachable()) {
+    Node* used =
+        load_int32(b, load_cell(b, array, field::kElements, anchor(b)), field::kUsed, nullptr, kLengthRange);
+    others.push_back(b.flow.split(compare(b, Condition::kBelow, info.arguments[1], used)));
+  }
+  std::vector<Path> done;
+  done.push_back(b.flow.leave(b.graph.int32(0)));
+  b.flow.merge(std::move(others));
+  if (b.flow.is_reachable()) done.push_back(b.flow.leave(call_out(b, info)));
+  return b.flow.merge(std::move(done));
+}
+
 // `f.apply(x, list)`, when the list has not been made and so its items are at hand.
 Node* apply_intrinsic(Builder& b, const CallInfo& info) {
   std::optional<Inputs> items =
@@ -282,6 +301,12 @@ Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo&
     case KnownBuiltin::kHostDirect: return direct_host_call(b, function, info);
     case KnownBuiltin::kTypedArrayLength: {
       Node* array = check(b, info.receiver, kObjectType);
+      if (b.cursor.failures() > 0) {
+        check_kind(b, array, CellKind::kTypedArray);
+        Node* length = changing_length(b, array);
+        guard(b, compare(b, Condition::kLess, length, b.graph.int32(INT32_MAX)), Reason::kOverflow);
+        return length;
+      }
       // An array on a resizable buffer has the mode kExotic.
       Node* mode = load_int32(b, array, {field::kMode.offset, Width::kUint8, Place::kImmutable});
       return typed_length(
@@ -291,6 +316,7 @@ Node* call_intrinsic(Builder& b, const NativeFunction& function, const CallInfo&
     }
     case KnownBuiltin::kPrivateCurrentValue:
       return current_value(b, unbox(b, arguments[0], kObjectType, anchor(b)));
+    case KnownBuiltin::kPrivateHolesAfter: return holes_after(b, info);
     case KnownBuiltin::kPrivateNextKey: return next_key(b, unbox(b, arguments[0], kObjectType, anchor(b)));
     case KnownBuiltin::kPrivateToObject: return check(b, arguments[0], kObjectType);
     case KnownBuiltin::kPrivateIsCallable:

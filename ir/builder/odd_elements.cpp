@@ -10,10 +10,14 @@
 #include "ir/builder/parts/values.h"
 #include "ir/builder/properties.h"
 #include "ir/builder/runtime_calls.h"
+#include "ir/runtime/helpers.h"
 
 namespace tercel::ir {
 
 namespace {
+
+// Beside the mode of a typed array, this stands for such an array on a resizable buffer.
+constexpr uint32_t kResizable = mode_set(ElementMode::kExotic);
 
 class OddAccess {
  public:
@@ -43,14 +47,22 @@ class OddAccess {
     if (modes == 0) return;
     if_type(kObjectType, [&](Node* object) {
       Node* actual = load_int32(b_, object, field::kMode);
-      for (; modes != 0 && b_.flow.is_reachable(); modes &= modes - 1) {
-        const auto mode = static_cast<ElementMode>(std::countr_zero(modes));
-        where(equals(b_, actual, static_cast<int>(mode)), [&] {
-          Node* owner = is_typed(mode) ? object : load_cell(b_, object, field::kElements, anchor(b_));
-          Node* length = is_typed(mode) ? typed_length(b_, object, anchor(b_))
-                                        : load_int32(b_, owner, field::kUsed, nullptr, kLengthRange);
-          if (require(compare(b_, Condition::kBelow, index_, length))) build(mode, owner);
-        });
+      // What a typed array holds is read from a constant at once, so no other constant may reach that case.
+      const Object* fixed = constant_object(object);
+      const uint32_t impossible = fixed ? kAllTypedModes & ~mode_set(fixed->element_mode()) : 0;
+      for_each_case(actual, modes & ~(kResizable | impossible), [&](ElementMode mode) {
+        Node* owner = is_typed(mode) ? object : load_cell(b_, object, field::kElements, anchor(b_));
+        Node* length = is_typed(mode) ? typed_length(b_, object, anchor(b_))
+                                      : load_int32(b_, owner, field::kUsed, nullptr, kLengthRange);
+        if (require(compare(b_, Condition::kBelow, index_, length))) build(mode, owner);
+      });
+      if ((modes & kResizable) && b_.flow.is_reachable() &&
+          require(equals(b_, load_int32(b_, object, field::kKind), static_cast<int>(TypedArray::kKind))) &&
+          require(compare(b_, Condition::kLess, index_, changing_length(b_, object))) &&
+          require(compare(b_, Condition::kLessEqual, b_.graph.int32(0), index_))) {
+        Node* type = load_int32(b_, object, {offsetof(BufferView, type), Width::kUint8, Place::kImmutable},
+                                anchor(b_));
+        for_each_case(type, modes & kInlineTypedModes, [&](ElementMode mode) { build(mode, object); });
       }
       slow_.push_back(b_.flow.leave());
     });
@@ -71,6 +83,12 @@ class OddAccess {
   }
 
  private:
+  void for_each_case(Node* actual, uint32_t modes, absl::FunctionRef<void(ElementMode)> build) {
+    for (; modes != 0 && b_.flow.is_reachable(); modes &= modes - 1) {
+      const int mode = std::countr_zero(modes);
+      where(equals(b_, actual, mode), [&] { build(static_cast<ElementMode>(mode)); });
+    }
+  }
   void where(Node* condition, absl::FunctionRef<void()> build) {
     Path other = b_.flow.split(condition);
     if (b_.flow.is_reachable()) build();
@@ -88,7 +106,8 @@ class OddAccess {
 uint32_t fast_modes(Builder& b, uint32_t seen, uint32_t dense) {
   constexpr int kMaxTypedModes = 4;
   const uint32_t typed = seen & kInlineTypedModes;
-  return (seen & dense) | (b.cursor.speculates() && std::popcount(typed) <= kMaxTypedModes ? typed : 0);
+  const bool takes_typed = typed != 0 && b.cursor.speculates() && std::popcount(typed) <= kMaxTypedModes;
+  return (seen & dense) | (takes_typed ? typed | (seen & kResizable) : 0);
 }
 
 Node* ask_for_any_key(Builder& b) {
@@ -120,6 +139,13 @@ Node* write_any_key(Builder& b) {
     generic(b);
   }
   return nullptr;
+}
+
+Node* has_any_key(Builder& b) {
+  const auto ask = [&] { return truthiness(b, generic(b)); };
+  Node* answer = call_helper(b, has_plain_element, Rep::kInt32, kInt32Type,
+                             {box(b, b.registers.input(0)), box(b, b.registers.input(1))});
+  return choose(b, equals(b, answer, kUnknownAnswer), ask, [&] { return equals(b, answer, 1); });
 }
 
 }  // namespace
@@ -175,7 +201,7 @@ Node* has_where_present(Builder& b, uint32_t seen) {
   access.if_in_bounds(seen & kDenseModes, [&](ElementMode mode, Node* elements) {
     if (access.load_present(elements, mode)) access.succeed(b.graph.boolean(true));
   });
-  return access.finish([](Builder& slow) { return truthiness(slow, generic(slow)); });
+  return access.finish(has_any_key);
 }
 
 }  // namespace tercel::ir

@@ -2,6 +2,7 @@
 
 #include "ir/builder/properties.h"
 
+#include "engine/object/lasting_names.h"
 #include "engine/vm/feedback/cached_access.h"
 #include "ir/builder/calls.h"
 #include "ir/builder/crowded_sites.h"
@@ -328,8 +329,13 @@ Node* read_constant_property(Builder& b, Node* base, Name* name) {
     return binding->state() == Binding::State::kConstant ? read_binding(b, *binding) : nullptr;
   }
   if (property->attributes & (kWritable | kConfigurable)) {
-    if (!object->shape()->is_watched() || property->is_volatile || !is_boxed(property->storage))
-      return nullptr;
+    if (object->shape()->is_watched()) {
+      if (property->is_volatile || !is_boxed(property->storage)) return nullptr;
+    } else {
+      // Code that keeps being discarded takes no more such risks.
+      if (!b.request.prunes_unreached || !lasting::fold(object, name)) return nullptr;
+      b.assume(Fact::state_of(name));
+    }
     b.assume(Fact::property(object, key));
   }
   return constant(b, object->load(*property));

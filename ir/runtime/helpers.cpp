@@ -85,16 +85,10 @@ uintptr_t operation_address(Opcode opcode) {
 
 int32_t is_truthy(Value value) { return to_boolean(value); }
 
-double special_to_number(Value value) {
-  return value.is_undefined() ? Value::nan().as_double() : value.is_true();
-}
-
 int32_t switch_index(Value value, int32_t lowest) {
   if (value.is_double()) value = Value::number(value.as_double() + 0.0);
   return value.is_int32() ? value.payload() - lowest : -1;
 }
-
-int32_t clamp_double(double value) { return clamp_to_uint8(value); }
 
 Value type_name_of(Value value) { return type_of(value); }
 
@@ -190,16 +184,23 @@ int32_t reserve_spilled_slot(Value object, int32_t offset) {
 }
 
 int32_t put_dense_element(Value base, int32_t index, Value value) {
-  if (Array* array = Array::if_plain(base); array && index == 0 && array->elements->capacity() == 0) {
-    array->add_first_element(value);
-    return 1;
-  }
+  if (Array* array = Array::if_plain(base);
+      array && std::cmp_equal(index, array->elements->used) && array->elements->used < Elements::kMaxCapacity)
+    return !array->put_element(index, value).threw();
   Object* object = base.as_object();
-  if (!is_writable_dense(object->element_mode()) || !object->elements->can_reach(index)) return 0;
-  if (static_cast<uint32_t>(index) >= Elements::kMaxCapacity ||
+  if (!is_writable_dense(object->element_mode()) || !object->stays_dense_with(index) ||
       (!Array::if_plain(base) && object->dense_element(index).is_hole()))
     return 0;
   return !object->put_element(index, value).threw();
+}
+
+int32_t has_plain_element(Value base, Value key) {
+  const Array* array = key.is_int32() && key.as_int32() >= 0 ? Array::if_plain(base) : nullptr;
+  return array ? !array->dense_element(key.payload()).is_hole() : kUnknownAnswer;
+}
+
+int32_t length_of_typed_array(Value array) {
+  return std::min<size_t>(array.as<TypedArray>()->length(), INT32_MAX);
 }
 
 int32_t release_unused_elements(Value array) {

@@ -20,10 +20,8 @@ uintptr_t operation_address(Opcode opcode);
 
 // Pure functions.
 int32_t is_truthy(Value value);
-double special_to_number(Value value);
 // The place of a value among the cases that start at `lowest`, or -1.
 int32_t switch_index(Value value, int32_t lowest);
-int32_t clamp_double(double value);
 Value type_name_of(Value value);
 double from_big_endian_float(uint32_t bytes);
 double from_big_endian_double(uint64_t bytes);
@@ -49,8 +47,12 @@ int32_t index_of_text(Value string, Value wanted, int32_t start);
 int32_t text_occurs_at(Value string, Value wanted, int32_t start);
 Value part_of_text(Value string, int32_t begin, int32_t end);
 int32_t reserve_spilled_slot(Value object, int32_t offset);
-// Stores a dense element that Elements::can_reach. 0, with nothing changed, if that takes more.
+// Stores a dense element if the elements stay dense. 0, with nothing changed, if that takes more.
 int32_t put_dense_element(Value object, int32_t index, Value value);
+// 1 or 0 for an index of a plain array, and otherwise this.
+constexpr int32_t kUnknownAnswer = 2;
+int32_t has_plain_element(Value base, Value key);
+int32_t length_of_typed_array(Value array);
 int32_t release_unused_elements(Value array);
 int32_t map_contains(Value map, Value key);
 int32_t set_contains(Value set, Value key);

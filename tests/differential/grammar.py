@@ -83,9 +83,11 @@ KINDS: dict[str, Productions] = {
             "t[«index» - 2] = «any»;\nu = t[«index» - 2];", "u = «index» - 1 in «array»;",
             "{\nconst is = (value, Kind) => value instanceof Kind;\nu = [is(«any», Point), is(«object», Box)];\n}",
             "{\nconst q = Object.freeze([«any», ...«array»]);\nu = [...q, q.slice(1), q.concat(q), q.indexOf(m)];\n}",
-            "u = «object»[«text»[«index»]];", "s = String.fromCodePoint(«int» & 0x1ffff);",
+            "u = [itemOf(t, «index» - 1), itemOf(integers, «index»)];", "u = «object»[«text»[«index»]];",
+            "s = String.fromCodePoint(«int» & 0x1ffff);",
             "u = («test») == («test» ? «int» : «test» || null);",
-            "[m, ...u] = «array»;", "u = [...«array», «any»];",
+            "[m, ...u] = «array»;", "u = [...«array», «any»];", "u = [«any», ...«text», ...table.values(), ...table];",
+            "u = [[...«array»].toReversed(), [«any», ...«array»].with(0, «any»), b.toSpliced(«index», 1, «any»)];",
             "for (const key in «object») {\nn += key.length;\nif («test») delete p.y;\n«block»\n}",
             "for (u of { at: 0, [Symbol.iterator]() { return this; },"
             " next() { return { value: «any», done: this.at++ > 2 }; }, return() { n++; return {}; } }) {\n"
@@ -225,7 +227,17 @@ KINDS: dict[str, Productions] = {
             "if (i === 11) resize(t, «index» & 7);",
             "n = «array»[0] + «array»[3] + «array»[1];", "t[0] = «int»;\nt[7] = «num»;\nm = t[2] + t[9];",
             "a[0] = «int»;\n«block»\nu = [a[2], a[5]];",
+            "for (let «K» = «end»; «k» >= 0; «k»--) n += «indexed»[«linear»];",
+            "for (let «K» = «end»; «k» < «bound»; «k» += 2) t[«linear»] = «indexed»[«linear»];",
+            "for (let «K» = i & 3; «k» !== 3 + «bound»; «k»++) y += «indexed»[«linear»];",
+            "{\nlet «K» = «end», at = «end»;\nwhile (--«k» >= 0) n += «indexed»[at++] + t[«linear»];\nm = at;\n}",
+            "for (let «K» = «end», at = 7; «k» <= «bound»; «k»++, at -= 2) «indexed»[at] = «k» + 1;",
+            "{\nconst q = [0, 0, 0, 0];\nq.length = 2;\nq[«index»] = «any»;\nq[q.length] = «num»;\nu = q;\n}",
+            "{\nconst q = [];\nq[«int» & 63] = «any»;\nq[«index»] = m;\nq.forEach((item, at) => (n += at));\nu = q;\n}",
         ],
+        "indexed": ["a", "t", "t"],
+        "end": ["«bound»", "(i & 7) - 1", "j >> 29", "(t.length & 15) - 1"],
+        "linear": ["«k»", "«k»", "«k» + 1", "«k» - 1", "2 * «k»", "7 - «k»", "«k» * (i & 1) + 1", "«k» + (j >> 30)"],
     },
     "merged and carried values": {
         "int": ["((«test» ? «int» : «object».x) + 1)", "((«test» ? «array»[«index»] : «int») | 0)"],
@@ -266,10 +278,11 @@ KINDS: dict[str, Productions] = {
         ],
     },
     "overrides": {
-        "int": ["«object».twice", "«object».sum(1)", "(u + 1)", "shared", "LIMITS.low", "«object».late"],
+        "int": ["«object».twice", "«object».sum(1)", "(u + 1)", "shared", "LIMITS.low", "«object».late",
+                "Kind.leaf", "Kind.inner.node", "Box.size"],
         "test": ["'y' in «object»", "«object» instanceof Box"],
         "statement": ["if (i === 13) {\n«change»\n}", "for (const item of «array») n += item;", "[m, u] = «array»;",
-                      "n += o.sum(i);", "n += shared;"],
+                      "n += o.sum(i);", "n += shared;", "if (i > 12) («test» ? Kind : { leaf: 0 }).leaf = «any»;"],
     },
     "loop entry": {
         "statement": [
@@ -343,7 +356,8 @@ CHANGES = [
     "Array.prototype[Symbol.iterator] = function* () { yield this[1]; yield 7; };", "integers[2] = 0.5;",
     "integers[1] = null;", "delete integers[0];", "resize(typed, 0);", "Box.prototype = Point.prototype;",
     "Object.setPrototypeOf(point, Box.prototype);", "integers.length = 3;", "Object.freeze(integers);",
-    "total = (first) => first;",
+    "total = (first) => first;", "Kind.leaf = 0.5;", "delete Kind.inner.node;", "Object.assign(Box, { size: 'big' });",
+    "Object.setPrototypeOf(point, Kind);", "Object.defineProperty(Kind, 'inner', {get: () => ({ node: effects++ })});",
 ]
 
 # For each parameter, what a round may pass. `turn` counts its calls, and the first of each is the tamest.
@@ -367,6 +381,6 @@ ARGUMENTS = {
 
 SETUP = """\
 var shared = 3, point = fresh.point(), old = fresh.point(), integers = fresh.integers();
-var olds = [[], 1, 2, 3, 4, 5, 6, 7], pattern = /l|\\d/g;
+var olds = [[], 1, 2, 3, 4, 5, 6, 7], pattern = /l|\\d/g, Kind = { leaf: 1, inner: { node: 2 } };
 var typed = new Int16Array(8), view = new DataView(new ArrayBuffer(12)), table = new Map(), running = count(0, 1e9);
 var increment = (value) => value + 1, fail = (value) => { if (value % 3 === 2) throw value; return value + 1; };"""

@@ -1,6 +1,6 @@
 // Loaded before each generated program: the things that its functions work on, and how results are written down.
 /* exported attempt, fresh, resize, total, pick, spread, adder, lister, compose, record, count, wait */
-/* exported walk, varied, bulky, descend, Point3, Box, ODD_NANS, LIMITS, KEY */
+/* exported walk, itemOf, varied, bulky, descend, Point3, Box, ODD_NANS, LIMITS, KEY */
 var effects = 0;
 var kept = null;
 const KEY = Symbol("key");
@@ -43,6 +43,7 @@ function Box(x, y) {
 Box.prototype.sum = function (extra) {
   return this.x - extra;
 };
+Box.size = 2;
 Box.prototype.tick = () => 0;
 
 function total() {
@@ -52,6 +53,7 @@ function total() {
 }
 const pick = (first, second = 5, third) => (third === undefined ? second : first);
 const spread = (first, ...rest) => rest.length + first;
+const itemOf = (list, at) => list[at];
 const adder = (first) => (second) => first + second;
 const lister = (first) => (second) => [first, second];
 const compose = (outer, inner) => (value) => outer(inner(value));

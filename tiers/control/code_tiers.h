@@ -31,6 +31,10 @@ struct CodeStanding {
 struct OptimizedCode : ir::CodeData, CodeStanding {
   static OptimizedCode& owner_of(const InlineSite& site) { return *static_cast<OptimizedCode*>(site.owner); }
   bool is_for_loop() const { return entrance && entrance->opcode == Opcode::kLoop; }
+  // Has the next resumption at its entrance ask the controller.
+  void close_resume_point() const {
+    if (entrance && !is_for_loop()) entrance->payload_as<SavePayload>().point->entry = nullptr;
+  }
   void trace(Marker& marker) const {
     for (const uint32_t index : cells) marker.mark_index(index);
   }

@@ -288,6 +288,7 @@ void Controller::retire(OptimizedCode& optimized) {
   auto& installed = optimized.code->tiers->optimized;
   const auto place = std::ranges::find(installed, &optimized, &std::shared_ptr<OptimizedCode>::get);
   if (place == installed.end()) return;
+  optimized.close_resume_point();
   retired_.push_back(std::move(*place));
   installed.erase(place);
 }

@@ -12,6 +12,13 @@
 
 namespace tercel {
 
+// Makes a frame that has just been entered the top one, so that the runtime may be called.
+inline FunctionCode* publish_entry(Frame* frame) {
+  frame->site = 0;
+  runtime().top_frame = frame;
+  return frame->callee.as<Function>()->code();
+}
+
 class Controller final : public Tiers {
  public:
   static Controller& current() { return *static_cast<Controller*>(runtime().tiers); }

@@ -92,12 +92,6 @@ int doublings_of(const FunctionCode& code, const Instruction* entrance) {
 
 int32_t idle_budget(const FunctionCode& code) { return code.memo ? kWaitingBudget : kIdleBudget; }
 
-FunctionCode* publish_entry(Frame* frame) {
-  frame->site = 0;
-  runtime().top_frame = frame;
-  return frame->callee.as<Function>()->code();
-}
-
 TERCEL_ENTRY_ABI Value enter_first(Frame* frame, char* base, uintptr_t available) {
   FunctionCode* code = publish_entry(frame);
   if (!code->bytecode && compile_function(code).threw()) return Value::exception();
@@ -207,6 +201,7 @@ void Controller::grant_budget(OptimizedCode& optimized) const {
 void Controller::on_heat_check(OptimizedCode& optimized, Frame* frame) {
   memoizer_.add_heat(*optimized.code, optimized.granted_budget);
   optimized.is_hot = true;
+  optimized.close_resume_point();
   grant_budget(optimized);
   install_finished_jobs();
   if (!optimized.entrance) consider_llvm(optimized, frame);
@@ -299,7 +294,7 @@ void Controller::consider_resumption(Frame* frame, Instruction* save_frame) {
   runtime().top_frame = frame;
   if (!pending_.empty()) install_finished_jobs();
   if (OptimizedCode* optimized = code.tiers->find(save_frame)) return consider_llvm(*optimized, frame);
-  uint32_t& resumptions = save_frame->payload_as<SavePayload>().resumptions;
+  uint32_t& resumptions = save_frame->payload_as<SavePayload>().point->resumptions;
   const bool is_hot = runtime().options.eager
                           ? resumptions >= kEagerCalls << doublings_of(code, save_frame)
                           : resumptions * kResumptionHeat >= heat_needed(code, save_frame);
@@ -314,15 +309,17 @@ Value Controller::resume(Frame* frame, Instruction* save_frame) {
     return interpret_at(frame, heap_base, reinterpret_cast<uintptr_t>(save_frame->jump_target()));
   OptimizedCode* optimized = tiers->find(save_frame);
   if (!optimized || (optimized->is_hot && optimized->gear == Gear::kQuick)) {
-    if (++save_frame->payload_as<SavePayload>().resumptions % kResumptionsPerTick == 0 ||
+    if (++save_frame->payload_as<SavePayload>().point->resumptions % kResumptionsPerTick == 0 ||
         runtime().options.eager) {
       consider_resumption(frame, save_frame);
       optimized = tiers->find(save_frame);
     }
+  } else {
+    ResumePoint& point = *save_frame->payload_as<SavePayload>().point;
+    point.entry = optimized->machine->entry;
+    point.stack_slots = optimized->stack_slots;
   }
-  if (optimized &&
-      (runtime().has_stack_for(frame->slots() - optimized->stack_slots) || may_enter(*optimized, frame)))
-    return optimized->machine->entry(frame, heap_base, 0);
+  if (optimized && may_enter(*optimized, frame)) return optimized->machine->entry(frame, heap_base, 0);
   const Continuation next = tiers->template_code->continue_at(save_frame->jump_target());
   return next.entry(frame, heap_base, next.argument);
 }

@@ -21,9 +21,7 @@ TERCEL_ENTRY_ABI Value enter_slowly(Frame* frame, char* base, uintptr_t availabl
 }
 
 TERCEL_ENTRY_ABI Value enter_with_odd_arguments(Frame* frame, char* base, uintptr_t available) {
-  FunctionCode& code = *frame->callee.as<Function>()->code();
-  frame->site = 0;
-  runtime().top_frame = frame;
+  FunctionCode& code = *publish_entry(frame);
   Controller::current().on_odd_arguments(code);
   [[clang::musttail]] return template_entry_of(code)(frame, base, available);
 }

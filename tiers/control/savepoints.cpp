@@ -46,9 +46,7 @@ void Controller::save(Snapshot& snapshot) {
 
 // A function that was about to move up a tier would do so after every rewind, and never gain by it.
 void Controller::cool(FunctionCode& code) {
-  for (Instruction* each = code.bytecode->begin(); each != code.bytecode->end(); each = each->next()) {
-    if (each->opcode == Opcode::kSaveFrame) each->payload_as<SavePayload>().resumptions = 0;
-  }
+  for (const auto& point : code.bytecode->resume_points) point->resumptions = 0;
   if (code.memo) Memoizer::cool(*code.memo);
   if (!code.tiers || !code.tiers->template_code) {
     code.heat_budget = std::max(code.heat_budget, first_budget(code));

@@ -185,8 +185,9 @@ inline Value fast_path(op::DefineProperty& op, Value base, Value value) {
 }
 
 inline Value fast_path(op::GetElement& op, Value base, Value key) {
-  if (!base.is_object() || !key.is_int32()) return kSlow;
-  op.payload.elements.seen |= 1U << base.as_object()->mode;
+  if (!base.is_object() || !key.is_int32() ||
+      !is_in(base.as_object()->element_mode(), op.payload.elements.seen))
+    return kSlow;
   return unless_hole(base.as_object()->dense_element(key.payload()));
 }
 
@@ -194,9 +195,9 @@ inline Value fast_path(op::SetElement& op, Value base, Value key, Value value) {
   if (!base.is_object() || !key.is_int32()) return kSlow;
   Object* object = base.as_object();
   const ElementMode mode = object->element_mode();
-  if (!is_writable_dense(mode) || mode_for(value) > mode || object->dense_element(key.payload()).is_hole())
+  if (!is_in(mode, op.payload.elements.seen & kWritableDenseModes) || mode_for(value) > mode ||
+      object->dense_element(key.payload()).is_hole())
     return kSlow;
-  op.payload.elements.seen |= 1U << object->mode;
   object->elements->set(key.payload(), value);
   return {};
 }

@@ -240,7 +240,8 @@ void emit_get_element(Emitter& a, Instruction& op) {
   if (modes & kInlineTypedModes) a.report_if_pure(observe_element);
   if (modes != mode_set(ElementMode::kValue)) a.pin(kInt32Tag);
   load_object_and_index(a, op, kObjectTag);
-  if (!(cache.elements.seen & ~kIntegerModes) && op.types_seen == 0) a.guess_result_tag(kInt32Tag);
+  if (!(cache.elements.seen & ~kIntegerModes) && !(op.types_seen & ~kKeepsModes))
+    a.guess_result_tag(kInt32Tag);
   const Label past_end = cache.elements.seen & ElementFeedback::kOutOfBounds ? a.new_label() : Label();
   for_each_mode(a, modes, [&](ElementMode mode) {
     if (is_typed(mode)) return load_typed_element(a, op, mode);

@@ -145,7 +145,7 @@ constexpr Method kPrivateMethods[] = {
     {"$arraySpeciesCreate", 2, private_species_create},
     {"$constructArray", 2, private_construct_array},
     {"$flattenItem", 3, private_flatten_item},
-    {"$holesAfter", 3, private_holes_after},
+    {"$holesAfter", 3, private_holes_after, KnownBuiltin::kPrivateHolesAfter},
     {"$toIterable", 2, private_to_iterable},
     {"$openMap", 1, private_open_map},
     {"$openSet", 1, private_open_set},

@@ -153,6 +153,13 @@ Result<Array*> copy_elements(Realm& realm, const Array* source, uint32_t begin, 
   return copy;
 }
 
+void reverse_elements(const Array* array) {
+  Elements* elements = array->elements;
+  if (elements->holds_int32s()) return std::reverse(elements->int32s(), elements->int32s() + elements->used);
+  std::reverse(elements->values(), elements->values() + elements->used);
+  if (elements->holds_values()) elements->barrier();
+}
+
 Result<SpliceRange> to_splice_range(Realm& realm, CallArgs args, int64_t length) {
   const int64_t start = TRY(to_relative_index(realm, args[0], length, 0));
   if (args.size() < 2) return SpliceRange{start, args.size() == 0 ? 0 : length - start};

@@ -90,6 +90,8 @@ inline ElementMode widen_for(ElementMode mode, Values values) {
 Result<Array*> create_dense_array(Realm& realm, ElementMode mode, uint32_t capacity);
 // A new array of the elements and holes of a plain array in [begin, end).
 Result<Array*> copy_elements(Realm& realm, const Array* source, uint32_t begin, uint32_t end);
+// Reverses the used elements in place.
+void reverse_elements(const Array* array);
 
 // Which elements `splice` and `toSpliced` take out.
 struct SpliceRange {

@@ -90,6 +90,9 @@ Result<Value> push(Realm& realm, CallArgs args) {
       for (const Value item : args.from(0)) (slot++)->set(elements, item);
       return Value::integer(elements->used = array->length = length + args.size());
     }
+    if (args.size() > 1 && elements->capacity() == 0)
+      TRY(array->reserve_more(mode_for(args.from(0)),
+                              std::max<size_t>(args.size(), Elements::kFirstCapacity)));
     for (const Value item : args.from(0)) TRY(array->push(item));
     return Value::integer(array->length);
   }
@@ -177,13 +180,7 @@ Result<Value> reverse(Realm& realm, CallArgs args) {
   Object* object = TRY(array_receiver(realm, args));
   const int64_t length = TRY(length_of(realm, object));
   if (const Array* array = if_filled(object, length); array && length > 1) {
-    Elements* elements = array->elements;
-    if (elements->holds_int32s()) {
-      std::reverse(elements->int32s(), elements->int32s() + length);
-    } else {
-      std::reverse(elements->values(), elements->values() + length);
-      if (elements->holds_values()) elements->barrier();
-    }
+    reverse_elements(array);
     return object;
   }
   for (int64_t lower = 0, upper = length - 1; lower < upper; ++lower, --upper) {

@@ -237,12 +237,22 @@ Result<Value> flat(Realm& realm, CallArgs args) {
   return result;
 }
 
-// As get_index, with no call for an element that is there.
-[[gnu::always_inline]] inline Result<Value> item_of(Realm& realm, Object* object, int64_t index) {
-  const Value item = index < Elements::kMaxCapacity ? object->dense_element(index) : Value::hole();
-  if (item.is_hole()) return get_index(realm, object, index);
-  TRY(runtime().poll());
-  return item;
+// The array, if it has `length` elements and no hole, so that they can be copied as they are.
+const Array* if_packed(Realm& realm, Object* object, int64_t length) {
+  const Array* array = Array::if_readable(realm, object);
+  if (!array || array->length != length || array->elements->used != length) return nullptr;
+  const Values values(array->elements->values(), array->elements->holds_values() ? length : 0);
+  return std::ranges::none_of(values, &Value::is_hole) ? array : nullptr;
+}
+
+// A copy of such an array, with `items` in place of a range.
+Result<Value> copy_replacing(Realm& realm, const Array* source, SpliceRange range, Values items) {
+  Array* copy = TRY(create_dense_array(realm, widen_for(unfrozen(source->element_mode()), items),
+                                       source->length - range.count + items.size()));
+  copy->append_elements(source, 0, range.start);
+  for (const Value item : items) TRY(copy->push(item));
+  copy->append_elements(source, range.start + range.count, source->length);
+  return copy;
 }
 
 // A new array whose element at each index is `item_at(index)`, and which is likely to need the mode of
@@ -262,7 +272,12 @@ Result<Value> tabulate(Realm& realm, const Object* model, int64_t length, ItemAt
 Result<Value> to_reversed(Realm& realm, CallArgs args) {
   Object* object = TRY(array_receiver(realm, args));
   const int64_t length = TRY(length_of(realm, object));
-  return tabulate(realm, object, length, [&](int64_t i) { return item_of(realm, object, length - 1 - i); });
+  if (const Array* array = if_packed(realm, object, length)) {
+    Array* copy = TRY(copy_elements(realm, array, 0, length));
+    reverse_elements(copy);
+    return copy;
+  }
+  return tabulate(realm, object, length, [&](int64_t i) { return get_index(realm, object, length - 1 - i); });
 }
 
 // ECMA-262, Array.prototype.toSpliced
@@ -273,10 +288,13 @@ Result<Value> to_spliced(Realm& realm, CallArgs args) {
   const Values items = args.from(2);
   const int64_t growth = std::ssize(items) - range.count;
   TRY(check_safe_length(realm, length + growth));
+  if (const Array* array = if_packed(realm, object, length);
+      array && length + growth <= Elements::kMaxCapacity)
+    return copy_replacing(realm, array, range, items);
   return tabulate(realm, object, length + growth, [&](int64_t i) -> Result<Value> {
-    if (i < range.start) return item_of(realm, object, i);
+    if (i < range.start) return get_index(realm, object, i);
     if (i < range.start + std::ssize(items)) return items[i - range.start];
-    return item_of(realm, object, i - growth);
+    return get_index(realm, object, i - growth);
   });
 }
 
@@ -286,9 +304,11 @@ Result<Value> with(Realm& realm, CallArgs args) {
   const int64_t length = TRY(length_of(realm, object));
   const int64_t index = TRY(to_existing_index(realm, args[0], length));
   if (index < 0) return throw_range_error(realm, "Invalid index : " + describe(args[0]));
+  if (const Array* array = if_packed(realm, object, length))
+    return copy_replacing(realm, array, {index, 1}, {{args[1]}});
   return tabulate(realm, object, length, [&](int64_t i) -> Result<Value> {
     if (i == index) return args[1];
-    return item_of(realm, object, i);
+    return get_index(realm, object, i);
   });
 }
 

@@ -12,8 +12,7 @@
 namespace tercel {
 
 void Coroutine::suspend(Frame* frame, Instruction* save_frame) {
-  const std::span<const Register> live =
-      frame->callee.as<Function>()->code()->saved_slots(save_frame->payload_as<SavePayload>().list);
+  const std::span<const Register> live = save_frame->payload_as<SavePayload>().point->saved;
   const size_t size = kFirstSavedRegister + live.size();
   if (!saved_frame || saved_frame->size() < size) saved_frame.set(this, ValueArray::create(size));
   ValueArray* saved = &*saved_frame;
@@ -29,22 +28,23 @@ void Coroutine::suspend(Frame* frame, Instruction* save_frame) {
 
 Result<Value> Coroutine::resume(ResumeMode mode, Value value) {
   Value* next = saved_frame->data();
-  FunctionCode* code = next->as<Function>()->code();
   Instruction* const save_frame = std::exchange(suspended_at, nullptr);
-  Frame* frame = TRY(push_frame(code->parameter_count));
+  const ResumePoint& point = *save_frame->payload_as<SavePayload>().point;
+  Frame* frame = TRY(push_frame(point.parameter_count));
   Runtime& self = runtime();
-  if (!self.has_stack_for(frame->slots() - code->frame_size)) return self.throw_stack_overflow();
+  if (!self.has_stack_for(frame->slots() - point.frame_size)) return self.throw_stack_overflow();
   frame->new_target = {};
   frame->callee = *next++;
   frame->receiver = *next++;
   // The copies would keep what the registers held for as long as the function runs.
 #pragma clang loop vectorize(disable) unroll(disable)
-  for (const Register slot : code->saved_slots(save_frame->payload_as<SavePayload>().list))
-    (*frame)[slot] = std::exchange(*next++, Value());
+  for (const Register slot : point.saved) (*frame)[slot] = std::exchange(*next++, Value());
   sent_mode = mode;
   sent_value.set(this, value);
   Frame* const outer = self.top_frame;
-  const Value result = self.tiers->resume(frame, save_frame);
+  const Value result = point.entry && self.has_stack_for(frame->slots() - point.stack_slots)
+                           ? point.entry(frame, heap_base, 0)
+                           : self.tiers->resume(frame, save_frame);
   self.top_frame = outer;
   if (!suspended_at) finish();
   return result;
@@ -56,10 +56,10 @@ void Coroutine::finish() {
 }
 
 Result<Value> op_SaveFrame(Realm&, op::SaveFrame& op, Value coroutine) {
-  if (op.payload.list == 0) [[unlikely]] {
+  if (!op.payload.point) [[unlikely]] {
     FunctionCode& code = *runtime().top_frame->callee.as<Function>()->code();
     if (!code.can_afford_liveness()) TRY(runtime().make_room_for(Liveness::bytes_for(code.shared())));
-    op.payload.list = code.list_saved_slots(op.jump_target());
+    op.payload.point = code.add_resume_point(op.jump_target());
   }
   coroutine.as<Coroutine>()->suspend(runtime().top_frame, &op);
   return Value::boolean(false);

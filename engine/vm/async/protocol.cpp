@@ -12,7 +12,7 @@ Value create_generator(Realm& realm, Value callee) {
   auto* function = callee.as<Function>();
   const bool is_async = function->code()->is_async;
   // The property is a data property that cannot be deleted, so reading it cannot throw.
-  const Value own_prototype = function->get(realm, names().prototype).value();
+  const Value own_prototype = get_property(realm, function, names().prototype).value();
   Object* prototype =
       own_prototype.is_object()
           ? own_prototype.as_object()

@@ -66,13 +66,14 @@ const Liveness& FunctionCode::adopt_liveness() {
   return *liveness_;
 }
 
-uint32_t FunctionCode::list_saved_slots(const Instruction* resume_point) {
-  std::vector<Register>& slots = bytecode->saved_slots.emplace_back();
-  live_at(resume_point).for_each([&](Register slot) { slots.push_back(slot); });
-  const size_t bytes = sizeof(std::vector<Register>) + slots.capacity() * sizeof(Register);
+ResumePoint* FunctionCode::add_resume_point(const Instruction* target) {
+  ResumePoint& point = *bytecode->resume_points.emplace_back(
+      new ResumePoint{.frame_size = frame_size, .parameter_count = parameter_count});
+  live_at(target).for_each([&](Register slot) { point.saved.push_back(slot); });
+  const size_t bytes = sizeof point + point.saved.capacity() * sizeof(Register);
   charged_bytes_ += bytes;
   Heap::current().charge(bytes);
-  return bytecode->saved_slots.size();
+  return &point;
 }
 
 void FunctionCode::trace(Marker& marker) {
@@ -103,7 +104,10 @@ void FunctionCode::save(Snapshot& snapshot) {
   }
   runtime().tiers->save_code(*this, snapshot);
   snapshot.keep_bytes(bytecode->words.data(), bytecode->size());
-  if (is_generator || is_async || form == FunctionForm::kTopLevel) snapshot.keep_copy(bytecode->saved_slots);
+  if (!is_generator && !is_async && form != FunctionForm::kTopLevel) return;
+  auto& points = bytecode->resume_points;
+  for (const auto& point : points) snapshot.keep(point->entry, point->stack_slots, point->resumptions);
+  snapshot.before_rewind([&points, count = points.size()] { points.resize(count); });
 }
 
 }  // namespace tercel

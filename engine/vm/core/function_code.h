@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/bytecode/liveness.h"
+#include "engine/vm/core/resume_point.h"
 #include "engine/vm/core/script.h"
 
 namespace tercel {
@@ -28,7 +29,7 @@ struct LinkedCode : InstructionList<Instruction> {
 
   std::shared_ptr<const Code> shared;
   std::vector<Value> constants;  // The cells that payloads name. They are traced with the FunctionCode.
-  std::vector<std::vector<Register>> saved_slots;
+  std::vector<std::unique_ptr<ResumePoint>> resume_points;
 };
 
 // Whether a function's own bytecode only computes; see ir/purity. It stays unknown where nothing is memoized.
@@ -61,10 +62,8 @@ class FunctionCode : public FunctionInfo {
     return liveness().at_block(bytecode->offset_of(first));
   }
 
-  // Lists the registers that are live where a coroutine resumes, and gives a number for saved_slots, never
-  // zero.
-  uint32_t list_saved_slots(const Instruction* resume_point);
-  std::span<const Register> saved_slots(uint32_t list) const { return bytecode->saved_slots[list - 1]; }
+  // For the target of a SaveFrame instruction.
+  ResumePoint* add_resume_point(const Instruction* target);
 
   void trace(Marker& marker);
   void sweep_weak(Marker& marker);

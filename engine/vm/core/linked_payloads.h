@@ -17,6 +17,7 @@ class CacheList;
 class Layout;
 class Script;
 class Shape;
+struct ResumePoint;
 
 struct [[gnu::packed, gnu::aligned(4)]] ConstantPayload {
   uint64_t bits;
@@ -123,9 +124,8 @@ struct FailurePayload {
   Failure failure;
 };
 
-struct SavePayload : BranchPayload {
-  uint32_t list;         // For FunctionCode::saved_slots; zero until it has run.
-  uint32_t resumptions;  // In a lower tier, since its last compile.
+struct [[gnu::packed, gnu::aligned(4)]] SavePayload : BranchPayload {
+  ResumePoint* point;  // Null until it has run.
 };
 
 struct BindingTestPayload : BranchPayload {

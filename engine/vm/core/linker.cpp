@@ -124,7 +124,7 @@ class Linker final : Root {
   static IterableFeedback link(IterableOperand) { return {}; }
   static ReachFeedback link(ReachOperand) { return {}; }
   static InstanceOfCache link(InstanceOfOperand) { return {}; }
-  static SavePayload link(SaveOperand from) { return {from, 0, 0}; }
+  static SavePayload link(SaveOperand from) { return {from, nullptr}; }
   BindingTestPayload link(BindingTestOperand from) { return {from, from.is_with, string(from.name)}; }
   BindingPayload link(BindingOperand from) { return {string(from.name), from.strict}; }
   DeclarationsPayload link(DeclarationsOperand from) { return {list(from.declarations), from.is_eval}; }

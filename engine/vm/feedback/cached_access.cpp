@@ -2,6 +2,8 @@
 
 #include "engine/vm/feedback/cached_access.h"
 
+#include "engine/object/lasting_names.h"
+
 namespace tercel {
 
 namespace {
@@ -73,7 +75,8 @@ Slot* find_in_table(Value base, uint32_t name, Attributes wanted) {
   const PropertyTable::Entry* entry =
       object->shape()->table->find(PropertyKey::from_name(cell_at<Name>(name)));
   if (!entry || (entry->property.attributes & (wanted | kAccessor)) != wanted ||
-      entry->property.storage != Storage::kSpilled)
+      entry->property.storage != Storage::kSpilled ||
+      ((wanted & kWritable) && !lasting::try_to_allow_overwriting(cell_at<Name>(name))))
     return nullptr;
   return object->spilled->at<Slot>(entry->property.offset);
 }

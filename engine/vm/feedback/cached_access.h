@@ -5,6 +5,7 @@
 
 #include "engine/object/typed_array.h"
 #include "engine/vm/feedback/caches.h"
+#include "engine/vm/feedback/element_feedback.h"
 
 namespace tercel {
 
@@ -15,8 +16,6 @@ inline bool is_table(const Object* object) {
 
 // In the `types_seen` of a keyed access: it has met a table, so a probe of that cache would only cost.
 constexpr uint8_t kSawTable = kSawString;
-// The same: it has filled a hole among the used elements of a plain array.
-constexpr uint8_t kSawHole = kSawNullish;
 
 // The interned form of a string or a symbol if it is known, or 0. No cache holds one that is an array index.
 inline uint32_t known_name(Value key) {

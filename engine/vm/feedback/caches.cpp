@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/object/watches.h"
+#include "engine/object/lasting_names.h"
 #include "engine/vm/core/function_code.h"
 #include "engine/vm/core/stack_walker.h"
 #include "engine/vm/core/trace_event.h"
@@ -209,11 +209,16 @@ CacheEntry learn_write(CacheSite site, AccessKind access, Object* object, Name* 
     if (access == AccessKind::kDefine && (own->attributes != kDefaultAttributes || key.is_private()))
       return refuse();
     if (!own->is_writable() && !own->is_accessor()) return refuse();
-    if (object->shape()->is_watched() && own->is_writable() && !own->is_volatile && is_boxed(own->storage)) {
+    const bool is_watched = object->shape()->is_watched();
+    const bool may_be_constant =
+        is_watched ? !own->is_volatile && is_boxed(own->storage) : !(name->mode & Name::kIsOverwritten);
+    if (own->is_writable() && may_be_constant) {
+      // One helper replaces the `prototype` of many functions, each of them once.
+      if (!is_watched && key == names().prototype && object->is_callable()) return refuse();
       // A site that writes once is setting the object up, and its properties may yet be constants.
       if (site.cache && !std::exchange(site.cache->has_overwritten, true))
         return uncacheable(object->shape());
-      make_volatile(object, key);
+      is_watched ? make_volatile(object, key) : lasting::allow_overwriting(name);
     }
     return teach(site, access, own_entry(object->shape(), *own), name);
   }

@@ -12,9 +12,9 @@ namespace {
 
 Explanation explain(Fact fact, Reason what) {
   const Name* name = fact.name() != 0 ? cell_at<Name>(fact.name()) : nullptr;
-  if (fact.subject != 0 && kind_of(cell_at(fact.subject)) == CellKind::kBinding) {
-    name = cell_at<Binding>(fact.subject)->name;
-  }
+  const CellKind kind = fact.subject != 0 ? kind_of(cell_at(fact.subject)) : CellKind::kObject;
+  if (kind == CellKind::kBinding) name = cell_at<Binding>(fact.subject)->name;
+  if (kind == CellKind::kString || kind == CellKind::kSymbol) name = cell_at<Name>(fact.subject);
   Explanation why(what, {name ? "`" + PropertyKey::from_name(name).describe() + "`" : "an object"});
   StackWalker walker;
   for (Activation call{}; runtime().options.trace_kinds != 0 && !why.culprit_code && walker.next(call);) {

@@ -1,3 +1,4 @@
 engine_sources += files(
-  'cached_access.cpp', 'caches.cpp', 'dependents.cpp', 'property_ops.cpp', 'spread_ops.cpp', 'steps.cpp',
+  'cached_access.cpp', 'caches.cpp', 'dependents.cpp', 'element_feedback.cpp', 'property_ops.cpp',
+  'spread_ops.cpp', 'steps.cpp',
 )

@@ -7,7 +7,6 @@
 #include "engine/vm/diagnostics/errors.h"
 #include "engine/vm/diagnostics/property_errors.h"
 #include "engine/vm/feedback/cached_access.h"
-#include "engine/vm/operations/array_sites.h"
 #include "engine/vm/operations/iteration.h"
 #include "engine/vm/operations/operations.h"
 
@@ -229,30 +228,6 @@ CacheSite keyed_site(Instruction& instruction, KeyedCache& cache, Value base, Na
   return site;
 }
 
-void note_element(ElementFeedback& feedback, Value base, uint32_t index) {
-  bool is_present = false;
-  if (base.is_object()) {
-    Object* object = base.as_object();
-    feedback.seen |= 1U << object->mode;
-    is_present = is_typed(object->element_mode()) ? index < static_cast<TypedArray*>(object)->length()
-                                                  : !object->dense_element(index).is_hole();
-    if (!is_present && !is_typed(object->element_mode()) && !(object->flags & Object::kPlainArray))
-      feedback.seen |= ElementFeedback::kOther;
-  } else if (base.is_string()) {
-    feedback.seen |= ElementFeedback::kString;
-    is_present = index < base.as_string()->length();
-  } else {
-    feedback.seen |= ElementFeedback::kOther;
-  }
-  if (!is_present) feedback.seen |= ElementFeedback::kOutOfBounds;
-}
-
-// Whether the index is a hole among the used elements, or will be in the next array from the same site.
-bool counts_as_hole(Array* array, uint32_t index) {
-  if (index < array->elements->used) return array->dense_element(index).is_hole();
-  return index > array->elements->used && index < array->elements->capacity() && expect_holes(array);
-}
-
 [[gnu::noinline]] Result<Value> write_keyed(Realm& realm, Instruction& instruction, KeyedCache& cache,
                                             AccessKind access, Value base, Value raw_key, Value value) {
   if (base.is_nullish()) [[unlikely]]
@@ -263,28 +238,23 @@ bool counts_as_hole(Array* array, uint32_t index) {
                        key.as_name(), value);
 
   const uint32_t index = key.as_index();
-  if (Array* array = Array::if_plain(base); array && counts_as_hole(array, index)) {
-    TRY(array->put_element(index, value));
-    instruction.types_seen |= kSawHole;
-    cache.elements.seen |= 1U << array->mode;
+  if (Array* array = Array::if_plain(base)) {
+    TRY(put_and_note(instruction, array, index, value));
     return value;
   }
-  note_element(cache.elements, base, index);
+  TRY(note_element(instruction, base, index));
   if (base.is_object()) {
     Object* object = base.as_object();
-    if (Array::if_plain(base) ||
-        (is_writable_dense(object->element_mode()) && !object->dense_element(index).is_hole())) {
-      if (is_dense(object->element_mode()) && !object->elements->can_reach(index))
-        cache.elements.seen |= ElementFeedback::kOther;
+    if (is_writable_dense(object->element_mode()) && !object->dense_element(index).is_hole()) {
       TRY(object->put_element(index, value));
-      cache.elements.seen |= 1U << object->mode;
+      TRY(note_mode(instruction, object));
       return value;
     }
     if (inherits_no_elements(object) && object->shape()->is_extensible()) {
       TRY(object->put_element(index, value));
       return value;
     }
-    if (is_typed(object->element_mode()) && access == AccessKind::kWrite) {
+    if (object->kind() == CellKind::kTypedArray && access == AccessKind::kWrite) {
       // The byte that arithmetic uses for its feedback says here what was stored.
       if (!value.is_int32()) instruction.types_seen |= value.is_double() ? kSawDouble : kSawObject;
       TRY(static_cast<TypedArray*>(object)->set_element(realm, index, value));
@@ -353,12 +323,12 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
     return read_named(realm, keyed_site(op, op.payload, base, key.as_name()), base, key.as_name(), base);
 
   const uint32_t index = key.as_index();
-  note_element(op.payload.elements, base, index);
+  TRY(note_element(op, base, index));
   if (base.is_object()) {
     Object* object = base.as_object();
     if (const Value value = object->dense_element(index); !value.is_hole()) return value;
     if (Array::if_plain(base) || inherits_no_elements(object)) return Value::undefined();
-    if (is_typed(object->element_mode())) {
+    if (object->kind() == CellKind::kTypedArray) {
       op.types_seen |= kSawMoreThanData;
       const auto* array = static_cast<TypedArray*>(object);
       const Value value = index < array->length() ? array->load_element(index) : Value::undefined();
@@ -390,8 +360,10 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
 
 Result<Value> get_property(Realm& realm, Value base, PropertyKey key) {
   if (base.is_object() && !key.is_index()) {
-    if (const Value value = read_megamorphically(base.as_object(), key.pack().payload()); !value.is_hole())
-      return value;
+    const CacheEntry* entry = runtime().megamorphic->find_read(base.as_object()->word, key.pack().payload());
+    // Builtins mostly ask for methods, and a test predicts better than the table of actions.
+    if (entry && entry->action == CacheAction::kConstant) return fetch(AccessSource::kTarget, *entry, base);
+    if (const Value value = entry ? read_cached(*entry, base) : Value::hole(); !value.is_hole()) return value;
   }
   if (!key.is_index()) return read_named(realm, {}, base, key.as_name(), base);
   if (base.is_nullish()) return throw_nullish_read(realm, base, key.to_value());
@@ -451,7 +423,7 @@ Result<Value> op_GetElement(Realm& realm, op::GetElement& op, Value base, Value 
     }
   } else if (base.is_object() && key.is_int32()) {
     if (const Value value = base.as_object()->dense_element(key.payload()); !value.is_hole()) {
-      op.payload.elements.seen |= 1U << base.as_object()->mode;
+      TRY(note_mode(op, base.as_object()));
       return value;
     }
   }
@@ -501,7 +473,7 @@ Result<Value> op_HasElement(Realm& realm, op::HasElement& op, Value base, Value 
   if (!key.is_index())
     return Value::boolean(
         TRY(has_named(realm, keyed_site(op, op.payload, base, key.as_name()), object, key.as_name())));
-  note_element(op.payload.elements, base, key.as_index());
+  TRY(note_element(op, base, key.as_index()));
   return Value::boolean(!object->dense_element(key.as_index()).is_hole() ||
                         TRY(object->has_property(realm, key)));
 }

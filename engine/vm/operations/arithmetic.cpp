@@ -109,10 +109,10 @@ Result<double> compare(Realm& realm, Instruction& op, Value left, Value right) {
 
 Result<Value> op_Add(Realm& realm, op::Add& op, Value left, Value right) {
   if (left.is_string() && right.is_int32()) {
-    right = integer_to_string(right.as_int32());
-  } else if (left.is_int32() && right.is_string()) {
-    left = integer_to_string(left.as_int32());
+    op.types_seen |= kSawString;
+    return concat_integer(left.as_string(), right.as_int32());
   }
+  if (left.is_int32() && right.is_string()) left = integer_to_string(left.as_int32());
   if (left.is_string() && right.is_string()) {
     op.types_seen |= kSawString;
     if (String* joined = concat_quickly(left.as_string(), right.as_string())) return joined;

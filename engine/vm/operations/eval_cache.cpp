@@ -44,7 +44,9 @@ FunctionCode* find_evaluated(const EvalRequest& request) {
 
 void remember_evaluated(const EvalRequest& request, FunctionCode* code) {
   // Each evaluation of a tagged template has an object of its own, and that is a constant of the linked code.
-  if (request.text->view().visit([](auto units) { return std::ranges::find(units, '`') != units.end(); }))
+  const StringView text = request.text->view();
+  if (text.is_wide() ? std::ranges::count(text.utf16(), u'`') > 0
+                     : std::memchr(text.latin1().data(), '`', text.length()) != nullptr)
     return;
   Value& cache = runtime().eval_cache;
   if (cache.is_undefined()) cache = Value::cell(ValueArray::create(size_t{kSets} * kWays * kPartCount));

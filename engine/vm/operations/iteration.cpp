@@ -17,7 +17,9 @@ namespace {
 }
 
 Result<Value> call_iterator_method(Realm& realm, Value iterable, Value method) {
-  const Value iterator = TRY(call(realm, method, iterable));
+  const auto* native = method.try_as<NativeFunction>();
+  const bool gives_receiver = native && native->known == KnownBuiltin::kIteratorSelf;
+  const Value iterator = gives_receiver ? iterable : TRY(call(realm, method, iterable));
   if (!iterator.is_object())
     return throw_type_error(realm, "Result of the Symbol.iterator method is not an object");
   return iterator;

@@ -16,21 +16,11 @@ Result<void> append(Realm& realm, Array* array, Value value) {
   return {};
 }
 
-// Makes room for so many more items. False for an array that has elisions at its end, or would be too long.
-Result<bool> reserve(Array* array, ElementMode mode, size_t count) {
-  const size_t length = array->length + count;
-  if (!is_writable_dense(array->element_mode()) || array->length != array->elements->used ||
-      length > Elements::kMaxCapacity)
-    return false;
-  TRY(array->reserve_elements(mode, length));
-  return true;
-}
-
 Result<void> append_array(Realm& realm, Array* array, const Array* source, uint32_t spare) {
   TRY(runtime().poll());
   const uint32_t count = source->length;
   if (count > 0 && count == source->elements->used &&
-      TRY(reserve(array, unfrozen(source->element_mode()), size_t{count} + spare))) {
+      TRY(array->reserve_more(unfrozen(source->element_mode()), size_t{count} + spare))) {
     array->append_elements(source, 0, count);
     if (source->elements->holds_values()) {
       Value* const end = array->elements->values() + array->length;
@@ -47,17 +37,10 @@ Result<void> append_array(Realm& realm, Array* array, const Array* source, uint3
 }
 
 Result<void> append_iterated(Realm& realm, Array* array, const IteratorRecord& record, uint32_t spare) {
-  const size_t expected = realm.builtins->count_items(record.iterator.as_object());
-  Value item = TRY(iterator_step_value(realm, record));
-  if (item.is_hole()) return {};
-  // Only a builtin's `next` is sure to give what its iterator holds.
-  const auto* native = record.next.try_as<NativeFunction>();
-  const auto step = native ? native->step : nullptr;
-  if (step && expected > 0) TRY(reserve(array, mode_for(item), expected + spare));
-  while (!item.is_hole()) {
+  if (TRY(realm.builtins->append_items(realm, record.iterator, record.next, array, spare))) return {};
+  for (Value item; !(item = TRY(iterator_step_value(realm, record))).is_hole();) {
     TRY(append(realm, array, item));
     TRY(runtime().poll());
-    item = TRY(step ? step(*native->realm, record.iterator) : iterator_step_value(realm, record));
   }
   return {};
 }

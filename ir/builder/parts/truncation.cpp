@@ -130,6 +130,14 @@ Node* truncate(Builder& b, Node* value, uint8_t seen) {
   if (value->rep == Rep::kBool ||
       (value->rep == Rep::kValue && !(seen & (kSawDouble | kSawBoolean | kSawNullish))))
     return to_int32(b, value);
+  // Through a double, undefined would be NaN, which is slow to truncate.
+  if (value->rep == Rep::kValue && (seen & (kSawBoolean | kSawNullish)) &&
+      !is_within(value->type, kNumberType)) {
+    const Type numbers = seen & kSawDouble ? kNumberType : kInt32Type;
+    return choose(
+        b, has_type(b, value, numbers), [&] { return truncate(b, unbox(b, value, numbers, anchor(b)), 0); },
+        [&] { return special_to_int32(b, value); });
+  }
   if (value->rep != Rep::kInt32) value = to_double(b, value, seen);
   const auto wrap = [&](const auto& self, Node* node, int depth) -> Node* {
     if (depth > 0 && is_exact_arithmetic(node)) {

@@ -108,9 +108,14 @@ Node* to_double(Builder& b, Node* value, uint8_t seen) {
   return choose(
       b, has_type(b, value, kNumberType), [&] { return unbox(b, value, kNumberType, anchor(b)); },
       [&] {
-        return call_pure(b, special_to_number, Rep::kDouble, kNumberType,
-                         {box(b, check(b, value, kBooleanType | kNullishType))});
+        Node* number = convert(b, special_to_int32(b, value), Rep::kDouble);
+        return select(b, has_type(b, value, kUndefinedType), constant(b, Value::nan()), number);
       });
+}
+
+Node* special_to_int32(Builder& b, Node* value) {
+  Node* special = box(b, check(b, value, kBooleanType | kNullishType));
+  return convert(b, compare(b, Condition::kEqual, special, b.graph.boxed(Value::boolean(true))), Rep::kInt32);
 }
 
 Node* known_unsigned(Builder& b, Node* number) {

@@ -13,6 +13,8 @@ Node* unbox(Builder& b, Node* value, Type type, Node* token = nullptr);
 Node* check(Builder& b, Node* value, Type type, Reason reason = Reason::kType);
 Node* check_constant(Builder& b, Node* value, Value expected, Reason reason);
 Node* to_int32(Builder& b, Node* value, bool minus_zero_matters = true);
+// ToInt32, after a check that the value is a boolean, null or undefined.
+Node* special_to_int32(Builder& b, Node* value);
 Node* to_double(Builder& b, Node* value, uint8_t seen = 0);
 // Says that an item is not the hole, which decides the test that follows a step.
 Node* as_present(Builder& b, Node* item);

@@ -55,13 +55,29 @@ agree("reverse", []);
 agree("sort", [], [() => -1]);
 agree("join", [], [""], ["\u2192"]);
 agree("toReversed", []);
-agree("toSpliced", [1, 1, "x"]);
+agree("toSpliced", [], [1], [1, 1, "x"], [0, 0, 0.5], [9, 9, 1, object], [0, 9]);
+
+test("copies with a change, of arrays in each mode", () => {
+  for (const items of [[3, 1, 2], [0.5, -0, NaN], ["a", object, undefined], [1, , 3]]) {
+    const [first, second, third] = items;
+    for (const array of [items, Object.freeze(items.slice())]) {
+      assertEqual(spell(array.toReversed()), [third, second, first]);
+      for (const item of [7, 1.5, object]) {
+        assertEqual(spell(array.with(-1, item)), [first, second, item]);
+        assertEqual(spell(array.toSpliced(0, 1, item, item)), [item, item, second, third]);
+      }
+      assertEqual(array.with(0, 0).push(1), 4);
+    }
+  }
+});
 
 test("a conversion that shrinks the array is seen", () => {
   const shrinking = (array, index) => ({ valueOf: () => ((array.length = 1), index) });
   const run = (operation) => spell(operation([1, 2, 3]));
   assertEqual(run((a) => a.slice(shrinking(a, 0))), [1, "hole", "hole"]);
   assertEqual(run((a) => a.fill(9, shrinking(a, 2))), [1, "hole", 9]);
+  assertEqual(run((a) => a.with(shrinking(a, 1), 9)), [1, 9, undefined]);
+  assertEqual(run((a) => a.toSpliced(shrinking(a, 0), 1)), [undefined, undefined]);
   assertEqual(run((a) => a.indexOf(3, shrinking(a, 0))), -1);
   assertEqual(run((a) => a.includes(undefined, shrinking(a, 0))), true);
   assertEqual(run((a) => (a.splice(shrinking(a, 0), 1), a)), ["hole", "hole"]);

@@ -1,4 +1,4 @@
-// Adding items to arrays. tests/unit/optimizer/ir_test.cpp shows that each fast path is taken.
+// Adding items to arrays. tests/unit/optimizer/elements_test.cpp shows that each fast path is taken.
 import { checkBody as check, each } from "./trials_fixture.mjs";
 
 const VALUES = each([1, 2], [0.5, 1], [1, -0], ["x", 1], [{}, null], [undefined, NaN], [2 ** 31, 1n]);
@@ -42,6 +42,17 @@ test("spreading what an iterator has left", () => {
   const lying = Object.assign(set.values(), { next: () => ({ done: set.delete(1) === false, value: 0.5 }) });
   assertEqual([...lying], [0.5]);
   assertEqual(Object.keys([...[1, , 3], ...[, "x"]]), ["0", "1", "2", "3", "4"]);
+});
+
+test("spreading a string, a Map or a Set ends its iterator", () => {
+  const map = new Map([[1, 0.5], ["gone", 0], [2, "x"]]);
+  map.delete("gone");
+  const cases = [[map.entries(), [[1, 0.5], [2, "x"]]], [map.keys(), [1, 2]], [map.values(), [0.5, "x"]],
+    [new Set([1, 0.5]).entries(), [[1, 1], [0.5, 0.5]]], [new Set().values(), []], ["a\u00e9"[Symbol.iterator](), ["a", "\u00e9"]],
+    ["\ud83d\ude00\ud83d"[Symbol.iterator](), ["\ud83d\ude00", "\ud83d"]], [""[Symbol.iterator](), []]];
+  for (const [iterator, items] of cases) assertEqual([0, ...iterator, 1], [0, ...items, 1]);
+  map.set(3, 3);
+  for (const [iterator] of cases) assertEqual(iterator.next().done, true);
 });
 
 test("shift on a short array", () => {

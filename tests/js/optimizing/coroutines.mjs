@@ -29,6 +29,19 @@ test("a generator keeps its variables, whatever they become", () => {
   }
 });
 
+test("a generator goes on after its code was discarded while it waited", () => {
+  const scale = { stepSize: 1 };
+  function* steps() {
+    for (let total = 0; ; ) yield (total += scale.stepSize);
+  }
+  const running = steps(), step = running.next.bind(running);
+  let expected = 0;
+  for (const size of [1, 2, 0.5]) {
+    Object.defineProperty(scale, "stepSize", { value: size });
+    for (let i = 0; i < STEPS; i++) assertEqual(step().value, (expected += size));
+  }
+});
+
 test("throw and return reach a generator's handlers", () => {
   function* guarded(log) {
     try {

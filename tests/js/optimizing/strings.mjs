@@ -38,6 +38,12 @@ test("integers in text", () => {
   for (let n = 0; n < 2e8; n += 1 + (n >> 4)) assertEqual(`${n}`, BigInt(n).toString());
 });
 
+test("strict equality where strings meet other values", () => {
+  const values = ["ab", ["a", "b"].join(""), "", long, long.slice(1), 1, 1.5, NaN, -0, 0, 2n ** 70n, null, {}];
+  check("return [a === b, b !== a];", (i) => [values[i % 6], values[(i >> 1) % 7]],
+    ...each(...values.map((value) => [value, value]), ...values.map((value) => [value, "a" + "b"]), [0, -0], [2n ** 70n, 4n ** 35n]));
+});
+
 test("String.fromCodePoint", () => {
   const trials = [0, 255, 0xd800, 0xffff, 0x10000, 0x10ffff, 0x110000, -1, -0, 65.5, "66", NaN].map((code) => () => [code]);
   check("return String.fromCodePoint(a);", (i) => [65 + i], ...trials);

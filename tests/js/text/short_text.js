@@ -15,6 +15,16 @@ test("joining two strings", () => {
   }
 });
 
+test("joining a string and an integer", () => {
+  for (let length = 0; length < 20; length++) {
+    for (const number of [0, 7, 10, 305, 4000, 50005, 654321, 7000007, 99999999, 100000000, -1]) {
+      const digits = units(BigInt(number).toString());
+      assertEqual(units(piece(10, length) + number), [...units(piece(10, length)), ...digits]);
+      assertEqual(units("\u20ac" + piece(0, length) + number), [0x20ac, ...units(piece(0, length)), ...digits]);
+    }
+  }
+});
+
 test("parts of flat strings, slices and ropes", () => {
   for (const whole of [piece(0, 18), piece(0, 40).slice(3, 25), piece(0, 9) + piece(20, 12)]) {
     for (let start = 0; start <= whole.length; start++) {

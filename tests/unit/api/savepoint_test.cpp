@@ -267,5 +267,22 @@ TEST(SavedCode, StaysThoughARequestInvalidatesIt) {
   }
 }
 
+TEST(SavedCode, ReliesOnAPropertyThatEachRequestOverwrites) {
+  const Runtime runtime({.eager = true});
+  const Context context(runtime);
+  context.eval(R"(const limits = {most: 2}, hot = () => limits.most, write = (n) => { limits.most = n; };
+                  function* steps() { for (;;) yield limits.most; }
+                  const running = steps(); for (let i = 0; i < 100; i++) hot(), running.next();)");
+  runtime.savepoint();
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_EQ(run(context, "hot() + running.next().value"), "4");
+    EXPECT_EQ(
+        run(context,
+            "let sum = 0; for (let i = 0; i < 100; i++) write(i), sum += hot() + running.next().value; sum"),
+        "9900");
+    runtime.rewind();
+  }
+}
+
 }  // namespace
 }  // namespace tercel

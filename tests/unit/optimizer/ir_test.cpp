@@ -1,45 +1,13 @@
 // Source in, the optimized graph's text out.
 
-#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_split.h>
 
 #include <regex>
 
-#include "tests/unit/core/support.h"
+#include "tests/unit/optimizer/listing.h"
 
 namespace tercel {
 namespace {
-
-// The last code of the function `f`, as made by one of the back ends.
-class Listing {
- public:
-  Listing(const std::string& source, const std::string& call, uint8_t kinds) {
-    Engine engine({.eager = true, .dump_kinds = kinds, .dump_only = "f"});
-    engine.eval(source + "; for (let i = 0; i < 80; i++) " + call);
-    const size_t last = engine.dump.rfind("optimized code of f");
-    EXPECT_NE(last, std::string::npos) << source;
-    text_ = engine.dump.substr(std::min(last, engine.dump.size()));
-  }
-
-  int count(const char* part, bool in_loops_only = false) const {
-    int found = 0;
-    bool is_in_loop = false;
-    for (const absl::string_view line : absl::StrSplit(text_, '\n')) {
-      if (absl::StartsWith(line, "b")) is_in_loop = absl::StrContains(line, "in loop");
-      found +=
-          !absl::StartsWith(line, ";") && absl::StrContains(line, part) && (is_in_loop || !in_loops_only);
-    }
-    return found;
-  }
-  int in_loops(const char* part) const { return count(part, true); }
-  friend std::ostream& operator<<(std::ostream& out, const Listing& listing) { return out << listing.text_; }
-
- private:
-  std::string text_;
-};
-
-Listing graph_of(const std::string& source, const std::string& call) { return {source, call, kDumpIr}; }
 
 TEST(Ir, KeepsIntegersAndDoublesUnboxedRoundALoop) {
   const Listing graph =
@@ -140,15 +108,6 @@ TEST(Ir, SearchesAndCutsStringsWithNoFrame) {
     EXPECT_EQ(graph(body).count("after-call"), 0) << body;
 }
 
-TEST(Ir, AppendsInLine) {
-  const Listing fresh = graph_of(
-      "function f(a, b) { const all = []; all.push(a | 0); all.push(b | 0, 1); return all; }", "f(i, 2)");
-  EXPECT_EQ(fresh.count("Allocate"), 2) << fresh;
-  EXPECT_EQ(fresh.count("Call") + fresh.count("Store"), 0) << fresh;
-  EXPECT_EQ(graph_of("function f(all, a) { all.push(a, 'x'); }", "f(['y'], i)").count("Store dense"), 2);
-  EXPECT_GT(graph_of("function f([, ...rest]) { return rest; }", "f([1, 2, i])").in_loops("Store dense"), 0);
-}
-
 TEST(Ir, NeedsNoFrameForSmallBuiltinsOnNumbers) {
   for (const char* body : {"Number.isSafeInteger(n / 2)", "Math.atan2(n, 2) + Math.log2(n) + Math.tan(n)",
                            "view.setFloat64(0, n), view.getFloat32(4)", "view.getInt16(0, n & 1)"}) {
@@ -217,21 +176,6 @@ TEST(Ir, SeesAMissingGlobalAppear) {
   }
 }
 
-TEST(Ir, KeepsTheFastPathOfACallbackBuiltinThatHasMetAHole) {
-  const Listing graph = graph_of(
-      "[1, , 2].forEach(Boolean); let sum = 0; function f(all) { all.forEach((x) => { sum ^= x; }); }",
-      "f([1, 2, i])");
-  EXPECT_GT(graph.in_loops("bool = Phi"), 0) << graph;
-  EXPECT_GT(graph_of("function f(all, i) { return i in all; }", "f([1, , 3], i & 3)").count("Load dense"), 0);
-}
-
-TEST(Ir, KeepsTheFastPathOfATypedArrayThatHasMetANegativeIndex) {
-  const Listing graph =
-      graph_of("function f(all, i) { all[i] = all[i - 1]; }", "f(new Int16Array(4), (i & 3) - 1)");
-  EXPECT_EQ(graph.count("Load typed@"), 1) << graph;
-  EXPECT_EQ(graph.count("Store typed@"), 1) << graph;
-}
-
 TEST(Ir, AnswersInstanceofInAHelperThatManyClassesShare) {
   const Listing graph = graph_of(
       "function demand(made, Kind) { if (!(made instanceof Kind)) throw new TypeError(); }"
@@ -259,12 +203,6 @@ TEST(Ir, SharesGuardsAndLoads) {
   const Listing graph = graph_of("function f(p) { p.y = 3; return p.x * p.x + p.y; }", "f({x: i, y: 2})");
   EXPECT_EQ(graph.count("(shape"), 1) << graph;
   EXPECT_EQ(graph.count("Load field"), 1) << graph;
-}
-
-TEST(Ir, ChecksConstantIndexesOnce) {
-  const Listing graph =
-      graph_of("function f(m) { return m[1] * m[7] + m[3] * m[4]; }", "f(Array(8).fill(0.5))");
-  EXPECT_EQ(graph.count("(out-of-bounds"), 1) << graph;
 }
 
 TEST(Ir, ChecksAValueBeforeItsCasesMeet) {
@@ -301,21 +239,6 @@ TEST(Ir, DropsAStoreThatIsOverwritten) {
   const Listing graph =
       graph_of("function f(p, v) { p.y = 1; p.x = v[0]; p.y = 2; p.x = 3; }", "f({x: i, y: 2}, [i])");
   EXPECT_EQ(graph.count("Store field"), 3) << graph;
-}
-
-TEST(Ir, MovesGuardsAndBoundsChecksOutOfACountedLoop) {
-  const Listing graph = graph_of("function f(a, p, n) { for (let i = 0; i < n; i++) a[i] += p.x; }",
-                                 "f(new Float64Array(2), {x: 1.5}, 1)");
-  EXPECT_EQ(graph.in_loops("Guard"), 0) << graph;
-  EXPECT_EQ(graph.in_loops("Store typed"), 1) << graph;
-}
-
-TEST(Ir, LlvmVectorizesSuchALoop) {
-  for (const char* array : {"new Float64Array(2)", "[0.5, 1.5]"}) {
-    const Listing code("function f(a, n) { for (let i = 0; i < n; i++) a[i] = a[i] * 1.5 + 2; }",
-                       std::string("f(") + array + ", 1)", kDumpLlvm);
-    EXPECT_GT(code.count("x double>"), 0) << code;
-  }
 }
 
 TEST(Ir, InlinesEveryKindOfCall) {
@@ -467,13 +390,6 @@ TEST(Ir, CopiesALiteralOfConstantsOnlyIfItMust) {
   EXPECT_EQ(graph("const made = [" + items + "]; made[i & 31] = 1; return made[0]").count("CallMaker"), 1);
 }
 
-TEST(Ir, MakesAShortArrayInTheModeThatItWillNeed) {
-  const Listing graph =
-      graph_of("function f(o) { const made = new Array(2); made[0] = o; return made; }", "f({})");
-  EXPECT_EQ(graph.count("Allocate"), 2) << graph;
-  EXPECT_EQ(graph.count("Call"), 0) << graph;
-}
-
 TEST(Ir, KeepsBigIntsInWords) {
   const Listing graph = graph_of(
       "function f(hash) { for (let i = 0n; i < 3n; i += 1n) hash = ((hash ^ i) * 0x100000001b3n) & "
@@ -521,14 +437,6 @@ TEST(Ir, DoesNotProbeForTheKeysOfATable) {
   EXPECT_EQ(graph.count("raw@"), 0) << graph;
 }
 
-TEST(Ir, FillsAnArrayBackwardsWithoutACall) {
-  const Listing graph = graph_of(
-      "function f(n) { const a = new Array(n); for (let i = n - 1; i >= 0; i--) a[i] = i; return a; }",
-      "f(40)");
-  EXPECT_EQ(graph.in_loops("Store dense"), 1) << graph;
-  EXPECT_EQ(graph.in_loops("Call") + graph.in_loops("Load dense") + graph.in_loops("Load mode"), 0) << graph;
-}
-
 TEST(Ir, InlinesTheStepsOfAGenerator) {
   const Listing graph = graph_of(
       "function* halves(n) { for (let i = 0; i < n; i++) yield i / 2; }"
@@ -552,6 +460,22 @@ TEST(Ir, FoldsConstantsAndFrozenObjects) {
   const Listing graph =
       graph_of(setup + "function f() { return N + C.inner.size + C.list[1] + C.list.length + C[K]; }", "f()");
   EXPECT_EQ(graph.count("Load") + graph.count("Guard"), 0) << graph;
+}
+
+TEST(Ir, FoldsAPropertyUntilACacheWritesItsName) {
+  const auto loads = [](const std::string& setup, const std::string& call) {
+    return graph_of(setup + "; function f() { return Kind.Leaf; }", call).count("Load");
+  };
+  EXPECT_EQ(loads("const Kind = {Leaf: 1}", "f()"), 0);
+  EXPECT_EQ(loads("class Kind { static Leaf = 1; }", "f()"), 0);
+  EXPECT_EQ(loads("function Kind() {} Kind.Leaf = 0; Kind.Leaf = 1", "f()"), 0);
+  EXPECT_GT(loads("const Kind = {Leaf: 1}, other = {Leaf: 0}", "f(), other.Leaf = i"), 0);
+  EXPECT_GT(loads("const Kind = {Leaf: 1}", "f(), i == 20 && Reflect.set(Kind, 'Leaf', 2)"), 0);
+}
+
+TEST(Ir, TruncatesUndefinedAndBooleansWithNoDouble) {
+  const Listing graph = graph_of("function f(a) { return a | 0; }", "f([i, undefined, true][i % 3])");
+  EXPECT_EQ(graph.count("double") + graph.count("Call"), 0) << graph;
 }
 
 TEST(Ir, NeedsNoCallForIntrinsics) {
