@@ -48,6 +48,23 @@ bool guard_subclass_chain(Realm& realm, Object* prototype) {
   return array;
 }
 
+// The end of a short loop is hard to predict, so a few int32s are checked and copied in one.
+[[gnu::always_inline]] inline const Elements* create_narrowest(Values values) {
+  constexpr size_t kMaxCount = 8;
+  if (values.size() - 1 >= kMaxCount || !values.front().is_int32() || !values.back().is_int32())
+    return Elements::create(mode_for(values), values);
+  auto* elements = Heap::current().make<Elements>(Elements::kDataOffset + values.size() * sizeof(int32_t));
+  elements->mode = static_cast<uint8_t>(ElementMode::kInt32);
+  elements->word = elements->used = values.size();
+  bool are_int32s = true;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t i = 0; i < values.size(); ++i) {
+    are_int32s &= values[i].is_int32();
+    elements->int32s()[i] = static_cast<int32_t>(values[i].payload());
+  }
+  return are_int32s ? elements : Elements::create(mode_for(values), values);
+}
+
 }  // namespace
 
 Shape* array_shape(Object* prototype) {
@@ -58,8 +75,8 @@ Shape* array_shape(Object* prototype) {
 Array* Array::create(Realm& realm) { return create_empty(plain_array_shape(realm), kPlainArray); }
 
 Array* Array::create(Realm& realm, Values values) {
-  const ElementMode mode = mode_for(values);
-  const Elements* dense = Elements::create(mode, values);
+  const Elements* dense = create_narrowest(values);
+  const auto mode = static_cast<ElementMode>(dense->mode);
   Array* array = create(realm);
   array->length = values.size();
   array->elements.set(array, dense);

@@ -42,9 +42,34 @@ Result<void> gather_arguments(Realm& realm, Value list, bool is_iterable, ValueV
   return call(realm, callee, receiver, arguments);
 }
 
+// `Math.max(...list)` or `Math.min(...list)` on int32s, which needs no frame. The hole for any other call.
+[[gnu::always_inline]] inline Value extreme_of(Value callee, Values leading, const Array* array) {
+  // A longer list might not have fitted the stack.
+  constexpr uint32_t kMaxLength = UINT16_MAX;
+  const auto* native = callee.try_as<NativeFunction>();
+  if (!native || (native->known != KnownBuiltin::kMathMax && native->known != KnownBuiltin::kMathMin))
+    return Value::hole();
+  const Elements& elements = *array->elements;
+  if (!elements.holds_int32s() || array->length != elements.used || elements.used - 1 >= kMaxLength)
+    return Value::hole();
+  // Flipping every bit reverses the order.
+  const int32_t flip = native->known == KnownBuiltin::kMathMin ? -1 : 0;
+  int32_t best = INT32_MIN;
+  for (const Value item : leading) {
+    if (!item.is_int32()) return Value::hole();
+    best = std::max(best, item.as_int32() ^ flip);
+  }
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (const int32_t item : std::span(elements.int32s(), elements.used)) best = std::max(best, item ^ flip);
+  runtime().observers.note_impurity(Reason::kReachedCode, callee);
+  return Value::int32(best ^ flip);
+}
+
 [[gnu::always_inline]] inline Result<Value> call_spreading(Realm& realm, Value callee, Value receiver,
                                                            Values leading, Value list, bool is_iterable) {
   const Array* array = if_plainly_iterable(realm, list);
+  if (const Value found = array ? extreme_of(callee, leading, array) : Value::hole(); !found.is_hole())
+    return found;
   if (!array || array->length > kFewArguments || !is_callable(callee)) [[unlikely]]
     return call_with_list(realm, callee, receiver, leading, list, is_iterable);
   Frame* frame = TRY(push_frame(leading.size() + array->length));

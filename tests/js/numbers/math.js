@@ -4,6 +4,19 @@ test("rounding keeps the sign of zero and does not round twice", () => {
   assertEqual([1 + 2 ** -11, 1 + 2 ** -11 + 2 ** -40, 65519.99, 65520].map(Math.f16round), [1, 1 + 2 ** -10, 65504, Infinity]);
 });
 
+test("max and min of a spread", () => {
+  const [low, high] = [-(2 ** 31), 2 ** 31 - 1];
+  const lists = [[], [0], [low], [high, low], [-3, -1, -2], [1, , 3], Object.assign([1], { length: 2 }), [1, 0.5], [2, "7", 3],
+    Array.from({ length: 500 }, (_, i) => (i * 37) % 101 - 50)];
+  for (const extreme of [Math.max, Math.min]) {
+    for (const list of lists) {
+      const expected = (first) => Array.from(list).reduce((best, item) => extreme(best, item), first);
+      assertEqual([extreme(...list), extreme.apply(null, list)], [expected(extreme()), expected(extreme())]);
+      for (const first of [0, -0, low, high, 0.5, "9", NaN]) assertEqual(extreme(first, ...list), expected(+first));
+    }
+  }
+});
+
 test("max, min and hypot convert every argument", () => {
   let conversions = 0;
   const counted = { valueOf: () => ++conversions };

@@ -33,6 +33,11 @@ test("spread and rest elements", () => {
     check(body, (i) => [[i, 2, 3, 4, 5, 6], i], ...lists);
 });
 
+test("rest parameters that start and end with an integer", () => {
+  const gather = (...items) => items;
+  for (const middle of [2, 0.5, -0, "x", null]) assertEqual(Object.values(gather(1, middle, -3)), [1, middle, -3]);
+});
+
 test("spreading what an iterator has left", () => {
   const set = new Set([1, 2, 3]);
   const iterator = set.values();
