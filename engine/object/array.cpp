@@ -48,10 +48,11 @@ bool guard_subclass_chain(Realm& realm, Object* prototype) {
   return array;
 }
 
-// The end of a short loop is hard to predict, so a few int32s are checked and copied in one.
+// There is at least one value. The end of a short loop is hard to predict, so a few int32s are checked and
+// copied in one.
 [[gnu::always_inline]] inline const Elements* create_narrowest(Values values) {
   constexpr size_t kMaxCount = 8;
-  if (values.size() - 1 >= kMaxCount || !values.front().is_int32() || !values.back().is_int32())
+  if (values.size() > kMaxCount || !values.front().is_int32() || !values.back().is_int32())
     return Elements::create(mode_for(values), values);
   auto* elements = Heap::current().make<Elements>(Elements::kDataOffset + values.size() * sizeof(int32_t));
   elements->mode = static_cast<uint8_t>(ElementMode::kInt32);
@@ -75,6 +76,7 @@ Shape* array_shape(Object* prototype) {
 Array* Array::create(Realm& realm) { return create_empty(plain_array_shape(realm), kPlainArray); }
 
 Array* Array::create(Realm& realm, Values values) {
+  if (values.empty()) return create(realm);
   const Elements* dense = create_narrowest(values);
   const auto mode = static_cast<ElementMode>(dense->mode);
   Array* array = create(realm);

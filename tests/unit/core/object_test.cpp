@@ -117,6 +117,13 @@ TEST_F(Objects, ElementsWidenOneWayAndTheirSiteRemembers) {
   EXPECT_EQ(mode("items[5e6] = 1; items"), ElementMode::kSparse);
 }
 
+TEST_F(Objects, ARestParameterHasTheNarrowestMode) {
+  eval("var gather = (...items) => items");
+  EXPECT_EQ(mode("gather()"), ElementMode::kInt32);
+  EXPECT_EQ(mode("gather(1, 2, 3)"), ElementMode::kInt32);
+  EXPECT_EQ(mode("gather(1, 0.5, 3)"), ElementMode::kDouble);
+}
+
 TEST_F(Objects, APresizedArrayStaysPacked) {
   EXPECT_EQ(mode("var items = new Array(1000); for (let i = 0; i < 600; i++) items[i] = i; items"),
             ElementMode::kInt32);
