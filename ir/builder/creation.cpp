@@ -214,11 +214,23 @@ Node* construct_array(Builder& b, const CallInfo& info) {
     return create_array(b, mode, b.virtuals.create(blank_elements(b, mode, length->int32(), 0)), length,
                         site);
   guard(b, compare(b, Condition::kLessEqual, b.graph.int32(0), length), Reason::kOutOfBounds);
-  Node* array = call_helper(b, create_array_of_length, Rep::kValue, kAnyType,
-                            {address(b, &b.cursor.realm()), length, cell(b, site)});
-  return unbox(b, array, kObjectType,
-               guard(b, compare(b, Condition::kNotEqual, array, b.graph.boxed(Value::exception())),
-                     Reason::kHelperFailed));
+  const auto ask = [&] {
+    Node* array = call_helper(b, create_array_of_length, Rep::kValue, kAnyType,
+                              {address(b, &b.cursor.realm()), length, cell(b, site)});
+    return unbox(b, array, kObjectType,
+                 guard(b, compare(b, Condition::kNotEqual, array, b.graph.boxed(Value::exception())),
+                       Reason::kHelperFailed));
+  };
+  if (length->is_constant()) return ask();
+  // A short one is made in line, with a little room to spare.
+  const auto if_it_fits = [&](int32_t capacity, absl::FunctionRef<Node*()> otherwise) {
+    const auto make = [&] {
+      return b.virtuals.allocate(
+          create_array(b, mode, b.virtuals.create(blank_elements(b, mode, capacity, 0)), length, site));
+    };
+    return choose(b, compare(b, Condition::kLessEqual, length, b.graph.int32(capacity)), make, otherwise);
+  };
+  return if_it_fits(Elements::kFirstCapacity, [&] { return if_it_fits(2 * Elements::kFirstCapacity, ask); });
 }
 
 // The object that a base constructor starts with, or null if it cannot be made inline.

@@ -35,6 +35,11 @@ test("stores beyond the end", () => {
   check(body, (i) => [9 + i, 3], ...each([0, 1], [900, 1800], [1e5, 1], [2 ** 31 - 1, 0], [2 ** 32 - 2, -1], [0.5, "x"]));
 });
 
+test("a new array of a length that varies", () => {
+  const body = "const made = new Array(a); made[b] = 0.5; const copy = [...made]; made.push(1); return [made.length, Object.entries(made), copy];";
+  check(body, (i) => [i % 11, 0], ...each([0, 0], [0, 3], [1, 0], [1, 1], [2, 3], [4, 3], [4, 4], [5, 7], [8, 8], [9, 0], [-1, 0]));
+});
+
 test("holes", () => {
   const trials = [() => [[1, , 3], 1], () => [[, , ,], 2], () => [[1], 1], () => [[1], -1], () => [Object.assign([1], { 900000: 2 }), 0],
     () => [Object.setPrototypeOf([1, , 3], [4, 5]), 1], () => [Object.assign([], { "-1": 1 }), -1], () => [[0.5, , 1], "1"]];

@@ -78,6 +78,12 @@ TEST(Elements, ChecksBoundsOnEntryToEachKindOfCountedLoop) {
   EXPECT_EQ(checks("for (; i < n; i++) a[i * i] = 1;"), 1);
 }
 
+TEST(Elements, MakesAShortArrayOfAnyLengthInLine) {
+  const Listing graph = graph_of("function f(n) { return new Array(n); }", "f(i % 12)");
+  EXPECT_EQ(graph.count("= Allocate"), 4) << graph;
+  EXPECT_EQ(graph.count("CallHelper"), 1) << graph;
+}
+
 TEST(Elements, ForgetsAModeThatOnlyTheFirstArraysHad) {
   const auto branches = [](const std::string& array) {
     return graph_of("function f(a) { return a[0]; }", "f(" + array + ")").count("Branch");
