@@ -1,4 +1,4 @@
-engine_sources += files('pure_builtins.cpp', 'realms.cpp')
+engine_sources += files('bulk_iteration.cpp', 'pure_builtins.cpp', 'realms.cpp')
 
 subdir('binary')
 subdir('collections')

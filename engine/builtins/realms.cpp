@@ -2,8 +2,8 @@
 
 #include "engine/builtins/realms.h"
 
+#include "engine/builtins/bulk_iteration.h"
 #include "engine/builtins/collections/array_iterator.h"
-#include "engine/builtins/collections/bulk_iteration.h"
 #include "engine/builtins/common/private_names.h"
 #include "engine/builtins/json/json_parser.h"
 #include "engine/builtins/pure_builtins.h"

@@ -75,6 +75,30 @@ TEST(Frames, TooFewArgumentsAreCopiedAndPadded) {
   EXPECT_LE(padded->arguments() + 3, frame->slots());
 }
 
+TEST(Frames, AreNotNeededForTheExtremeOfASpread) {
+  const Engine engine({.stack_bytes = size_t{256} << 10});
+  engine.eval("var list = Array.from({length: 60000}, (_, i) => i)");
+  EXPECT_EQ(engine.text("[Math.max(...list), Math.min(5, ...list)]"), "59999,0");
+  EXPECT_EQ(engine.text("try { Math.hypot(...list) } catch (error) { error.name }"), "RangeError");
+}
+
+TEST(Frames, OfAGeneratorResumeInItsCodeUntilThatIsDiscarded) {
+  const Engine engine({.eager = true});
+  const FunctionCode& code = *engine
+                                  .eval(R"(const scale = {size: 1};
+                                             function* steps() { for (;;) yield scale.size; }
+                                             const running = steps();
+                                             for (let i = 0; i < 80; i++) running.next();
+                                             steps)")
+                                  .as<Function>()
+                                  ->code();
+  const ResumePoint& point = *code.bytecode->resume_points.back();
+  EXPECT_NE(point.entry, nullptr);
+  engine.eval("scale.size = 2");
+  EXPECT_EQ(point.entry, nullptr);
+  EXPECT_EQ(engine.text("running.next().value"), "2");
+}
+
 TEST(Frames, OverflowAtTheSameDepthInEveryTier) {
   std::set<std::string> depths;
   for (const Tier tier : {Tier::kInterpreter, Tier::kTemplate, Tier::kOptimizing}) {

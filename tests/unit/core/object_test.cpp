@@ -124,6 +124,18 @@ TEST_F(Objects, ARestParameterHasTheNarrowestMode) {
   EXPECT_EQ(mode("gather(1, 0.5, 3)"), ElementMode::kDouble);
 }
 
+TEST_F(Objects, TakeAllItemsOfAFreshBuiltinIteratorAtOnce) {
+  const auto count = [&](const std::string& iterator, const std::string& next = "steps.next") {
+    Array* array = Array::create(realm());
+    const Value steps = eval("var steps = " + iterator + "; steps");
+    return realm().builtins->append_items(realm(), steps, eval(next), array, 0).value() ? array->length : 0;
+  };
+  EXPECT_EQ(count("'abc'[Symbol.iterator]()"), 3U);
+  EXPECT_EQ(count("new Set([1, 2]).values()"), 2U);
+  EXPECT_EQ(count("new Map([[1, 2]]).entries()"), 1U);
+  EXPECT_EQ(count("new Set([1, 2]).values()", "() => ({done: true})"), 0U);
+}
+
 TEST_F(Objects, APresizedArrayStaysPacked) {
   EXPECT_EQ(mode("var items = new Array(1000); for (let i = 0; i < 600; i++) items[i] = i; items"),
             ElementMode::kInt32);

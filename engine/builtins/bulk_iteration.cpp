@@ -1,6 +1,6 @@
 // Makes room once, and leaves the iterator at its end, as its steps would have.
 
-#include "engine/builtins/collections/bulk_iteration.h"
+#include "engine/builtins/bulk_iteration.h"
 
 #include "engine/builtins/collections/collection_iterator.h"
 #include "engine/builtins/collections/iteration.h"
