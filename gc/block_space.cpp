@@ -20,6 +20,17 @@ static_assert(std::ranges::all_of(kCoarseSizes, [](size_t size) {
 }));
 static_assert(kFirstCoarseClass + std::size(kCoarseSizes) <= kSizeClassCount);
 
+// The coarse class for a size, by its count of steps, rounded up.
+constexpr size_t kCoarseStep = 16;
+static_assert(std::ranges::all_of(kCoarseSizes, [](size_t size) { return size % kCoarseStep == 0; }));
+constexpr auto kCoarseClasses = [] {
+  std::array<uint8_t, kMaxSmallCellSize / kCoarseStep + 1> classes{};
+  for (size_t steps = 0; steps < classes.size(); ++steps)
+    classes[steps] =
+        kFirstCoarseClass + (std::ranges::lower_bound(kCoarseSizes, steps * kCoarseStep) - kCoarseSizes);
+  return classes;
+}();
+
 // A heap this small stays in ordinary pages, so that an idle runtime is small.
 constexpr size_t kHugePagesFrom = size_t{2} << 20;
 // A smaller heap has few pages of marks, and may never need those of a full collection.
@@ -57,8 +68,7 @@ BlockSpace::BlockSpace(Region region, const HeapOptions& options)
 
 size_t BlockSpace::size_class_of(size_t size) {
   if (size <= kMaxInlineCellSize) return size / 8;
-  return kFirstCoarseClass +
-         (std::lower_bound(std::begin(kCoarseSizes), std::end(kCoarseSizes), size) - kCoarseSizes);
+  return kCoarseClasses[(size + kCoarseStep - 1) / kCoarseStep];
 }
 
 size_t BlockSpace::cell_size_of(size_t size_class) {

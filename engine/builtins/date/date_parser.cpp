@@ -100,7 +100,7 @@ class Scanner {
       start += letters[i] < 128 ? absl::ascii_tolower(letters[i]) : '?';
     }
     const char16_t symbol = start.size() == 1 ? start[0] : 0;
-    for (int month = 1; month <= 12; ++month) {
+    for (int month = 1; month <= 12 && start.size() >= 3; ++month) {
       if (absl::StartsWithIgnoreCase(start, kMonthNames[month - 1])) return {Kind::kMonthName, month};
     }
     for (const auto& keyword : kKeywords) {

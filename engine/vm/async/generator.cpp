@@ -77,7 +77,8 @@ Result<Value> Generator::advance(Realm& realm, Value receiver, ResumeMode mode, 
 }
 
 // Runs the body and its delegates in turn, until one of them yields or the body ends.
-Result<Value> Generator::run(Realm& realm, ResumeMode mode, Value value, Outcome& outcome) {
+[[gnu::always_inline]] inline Result<Value> Generator::run(Realm& realm, ResumeMode mode, Value value,
+                                                           Outcome& outcome) {
   for (;;) {
     if (is_delegating()) {
       const Result<Value> result = advance_delegate(realm, mode, value, outcome);
@@ -101,8 +102,10 @@ Result<Value> Generator::run(Realm& realm, ResumeMode mode, Value value, Outcome
   }
 }
 
-// ECMA-262, one round of the loop in `yield*`
-Result<Value> Generator::advance_delegate(Realm& realm, ResumeMode mode, Value value, Outcome& outcome) {
+// ECMA-262, one round of the loop in `yield*`. Each item passes through every level of a nest, so a level
+// takes only one native frame.
+[[gnu::always_inline]] inline Result<Value> Generator::advance_delegate(Realm& realm, ResumeMode mode,
+                                                                        Value value, Outcome& outcome) {
   const auto* next = delegate_next_.try_as<NativeFunction>();
   if (mode == ResumeMode::kNext && next && next->step && next->realm.get() == &realm) {
     TRY(runtime().check_native_stack());

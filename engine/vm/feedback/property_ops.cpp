@@ -359,8 +359,8 @@ uint32_t known_prototype(const InstanceOfCache& cache, Value target) {
 }  // namespace
 
 Result<Value> get_property(Realm& realm, Value base, PropertyKey key) {
-  if (base.is_object() && !key.is_index()) {
-    const CacheEntry* entry = runtime().megamorphic->find_read(base.as_object()->word, key.pack().payload());
+  if (const uint32_t shape = cache_shape(realm, base); shape != 0 && !key.is_index()) {
+    const CacheEntry* entry = runtime().megamorphic->find_read(shape, key.pack().payload());
     // Builtins mostly ask for methods, and a test predicts better than the table of actions.
     if (entry && entry->action == CacheAction::kConstant) return fetch(AccessSource::kTarget, *entry, base);
     if (const Value value = entry ? read_cached(*entry, base) : Value::hole(); !value.is_hole()) return value;

@@ -146,6 +146,7 @@ Result<PropertyKey> to_property_key(Realm& realm, Value value) {
 }
 
 Result<int64_t> to_length(Realm& realm, Value value) {
+  if (value.is_int32()) return std::max<int64_t>(value.as_int32(), 0);
   return static_cast<int64_t>(
       std::clamp<double>(TRY(to_integer_or_infinity(realm, value)), 0, kMaxSafeInteger));
 }
@@ -158,6 +159,10 @@ Result<int64_t> to_index(Realm& realm, Value value) {
 }
 
 Result<int64_t> to_relative_index(Realm& realm, Value value, int64_t length, int64_t if_undefined) {
+  if (value.is_int32()) {
+    const int64_t index = value.as_int32();
+    return index < 0 ? std::max<int64_t>(length + index, 0) : std::min(index, length);
+  }
   if (value.is_undefined()) return if_undefined;
   const double relative = TRY(to_integer_or_infinity(realm, value));
   return static_cast<int64_t>(std::clamp<double>(relative < 0 ? length + relative : relative, 0, length));

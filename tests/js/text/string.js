@@ -82,3 +82,37 @@ test("long text converts as its parts do, wherever it is cut", () => {
     }
   }
 });
+
+test("destructuring a string follows each change of its iterator", () => {
+  const first = ([unit]) => unit;
+  const warm = (expected) => {
+    for (let i = 0; i < 100; i++) assertEqual(first("abc"), expected);
+  };
+  const original = Object.getOwnPropertyDescriptor(String.prototype, Symbol.iterator);
+  warm("a");
+  try {
+    String.prototype[Symbol.iterator] = () => [1].values();
+    warm(1);
+    Object.defineProperty(String.prototype, Symbol.iterator, {
+      get() {
+        "use strict";
+        return () => [typeof this].values();
+      },
+    });
+    warm("string");
+    delete String.prototype[Symbol.iterator];
+    assertThrows(TypeError, () => first("abc"));
+  } finally {
+    Object.defineProperty(String.prototype, Symbol.iterator, original);
+  }
+  warm("a");
+});
+
+test("a relative index gives the same as an int32 and as text", () => {
+  for (const index of [-(2 ** 31), -5, -4, -1, 0, 1, 4, 5, 2 ** 31 - 1]) {
+    assertEqual("abcd".slice(index), "abcd".slice(`${index}`));
+    assertEqual([1, 2, 3, 4].slice(1, index), [1, 2, 3, 4].slice(1, `${index}`));
+    const includes = (length) => Array.prototype.includes.call({ length, 0: 7 }, 7);
+    assertEqual(includes(index), index > 0);
+  }
+});

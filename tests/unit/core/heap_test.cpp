@@ -39,6 +39,14 @@ class Collector : public CoreTest {
   Heap& heap_ = Heap::current();
 };
 
+TEST(SizeClasses, AreTheSmallestThatFit) {
+  for (size_t size = 16; size <= kMaxSmallCellSize; size += 8) {
+    const size_t size_class = BlockSpace::size_class_of(size);
+    ASSERT_GE(BlockSpace::cell_size_of(size_class), size);
+    ASSERT_LT(BlockSpace::cell_size_of(size_class - 1), size);
+  }
+}
+
 TEST_F(Collector, FreesWhatNoRootReaches) {
   RootedValue root(Value::cell(ValueArray::create(kMany)));
   fill(root.value.as<ValueArray>());
