@@ -27,7 +27,7 @@ class Snapshot {
   template <class... T>
   void keep(T&... fields) {
     static_assert((std::is_trivially_copyable_v<T> && ...));
-    (keep_bytes(&fields, sizeof fields), ...);
+    (keep_bytes(static_cast<void*>(&fields), sizeof fields), ...);
   }
   // For a container outside the heap.
   template <class T>

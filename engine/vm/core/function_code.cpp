@@ -106,10 +106,7 @@ void FunctionCode::save(Snapshot& snapshot) {
   snapshot.keep_bytes(bytecode->words.data(), bytecode->size());
   if (!is_generator && !is_async && form != FunctionForm::kTopLevel) return;
   auto& points = bytecode->resume_points;
-  for (const auto& point : points) {
-    snapshot.keep_bytes(static_cast<void*>(&point->entry), sizeof point->entry);
-    snapshot.keep(point->stack_slots, point->resumptions);
-  }
+  for (const auto& point : points) snapshot.keep(point->entry, point->stack_slots, point->resumptions);
   snapshot.before_rewind([&points, count = points.size()] { points.resize(count); });
 }
 
